@@ -1,0 +1,31 @@
+# How this project's own targets are declared.
+
+function(shadergen_enable_warnings target)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                             $<$<BOOL:${SHADERGEN_WERROR}>:-Werror>)
+  endif()
+  # GCC 12 warns falsely inside std::string, std::variant and std::optional once they are inlined.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
+endfunction()
+
+# A unity build parses the common headers once a target already.
+function(shadergen_reuse_headers target owner)
+  if(NOT CMAKE_UNITY_BUILD)
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endif()
+endfunction()
+
+# shadergen_stage(<folder> SOURCES ... [USES <targets in its headers>] [HIDES <private targets>])
+# declares shadergen_<folder>, one stage of the generator.
+function(shadergen_stage name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;HIDES")
+  add_library(shadergen_${name} STATIC ${arg_SOURCES})
+  target_link_libraries(shadergen_${name} PUBLIC ${arg_USES} PRIVATE ${arg_HIDES})
+  shadergen_enable_warnings(shadergen_${name})
+  if(NOT name STREQUAL "base")
+    shadergen_reuse_headers(shadergen_${name} shadergen_base)
+  endif()
+endfunction()

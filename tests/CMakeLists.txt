@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+
+add_library(shadergen_test_support STATIC support/scratch.cpp)
+target_include_directories(shadergen_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(shadergen_test_support PUBLIC shadergen_base GTest::gmock GTest::gtest_main)
+shadergen_enable_warnings(shadergen_test_support)
+# Unoptimised tests compile in a third of the time.
+target_compile_options(shadergen_test_support PUBLIC -O0)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(shadergen_test_support PRIVATE
+    <filesystem> <random> <span> <fmt/format.h> <gmock/gmock.h>)
+endif()
+
+# shadergen_test(<name> SOURCES ... USES ...) declares the program and the test <name>_test.
+function(shadergen_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${arg_USES} shadergen_test_support)
+  shadergen_enable_warnings(${name}_test)
+  shadergen_reuse_headers(${name}_test shadergen_test_support)
+  add_test(NAME ${name}_test COMMAND ${name}_test --gtest_brief=1)
+endfunction()
+
+add_subdirectory(base)

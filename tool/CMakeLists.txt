@@ -1,0 +1,3 @@
+include(${PROJECT_SOURCE_DIR}/cmake/toolchain.cmake)
+
+add_subdirectory(base)

@@ -1,0 +1,10 @@
+shadergen_stage(base
+  SOURCES diagnostic.cpp files.cpp hash.cpp source.cpp text.cpp
+  USES fmt::fmt Threads::Threads
+  HIDES shadergen_ext::xxhash)
+target_include_directories(shadergen_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tool>)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(shadergen_base PRIVATE
+    <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string>
+    <unordered_map> <variant> <vector> <fmt/format.h>)
+endif()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/source.hpp"
+
+namespace shadergen::tool {
+
+namespace fs = std::filesystem;
+
+inline constexpr size_t kMaxSourceBytes = size_t{16} << 20;
+
+// Nothing if `path` is not a readable regular file.
+std::optional<std::string> try_read_file(const fs::path& path);
+std::string read_file(const fs::path& path);
+Source read_source(const fs::path& path);
+
+bool file_holds(const fs::path& path, std::string_view bytes);
+
+// Goes through a temporary file, so that a reader sees the old bytes or the new and never a part.
+// Makes the folders on the way.
+void write_file(const fs::path& path, std::string_view bytes);
+
+// Leaves the file and its date alone if it holds `bytes`. Returns whether it wrote.
+bool write_if_changed(const fs::path& path, std::string_view bytes);
+
+}  // namespace shadergen::tool
