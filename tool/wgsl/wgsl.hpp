@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "base/source.hpp"
+
+namespace shadergen::tool::wgsl {
+
+struct Options {
+  bool trusted = false;      // drops index clamps and workgroup zeroing
+  bool debug_lines = false;  // OpSource, OpLine
+};
+
+// A SPIR-V 1.3 module for Vulkan 1.1, unoptimised, whose own entry point is named "main".
+struct EntryPoint {
+  std::string name;
+  std::vector<uint32_t> spirv;
+};
+
+struct Compiled {
+  std::vector<EntryPoint> entry_points;
+  Diagnostics diagnostics;  // warnings and notices
+};
+
+// A cheap scan, in source order, that takes any text and never throws.
+std::vector<std::string> compute_entry_points(const Source& source);
+
+// Throws Error for a program that WGSL forbids. Thread-safe.
+Compiled compile(const Source& source, const Options& options);
+
+}  // namespace shadergen::tool::wgsl
