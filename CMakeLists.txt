@@ -17,6 +17,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/targets.cmake)
 
+add_subdirectory(runtime)
 add_subdirectory(tool)
 
 if(SHADERGEN_BUILD_TESTS)

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emit/library.hpp"
+
+namespace shadergen::tool {
+
+struct CppOptions {
+  bool compress = false;  // NAME.cpp then includes <zstd.h>, and its user links libzstd
+  bool portable = false;  // the bytes go into NAME.cpp as literals, in place of .incbin
+};
+
+// NAME.hpp, NAME.cpp, NAME.cpp.bin (unless portable), and under NAME/ a header for each op and a
+// copy of the header-only view. Only NAME.cpp is to be compiled, with the output folder on the
+// include path. Throws Error for names that collide as C++ identifiers or as file names.
+std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& options);
+
+// The text of NAME.json.
+std::string emit_manifest(const Library& library);
+
+// The bytes that NAME.cpp embeds. They start with a LibraryInfo, and need 8-byte alignment.
+std::string emit_blob(const Library& library);
+
+}  // namespace shadergen::tool

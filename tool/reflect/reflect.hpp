@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "reflect/interface.hpp"
+
+namespace shadergen::tool {
+
+// Names and declarations come from `named`, the module before optimisation, so that they do not
+// depend on what the optimiser drops. Use, access, shared memory and needed features come from
+// `shipped`. Both must be valid. Throws an Error with no location for a module that is not a
+// compute shader, or whose bindings a host could not supply.
+Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped);
+
+}  // namespace shadergen::tool
