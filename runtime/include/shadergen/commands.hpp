@@ -1,0 +1,123 @@
+// Recording work, submitting it and waiting for it.
+#pragma once
+
+#include "resources.hpp"
+
+namespace shadergen {
+
+class NamedArguments;
+
+namespace detail {
+class Queue;
+class Recording;
+
+// Takes any integers, so that callers need no casts. A negative one becomes too large to dispatch.
+struct Count3 {
+  std::uint64_t x, y, z;
+
+  template <std::integral X, std::integral Y = int, std::integral Z = int>
+  constexpr explicit Count3(X along_x, Y along_y = 1, Z along_z = 1)
+      : x(static_cast<std::uint64_t>(along_x)),
+        y(static_cast<std::uint64_t>(along_y)),
+        z(static_cast<std::uint64_t>(along_z)) {}
+};
+}  // namespace detail
+
+// Invocations, rounded up to whole workgroups: the kernel checks its own bounds.
+struct Threads : detail::Count3 {
+  using Count3::Count3;
+};
+
+struct Groups : detail::Count3 {
+  using Count3::Count3;
+};
+
+// Three uint32_t counts of workgroups, read on the device.
+struct Indirect {
+  BufferRange counts;
+};
+
+struct Grid {
+  Grid(const Threads& threads) : count(threads), in_threads(true) {}
+  Grid(const Groups& groups) : count(groups) {}
+  Grid(const Indirect& from) : count(1), indirect(&from) {}
+
+  detail::Count3 count;
+  bool in_threads = false;
+  const Indirect* indirect = nullptr;
+};
+
+struct Timestamp {
+  std::uint32_t index = 0;
+};
+
+// Work that the device has been given. Dropping it neither waits nor cancels.
+class Submission {
+ public:
+  void wait() const;
+  bool done() const;
+  // Waits, and gives the device's time between two timestamps in the recording's latest run.
+  double seconds(Timestamp from, Timestamp to) const;
+
+ private:
+  friend class Commands;
+  Submission(std::shared_ptr<detail::Recording> recording, std::uint64_t run)
+      : recording_(std::move(recording)), run_(run) {}
+
+  std::shared_ptr<detail::Recording> recording_;
+  std::uint64_t run_;
+};
+
+// A recording. Its commands take effect in order: a barrier goes wherever one touches what an
+// earlier one wrote, or writes what an earlier one read, and nowhere else. A command that throws
+// records nothing. One thread uses it at a time; several threads may each have their own.
+class Commands {
+ public:
+  Commands(Commands&&) = default;
+  Commands& operator=(Commands&&) = default;
+
+  template <typename A>
+  Commands& dispatch(const TypedKernel<A>& kernel, const std::type_identity_t<A>& arguments,
+                     const Grid& grid) {
+    arguments.pass([&](std::initializer_list<Resource> resources, std::span<const std::byte> push,
+                       std::span<const std::byte> constants) {
+      dispatch_call(kernel, {{resources.begin(), resources.size()}, push, constants}, grid);
+    });
+    return *this;
+  }
+  Commands& dispatch(const NamedArguments& arguments, const Grid& grid);
+  Commands& dispatch_call(Kernel kernel, const Call& call, const Grid& grid);
+
+  // Both sides must be of one size.
+  Commands& copy(const BufferRange& from, const BufferRange& to);
+  Commands& copy(const BufferRange& from, const ImageView& to);
+  Commands& copy(const ImageView& from, const BufferRange& to);
+  // The range must start and end at multiples of four bytes, or end with its buffer.
+  Commands& fill(const BufferRange& range, std::uint32_t word = 0);
+
+  // Keeps alive a buffer that kernels reach only by its address. Such kernels get a barrier on
+  // either side, as nobody can tell what they touch.
+  Commands& keep(const BufferRange& buffer);
+  // For hazards that the runtime cannot see.
+  Commands& barrier();
+  // Taken once all earlier commands have finished.
+  Timestamp timestamp();
+
+  // Ends the recording. It may be submitted again, which first waits for its previous run.
+  // Submissions take effect in order, and their results are visible to the host after `wait`.
+  Submission submit();
+
+  // How many barriers the commands have needed.
+  std::size_t barrier_count() const;
+  // For commands of your own; call `barrier` on either side of them.
+  VkCommandBuffer handle();
+
+ private:
+  friend class Device;
+  explicit Commands(std::shared_ptr<detail::Recording> recording)
+      : recording_(std::move(recording)) {}
+
+  std::shared_ptr<detail::Recording> recording_;
+};
+
+}  // namespace shadergen
