@@ -47,7 +47,20 @@ std::string render_one(Severity severity, const Location& where, std::string_vie
 
 }  // namespace
 
-Error::Error(Diagnostics all) : diagnostics_(std::move(all)) {
+Error::Error(Diagnostics all) : diagnostics_(std::move(all)) { render_all(); }
+
+void Error::move_to(Location where) {
+  diagnostics_.front().where = std::move(where);
+  render_all();
+}
+
+void Error::add_note(Note note) {
+  diagnostics_.front().notes.push_back(std::move(note));
+  render_all();
+}
+
+void Error::render_all() {
+  rendered_.clear();
   for (const Diagnostic& diagnostic : diagnostics_) rendered_ += render(diagnostic);
 }
 

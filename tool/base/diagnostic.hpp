@@ -40,7 +40,13 @@ class Error : public std::exception {
   const char* what() const noexcept override { return rendered_.c_str(); }
   const Diagnostics& diagnostics() const { return diagnostics_; }
 
+  // For a caller that knows more about the first diagnostic than the thrower did.
+  void move_to(Location where);
+  void add_note(Note note);
+
  private:
+  void render_all();
+
   Diagnostics diagnostics_;
   std::string rendered_;
 };

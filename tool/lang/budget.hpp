@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "base/diagnostic.hpp"
+
+// The limits that keep a runaway template from taking the machine.
+namespace shadergen::tool::lang {
+
+inline constexpr size_t kMaxSteps = 10'000'000;
+inline constexpr size_t kMaxNesting = 100;    // of brackets, blocks and includes as they are written
+inline constexpr size_t kMaxRecursion = 1000;  // of everything under way at one moment
+inline constexpr size_t kBytesPerStep = 4;
+
+// Thrown for a limit on work, which the other variants of the template would only hit again.
+class OutOfSteps : public Error {
+ public:
+  using Error::Error;
+};
+
+// Gives this thread a fresh allowance of steps.
+void reset_steps();
+
+// A step is one operation, one element made or compared, or kBytesPerStep of text made.
+void spend(size_t steps);
+inline void spend_bytes(size_t bytes) { spend(bytes / kBytesPerStep); }
+
+// Held by each level of a recursion whose depth the input decides.
+class Recursion {
+ public:
+  Recursion();
+  ~Recursion();
+  Recursion(const Recursion&) = delete;
+  Recursion& operator=(const Recursion&) = delete;
+};
+
+// Values do not know where they stand, so their faults come with no place; `located` adds it.
+template <typename... Args>
+[[noreturn]] void fault(fmt::format_string<const Args&...> format, const Args&... args) {
+  vfail({}, format, fmt::make_format_args(args...));
+}
+
+template <typename Action>
+decltype(auto) located(Position where, const Action& action) {
+  try {
+    return action();
+  } catch (Error& error) {
+    if (error.diagnostics().front().where.file.empty()) error.move_to(where.locate());
+    throw;
+  }
+}
+
+}  // namespace shadergen::tool::lang

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "lang/value.hpp"
+
+namespace shadergen::tool::lang {
+
+// A call's arguments in the order of the parameters. One that was left out is undefined.
+struct Args {
+  Items values;
+  Items rest;       // taken by "*"
+  Bindings extra;  // taken by "**"
+
+  const Value& operator[](size_t index) const { return values[index]; }
+  bool has(size_t index) const {
+    return values[index].is_defined() && !values[index].is(Value::Kind::none);
+  }
+  Value get(size_t index, Value fallback) const {
+    return has(index) ? values[index] : std::move(fallback);
+  }
+  bool flag(size_t index) const { return has(index) && values[index].truthy(); }
+};
+
+// `parameters` is names with spaces between: "?" ends an optional one, "*" takes the remaining
+// positional arguments and "**" the remaining keywords.
+Args bind_arguments(std::string_view function, std::string_view parameters, Arguments arguments);
+
+// A function, method, filter or test. All but a function get their subject as the first argument.
+struct Builtin {
+  std::string_view name;
+  std::string_view parameters;
+  Value (*body)(const Args&);
+
+  Value operator()(Arguments arguments) const {
+    return body(bind_arguments(name, parameters, std::move(arguments)));
+  }
+};
+
+using Builtins = std::span<const Builtin>;
+
+const Builtin* find(Builtins table, std::string_view name);
+// A fault that suggests a near name if the table lacks this one. `what` is "filter" or the like.
+const Builtin& require(Builtins table, std::string_view name, std::string_view what);
+
+Builtins python_functions();
+// Of a str, a list or a dict; empty for any other value.
+Builtins methods_of(const Value& subject);
+
+// Calls the Python function or method of this name.
+Value call_python(std::string_view name, Items arguments);
+
+// Stable, by `keys`, which runs beside `items`.
+Items sort_by(const Items& items, const Items& keys, bool reverse);
+// The first item of each key.
+Items unique_by(const Items& items, const Items& keys);
+
+}  // namespace shadergen::tool::lang

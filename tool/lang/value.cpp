@@ -1,0 +1,207 @@
+#include "lang/value.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "lang/operators.hpp"
+
+namespace shadergen::tool::lang {
+namespace {
+
+// Frees nested containers in a loop: a template can chain more of them than the stack is deep.
+template <typename Container>
+void dispose(Container* container) {
+  thread_local std::vector<std::variant<Sequence*, Dict*>>* waiting = nullptr;
+  if (waiting != nullptr) {
+    waiting->emplace_back(container);
+    return;
+  }
+  std::vector<std::variant<Sequence*, Dict*>> queue;
+  waiting = &queue;
+  delete container;
+  while (!queue.empty()) {
+    const auto next = queue.back();
+    queue.pop_back();
+    std::visit([](auto* inner) { delete inner; }, next);
+  }
+  waiting = nullptr;
+}
+
+// What making a container or a text costs beyond its contents, in steps.
+constexpr size_t kAllocationSteps = 2;
+
+bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
+
+}  // namespace
+
+Value::Value(std::string text) {
+  spend(kAllocationSteps);
+  spend_bytes(text.size());
+  data_ = std::make_shared<const std::string>(std::move(text));
+}
+
+Value::Value(Items items, Shape shape) {
+  spend(kAllocationSteps + items.size());
+  data_ = std::shared_ptr<Sequence>(new Sequence{std::move(items), shape}, dispose<Sequence>);
+}
+
+Value::Value(Dict dict) {
+  spend(kAllocationSteps + 2 * dict.entries.size());
+  data_ = std::shared_ptr<Dict>(new Dict(std::move(dict)), dispose<Dict>);
+}
+
+Value::Value(const Value&) = default;
+Value::Value(Value&&) noexcept = default;
+Value& Value::operator=(const Value&) = default;
+Value& Value::operator=(Value&&) noexcept = default;
+Value::~Value() = default;
+
+Value Value::function(Function function) {
+  Value value;
+  value.data_ = std::make_shared<const Function>(std::move(function));
+  return value;
+}
+
+Value Value::undefined(std::string reason) {
+  Value value;
+  value.data_ = Undefined{reason.empty() ? nullptr
+                                         : std::make_shared<const std::string>(std::move(reason))};
+  return value;
+}
+
+template <typename T>
+const T& Value::get(std::string_view wanted) const {
+  const T* held = std::get_if<T>(&data_);
+  if (held == nullptr) fault("expected {}, not {}", wanted, defined().type_name());
+  return *held;
+}
+
+int64_t Value::integer() const {
+  return is(Kind::boolean) ? static_cast<int64_t>(std::get<bool>(data_)) : get<int64_t>("an int");
+}
+
+double Value::real() const {
+  return is_whole() ? static_cast<double>(integer()) : get<double>("a number");
+}
+
+const std::string& Value::text() const { return *get<std::shared_ptr<const std::string>>("a str"); }
+Sequence& Value::sequence() const { return *get<std::shared_ptr<Sequence>>("a list"); }
+Dict& Value::dict() const { return *get<std::shared_ptr<Dict>>("a dict"); }
+
+const Function& Value::callable() const {
+  return *get<std::shared_ptr<const Function>>("a function");
+}
+
+const Value& Value::defined() const {
+  const auto* missing = std::get_if<Undefined>(&data_);
+  if (missing != nullptr && missing->reason) fault("{}", *missing->reason);
+  return *this;
+}
+
+std::string_view Value::type_name() const {
+  constexpr std::array<std::string_view, 3> kShapes{"list", "tuple", "set"};
+  constexpr std::array<std::string_view, 9> kKinds{"None", "bool", "int",      "float",    "str",
+                                                   "",     "dict", "function", "undefined"};
+  return is(Kind::sequence) ? kShapes[static_cast<size_t>(sequence().shape)]
+                            : kKinds[data_.index()];
+}
+
+bool Value::truthy() const {
+  if (is_number()) return real() != 0;
+  if (is_text()) return !text().empty();
+  if (is(Kind::sequence) || is(Kind::dict)) return length_of(*this) != 0;
+  return defined().is(Kind::function);
+}
+
+const Value* Dict::find(const Value& key) const {
+  for (const auto& entry : entries) {
+    if (equal(entry.first, key)) return &entry.second;
+  }
+  return nullptr;
+}
+
+void Dict::set(Value key, Value value) {
+  if (key.is(Value::Kind::dict) ||
+      (key.is(Value::Kind::sequence) && key.sequence().shape != Shape::tuple)) {
+    fault("a {} cannot be the key of a dict", key.type_name());
+  }
+  if (const Value* old = find(key)) {
+    *const_cast<Value*>(old) = std::move(value);
+  } else {
+    entries.emplace_back(std::move(key), std::move(value));
+  }
+}
+
+const Value* find(const Bindings& bindings, std::string_view name) {
+  for (const auto& binding : bindings) {
+    if (binding.first == name) return &binding.second;
+  }
+  return nullptr;
+}
+
+void bind(Bindings& bindings, std::string_view name, Value value) {
+  if (const Value* old = find(bindings, name)) {
+    *const_cast<Value*>(old) = std::move(value);
+  } else {
+    bindings.emplace_back(name, std::move(value));
+  }
+}
+
+Value dict_of(const Bindings& bindings) {
+  Dict dict;
+  for (const auto& [name, value] : bindings) dict.entries.emplace_back(name, value);
+  return dict;
+}
+
+Items items_of(const Value& value) {
+  spend(length_of(value));
+  if (value.is(Value::Kind::sequence)) return value.sequence().items;
+  Items items;
+  if (value.is_text()) {
+    const std::string_view text = value.text();
+    for (size_t start = 0, end = 1; start < text.size(); ++end) {
+      if (end < text.size() && !starts_character(text[end])) continue;
+      items.emplace_back(text.substr(start, end - start));
+      start = end;
+    }
+  } else {
+    for (const auto& entry : value.dict().entries) items.push_back(entry.first);
+  }
+  return items;
+}
+
+size_t length_of(const Value& value) {
+  if (value.is(Value::Kind::dict)) return value.dict().entries.size();
+  if (!value.is_text()) return value.sequence().items.size();
+  spend_bytes(value.text().size());
+  return static_cast<size_t>(std::ranges::count_if(value.text(), starts_character));
+}
+
+Value deep_copy(const Value& value) {
+  const Recursion recursion;
+  if (value.is(Value::Kind::sequence)) {
+    Items items;
+    for (const Value& item : value.sequence().items) items.push_back(deep_copy(item));
+    return {std::move(items), value.sequence().shape};
+  }
+  if (!value.is(Value::Kind::dict)) return value;
+  Dict dict;
+  for (const auto& [key, item] : value.dict().entries) {
+    dict.entries.emplace_back(key, deep_copy(item));
+  }
+  return dict;
+}
+
+void check_no_cycle(const Value& container, const Value& element) {
+  if (!element.is(Value::Kind::sequence) && !element.is(Value::Kind::dict)) return;
+  const Recursion recursion;
+  if (identical(container, element)) fault("a {} cannot hold itself", container.type_name());
+  spend(length_of(element));
+  if (element.is(Value::Kind::sequence)) {
+    for (const Value& item : element.sequence().items) check_no_cycle(container, item);
+  } else {
+    for (const auto& entry : element.dict().entries) check_no_cycle(container, entry.second);
+  }
+}
+
+}  // namespace shadergen::tool::lang
