@@ -66,13 +66,24 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
-Source read_source(const fs::path& path) {
+std::optional<std::string> read_input(const fs::path& path) {
   std::error_code error;
-  if (fs::file_size(path, error) > kMaxSourceBytes && !error) {
+  const auto size = fs::file_size(path, error);
+  if (error) return std::nullopt;
+  if (size > kMaxSourceBytes) {
     fail(Location{.file = path.string()}, "the file is larger than the limit of {} MiB",
          kMaxSourceBytes >> 20);
   }
-  return make_source(path.string(), read_file(path));
+  return read_file(path);
+}
+
+Source read_source(const fs::path& path) {
+  std::optional<std::string> bytes = read_input(path);
+  return make_source(path.string(), bytes ? *std::move(bytes) : read_file(path));
+}
+
+bool is_temporary(std::string_view file_name) {
+  return file_name.starts_with(".shadergen-") && file_name.ends_with(".tmp");
 }
 
 bool file_holds(const fs::path& path, std::string_view bytes) {

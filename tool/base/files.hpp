@@ -16,6 +16,8 @@ inline constexpr size_t kMaxSourceBytes = size_t{16} << 20;
 // Nothing if `path` is not a readable regular file.
 std::optional<std::string> try_read_file(const fs::path& path);
 std::string read_file(const fs::path& path);
+// As try_read_file, but a file that is there and unreadable, or past kMaxSourceBytes, is an Error.
+std::optional<std::string> read_input(const fs::path& path);
 Source read_source(const fs::path& path);
 
 bool file_holds(const fs::path& path, std::string_view bytes);
@@ -23,6 +25,9 @@ bool file_holds(const fs::path& path, std::string_view bytes);
 // Goes through a temporary file, so that a reader sees the old bytes or the new and never a part.
 // Makes the folders on the way.
 void write_file(const fs::path& path, std::string_view bytes);
+
+// Whether this is the name of such a temporary file, which a killed process can leave behind.
+bool is_temporary(std::string_view file_name);
 
 // Leaves the file and its date alone if it holds `bytes`. Returns whether it wrote.
 bool write_if_changed(const fs::path& path, std::string_view bytes);

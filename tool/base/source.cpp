@@ -7,11 +7,16 @@
 namespace shadergen::tool {
 
 Location Source::locate(size_t offset) const {
+  const std::string_view before = std::string_view(text).substr(0, offset);
+  return locate(offset, static_cast<uint32_t>(std::ranges::count(before, '\n') + 1));
+}
+
+Location Source::locate(size_t offset, uint32_t line) const {
   const std::string_view all = text;
   const std::string_view before = all.substr(0, offset);
   const size_t start = before.rfind('\n') + 1;  // npos + 1 is 0
   return {.file = path,
-          .line = static_cast<uint32_t>(std::ranges::count(before, '\n') + 1),
+          .line = line,
           .column = static_cast<uint32_t>(before.size() - start + 1),
           .line_text = std::string(all.substr(start, all.find('\n', start) - start))};
 }

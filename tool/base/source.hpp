@@ -23,6 +23,8 @@ struct Source {
   std::string text;
 
   Location locate(size_t offset) const;
+  // For a caller that knows the line, and so need not have the lines counted.
+  Location locate(size_t offset, uint32_t line) const;
   // Where `line` starts, or the size of the text if there is no such line.
   size_t offset_of_line(uint32_t line) const;
 };

@@ -216,7 +216,7 @@ void Evaluator::assign(const Expr& target, Value assigned, const ScopePtr& scope
     const auto operand = [&](size_t index) { return value(target.operands[index], scope); };
     if (target.kind == Expr::Kind::name) {
       spend(scope->variables.size() / 16);
-      bind(scope->variables, target.name, std::move(assigned));
+      define(scope->variables, target.name, std::move(assigned));
     } else if (target.kind == Expr::Kind::index) {
       const Value container = operand(0);
       set_element(container, operand(1), std::move(assigned));

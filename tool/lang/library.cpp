@@ -50,11 +50,15 @@ const Builtin* find(Builtins table, std::string_view name) {
   return found == table.end() ? nullptr : &*found;
 }
 
-const Builtin& require(Builtins table, std::string_view name, std::string_view what) {
-  if (const Builtin* found = find(table, name)) return *found;
+std::string no_such(Builtins table, std::string_view name, std::string_view what) {
   std::vector<std::string_view> known;
   for (const Builtin& builtin : table) known.push_back(builtin.name);
-  fault("there is no {} '{}'{}", what, name, did_you_mean(name, known));
+  return fmt::format("there is no {} '{}'{}", what, name, did_you_mean(name, known));
+}
+
+const Builtin& require(Builtins table, std::string_view name, std::string_view what) {
+  if (const Builtin* found = find(table, name)) return *found;
+  fault("{}", no_such(table, name, what));
 }
 
 Value call_python(std::string_view name, Items arguments) {

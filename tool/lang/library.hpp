@@ -42,7 +42,9 @@ struct Builtin {
 using Builtins = std::span<const Builtin>;
 
 const Builtin* find(Builtins table, std::string_view name);
-// A fault that suggests a near name if the table lacks this one. `what` is "filter" or the like.
+// The message for a name that the table lacks. `what` is "filter" or the like.
+std::string no_such(Builtins table, std::string_view name, std::string_view what);
+// A fault with that message, or the entry.
 const Builtin& require(Builtins table, std::string_view name, std::string_view what);
 
 Builtins python_functions();

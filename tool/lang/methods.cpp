@@ -134,7 +134,8 @@ Value list_insert(const Args& a) {
 }
 
 Value list_extend(const Args& a) {
-  for (const Value& item : items_of(a[1])) changing(a[0], item).push_back(item);
+  changing(a[0]);
+  apply(Operator::add_in_place, a[0], a[1]);
   return {};
 }
 

@@ -176,14 +176,23 @@ std::optional<size_t> position_in(size_t size, int64_t index) {
 }  // namespace
 
 std::string_view spelling(Operator op) {
-  constexpr std::array<std::string_view, 23> kSpellings{
+  constexpr std::array<std::string_view, 24> kSpellings{
       "+", "-",  "*",  "/", "//", "%", "**", "<<", ">>",     "&",  "|",     "^",
-      "~", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not"};
+      "~", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not", "+="};
   return kSpellings[static_cast<size_t>(op)];
 }
 
 Value apply(Operator op, const Value& left, const Value& right) {
   switch (op) {
+    case Operator::add_in_place:
+      if (!left.is(Kind::sequence) || left.sequence().shape != Shape::list) {
+        return apply(Operator::add, left, right);
+      }
+      for (const Value& item : items_of(right)) {
+        check_no_cycle(left, item);
+        left.sequence().items.push_back(item);
+      }
+      return left;
     case Operator::concatenate:
       return str(left) + str(right);
     case Operator::equal:

@@ -32,6 +32,7 @@ enum class Operator {
   not_in,
   is,
   is_not,
+  add_in_place,
 };
 
 std::string_view spelling(Operator op);

@@ -139,7 +139,7 @@ const Value* find(const Bindings& bindings, std::string_view name) {
   return nullptr;
 }
 
-void bind(Bindings& bindings, std::string_view name, Value value) {
+void define(Bindings& bindings, std::string_view name, Value value) {
   if (const Value* old = find(bindings, name)) {
     *const_cast<Value*>(old) = std::move(value);
   } else {
@@ -190,6 +190,11 @@ Value deep_copy(const Value& value) {
     dict.entries.emplace_back(key, deep_copy(item));
   }
   return dict;
+}
+
+Bindings deep_copy(Bindings bindings) {
+  for (auto& binding : bindings) binding.second = deep_copy(binding.second);
+  return bindings;
 }
 
 void check_no_cycle(const Value& container, const Value& element) {

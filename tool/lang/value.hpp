@@ -107,13 +107,14 @@ struct Arguments {
 };
 
 const Value* find(const Bindings& bindings, std::string_view name);
-void bind(Bindings& bindings, std::string_view name, Value value);
+void define(Bindings& bindings, std::string_view name, Value value);
 Value dict_of(const Bindings& bindings);
 
 // What a `for` loop goes through: elements, a dict's keys, or the characters of a text.
 Items items_of(const Value& value);
 size_t length_of(const Value& value);
 Value deep_copy(const Value& value);
+Bindings deep_copy(Bindings bindings);
 // A fault if storing `element` in `container` would make it hold itself.
 void check_no_cycle(const Value& container, const Value& element);
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cereal/archives/binary.hpp>
+#include <cereal/types/string.hpp>
+#include <cereal/types/vector.hpp>
+#include <sstream>
+
+#include "cache/store.hpp"
+
+// Typed entries. A key must include the tool's identity, which stands for the entry's layout.
+namespace shadergen::tool {
+
+template <typename Archive>
+void serialize(Archive& archive, Hash& value) {
+  archive(value.high, value.low);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Location& value) {
+  archive(value.file, value.line, value.column, value.line_text);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Note& value) {
+  archive(value.where, value.text);
+}
+
+template <typename Archive>
+void serialize(Archive& archive, Diagnostic& value) {
+  archive(value.severity, value.where, value.text, value.notes);
+}
+
+template <typename T>
+void put_entry(Store& store, Hash key, const T& value) {
+  std::ostringstream stream;
+  cereal::BinaryOutputArchive{stream}(value);
+  store.put(key, std::move(stream).str());
+}
+
+template <typename T>
+std::optional<T> get_entry(const Store& store, Hash key) {
+  std::optional<std::string> bytes = store.get(key);
+  if (!bytes) return std::nullopt;
+  std::istringstream stream(*std::move(bytes));
+  T value;
+  cereal::BinaryInputArchive{stream}(value);
+  return value;
+}
+
+}  // namespace shadergen::tool

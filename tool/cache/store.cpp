@@ -1,0 +1,93 @@
+#include "cache/store.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+namespace shadergen::tool {
+namespace {
+
+constexpr size_t kHexDigits = 32;
+// An entry's date is when it was last used, to this precision.
+constexpr std::chrono::hours kDateGrain{1};
+
+std::string checksum(Hash key, std::string_view bytes) { return combine(key, hash(bytes)).hex(); }
+
+bool is_entry_name(std::string_view name) {
+  return name.size() == kHexDigits && name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+}  // namespace
+
+fs::path Store::shard_path(size_t shard) const { return options_.folder / fmt::format("{:02x}", shard); }
+
+fs::path Store::path_of(Hash key) const { return shard_path(key.low % kShards) / key.hex(); }
+
+std::optional<std::string> Store::get(Hash key) const {
+  if (options_.folder.empty()) return std::nullopt;
+  const fs::path path = path_of(key);
+  std::optional<std::string> bytes = try_read_file(path);
+  if (!bytes || bytes->size() < kHexDigits) return std::nullopt;
+  const size_t size = bytes->size() - kHexDigits;
+  if (!bytes->ends_with(checksum(key, std::string_view(*bytes).substr(0, size)))) return std::nullopt;
+  bytes->resize(size);
+
+  std::error_code ignored;
+  const auto now = fs::file_time_type::clock::now();
+  if (!options_.read_only && fs::last_write_time(path, ignored) < now - kDateGrain) {
+    fs::last_write_time(path, now, ignored);
+  }
+  return bytes;
+}
+
+void Store::put(Hash key, std::string bytes) {
+  if (options_.folder.empty() || options_.read_only) return;
+  bytes += checksum(key, bytes);
+  try {
+    write_file(path_of(key), bytes);
+    grown_[key.low % kShards] = true;
+  } catch (const Error& error) {
+    const std::lock_guard lock(failure_mutex_);
+    failure_ = {.severity = Severity::warning,
+                .where = {options_.folder.string()},
+                .text = "the cache was not updated: " + error.diagnostics().front().text};
+  }
+}
+
+void Store::trim(size_t shard) const {
+  struct Entry {
+    fs::file_time_type used;
+    uintmax_t size;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  // Another process may be trimming too, so every call here can fail.
+  std::error_code error;
+  const auto abandoned_before = fs::file_time_type::clock::now() - kDateGrain;
+  for (fs::directory_iterator it(shard_path(shard), error); it != fs::directory_iterator(); it.increment(error)) {
+    const std::string name = it->path().filename().string();
+    if (is_temporary(name) && it->last_write_time(error) < abandoned_before) fs::remove(it->path(), error);
+    if (!is_entry_name(name)) continue;
+    const uintmax_t size = it->file_size(error);
+    if (!error) entries.push_back({{}, size, it->path()});
+  }
+  const uint64_t share = options_.max_bytes / kShards;
+  uint64_t total = 0;
+  for (const Entry& entry : entries) total += entry.size;
+  if (total <= share) return;
+  for (Entry& entry : entries) entry.used = fs::last_write_time(entry.path, error);
+  std::ranges::sort(entries, {}, &Entry::used);
+  for (const Entry& entry : entries) {
+    if (total <= share) break;
+    fs::remove(entry.path, error);
+    total -= entry.size;
+  }
+}
+
+std::optional<Diagnostic> Store::finish() {
+  for (size_t shard = 0; shard < kShards; ++shard) {
+    if (grown_[shard].exchange(false)) trim(shard);
+  }
+  return std::exchange(failure_, std::nullopt);
+}
+
+}  // namespace shadergen::tool

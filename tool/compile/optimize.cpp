@@ -1,0 +1,116 @@
+#include <map>
+#include <spirv-tools/optimizer.hpp>
+
+#include "base/text.hpp"
+#include "compile/instructions.hpp"
+#include "compile/spirv.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+spv_target_env environment_for(const CompileOptions& options) {
+  spv_target_env env{};
+  spvParseTargetEnv(fmt::format("vulkan1.{}", options.vulkan_minor).c_str(), &env);
+  return env;
+}
+
+// The last debug line before the instruction that is `index`th, counting from 1.
+Location line_before(const Words& module, size_t index) {
+  std::map<uint32_t, std::string_view> strings;
+  Location where;
+  size_t seen = 0;
+  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
+    if (op == spv::Op::OpString) strings[words[1]] = literal_string(words.subspan(2));
+    if (++seen < index && op == spv::Op::OpLine) where = {std::string(strings[words[1]]), words[2]};
+  });
+  return where;
+}
+
+bool asks_for_unrolling(const Words& module) {
+  bool found = false;
+  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
+    found |= op == spv::Op::OpLoopMerge && (words[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
+  });
+  return found;
+}
+
+// Drivers run full optimisers of their own. What they gain from is done here: one function, in SSA
+// form, with marked loops unrolled. The rest of -O2's forty-odd passes repeat these or tidy up.
+void register_tuned_passes(spvtools::Optimizer& optimizer, const Words& module) {
+  using namespace spvtools;
+  const auto promote_variables = [&] {
+    optimizer.RegisterPass(CreateScalarReplacementPass(100))
+        .RegisterPass(CreateLocalAccessChainConvertPass())
+        .RegisterPass(CreateSSARewritePass())
+        .RegisterPass(CreateSimplificationPass());
+  };
+  optimizer.RegisterPass(CreateDeadBranchElimPass())
+      .RegisterPass(CreateMergeReturnPass())
+      .RegisterPass(CreateInlineExhaustivePass())
+      .RegisterPass(CreateEliminateDeadFunctionsPass())
+      .RegisterPass(CreatePrivateToLocalPass());
+  promote_variables();
+  if (asks_for_unrolling(module)) {
+    optimizer.RegisterPass(CreateAggressiveDCEPass())
+        .RegisterPass(CreateLoopUnrollPass(true))
+        .RegisterPass(CreateSimplificationPass())
+        .RegisterPass(CreateDeadBranchElimPass());
+    promote_variables();
+  }
+  optimizer.RegisterPass(CreateAggressiveDCEPass())
+      .RegisterPass(CreateRedundancyEliminationPass())
+      .RegisterPass(CreateBlockMergePass());
+}
+
+Optimized run_passes(const Words& module, const CompileOptions& options) {
+  spvtools::Optimizer optimizer(environment_for(options));
+  std::string complaint = "it gave no reason";
+  optimizer.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
+    if (level <= SPV_MSG_ERROR) complaint = text;
+  });
+  if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
+  if (options.optimization == Optimization::tuned) register_tuned_passes(optimizer, module);
+  if (options.optimization == Optimization::performance) optimizer.RegisterPerformancePasses();
+  if (options.optimization == Optimization::size) optimizer.RegisterSizePasses();
+  spvtools::OptimizerOptions settings;
+  // It is the result that is validated: that is what ships, and it is smaller.
+  settings.set_run_validator(false);
+  Optimized result;
+  if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings)) {
+    result.failure = complaint;
+  } else if (const auto invalid = validate(result.spirv, options)) {
+    result.failure = "its result is invalid: " + invalid->text;
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<Diagnostic> validate(const Words& module, const CompileOptions& options) {
+  const spvtools::Context context(environment_for(options));
+  spvtools::ValidatorOptions settings;
+  // Reflection finds the blocks that need this, and records the device feature.
+  settings.SetScalarBlockLayout(true);
+  settings.SetFriendlyNames(false);
+  spv_const_binary_t binary{module.data(), module.size()};
+  spv_diagnostic raw = nullptr;
+  const spv_result_t status = spvValidateWithOptions(context.CContext(), settings, &binary, &raw);
+  const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> complaint(raw, spvDiagnosticDestroy);
+  if (status == SPV_SUCCESS) return std::nullopt;
+  if (!complaint) return Diagnostic{.text = "the validator gave no reason"};
+  return Diagnostic{.where = line_before(module, complaint->position.index),
+                    .text = std::string(trim(split(complaint->error, "\n")[0]))};
+}
+
+std::optional<Optimized> optimize(const Words& module, const CompileOptions& options) {
+  Optimized result;
+  if (options.optimization != Optimization::none) {
+    result = run_passes(module, options);
+    if (result.failure.empty()) return result;
+  }
+  if (validate(module, options)) return std::nullopt;
+  result.spirv = module;
+  return result;
+}
+
+}  // namespace shadergen::tool

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/source.hpp"
+
+namespace shadergen::tool {
+
+using Words = std::vector<uint32_t>;
+
+enum class Optimization { none, tuned, performance, size };
+
+struct CompileOptions {
+  Optimization optimization = Optimization::tuned;
+  uint32_t vulkan_minor = 1;
+  bool debug = false;    // keep names and lines
+  bool trusted = false;  // WGSL without index clamps and zeroed workgroup memory
+  bool warnings_are_errors = false;
+
+  // Differs wherever the options do.
+  std::string text() const;
+};
+
+// From "1.3" or "vulkan1.3". Throws Error for a version that the linked toolchain does not know.
+uint32_t parse_vulkan_minor(std::string_view version, const Location& where);
+
+// The versions of the linked shaderc, glslang and SPIRV-Tools.
+const std::string& toolchain_version();
+
+}  // namespace shadergen::tool

@@ -1,0 +1,221 @@
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "dialect/tree.hpp"
+#include "lang/parser.hpp"
+
+// Lines that start with '$' are statements, with blocks by indentation as in Python. A block's
+// extra indentation is not part of the text that it writes.
+namespace shadergen::tool::dialect {
+namespace {
+
+using lang::Expr;
+using lang::Parser;
+
+bool is_lint_marker(std::string_view content) {
+  if (!content.starts_with("//")) return false;
+  const std::string_view words = trim_left(content.substr(2));
+  return words.starts_with("NOLINT") ||
+         (words.starts_with("LINT") && (words.size() == 4 || !is_word_char(words[4])));
+}
+
+class DollarParser {
+ public:
+  explicit DollarParser(const Source& source) : source_(source), text_(source.text) {}
+
+  Block run() { return block("", 0, 0); }
+
+ private:
+  struct Line {
+    size_t start = 0;
+    std::string_view indent;
+    std::string_view content;  // empty for a blank line
+
+    size_t content_start() const { return start + indent.size(); }
+    size_t end() const { return content_start() + content.size(); }
+    bool is_statement() const {
+      return content.starts_with('$') && !content.starts_with("${") && !content.starts_with("$<");
+    }
+  };
+
+  Line line_at(size_t start) const {
+    const std::string_view all = text_.substr(start, text_.find('\n', start) - start);
+    const std::string_view content = trim_left(all);
+    return {start, all.substr(0, all.size() - content.size()), content};
+  }
+
+  // Blank lines have no say in the structure: they go with the next line that has.
+  std::optional<Line> next_solid_line() const {
+    for (size_t start = at_; start < text_.size();) {
+      const Line line = line_at(start);
+      if (!line.content.empty() && !is_lint_marker(line.content)) return line;
+      start = line.end() + 1;
+    }
+    return std::nullopt;
+  }
+
+  Block block(std::string_view indent, size_t dropped, size_t depth) {
+    if (depth > lang::kMaxNesting) {
+      fail(Position{&source_, at_}, "blocks nest deeper than the limit of {}", lang::kMaxNesting);
+    }
+    Block nodes;
+    while (at_ < text_.size()) {
+      const std::optional<Line> solid = next_solid_line();
+      if (solid && !solid->indent.starts_with(indent)) break;
+      while (at_ < (solid ? solid->start : text_.size())) text_line(nodes, line_at(at_), dropped);
+      if (solid && solid->is_statement()) {
+        statement(nodes, *solid, dropped, depth);
+      } else if (solid) {
+        text_line(nodes, *solid, dropped);
+      }
+    }
+    return nodes;
+  }
+
+  void add_text(Block& nodes, size_t begin, size_t end) const {
+    if (begin == end) return;
+    const std::string_view piece = text_.substr(begin, end - begin);
+    if (!nodes.empty() && nodes.back().kind == Node::Kind::text &&
+        nodes.back().text.data() + nodes.back().text.size() == piece.data()) {
+      nodes.back().text = {nodes.back().text.data(), nodes.back().text.size() + piece.size()};
+    } else {
+      nodes.push_back({.where = {&source_, begin}, .text = piece});
+    }
+  }
+
+  void text_line(Block& nodes, const Line& line, size_t dropped) {
+    at_ = line.end() + 1;
+    if (is_lint_marker(line.content)) return;
+    const std::string_view text = text_.substr(0, line.end());
+    size_t begin = line.start + std::min(dropped, line.indent.size());
+    for (size_t at = begin; at + 1 < text.size(); ++at) {
+      if (text[at] == '\\' && text[at + 1] == '\\') {
+        add_text(nodes, begin, ++at);
+        begin = at + 1;
+      } else if (text[at] == '$' && (text[at + 1] == '{' || text[at + 1] == '<')) {
+        add_text(nodes, begin, at);
+        const lang::LexRules rules{.closers = {text[at + 1] == '{' ? "}" : ">"}};
+        Parser parser(source_, lang::tokenize(source_, at + 2, text.size(), rules));
+        nodes.push_back({.kind = Node::Kind::output, .where = {&source_, at}});
+        nodes.back().exprs.push_back(
+            lang::located(parser.here(), [&] { return parser.expression_list(); }));
+        at = parser.expect_end().offset;
+        begin = at + 1;
+      }
+    }
+    add_text(nodes, begin, std::min(at_, text_.size()));
+    if (at_ > text_.size()) nodes.push_back({.where = {&source_, line.end()}, .text = "\n"});
+  }
+
+  void statement(Block& nodes, const Line& line, size_t dropped, size_t depth) {
+    auto tokens = lang::tokenize(source_, line.content_start(), text_.size(),
+                           {.closers = {"\n"}, .dollars = true});
+    at_ = tokens.back().offset + 1;
+    Parser parser(source_, std::move(tokens));
+    lang::located(parser.here(), [&] {
+      Node* const owner = block_header(nodes, parser);
+      if (owner == nullptr) return simple_statements(nodes, parser);
+      parser.expect(":");
+      const bool loops = owner->kind != Node::Kind::branch;
+      loops_ += loops ? 1 : 0;
+      Block body;
+      if (parser.at_end()) {
+        body = indented_block(line, dropped, depth);
+      } else {
+        simple_statements(body, parser);
+      }
+      owner->blocks.push_back(std::move(body));
+      loops_ -= loops ? 1 : 0;
+    });
+  }
+
+  Block indented_block(const Line& header, size_t dropped, size_t depth) {
+    const std::optional<Line> first = next_solid_line();
+    if (!first || !first->indent.starts_with(header.indent) || first->indent == header.indent) {
+      fail(Position{&source_, header.content_start()},
+           "expected a block under this line, indented further and with the same mix of tabs and "
+           "spaces");
+    }
+    return block(first->indent, dropped + first->indent.size() - header.indent.size(), depth + 1);
+  }
+
+  // The node that the statement's block belongs to, or null if it opens none.
+  static Node* block_header(Block& nodes, Parser& parser) {
+    const Position where = parser.here();
+    if (parser.at("elif") || parser.at("else")) {
+      const auto is_blank = [](const Node& node) {
+        return node.kind == Node::Kind::text && trim(node.text).empty();
+      };
+      while (!nodes.empty() && is_blank(nodes.back())) nodes.pop_back();
+      if (nodes.empty() || nodes.back().kind != Node::Kind::branch ||
+          nodes.back().blocks.size() > nodes.back().exprs.size()) {
+        fail(where, "this '${}' follows no '$if' block", parser.peek().text);
+      }
+      if (parser.expect_name() == "elif") nodes.back().exprs.push_back(parser.expression());
+      return &nodes.back();
+    }
+    Node node{.where = where};
+    if (parser.at("if") || parser.at("while")) {
+      node.kind = parser.expect_name() == "if" ? Node::Kind::branch : Node::Kind::repeat;
+      node.exprs.push_back(parser.expression());
+    } else if (parser.accept("for")) {
+      node.kind = Node::Kind::for_each;
+      node.exprs.push_back(parser.target_list());
+      parser.expect("in");
+      node.exprs.push_back(parser.expression_list());
+    } else {
+      return nullptr;
+    }
+    return &nodes.emplace_back(std::move(node));
+  }
+
+  void simple_statements(Block& nodes, Parser& parser) const {
+    while (!parser.at_end()) {
+      if (!parser.accept("pass")) nodes.push_back(simple_statement(parser));
+      if (!parser.accept(";")) parser.expect_end();
+    }
+  }
+
+  Node simple_statement(Parser& parser) const {
+    Node node{.kind = Node::Kind::evaluate, .where = parser.here()};
+    if (parser.at("break") || parser.at("continue")) {
+      if (loops_ == 0) fail(node.where, "'{}' is outside any loop", parser.peek().text);
+      node.kind = parser.expect_name() == "break" ? Node::Kind::leave_loop : Node::Kind::next_turn;
+    } else if (parser.accept("assert")) {
+      node.kind = Node::Kind::check;
+      node.exprs.push_back(parser.expression());
+      if (parser.accept(",")) node.exprs.push_back(parser.expression());
+    } else {
+      node.exprs.push_back(parser.expression_list());
+      if (std::optional<Expr> updated = augmented(parser, node.exprs[0])) {
+        node.exprs.push_back(*std::move(updated));
+      }
+      while (parser.accept("=")) node.exprs.push_back(parser.expression_list());
+      if (node.exprs.size() > 1) node.kind = Node::Kind::assign;
+    }
+    return node;
+  }
+
+  // For `x += 1`, the expression `x + 1`, marked to extend a list in place.
+  static std::optional<Expr> augmented(Parser& parser, const Expr& target) {
+    const Position where = parser.here();
+    for (int code = 0; code <= static_cast<int>(lang::Operator::bit_xor); ++code) {
+      const auto op = static_cast<lang::Operator>(code);
+      if (!parser.accept(std::string(spelling(op)) + '=')) continue;
+      return Parser::binary(op == lang::Operator::add ? lang::Operator::add_in_place : op, where,
+                            target, parser.expression_list());
+    }
+    return std::nullopt;
+  }
+
+  const Source& source_;
+  std::string_view text_;
+  size_t at_ = 0;  // the start of the next line
+  size_t loops_ = 0;
+};
+
+}  // namespace
+
+Block parse_dollar(const Source& source) { return DollarParser(source).run(); }
+
+}  // namespace shadergen::tool::dialect

@@ -1,0 +1,139 @@
+#include "dialect/expander.hpp"
+
+#include <algorithm>
+#include <variant>
+
+#include "base/memo.hpp"
+#include "dialect/renderer.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+using dialect::Block;
+
+// A template's tree, or why it has none.
+using Parsed = std::variant<Block, Diagnostics>;
+
+ExpansionPtr finished(Expansion expansion, const Source& source) {
+  expansion.output.path = source.path;
+  expansion.hash = hash(expansion.output.text);
+  return std::make_shared<const Expansion>(std::move(expansion));
+}
+
+[[noreturn]] void refuse_difference(const Expansion& tera, const Expansion& jinja) {
+  const std::string& text = tera.output.text;
+  const auto offset =
+      static_cast<size_t>(std::ranges::mismatch(text, jinja.output.text).in1 - text.begin());
+  // Where one output is the other cut short, as "2" is of "2.0", the part that goes on is the cause.
+  const Position first = tera.position_of(offset);
+  const Position second = jinja.position_of(offset);
+  const auto reading = [&](std::string_view name, const Expansion& expansion) {
+    return Note{.text = fmt::format("{} gives: {}", name, expansion.output.locate(offset).line_text)};
+  };
+  throw Error(Diagnostic{
+      .where = (first.offset <= second.offset ? first : second).locate(),
+      .text = "Tera and Jinja2 read this differently; set 'dialect: tera' or 'dialect: jinja2' in the spec",
+      .notes = {reading("tera", tera), reading("jinja2", jinja)}});
+}
+
+}  // namespace
+
+struct Expander::Caches {
+  Memo<const Source*, Markup> markup;
+  std::array<Memo<const Source*, Parsed>, kDialectNames.size()> trees;
+  // Of the templates that are only text, which most headers are; null for the others.
+  std::array<Memo<const Source*, ExpansionPtr>, kDialectNames.size()> constant;
+
+  const Parsed& parse(const Source& source, Dialect in) {
+    return trees[static_cast<size_t>(in)].get(&source, [&]() -> Parsed {
+      try {
+        if (in == Dialect::plain) return Block{{.where = {&source, 0}, .text = source.text}};
+        return in == Dialect::dollar ? dialect::parse_dollar(source) : dialect::parse_braces(source, in);
+      } catch (const Error& error) {
+        return error.diagnostics();
+      }
+    });
+  }
+
+  const Block& tree(const Source& source, Dialect in) {
+    const Parsed& parsed = parse(source, in);
+    if (const auto* faults = std::get_if<Diagnostics>(&parsed)) throw Error(*faults);
+    return std::get<Block>(parsed);
+  }
+
+  ExpansionPtr expand(const Source& source, Dialect in, const Reading& reading) {
+    lang::reset_steps();
+    const Block& nodes = tree(source, in);
+    const ExpansionPtr& fixed = constant[static_cast<size_t>(in)].get(&source, [&]() -> ExpansionPtr {
+      Expansion expansion;
+      for (const dialect::Node& node : nodes) {
+        if (node.kind != dialect::Node::Kind::text) return nullptr;
+        expansion.append(node.text, node.where, true, 0);
+      }
+      return finished(std::move(expansion), source);
+    });
+    if (fixed) return fixed;
+
+    const dialect::LoadTree load = [&](std::string_view name, const Source& from) -> const Block* {
+      const Source* found = reading.find(name, from);
+      return found != nullptr ? &tree(*found, in) : nullptr;
+    };
+    const bool dollar = in == Dialect::dollar;
+    const auto context = lang::nested_scope(dollar ? dialect::dollar_helpers(reading.language) : nullptr,
+                                            lang::deep_copy(reading.params));
+    const dialect::Rules& rules = dollar                ? dialect::kDollarRules
+                                  : in == Dialect::tera ? dialect::kTeraRules
+                                                        : dialect::kJinjaRules;
+    return finished(render(nodes, rules, context, load), source);
+  }
+
+  ExpansionPtr expand_either(const Source& source, const Reading& reading) {
+    struct Attempt {
+      Dialect in;
+      ExpansionPtr result;
+      Diagnostic fault;
+    };
+    std::array<Attempt, 2> attempts{{{Dialect::jinja2}, {Dialect::tera}}};
+    for (Attempt& attempt : attempts) {
+      try {
+        attempt.result = expand(source, attempt.in, reading);
+      } catch (const lang::OutOfSteps&) {
+        throw;
+      } catch (const Error& error) {
+        attempt.fault = error.diagnostics().front();
+      }
+    }
+    const auto& [jinja, tera] = attempts;
+    if (jinja.result && tera.result && jinja.result->hash != tera.result->hash) {
+      refuse_difference(*tera.result, *jinja.result);
+    }
+    if (jinja.result || tera.result) return jinja.result ? jinja.result : tera.result;
+
+    // The reading that got further is likelier to be the author's.
+    const auto progress = [&](const Attempt& attempt) {
+      return std::pair(parse(source, attempt.in).index() == 0, attempt.fault.where.line);
+    };
+    const bool tera_first = progress(tera) > progress(jinja);
+    Diagnostic fault = (tera_first ? tera : jinja).fault;
+    const Diagnostic& other = (tera_first ? jinja : tera).fault;
+    if (other.where.line != fault.where.line) {
+      fault.notes.push_back(
+          {other.where, fmt::format("read as {}: {}", tera_first ? "jinja2" : "tera", other.text)});
+    }
+    throw Error(std::move(fault));
+  }
+};
+
+Expander::Expander() : caches_(std::make_unique<Caches>()) {}
+Expander::~Expander() = default;
+
+Dialect Expander::dialect_of(const Source& source, const lang::Bindings& params) {
+  return caches_->markup.get(&source, [&] { return Markup(source); }).dialect(params);
+}
+
+ExpansionPtr Expander::expand(const Source& source, const Reading& reading) {
+  if (reading.dialect == Dialect::tera_or_jinja2) return caches_->expand_either(source, reading);
+  return caches_->expand(source, reading.dialect, reading);
+}
+
+}  // namespace shadergen::tool

@@ -1,0 +1,285 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "dialect/rules.hpp"
+
+// Jinja2's functions, filters and tests. Its operators are Python's.
+namespace shadergen::tool::dialect {
+namespace {
+
+using namespace lang;
+
+Items jinja_items(const Value& value) {
+  return value.defined().is_defined() ? items_of(value) : Items{};
+}
+
+Value jinja_loop(const Items& items, size_t index) {
+  const size_t left = items.size() - index;
+  const auto cycle = [index](const Arguments& arguments) {
+    if (arguments.positional.empty()) fault("cycle() needs values");
+    return arguments.positional[index % arguments.positional.size()];
+  };
+  Bindings members{{"index", index + 1},    {"index0", index},       {"first", index == 0},
+                   {"last", left == 1},     {"length", items.size()}, {"revindex", left},
+                   {"revindex0", left - 1}, {"cycle", Value::function(cycle)}};
+  if (index > 0) members.emplace_back("previtem", items[index - 1]);
+  if (left > 1) members.emplace_back("nextitem", items[index + 1]);
+  return dict_of(members);
+}
+
+template <PythonName kName>
+Value on_text(const Args& a) {
+  Args converted = a;
+  converted.values[0] = str(a[0]);
+  return as_python<kName>(converted);
+}
+
+Value jinja_int(const Args& a) {
+  if (a[0].defined().is_number()) return call_python("int", {a[0]});
+  if (!a[0].is_text()) return a.get(1, 0);
+  if (const auto whole = parse_integer(a[0].text(), a.get(2, 10).integer())) return *whole;
+  const auto real = parse_real(a[0].text());
+  return real && std::isfinite(*real) ? to_integer(*real) : a.get(1, 0);
+}
+
+Value jinja_float(const Args& a) {
+  if (a[0].defined().is_number()) return a[0].real();
+  const auto real = a[0].is_text() ? parse_real(a[0].text()) : std::nullopt;
+  return real ? *real : a.get(1, 0.0);
+}
+
+Value jinja_round(const Args& a) {
+  const std::string method = a.get(2, "common").text();
+  if (method == "common") return call_python("round", {a[0], a.get(1, 0)});
+  if (method != "ceil" && method != "floor") {
+    fault("the method of round must be 'common', 'ceil' or 'floor'");
+  }
+  const double unit = std::pow(10.0, a.get(1, 0).real());
+  const double scaled = a[0].real() * unit;
+  return static_cast<double>(to_integer(method == "ceil" ? std::ceil(scaled) : std::floor(scaled))) / unit;
+}
+
+Items jinja_keys(const Items& items, const Value& path, bool case_sensitive) {
+  Items keys;
+  for (const Value& item : items) {
+    const Value key = value_at_path(item, path).defined();
+    keys.push_back(key.is_text() && !case_sensitive ? to_lower(key.text()) : key);
+  }
+  return keys;
+}
+
+Value end_of(const Items& items, bool last) {
+  if (items.empty()) return Value::undefined("the sequence is empty");
+  return last ? items.back() : items.front();
+}
+
+template <bool kLargest>
+Value jinja_extreme(const Args& a) {
+  const Items items = jinja_items(a[0]);
+  return end_of(sort_by(items, jinja_keys(items, a[2], a.flag(1)), kLargest), false);
+}
+
+Value jinja_sort(const Args& a) {
+  const Items items = jinja_items(a[0]);
+  return sort_by(items, jinja_keys(items, a[3], a.flag(2)), a.flag(1));
+}
+
+Value jinja_dictsort(const Args& a) {
+  const Items rows = items_of(call_python("items", {a[0]}));
+  const Value column = a.get(2, "key").text() == "value" ? 1 : 0;
+  return sort_by(rows, jinja_keys(rows, column, a.flag(1)), a.flag(3));
+}
+
+Value jinja_batch(const Args& a) {
+  const Items items = jinja_items(a[0]);
+  if (a[1].integer() < 1) fault("a batch holds at least one element");
+  const auto size = static_cast<size_t>(a[1].integer());
+  Items rows;
+  for (size_t start = 0; start < items.size(); start += size) {
+    Items row;
+    for (size_t i = start; i - start < size && (i < items.size() || a.has(2)); ++i) {
+      spend(1);
+      row.push_back(i < items.size() ? items[i] : a[2]);
+    }
+    rows.emplace_back(std::move(row));
+  }
+  return rows;
+}
+
+// Applies the filter or test that `rest[0]` names, with the remaining arguments.
+Value apply_named(Builtins table, std::string_view what, const Value& subject, const Args& a) {
+  Arguments arguments{a.rest, a.extra};
+  arguments.positional[0] = subject;
+  return require(table, a.rest[0].text(), what)(std::move(arguments));
+}
+
+Value jinja_map(const Args& a) {
+  const Value* path = find(a.extra, "attribute");
+  const Value* fallback = find(a.extra, "default");
+  if (a.rest.empty() && path == nullptr) fault("map() needs a filter or an attribute");
+  Items items = jinja_items(a[0]);
+  for (Value& item : items) {
+    const Recursion recursion;
+    item = a.rest.empty() ? value_at_path(item, *path) : apply_named(jinja_filters(), "filter", item, a);
+    if (!item.is_defined() && fallback != nullptr) item = *fallback;
+  }
+  return items;
+}
+
+template <bool kKeep>
+Value jinja_select(const Args& a) {
+  Items items = jinja_items(a[0]);
+  std::erase_if(items, [&](const Value& item) {
+    const Value tested = a.values.size() > 1 ? value_at_path(item, a[1]) : item;
+    return (a.rest.empty() ? tested : apply_named(jinja_tests(), "test", tested, a)).truthy() != kKeep;
+  });
+  return items;
+}
+
+Value jinja_default(const Args& a) {
+  const bool missing = !a[0].is_defined() || (a.flag(2) && !a[0].truthy());
+  if (!missing) return a[0];
+  return a[1].is_defined() ? a[1] : "";
+}
+
+Value jinja_indent(const Args& a) {
+  const Value width = a.get(1, 4);
+  const Value prefix = width.is_text() ? width : apply(Operator::multiply, " ", width);
+  return indent_lines(a[0].text(), prefix.text(), a.flag(2), a.flag(3));
+}
+
+Value jinja_title(const Args& a) {
+  std::string text = to_lower(str(a[0]));
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (i == 0 || is_space(text[i - 1]) || std::string_view("-({[<").find(text[i - 1]) != std::string_view::npos) {
+      text[i] = to_upper(text[i]);
+    }
+  }
+  return text;
+}
+
+template <Operator kOperator>
+Value by_operator(const Args& a) {
+  return apply(kOperator, a[0], a[1]);
+}
+
+Value is_collection(const Args& a) {
+  return a[0].is_text() || a[0].is(Value::Kind::sequence) || a[0].is(Value::Kind::dict);
+}
+
+Value new_dict(const Args& a) {
+  return require(python_functions(), "dict", "")({a.rest, a.extra});
+}
+
+// clang-format off
+constexpr auto kJinjaFunctions = std::to_array<Builtin>({
+  {"range", "*", [](const Args& a) { return require(python_functions(), "range", "")({a.rest}); }},
+  {"dict", "* **", new_dict},
+  {"namespace", "* **", new_dict},
+});
+
+constexpr auto kJinjaFilters = std::to_array<Builtin>({
+  {"int", "self default? base?", jinja_int},
+  {"float", "self default?", jinja_float},
+  {"round", "self precision? method?", jinja_round},
+  {"abs", "self", as_python<"abs">},
+  {"string", "self", as_python<"str">},
+  {"list", "self", as_python<"list">},
+  {"length", "self", [](const Args& a) -> Value { return jinja_items(a[0]).size(); }},
+  {"count", "self", [](const Args& a) -> Value { return jinja_items(a[0]).size(); }},
+  {"first", "self", [](const Args& a) { return end_of(jinja_items(a[0]), false); }},
+  {"last", "self", [](const Args& a) { return end_of(jinja_items(a[0]), true); }},
+  {"reverse", "self", [](const Args& a) { return slice(a[0].is_text() ? a[0] : jinja_items(a[0]), {}, {}, -1); }},
+  {"min", "self case_sensitive? attribute?", jinja_extreme<false>},
+  {"max", "self case_sensitive? attribute?", jinja_extreme<true>},
+  {"sum", "self attribute? start?", [](const Args& a) {
+    return call_python("sum", {jinja_keys(jinja_items(a[0]), a[1], true), a.get(2, 0)});
+  }},
+  {"sort", "self reverse? case_sensitive? attribute?", jinja_sort},
+  {"dictsort", "self case_sensitive? by? reverse?", jinja_dictsort},
+  {"items", "self", as_python<"items">},
+  {"unique", "self case_sensitive? attribute?", [](const Args& a) -> Value {
+    return unique_by(jinja_items(a[0]), jinja_keys(jinja_items(a[0]), a[2], a.flag(1)));
+  }},
+  {"join", "self d? attribute?", [](const Args& a) -> Value {
+    return join(jinja_keys(jinja_items(a[0]), a[2], true), str(a[1]), str);
+  }},
+  {"batch", "self linecount fill_with?", jinja_batch},
+  {"map", "self * **", jinja_map},
+  {"select", "self * **", jinja_select<true>},
+  {"reject", "self * **", jinja_select<false>},
+  {"selectattr", "self attribute * **", jinja_select<true>},
+  {"rejectattr", "self attribute * **", jinja_select<false>},
+  {"default", "self default_value? boolean?", jinja_default},
+  {"d", "self default_value? boolean?", jinja_default},
+  {"upper", "self", on_text<"upper">},
+  {"lower", "self", on_text<"lower">},
+  {"capitalize", "self", on_text<"capitalize">},
+  {"title", "self", jinja_title},
+  {"trim", "self chars?", on_text<"strip">},
+  {"center", "self width?", [](const Args& a) { return call_python("center", {str(a[0]), a.get(1, 80)}); }},
+  {"replace", "self old new count?", [](const Args& a) {
+    return call_python("replace", {str(a[0]), str(a[1]), str(a[2]), a[3]});
+  }},
+  {"format", "self * **", [](const Args& a) -> Value {
+    return percent_format(str(a[0]), a.extra.empty() ? Value(a.rest, Shape::tuple) : dict_of(a.extra));
+  }},
+  {"indent", "self width? first? blank?", jinja_indent},
+  {"safe", "self", as_python<"str">},
+});
+
+constexpr auto kJinjaTests = std::to_array<Builtin>({
+  {"defined", "self", [](const Args& a) -> Value { return a[0].is_defined(); }},
+  {"undefined", "self", is_of_kind<Value::Kind::undefined>},
+  {"none", "self", is_of_kind<Value::Kind::none>},
+  {"boolean", "self", is_of_kind<Value::Kind::boolean>},
+  {"integer", "self", is_of_kind<Value::Kind::integer>},
+  {"float", "self", is_of_kind<Value::Kind::real>},
+  {"string", "self", is_of_kind<Value::Kind::text>},
+  {"mapping", "self", is_of_kind<Value::Kind::dict>},
+  {"callable", "self", is_of_kind<Value::Kind::function>},
+  {"number", "self", [](const Args& a) -> Value { return a[0].is_number(); }},
+  {"sequence", "self", is_collection},
+  {"iterable", "self", is_collection},
+  {"true", "self", [](const Args& a) -> Value { return identical(a[0], true); }},
+  {"false", "self", [](const Args& a) -> Value { return identical(a[0], false); }},
+  {"odd", "self", [](const Args& a) -> Value { return equal(apply(Operator::remainder, a[0], 2), 1); }},
+  {"even", "self", [](const Args& a) -> Value { return divides(2, a[0]); }},
+  {"divisibleby", "self num", [](const Args& a) -> Value { return divides(a[1], a[0]); }},
+  {"lower", "self", on_text<"islower">},
+  {"upper", "self", on_text<"isupper">},
+  {"in", "self seq", by_operator<Operator::in>},
+  {"sameas", "self other", by_operator<Operator::is>},
+  {"eq", "self other", by_operator<Operator::equal>},
+  {"==", "self other", by_operator<Operator::equal>},
+  {"equalto", "self other", by_operator<Operator::equal>},
+  {"ne", "self other", by_operator<Operator::not_equal>},
+  {"!=", "self other", by_operator<Operator::not_equal>},
+  {"lt", "self other", by_operator<Operator::less>},
+  {"<", "self other", by_operator<Operator::less>},
+  {"lessthan", "self other", by_operator<Operator::less>},
+  {"le", "self other", by_operator<Operator::less_equal>},
+  {"<=", "self other", by_operator<Operator::less_equal>},
+  {"gt", "self other", by_operator<Operator::greater>},
+  {">", "self other", by_operator<Operator::greater>},
+  {"greaterthan", "self other", by_operator<Operator::greater>},
+  {"ge", "self other", by_operator<Operator::greater_equal>},
+  {">=", "self other", by_operator<Operator::greater_equal>},
+});
+// clang-format on
+
+}  // namespace
+
+constinit const Rules kJinjaRules{
+    .meaning = {.functions = [] { return Builtins(kJinjaFunctions); },
+                .undefined_is_value = true,
+                .attributes_are_keys = true},
+    .loop_items = [](const Value& value, bool) { return jinja_items(value); },
+    .loop_variable = jinja_loop};
+
+Builtins jinja_filters() { return kJinjaFilters; }
+Builtins jinja_tests() { return kJinjaTests; }
+
+}  // namespace shadergen::tool::dialect

@@ -1,0 +1,247 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "dialect/rules.hpp"
+
+// What Tera means by its operators, filters and tests.
+namespace shadergen::tool::dialect {
+namespace {
+
+using namespace lang;
+
+bool is_tera_number(const Value& value) {
+  return value.is(Value::Kind::integer) || value.is(Value::Kind::real);
+}
+
+std::string tera_show(const Value& value) {
+  const Recursion recursion;
+  switch (value.defined().kind()) {
+    case Value::Kind::none:
+      return "";
+    case Value::Kind::boolean:
+      return value.truthy() ? "true" : "false";
+    case Value::Kind::real: {
+      std::array<char, 400> digits{};
+      return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(),
+                                           value.real(), std::chars_format::fixed)
+                                 .ptr};
+    }
+    case Value::Kind::sequence:
+      return '[' + join(value.sequence().items, ", ", tera_show) + ']';
+    case Value::Kind::dict:
+      return "[object]";
+    default:
+      return str(value);
+  }
+}
+
+Value tera_apply(Operator op, const Value& left, const Value& right) {
+  if (op == Operator::in || op == Operator::not_in) return apply(op, left, right);
+  if (op == Operator::equal || op == Operator::not_equal) {
+    // A number is neither equal nor unequal to anything but a number.
+    return is_tera_number(left) == is_tera_number(right) && apply(op, left, right).truthy();
+  }
+  for (const Value* side : {&left, &right}) {
+    if (!is_tera_number(*side) && !(op == Operator::concatenate && side->is_text())) {
+      fault("in Tera, '{}' does not work on {}", spelling(op), side->type_name());
+    }
+  }
+  Value result = apply(op, left, right);
+  if (op == Operator::divide && result.real() == std::trunc(result.real())) {
+    return to_integer(result.real());
+  }
+  if (op != Operator::remainder) return result;
+  if (result.is_whole()) return result.truthy() ? left.integer() % right.integer() : 0;
+  return std::fmod(left.real(), right.real());
+}
+
+Items tera_loop_items(const Value& value, bool unpacks) {
+  if (unpacks != value.is(Value::Kind::dict)) {
+    fault("in Tera, a loop takes a key and a value from a dict and one name from anything else");
+  }
+  if (!unpacks) return items_of(value);
+  return sort_by(items_of(call_python("items", {value})), items_of(value), false);
+}
+
+Value tera_loop(const Items& items, size_t index) {
+  return dict_of({{"index", index + 1},
+                  {"index0", index},
+                  {"first", index == 0},
+                  {"last", index + 1 == items.size()}});
+}
+
+Value tera_range(const Args& a) {
+  const Items bounds{a.get(1, 0), a[0], a.get(2, 1)};
+  for (const Value& bound : bounds) {
+    if (bound.integer() < 0) fault("range() takes no negative numbers");
+  }
+  if (less(bounds[1], bounds[0])) fault("range() starts after its end");
+  return call_python("range", bounds);
+}
+
+Value tera_int(const Args& a) {
+  if (!a[0].is_text()) return call_python("int", {a[0]});
+  if (const auto whole = parse_integer(a[0].text(), a.get(2, 10).integer())) return *whole;
+  const auto real = a[0].text().find('.') != std::string::npos ? parse_real(a[0].text()) : std::nullopt;
+  return real ? to_integer(*real) : a.get(1, 0);
+}
+
+Value tera_float(const Args& a) {
+  if (!a[0].is_text()) return a[0].real();
+  return parse_real(a[0].text()).value_or(a.get(1, 0.0).real());
+}
+
+Value tera_round(const Args& a) {
+  const std::string method = a.get(1, "common").text();
+  if (method != "common" && method != "ceil" && method != "floor") {
+    fault("the method of round must be 'common', 'ceil' or 'floor'");
+  }
+  const double unit = std::pow(10.0, a.get(2, 0).real());
+  const double scaled = a[0].real() * unit;
+  return (method == "ceil" ? std::ceil(scaled) : method == "floor" ? std::floor(scaled) : std::round(scaled)) / unit;
+}
+
+Value element_or_blank(const Value& list, int64_t index) {
+  list.sequence();
+  const Value found = element_at(list, index);
+  return found.is_defined() ? found : "";
+}
+
+Items values_at(const Value& list, const Value& path) {
+  Items values;
+  for (const Value& item : list.sequence().items) values.push_back(value_at_path(item, path));
+  return values;
+}
+
+Value tera_unique(const Args& a) {
+  Items keys = values_at(a[0], a[1]);
+  for (Value& key : keys) {
+    if (key.is_text() && !a.flag(2)) key = to_lower(key.text());
+  }
+  return unique_by(items_of(a[0]), keys);
+}
+
+bool is_present(const Value& value) { return value.is_defined() && !value.is(Value::Kind::none); }
+
+Value tera_filter(const Args& a) {
+  Items kept;
+  for (const Value& item : a[0].sequence().items) {
+    const Value found = value_at_path(item, a[1]);
+    if (is_present(found) && (!a.has(2) || equal(found, a[2]))) kept.push_back(item);
+  }
+  return kept;
+}
+
+Value tera_map(const Args& a) {
+  Items values = values_at(a[0], a[1]);
+  std::erase_if(values, [](const Value& value) { return !is_present(value); });
+  return values;
+}
+
+// Tera's strings have no escapes, but `join` and `split` read these two.
+std::string with_escapes(const Value& text) {
+  return replace_all(replace_all(text.text(), "\\n", "\n"), "\\t", "\t");
+}
+
+template <bool kAtEnd>
+Value tera_trim_matches(const Args& a) {
+  std::string_view text = a[0].text();
+  const std::string pattern = with_escapes(a[1]);
+  while (!pattern.empty() && (kAtEnd ? text.ends_with(pattern) : text.starts_with(pattern))) {
+    text = text.substr(kAtEnd ? 0 : pattern.size(), text.size() - pattern.size());
+  }
+  return text;
+}
+
+Value tera_indent(const Args& a) {
+  std::string_view text = a[0].text();
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  return indent_lines(text, a.get(1, "    ").text(), a.flag(2), a.flag(3));
+}
+
+// clang-format off
+constexpr auto kTeraFunctions = std::to_array<Builtin>({
+  {"range", "end start? step_by?", tera_range},
+  {"throw", "message", [](const Args& a) -> Value { fault("{}", a[0].text()); }},
+});
+
+constexpr auto kTeraFilters = std::to_array<Builtin>({
+  {"int", "self default? base?", tera_int},
+  {"float", "self default?", tera_float},
+  {"round", "self method? precision?", tera_round},
+  {"abs", "self", as_python<"abs">},
+  {"length", "self", as_python<"len">},
+  {"reverse", "self", [](const Args& a) { return slice(a[0], {}, {}, -1); }},
+  {"first", "self", [](const Args& a) { return element_or_blank(a[0], 0); }},
+  {"last", "self", [](const Args& a) { return element_or_blank(a[0], -1); }},
+  {"nth", "self n", [](const Args& a) {
+    if (a[1].integer() < 0) fault("nth() takes no negative number");
+    return element_or_blank(a[0], a[1].integer());
+  }},
+  {"join", "self sep?", [](const Args& a) -> Value { return join(a[0].sequence().items, with_escapes(a.get(1, "")), tera_show); }},
+  {"sort", "self attribute?", [](const Args& a) -> Value { return sort_by(items_of(a[0]), values_at(a[0], a[1]), false); }},
+  {"unique", "self attribute? case_sensitive?", tera_unique},
+  {"slice", "self start? end?", [](const Args& a) { return slice(a[0].sequence().items, a.get(1, {}), a.get(2, {}), {}); }},
+  {"concat", "self with", [](const Args& a) {
+    return apply(Operator::add, a[0].sequence().items, a[1].is(Value::Kind::sequence) ? items_of(a[1]) : Items{a[1]});
+  }},
+  {"map", "self attribute", tera_map},
+  {"filter", "self attribute value?", tera_filter},
+  {"get", "self key default?", [](const Args& a) {
+    return a[0].dict().find(a[1]) == nullptr && a.has(2) ? a[2] : Value(element_at(a[0], a[1]).defined());
+  }},
+  {"as_str", "self", [](const Args& a) -> Value { return tera_show(a[0]); }},
+  {"upper", "self", as_python<"upper">},
+  {"lower", "self", as_python<"lower">},
+  {"capitalize", "self", as_python<"capitalize">},
+  {"title", "self", as_python<"title">},
+  {"trim", "self", as_python<"strip">},
+  {"trim_start", "self", as_python<"lstrip">},
+  {"trim_end", "self", as_python<"rstrip">},
+  {"trim_start_matches", "self pat", tera_trim_matches<false>},
+  {"trim_end_matches", "self pat", tera_trim_matches<true>},
+  {"replace", "self from to", as_python<"replace">},
+  {"split", "self pat", [](const Args& a) { return call_python("split", {a[0], with_escapes(a[1])}); }},
+  {"indent", "self prefix? first? blank?", tera_indent},
+  {"default", "self value", [](const Args& a) { return a[a[0].is_defined() ? 0 : 1]; }},
+  {"safe", "self", [](const Args& a) { return a[0].defined(); }},
+});
+
+constexpr auto kTeraTests = std::to_array<Builtin>({
+  {"defined", "self", [](const Args& a) -> Value { return a[0].is_defined(); }},
+  {"undefined", "self", is_of_kind<Value::Kind::undefined>},
+  {"string", "self", is_of_kind<Value::Kind::text>},
+  {"iterable", "self", is_of_kind<Value::Kind::sequence>},
+  {"object", "self", is_of_kind<Value::Kind::dict>},
+  {"number", "self", [](const Args& a) -> Value { return is_tera_number(a[0].defined()); }},
+  {"odd", "self", [](const Args& a) -> Value { return !divides(2, a[0]); }},
+  {"even", "self", [](const Args& a) -> Value { return divides(2, a[0]); }},
+  {"divisibleby", "self number", [](const Args& a) -> Value { return divides(a[1], a[0]); }},
+  {"starting_with", "self prefix", as_python<"startswith">},
+  {"ending_with", "self suffix", as_python<"endswith">},
+  {"containing", "self part", [](const Args& a) { return apply(Operator::in, a[1], a[0]); }},
+});
+// clang-format on
+
+}  // namespace
+
+constinit const Rules kTeraRules{
+    .meaning = {.show = tera_show,
+                .apply = tera_apply,
+                .functions = [] { return Builtins(kTeraFunctions); },
+                .undefined_is_value = true,
+                .undefined_is_false = true,
+                .logic_gives_bools = true,
+                .attributes_are_keys = true,
+                .negative_indices = false},
+    .loop_items = tera_loop_items,
+    .loop_variable = tera_loop,
+    .macros_have_namespaces = true};
+
+Builtins tera_filters() { return kTeraFilters; }
+Builtins tera_tests() { return kTeraTests; }
+
+}  // namespace shadergen::tool::dialect

@@ -1,0 +1,4 @@
+shadergen_stage(spec
+  SOURCES axes.cpp shape.cpp spec.cpp yaml.cpp
+  USES shadergen_dialect
+  HIDES ${YAML_CPP_LIBRARIES})

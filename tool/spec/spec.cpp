@@ -1,0 +1,295 @@
+#include "spec/spec.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/text.hpp"
+#include "lang/evaluator.hpp"
+#include "lang/parser.hpp"
+#include "spec/axes.hpp"
+#include "spec/shape.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+using namespace spec;
+using lang::Bindings;
+using lang::Value;
+
+constexpr size_t kMaxNameBytes = 200;
+
+// The expression of a `derive` or a `where`.
+class Formula {
+ public:
+  explicit Formula(const YamlNode& node) : node_(node), text_{"formula", node.text} {
+    if (node.scalar.is_text()) expr_ = in_spec([&] { return lang::parse_expression(text_); });
+    for (const YamlPtr& item : node.items) elements_.push_back(std::make_unique<Formula>(*item));
+  }
+
+  Value operator()(const lang::ScopePtr& scope) const {
+    if (expr_) return in_spec([&] { return lang::Evaluator(lang::kPython).value(*expr_, scope); });
+    if (node_.kind != YamlNode::Kind::list) return node_.value();
+    lang::Items items;
+    for (const auto& element : elements_) items.push_back((*element)(scope));
+    return items;
+  }
+
+ private:
+  template <typename Action>
+  std::invoke_result_t<Action> in_spec(const Action& action) const {
+    try {
+      return action();
+    } catch (Error& error) {
+      error.move_to(node_.where());
+      throw;
+    }
+  }
+
+  const YamlNode& node_;
+  Source text_;
+  std::optional<lang::Expr> expr_;
+  std::vector<std::unique_ptr<Formula>> elements_;
+};
+
+std::vector<std::string> read_extensions(const YamlNode& owner, std::vector<std::string> names = {}) {
+  const YamlNode* node = owner.find("requires");
+  if (node == nullptr) return names;
+  for (const YamlNode* name : as_list(*node, "requires")) {
+    if (!is_identifier(name->text)) fail(name->where(), "this is not the name of an extension");
+    names.push_back(name->text);
+  }
+  return names;
+}
+
+class OpReader {
+ public:
+  OpReader(const YamlEntry& entry, const Bindings& overrides, size_t& combinations)
+      : body_(*entry.value), overrides_(overrides), combinations_(combinations) {
+    op_.name = as_text(*entry.key, "an op's name");
+    op_.defined_at = entry.key->where();
+    check_name(op_.name, op_.defined_at);
+  }
+
+  Op read() {
+    check_keys(body_,
+               {"source", "dialect", "params", "forall", "variants", "derive", "where", "defines", "requires",
+                "parameter_names_with_default_values", "generate_variant_forall", "shader_variants"},
+               fmt::format("the op '{}'", op_.name));
+    read_settings();
+    const YamlNode* listed = either_key(body_, "variants", "shader_variants");
+    const std::vector<const YamlNode*> entries =
+        listed != nullptr ? as_list(*listed, "variants") : std::vector<const YamlNode*>{};
+    if (listed != nullptr && entries.empty()) fail(op_.defined_at, "the list of variants is empty");
+    if (entries.empty()) add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_}, axes_);
+    for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
+    check_defines();
+    return std::move(op_);
+  }
+
+ private:
+  void read_settings() {
+    if (const YamlNode* source = body_.find("source")) op_.source = as_text(*source, "source");
+    if (const YamlNode* dialect = body_.find("dialect")) {
+      const auto* found = std::ranges::find(kDialectNames, dialect->text);
+      if (found == kDialectNames.end()) {
+        fail(dialect->where(), "the dialect must be one of {}{}", fmt::join(kDialectNames, ", "),
+             did_you_mean(dialect->text, {kDialectNames.begin(), kDialectNames.end()}));
+      }
+      op_.dialect = static_cast<Dialect>(found - kDialectNames.begin());
+    }
+    if (const YamlNode* params = either_key(body_, "params", "parameter_names_with_default_values")) {
+      for (const YamlEntry& entry : as_map(*params, "params")) {
+        defaults_.emplace_back(as_parameter_name(*entry.key), entry.value->value());
+      }
+    }
+    for (const auto& [name, value] : overrides_) define(defaults_, name, value);
+    if (const YamlNode* forall = either_key(body_, "forall", "generate_variant_forall")) {
+      axes_ = read_axes(*forall);
+    }
+    if (const YamlNode* derive = body_.find("derive")) {
+      for (const YamlEntry& entry : as_map(*derive, "derive")) {
+        derived_.emplace_back(as_parameter_name(*entry.key), *entry.value);
+      }
+    }
+    if (const YamlNode* where = body_.find("where")) where_.emplace(*where);
+    if (const YamlNode* defines = body_.find("defines")) defines_ = as_list(*defines, "defines");
+    for (const YamlNode* name : defines_) op_.defines.push_back(as_text(*name, "an entry of defines"));
+    extensions_ = read_extensions(body_);
+  }
+
+  void check_variant_keys(const YamlNode& entry, const std::vector<Axis>& own_axes) const {
+    std::vector<std::string_view> known{"NAME", "forall", "generate_variant_forall", "requires",
+                                        "VK_VERSION", "SUBGROUP_SIZE"};
+    for (const auto& parameter : defaults_) known.push_back(parameter.first);
+    for (const std::vector<Axis>* axes : {&axes_, &own_axes}) {
+      for (const Axis& axis : *axes) known.insert(known.end(), axis.names.begin(), axis.names.end());
+    }
+    for (const std::string& name : op_.defines) known.push_back(trim_left(name, "$"));
+    check_keys(entry, known, "a variant");
+  }
+
+  void read_variant(const YamlNode& entry, bool one_of_several) {
+    const YamlNode* name = entry.kind == YamlNode::Kind::scalar ? &entry : entry.find("NAME");
+    const YamlNode* forall = either_key(entry, "forall", "generate_variant_forall");
+    std::vector<Axis> axes = forall != nullptr ? read_axes(*forall) : axes_;
+    if (name != &entry) check_variant_keys(entry, axes);
+    if (name == nullptr) fail(entry.where(), "a variant needs a NAME");
+    Variant base{as_text(*name, "NAME"), name->where(), defaults_, {}, read_extensions(entry, extensions_)};
+    if (one_of_several) base.choices.push_back({"variant", base.name, ""});
+    for (const auto& [key, value] : entry.entries) {
+      if (value.get() == forall || key->text == "requires") continue;
+      define(base.params, key->text, value->value());
+      // The variant's own value takes the place of an axis.
+      const auto replaced = [&](const Axis& axis) { return !axis.is_combination && axis.names[0] == key->text; };
+      if (std::erase_if(axes, replaced) != 0) base.choices.push_back({key->text, value->value(), ""});
+    }
+    add_variants(base, axes);
+  }
+
+  void add_variants(const Variant& base, const std::vector<Axis>& axes) {
+    size_t count = 1;
+    for (const Axis& axis : axes) count = std::min(count * axis.points.size(), kMaxVariants + 1);
+    combinations_ += count;
+    if (combinations_ > kMaxVariants) {
+      fail(base.defined_at, "the axes multiply to more than the limit of {} variants", kMaxVariants);
+    }
+    for (size_t index = 0; index < count; ++index) {
+      Variant variant = base;
+      // The last axis changes fastest.
+      for (size_t stride = count; const Axis& axis : axes) {
+        stride /= axis.points.size();
+        const Axis::Point& point = axis.points[index / stride % axis.points.size()];
+        for (size_t i = 0; i < axis.names.size(); ++i) {
+          define(variant.params, axis.names[i], point.values[i]);
+          variant.choices.push_back({axis.names[i], point.values[i], i == 0 ? point.suffix : ""});
+        }
+        if (!point.suffix.empty()) variant.name += '_' + point.suffix;
+      }
+      lang::reset_steps();
+      define(variant.params, "NAME", variant.name);
+      define(variant.params, "VARIANT_NAME", base.name);
+      const bool kept = derive_and_test(variant);
+      for (const auto& parameter : variant.params) {
+        if (!defines_.empty() && std::ranges::count(set_, parameter.first) == 0) set_.push_back(parameter.first);
+      }
+      if (!kept) continue;
+      check_name(variant.name, variant.defined_at);
+      op_.variants.push_back(std::move(variant));
+    }
+  }
+
+  bool derive_and_test(Variant& variant) const {
+    if (derived_.empty() && !where_) return true;
+    const lang::ScopePtr scope = lang::nested_scope(nullptr, deep_copy(std::move(variant.params)));
+    try {
+      for (const auto& [name, formula] : derived_) define(scope->variables, name, formula(scope));
+      const bool kept = !where_ || (*where_)(scope).truthy();
+      variant.params = std::move(scope->variables);
+      return kept;
+    } catch (Error& error) {
+      error.add_note({.text = fmt::format("in variant {}", variant.name)});
+      throw;
+    }
+  }
+
+  void check_defines() const {
+    const std::vector<std::string_view> known(set_.begin(), set_.end());
+    for (const YamlNode* entry : defines_) {
+      const std::string_view name = trim_left(entry->text, "$");
+      if (std::ranges::count(known, name) == 0) {
+        fail(entry->where(), "no variant has a parameter '{}'{}", name, did_you_mean(name, known));
+      }
+    }
+  }
+
+  const YamlNode& body_;
+  const Bindings& overrides_;
+  size_t& combinations_;  // in the whole spec so far
+  Op op_;
+  Bindings defaults_;
+  std::vector<Axis> axes_;
+  std::deque<std::pair<std::string, Formula>> derived_;
+  std::optional<Formula> where_;
+  std::vector<const YamlNode*> defines_;
+  std::vector<std::string> extensions_;
+  std::vector<std::string> set_;  // the parameters that some variant has
+};
+
+Macro checked_macro(std::string name, std::string value, const Location& where) {
+  if (!is_identifier(name)) fail(where, "{} cannot be the name of a macro", repr(Value(name)));
+  if (value.find_first_of("\r\n") != std::string::npos || value.ends_with('\\')) {
+    fail(where, "the value of the macro '{}' must be one line", name);
+  }
+  return {std::move(name), std::move(value)};
+}
+
+}  // namespace
+
+Definition parse_definition(std::string_view text) {
+  const size_t equals = text.find('=');
+  const std::string name(text.substr(0, equals));
+  if (equals == std::string_view::npos) return {checked_macro(name, "1", {}), true};
+  const Source value{"-D " + name, std::string(text.substr(equals + 1))};
+  Macro macro = checked_macro(name, value.text, {});
+  // Only brackets and quotes go through the parser, to which `a: b` or `*x` would mean something.
+  if (value.text.find_first_of("[{\"'") == 0) return {macro, parse_yaml(value).at(0)->value()};
+  return {macro, value.text.empty() ? "" : plain_scalar(value.text)};
+}
+
+std::vector<Op> load_spec(const Source& source, const Bindings& overrides) {
+  std::vector<Op> ops;
+  size_t combinations = 0;
+  for (const YamlPtr& document : parse_yaml(source)) {
+    for (const YamlEntry& entry : as_map(*document, "a spec")) {
+      // Such a key is a place to keep anchors.
+      if (entry.key->text.starts_with('.')) continue;
+      lang::reset_steps();
+      ops.push_back(lang::located(entry.key->position,
+                                  [&] { return OpReader(entry, overrides, combinations).read(); }));
+    }
+  }
+  return ops;
+}
+
+Op lone_op(std::string name, Location where, const Bindings& overrides) {
+  check_name(name, where);
+  lang::reset_steps();
+  Variant variant{name, where, overrides};
+  define(variant.params, "NAME", name);
+  define(variant.params, "VARIANT_NAME", name);
+  return {.name = std::move(name), .defined_at = std::move(where), .variants = {std::move(variant)}};
+}
+
+std::vector<Macro> macros_of(const Op& op, const Variant& variant) {
+  std::vector<Macro> macros;
+  for (const std::string& entry : op.defines) {
+    const Value* value = find(variant.params, trim_left(entry, "$"));
+    if (value == nullptr || value->is(Value::Kind::none) || identical(*value, false)) continue;
+    if (!entry.starts_with('$')) {
+      macros.push_back(checked_macro(entry, identical(*value, true) ? "1" : str(*value), variant.defined_at));
+    } else if (value->truthy()) {
+      for (const Value& name : value->is(Value::Kind::sequence) ? items_of(*value) : lang::Items{*value}) {
+        macros.push_back(checked_macro(str(name), "1", variant.defined_at));
+      }
+    }
+  }
+  return macros;
+}
+
+void check_name(std::string_view name, const Location& where) {
+  const auto is_unfit = [](char c) {
+    return static_cast<unsigned char>(c) < ' ' || c == 0x7F ||
+           std::string_view("/\\\"'`:*?<>|").find(c) != std::string_view::npos;
+  };
+  if (name.size() > kMaxNameBytes) {
+    fail(where, "the name '{}...' is longer than the limit of {} bytes", name.substr(0, 40), kMaxNameBytes);
+  }
+  if (name.empty() || name.starts_with('.') || std::ranges::any_of(name, is_unfit)) {
+    fail(where,
+         "{} cannot be a name: it becomes a file's, so it may not start with a dot or hold quotes, "
+         "control characters or any of / \\ : * ? < > |",
+         repr(Value(name)));
+  }
+}
+
+}  // namespace shadergen::tool
