@@ -27,7 +27,7 @@ int open_jobserver() {
                                ? std::string(auth.substr(5))
                                : "/proc/self/fd/" + std::string(split(auth, ",")[0]);
   // Make closes the descriptors for a rule that is not marked recursive, but leaves the flag.
-  struct stat status {};
+  struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISFIFO(status.st_mode)) return -1;
   return open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }

@@ -13,12 +13,15 @@ constexpr std::chrono::hours kDateGrain{1};
 std::string checksum(Hash key, std::string_view bytes) { return combine(key, hash(bytes)).hex(); }
 
 bool is_entry_name(std::string_view name) {
-  return name.size() == kHexDigits && name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  return name.size() == kHexDigits &&
+         name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
 }  // namespace
 
-fs::path Store::shard_path(size_t shard) const { return options_.folder / fmt::format("{:02x}", shard); }
+fs::path Store::shard_path(size_t shard) const {
+  return options_.folder / fmt::format("{:02x}", shard);
+}
 
 fs::path Store::path_of(Hash key) const { return shard_path(key.low % kShards) / key.hex(); }
 
@@ -28,7 +31,8 @@ std::optional<std::string> Store::get(Hash key) const {
   std::optional<std::string> bytes = try_read_file(path);
   if (!bytes || bytes->size() < kHexDigits) return std::nullopt;
   const size_t size = bytes->size() - kHexDigits;
-  if (!bytes->ends_with(checksum(key, std::string_view(*bytes).substr(0, size)))) return std::nullopt;
+  if (!bytes->ends_with(checksum(key, std::string_view(*bytes).substr(0, size))))
+    return std::nullopt;
   bytes->resize(size);
 
   std::error_code ignored;
@@ -63,9 +67,11 @@ void Store::trim(size_t shard) const {
   // Another process may be trimming too, so every call here can fail.
   std::error_code error;
   const auto abandoned_before = fs::file_time_type::clock::now() - kDateGrain;
-  for (fs::directory_iterator it(shard_path(shard), error); it != fs::directory_iterator(); it.increment(error)) {
+  for (fs::directory_iterator it(shard_path(shard), error); it != fs::directory_iterator();
+       it.increment(error)) {
     const std::string name = it->path().filename().string();
-    if (is_temporary(name) && it->last_write_time(error) < abandoned_before) fs::remove(it->path(), error);
+    if (is_temporary(name) && it->last_write_time(error) < abandoned_before)
+      fs::remove(it->path(), error);
     if (!is_entry_name(name)) continue;
     const uintmax_t size = it->file_size(error);
     if (!error) entries.push_back({{}, size, it->path()});

@@ -19,17 +19,21 @@ void append_with_text(Words& out, spv::Op op, const Words& operands, std::string
   const size_t text_at = out.size();
   out.resize(text_at + text.size() / 4 + 1);
   std::memcpy(&out[text_at], text.data(), text.size());
-  out[start] = static_cast<uint32_t>(out.size() - start) << spv::WordCountShift | static_cast<uint32_t>(op);
+  out[start] =
+      static_cast<uint32_t>(out.size() - start) << spv::WordCountShift | static_cast<uint32_t>(op);
 }
 
 // Only the file's name goes in, so that the module is the same in every checkout.
 void append_source(Words& out, const Source& source, uint32_t id, Words language_and_version) {
-  append_with_text(out, spv::Op::OpString, {id}, std::filesystem::path(source.path).filename().string());
+  append_with_text(out, spv::Op::OpString, {id},
+                   std::filesystem::path(source.path).filename().string());
   const std::string_view text = source.text;
   language_and_version.push_back(id);
-  append_with_text(out, spv::Op::OpSource, language_and_version, text.substr(0, kTextBytesPerInstruction));
+  append_with_text(out, spv::Op::OpSource, language_and_version,
+                   text.substr(0, kTextBytesPerInstruction));
   for (size_t at = kTextBytesPerInstruction; at < text.size(); at += kTextBytesPerInstruction) {
-    append_with_text(out, spv::Op::OpSourceContinued, {}, text.substr(at, kTextBytesPerInstruction));
+    append_with_text(out, spv::Op::OpSourceContinued, {},
+                     text.substr(at, kTextBytesPerInstruction));
   }
 }
 
@@ -51,7 +55,8 @@ Words relocate_lines(const Words& module, const LineOrigin& origin_of) {
     if (op != spv::Op::OpLine || moved.contains({words[1], words[2]})) return;
     old_files.insert(words[1]);
     const Position origin = origin_of(strings[words[1]], words[2]);
-    const auto index = static_cast<uint32_t>(std::ranges::find(files, origin.source) - files.begin());
+    const auto index =
+        static_cast<uint32_t>(std::ranges::find(files, origin.source) - files.begin());
     if (index == files.size()) files.push_back(origin.source);
     moved[{words[1], words[2]}] = {first_id + index, origin.locate().line};
   });

@@ -16,7 +16,8 @@ constexpr std::string_view kUnsupported = "extension not supported";
 std::optional<size_t> whole_number(std::string_view text) {
   size_t number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
 }
 
 class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
@@ -69,9 +70,10 @@ Diagnostics parse_messages(std::string_view log) {
         .where = {.file = std::string(file), .line = static_cast<uint32_t>(number.value_or(0))},
         .text = std::string(text)});
     if (text.find(kUnsupported) != std::string_view::npos) {
-      added.notes.push_back({.text = fmt::format(
-                                 "this shadergen has {}; under 'requires:', a spec leaves such kernels out",
-                                 toolchain_version())});
+      added.notes.push_back(
+          {.text = fmt::format(
+               "this shadergen has {}; under 'requires:', a spec leaves such kernels out",
+               toolchain_version())});
     }
   }
   return diagnostics;
@@ -82,10 +84,12 @@ Diagnostics parse_messages(std::string_view log) {
 std::string unit_name(size_t unit) { return fmt::format("{}{}", kUnitPrefix, unit); }
 
 std::optional<size_t> unit_number(std::string_view name) {
-  return name.starts_with(kUnitPrefix) ? whole_number(name.substr(kUnitPrefix.size())) : std::nullopt;
+  return name.starts_with(kUnitPrefix) ? whole_number(name.substr(kUnitPrefix.size()))
+                                       : std::nullopt;
 }
 
-GlslResult compile_glsl(std::string_view text, const CompileOptions& options, const Includer& includer) {
+GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
+                        const Includer& includer) {
   // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
   static const auto* const compiler = new shaderc::Compiler;
   shaderc::CompileOptions settings;
@@ -102,18 +106,22 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options, co
   GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
   if (result.GetCompilationStatus() == shaderc_compilation_status_success) {
     compiled.spirv.assign(result.cbegin(), result.cend());
-  } else if (std::ranges::count(compiled.diagnostics, Severity::error, &Diagnostic::severity) == 0) {
+  } else if (std::ranges::count(compiled.diagnostics, Severity::error, &Diagnostic::severity) ==
+             0) {
     compiled.diagnostics.push_back(
-        {.where = {unit_name(0)}, .text = fmt::format("the compiler failed: {}", trim(result.GetErrorMessage()))});
+        {.where = {unit_name(0)},
+         .text = fmt::format("the compiler failed: {}", trim(result.GetErrorMessage()))});
   }
   return compiled;
 }
 
 bool glsl_has_extension(std::string_view name) {
-  const std::string probe = fmt::format("#version 450\n#extension {} : require\nvoid main() {{}}\n", name);
-  return std::ranges::none_of(compile_glsl(probe, {}, {}).diagnostics, [](const Diagnostic& message) {
-    return message.text.find(kUnsupported) != std::string::npos;
-  });
+  const std::string probe =
+      fmt::format("#version 450\n#extension {} : require\nvoid main() {{}}\n", name);
+  return std::ranges::none_of(compile_glsl(probe, {}, {}).diagnostics,
+                              [](const Diagnostic& message) {
+                                return message.text.find(kUnsupported) != std::string::npos;
+                              });
 }
 
 }  // namespace shadergen::tool

@@ -30,7 +30,8 @@ struct GlslResult {
 };
 
 // Lets the includer's first Error through.
-GlslResult compile_glsl(std::string_view text, const CompileOptions& options, const Includer& includer);
+GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
+                        const Includer& includer);
 
 bool glsl_has_extension(std::string_view name);
 

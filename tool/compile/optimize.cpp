@@ -29,7 +29,8 @@ Location line_before(const Words& module, size_t index) {
 bool asks_for_unrolling(const Words& module) {
   bool found = false;
   for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    found |= op == spv::Op::OpLoopMerge && (words[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
+    found |= op == spv::Op::OpLoopMerge &&
+             (words[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
   });
   return found;
 }
@@ -65,9 +66,10 @@ void register_tuned_passes(spvtools::Optimizer& optimizer, const Words& module) 
 Optimized run_passes(const Words& module, const CompileOptions& options) {
   spvtools::Optimizer optimizer(environment_for(options));
   std::string complaint = "it gave no reason";
-  optimizer.SetMessageConsumer([&](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
-    if (level <= SPV_MSG_ERROR) complaint = text;
-  });
+  optimizer.SetMessageConsumer(
+      [&](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
+        if (level <= SPV_MSG_ERROR) complaint = text;
+      });
   if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
   if (options.optimization == Optimization::tuned) register_tuned_passes(optimizer, module);
   if (options.optimization == Optimization::performance) optimizer.RegisterPerformancePasses();
@@ -95,7 +97,8 @@ std::optional<Diagnostic> validate(const Words& module, const CompileOptions& op
   spv_const_binary_t binary{module.data(), module.size()};
   spv_diagnostic raw = nullptr;
   const spv_result_t status = spvValidateWithOptions(context.CContext(), settings, &binary, &raw);
-  const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> complaint(raw, spvDiagnosticDestroy);
+  const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> complaint(raw,
+                                                                              spvDiagnosticDestroy);
   if (status == SPV_SUCCESS) return std::nullopt;
   if (!complaint) return Diagnostic{.text = "the validator gave no reason"};
   return Diagnostic{.where = line_before(module, complaint->position.index),

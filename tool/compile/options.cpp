@@ -28,7 +28,8 @@ const std::string& toolchain_version() {
   static const std::string text = [] {
     const glslang::Version front_end = glslang::GetVersion();
     return fmt::format("shaderc {}, glslang {}.{}.{}, SPIRV-Tools {}", SHADERGEN_SHADERC_VERSION,
-                       front_end.major, front_end.minor, front_end.patch, spvSoftwareVersionString());
+                       front_end.major, front_end.minor, front_end.patch,
+                       spvSoftwareVersionString());
   }();
   return text;
 }

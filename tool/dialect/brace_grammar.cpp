@@ -94,9 +94,8 @@ class TeraGrammar final : public BraceGrammar {
 
   Expr arithmetic() override {
     return sum_of([&] {
-      Expr expr = sum_of([&] {
-        return left_to_right({Operator::concatenate}, [&] { return atom(); });
-      });
+      Expr expr =
+          sum_of([&] { return left_to_right({Operator::concatenate}, [&] { return atom(); }); });
       while (accept("|")) expr = filter(std::move(expr));
       return expr;
     });
@@ -206,7 +205,7 @@ std::unique_ptr<BraceGrammar> read_tag(const Source& source, size_t begin, Diale
                                        std::vector<std::string_view> closers) {
   const bool tera = dialect == Dialect::tera;
   auto tokens = lang::tokenize(source, begin, source.text.size(),
-                         {.closers = std::move(closers), .python = false, .escapes = !tera});
+                               {.closers = std::move(closers), .python = false, .escapes = !tera});
   if (tera) return std::make_unique<TeraGrammar>(source, std::move(tokens));
   return std::make_unique<JinjaGrammar>(source, std::move(tokens));
 }

@@ -209,7 +209,8 @@ class BraceParser {
   void set(Node& node, BraceGrammar& tag) {
     node.kind = keyword_ == "set" ? Node::Kind::assign : Node::Kind::assign_global;
     Expr target = tag.target_list();
-    if (tera_ && target.kind != Expr::Kind::name) fail(target.where, "Tera sets one name at a time");
+    if (tera_ && target.kind != Expr::Kind::name)
+      fail(target.where, "Tera sets one name at a time");
     if (!tera_ && tag.accept(".")) {
       target = BraceGrammar::node(Expr::Kind::attribute, node.where, std::move(target));
       target.name = tag.expect_name();
@@ -329,7 +330,8 @@ class BraceParser {
       const size_t begin = open + 2 + (is_control(open + 2) ? 1 : 0);
       if (!trim_left(text_.substr(begin)).starts_with("endraw")) continue;
       const std::string_view inside = text_.substr(at_, open - at_);
-      node = {.where = {&source_, at_}, .text = text_[begin - 1] == '-' ? trim_right(inside) : inside};
+      node = {.where = {&source_, at_},
+              .text = text_[begin - 1] == '-' ? trim_right(inside) : inside};
       return finish(open_tag(begin, '%'));
     }
     fail(node.where, "expected '{{% endraw %}}' to close this");

@@ -103,11 +103,13 @@ std::string take_slot(const Value& slot) {
 }
 
 // The declarations share their first four arguments: slot, access, name and data type.
-Value declare_buffer(const Args& a, const Value& precision, const Value& scalar, const Value& size) {
+Value declare_buffer(const Args& a, const Value& precision, const Value& scalar,
+                     const Value& size) {
   const bool of_scalars = !scalar.is_defined() || scalar.truthy();
   const std::string vector = glsl_vector(a[3], size);
   return fmt::format(
-      "\nlayout(set = 0, binding = {0}) buffer {1} restrict {2} {3}Buffer {{\n    {4} {3}[];\n}};\n",
+      "\nlayout(set = 0, binding = {0}) buffer {1} restrict {2} {3}Buffer {{\n    {4} "
+      "{3}[];\n}};\n",
       take_slot(a[0]), str(precision), access_qualifier(a[1]), str(a[2]),
       of_scalars ? glsl_scalar(a[3]) : vector);
 }
@@ -121,7 +123,8 @@ Value declare_image(const Args& a, const Value& precision, int64_t dimensions) {
 
 Value declare_sampler(const Args& a, const Value& precision, int64_t dimensions) {
   return fmt::format("layout(set = 0, binding = {}) uniform {} {} {};", take_slot(a[0]),
-                     str(precision), opaque_type(data_type(a[3]), "sampler", dimensions), str(a[2]));
+                     str(precision), opaque_type(data_type(a[3]), "sampler", dimensions),
+                     str(a[2]));
 }
 
 Value declare_tensor(const Args& a) {

@@ -109,7 +109,7 @@ class DollarParser {
 
   void statement(Block& nodes, const Line& line, size_t dropped, size_t depth) {
     auto tokens = lang::tokenize(source_, line.content_start(), text_.size(),
-                           {.closers = {"\n"}, .dollars = true});
+                                 {.closers = {"\n"}, .dollars = true});
     at_ = tokens.back().offset + 1;
     Parser parser(source_, std::move(tokens));
     lang::located(parser.here(), [&] {

@@ -24,16 +24,18 @@ ExpansionPtr finished(Expansion expansion, const Source& source) {
   const std::string& text = tera.output.text;
   const auto offset =
       static_cast<size_t>(std::ranges::mismatch(text, jinja.output.text).in1 - text.begin());
-  // Where one output is the other cut short, as "2" is of "2.0", the part that goes on is the cause.
+  // Where one output is the other cut short, as "2" is of "2.0", the part that goes on is the
+  // cause.
   const Position first = tera.position_of(offset);
   const Position second = jinja.position_of(offset);
   const auto reading = [&](std::string_view name, const Expansion& expansion) {
-    return Note{.text = fmt::format("{} gives: {}", name, expansion.output.locate(offset).line_text)};
+    return Note{.text =
+                    fmt::format("{} gives: {}", name, expansion.output.locate(offset).line_text)};
   };
-  throw Error(Diagnostic{
-      .where = (first.offset <= second.offset ? first : second).locate(),
-      .text = "Tera and Jinja2 read this differently; set 'dialect: tera' or 'dialect: jinja2' in the spec",
-      .notes = {reading("tera", tera), reading("jinja2", jinja)}});
+  throw Error(Diagnostic{.where = (first.offset <= second.offset ? first : second).locate(),
+                         .text = "Tera and Jinja2 read this differently; set 'dialect: tera' or "
+                                 "'dialect: jinja2' in the spec",
+                         .notes = {reading("tera", tera), reading("jinja2", jinja)}});
 }
 
 }  // namespace
@@ -48,7 +50,8 @@ struct Expander::Caches {
     return trees[static_cast<size_t>(in)].get(&source, [&]() -> Parsed {
       try {
         if (in == Dialect::plain) return Block{{.where = {&source, 0}, .text = source.text}};
-        return in == Dialect::dollar ? dialect::parse_dollar(source) : dialect::parse_braces(source, in);
+        return in == Dialect::dollar ? dialect::parse_dollar(source)
+                                     : dialect::parse_braces(source, in);
       } catch (const Error& error) {
         return error.diagnostics();
       }
@@ -64,14 +67,15 @@ struct Expander::Caches {
   ExpansionPtr expand(const Source& source, Dialect in, const Reading& reading) {
     lang::reset_steps();
     const Block& nodes = tree(source, in);
-    const ExpansionPtr& fixed = constant[static_cast<size_t>(in)].get(&source, [&]() -> ExpansionPtr {
-      Expansion expansion;
-      for (const dialect::Node& node : nodes) {
-        if (node.kind != dialect::Node::Kind::text) return nullptr;
-        expansion.append(node.text, node.where, true, 0);
-      }
-      return finished(std::move(expansion), source);
-    });
+    const ExpansionPtr& fixed =
+        constant[static_cast<size_t>(in)].get(&source, [&]() -> ExpansionPtr {
+          Expansion expansion;
+          for (const dialect::Node& node : nodes) {
+            if (node.kind != dialect::Node::Kind::text) return nullptr;
+            expansion.append(node.text, node.where, true, 0);
+          }
+          return finished(std::move(expansion), source);
+        });
     if (fixed) return fixed;
 
     const dialect::LoadTree load = [&](std::string_view name, const Source& from) -> const Block* {
@@ -79,8 +83,9 @@ struct Expander::Caches {
       return found != nullptr ? &tree(*found, in) : nullptr;
     };
     const bool dollar = in == Dialect::dollar;
-    const auto context = lang::nested_scope(dollar ? dialect::dollar_helpers(reading.language) : nullptr,
-                                            lang::deep_copy(reading.params));
+    const auto context =
+        lang::nested_scope(dollar ? dialect::dollar_helpers(reading.language) : nullptr,
+                           lang::deep_copy(reading.params));
     const dialect::Rules& rules = dollar                ? dialect::kDollarRules
                                   : in == Dialect::tera ? dialect::kTeraRules
                                                         : dialect::kJinjaRules;

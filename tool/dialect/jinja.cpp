@@ -21,9 +21,10 @@ Value jinja_loop(const Items& items, size_t index) {
     if (arguments.positional.empty()) fault("cycle() needs values");
     return arguments.positional[index % arguments.positional.size()];
   };
-  Bindings members{{"index", index + 1},    {"index0", index},       {"first", index == 0},
-                   {"last", left == 1},     {"length", items.size()}, {"revindex", left},
-                   {"revindex0", left - 1}, {"cycle", Value::function(cycle)}};
+  Bindings members{{"index", index + 1},     {"index0", index},
+                   {"first", index == 0},    {"last", left == 1},
+                   {"length", items.size()}, {"revindex", left},
+                   {"revindex0", left - 1},  {"cycle", Value::function(cycle)}};
   if (index > 0) members.emplace_back("previtem", items[index - 1]);
   if (left > 1) members.emplace_back("nextitem", items[index + 1]);
   return dict_of(members);
@@ -58,7 +59,9 @@ Value jinja_round(const Args& a) {
   }
   const double unit = std::pow(10.0, a.get(1, 0).real());
   const double scaled = a[0].real() * unit;
-  return static_cast<double>(to_integer(method == "ceil" ? std::ceil(scaled) : std::floor(scaled))) / unit;
+  return static_cast<double>(
+             to_integer(method == "ceil" ? std::ceil(scaled) : std::floor(scaled))) /
+         unit;
 }
 
 Items jinja_keys(const Items& items, const Value& path, bool case_sensitive) {
@@ -122,7 +125,8 @@ Value jinja_map(const Args& a) {
   Items items = jinja_items(a[0]);
   for (Value& item : items) {
     const Recursion recursion;
-    item = a.rest.empty() ? value_at_path(item, *path) : apply_named(jinja_filters(), "filter", item, a);
+    item = a.rest.empty() ? value_at_path(item, *path)
+                          : apply_named(jinja_filters(), "filter", item, a);
     if (!item.is_defined() && fallback != nullptr) item = *fallback;
   }
   return items;
@@ -133,7 +137,8 @@ Value jinja_select(const Args& a) {
   Items items = jinja_items(a[0]);
   std::erase_if(items, [&](const Value& item) {
     const Value tested = a.values.size() > 1 ? value_at_path(item, a[1]) : item;
-    return (a.rest.empty() ? tested : apply_named(jinja_tests(), "test", tested, a)).truthy() != kKeep;
+    return (a.rest.empty() ? tested : apply_named(jinja_tests(), "test", tested, a)).truthy() !=
+           kKeep;
   });
   return items;
 }
@@ -153,7 +158,8 @@ Value jinja_indent(const Args& a) {
 Value jinja_title(const Args& a) {
   std::string text = to_lower(str(a[0]));
   for (size_t i = 0; i < text.size(); ++i) {
-    if (i == 0 || is_space(text[i - 1]) || std::string_view("-({[<").find(text[i - 1]) != std::string_view::npos) {
+    if (i == 0 || is_space(text[i - 1]) ||
+        std::string_view("-({[<").find(text[i - 1]) != std::string_view::npos) {
       text[i] = to_upper(text[i]);
     }
   }
@@ -169,9 +175,7 @@ Value is_collection(const Args& a) {
   return a[0].is_text() || a[0].is(Value::Kind::sequence) || a[0].is(Value::Kind::dict);
 }
 
-Value new_dict(const Args& a) {
-  return require(python_functions(), "dict", "")({a.rest, a.extra});
-}
+Value new_dict(const Args& a) { return require(python_functions(), "dict", "")({a.rest, a.extra}); }
 
 // clang-format off
 constexpr auto kJinjaFunctions = std::to_array<Builtin>({

@@ -54,7 +54,8 @@ class Renderer {
     for (const Node& node : tree) {
       spend(1);
       if (node.kind == Node::Kind::macro) {
-        define(scope->variables, fmt::format("self::{}", node.text), macro(node, node.exprs, scope));
+        define(scope->variables, fmt::format("self::{}", node.text),
+               macro(node, node.exprs, scope));
       } else if (node.kind == Node::Kind::import) {
         const auto take = [&](const Block& file) {
           for (const auto& [name, value] : macros_of(file)->variables) {
@@ -93,8 +94,9 @@ class Renderer {
         break;
       case Node::Kind::assign:
       case Node::Kind::assign_global: {
-        const Value value = rules_.meaning.undefined_is_false ? evaluator_.value(exprs.back(), scope)
-                                                              : evaluator_.maybe(exprs.back(), scope);
+        const Value value = rules_.meaning.undefined_is_false
+                                ? evaluator_.value(exprs.back(), scope)
+                                : evaluator_.maybe(exprs.back(), scope);
         for (size_t i = 0; i + 1 < exprs.size(); ++i) {
           evaluator_.assign(exprs[i], value, node.kind == Node::Kind::assign ? scope : frame_);
         }
@@ -140,7 +142,8 @@ class Renderer {
         call_with_block(node, scope);
         break;
       case Node::Kind::include:
-        enter(node, scope, [&](const Block& file) { run_file(file, node.with_context ? scope : nullptr); });
+        enter(node, scope,
+              [&](const Block& file) { run_file(file, node.with_context ? scope : nullptr); });
         break;
       case Node::Kind::import:
         if (!rules_.macros_have_namespaces) import(node, scope);
@@ -173,7 +176,9 @@ class Renderer {
     Items items = rules_.loop_items(evaluator_.value(node.exprs[1], scope),
                                     target.kind == Expr::Kind::sequence);
     if (node.exprs.size() > 2) {
-      std::erase_if(items, [&](const Value& item) { return !evaluator_.test(node.exprs[2], scope_for(item)); });
+      std::erase_if(items, [&](const Value& item) {
+        return !evaluator_.test(node.exprs[2], scope_for(item));
+      });
     }
     for (size_t i = 0; i < items.size(); ++i) {
       const ScopePtr inner = scope_for(items[i]);
@@ -218,11 +223,12 @@ class Renderer {
     });
   }
 
-  Value argument(const Node& node, const Expr& parameter, const Value& given, const ScopePtr& scope) {
+  Value argument(const Node& node, const Expr& parameter, const Value& given,
+                 const ScopePtr& scope) {
     if (given.is_defined()) return given;
     if (!parameter.operands.empty()) return evaluator_.maybe(parameter.operands[0], scope);
-    Value missing = Value::undefined(
-        fmt::format("{}() got no value for '{}'", node.text, parameter.name));
+    Value missing =
+        Value::undefined(fmt::format("{}() got no value for '{}'", node.text, parameter.name));
     return rules_.meaning.undefined_is_false ? missing.defined() : missing;
   }
 
@@ -236,7 +242,8 @@ class Renderer {
   }
 
   // Finds the file that an include or import names, and runs `action` on it.
-  void enter(const Node& node, const ScopePtr& scope, const std::function<void(const Block&)>& action) {
+  void enter(const Node& node, const ScopePtr& scope,
+             const std::function<void(const Block&)>& action) {
     const Value names = evaluator_.value(node.exprs[0], scope);
     if (depth_ == kMaxNesting) fault("includes nest deeper than the limit of {}", kMaxNesting);
     try {
@@ -252,7 +259,8 @@ class Renderer {
     } catch (Error& error) {
       const Diagnostic& first = error.diagnostics().front();
       const Note note{node.where.locate(), "included from here"};
-      if (!first.where.file.empty() && std::ranges::count(first.notes, note) == 0) error.add_note(note);
+      if (!first.where.file.empty() && std::ranges::count(first.notes, note) == 0)
+        error.add_note(note);
       throw;
     }
     if (!node.optional) fault("cannot find the file {}; -I adds a folder to search", repr(names));

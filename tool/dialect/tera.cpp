@@ -85,7 +85,8 @@ Value tera_range(const Args& a) {
 Value tera_int(const Args& a) {
   if (!a[0].is_text()) return call_python("int", {a[0]});
   if (const auto whole = parse_integer(a[0].text(), a.get(2, 10).integer())) return *whole;
-  const auto real = a[0].text().find('.') != std::string::npos ? parse_real(a[0].text()) : std::nullopt;
+  const auto real =
+      a[0].text().find('.') != std::string::npos ? parse_real(a[0].text()) : std::nullopt;
   return real ? to_integer(*real) : a.get(1, 0);
 }
 
@@ -101,7 +102,10 @@ Value tera_round(const Args& a) {
   }
   const double unit = std::pow(10.0, a.get(2, 0).real());
   const double scaled = a[0].real() * unit;
-  return (method == "ceil" ? std::ceil(scaled) : method == "floor" ? std::floor(scaled) : std::round(scaled)) / unit;
+  return (method == "ceil"    ? std::ceil(scaled)
+          : method == "floor" ? std::floor(scaled)
+                              : std::round(scaled)) /
+         unit;
 }
 
 Value element_or_blank(const Value& list, int64_t index) {
@@ -228,18 +232,17 @@ constexpr auto kTeraTests = std::to_array<Builtin>({
 
 }  // namespace
 
-constinit const Rules kTeraRules{
-    .meaning = {.show = tera_show,
-                .apply = tera_apply,
-                .functions = [] { return Builtins(kTeraFunctions); },
-                .undefined_is_value = true,
-                .undefined_is_false = true,
-                .logic_gives_bools = true,
-                .attributes_are_keys = true,
-                .negative_indices = false},
-    .loop_items = tera_loop_items,
-    .loop_variable = tera_loop,
-    .macros_have_namespaces = true};
+constinit const Rules kTeraRules{.meaning = {.show = tera_show,
+                                             .apply = tera_apply,
+                                             .functions = [] { return Builtins(kTeraFunctions); },
+                                             .undefined_is_value = true,
+                                             .undefined_is_false = true,
+                                             .logic_gives_bools = true,
+                                             .attributes_are_keys = true,
+                                             .negative_indices = false},
+                                 .loop_items = tera_loop_items,
+                                 .loop_variable = tera_loop,
+                                 .macros_have_namespaces = true};
 
 Builtins tera_filters() { return kTeraFilters; }
 Builtins tera_tests() { return kTeraTests; }

@@ -17,22 +17,22 @@ struct Node {
   // Beside each kind, what its `exprs` are.
   enum class Kind {
     text,
-    output,      // the value
-    evaluate,    // the value, which is dropped
-    assign,      // the targets, then the value
+    output,    // the value
+    evaluate,  // the value, which is dropped
+    assign,    // the targets, then the value
     assign_global,
-    check,       // the condition, and perhaps a message
-    branch,      // a condition for each block, but for the `else`
-    for_each,    // the target, the items, and perhaps a filter; the blocks are body and `else`
-    repeat,      // the condition
+    check,     // the condition, and perhaps a message
+    branch,    // a condition for each block, but for the `else`
+    for_each,  // the target, the items, and perhaps a filter; the blocks are body and `else`
+    repeat,    // the condition
     leave_loop,
     next_turn,
-    with,        // targets and values in turn
-    capture,     // what becomes of the block's text, named kCaptured; perhaps a target for that
-    macro,       // its parameters, each a name or a keyword with its default
-    call,        // the parameters of `caller`, then the call
-    include,     // the name, or a list of names
-    import,      // the file's name, then a name for all of it or a keyword for each name taken
+    with,     // targets and values in turn
+    capture,  // what becomes of the block's text, named kCaptured; perhaps a target for that
+    macro,    // its parameters, each a name or a keyword with its default
+    call,     // the parameters of `caller`, then the call
+    include,  // the name, or a list of names
+    import,   // the file's name, then a name for all of it or a keyword for each name taken
   };
 
   Kind kind = Kind::text;
@@ -40,9 +40,9 @@ struct Node {
   std::string_view text;  // or a macro's name
   std::vector<lang::Expr> exprs;
   std::vector<Block> blocks;
-  bool optional = false;      // an include whose file may be missing
-  bool with_context = true;   // an include or import sees the variables around it
-  bool open_ended = false;    // a loop needs `loop`; a macro takes `varargs` and `kwargs`
+  bool optional = false;     // an include whose file may be missing
+  bool with_context = true;  // an include or import sees the variables around it
+  bool open_ended = false;   // a loop needs `loop`; a macro takes `varargs` and `kwargs`
 };
 
 // No template can spell this name.

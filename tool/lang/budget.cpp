@@ -13,8 +13,9 @@ void reset_steps() { steps_left = kMaxSteps; }
 void spend(size_t steps) {
   if (steps > steps_left) {
     reset_steps();
-    throw OutOfSteps(Diagnostic{
-        .text = fmt::format("this takes more than the limit of {} steps for one variant", kMaxSteps)});
+    throw OutOfSteps(
+        Diagnostic{.text = fmt::format("this takes more than the limit of {} steps for one variant",
+                                       kMaxSteps)});
   }
   steps_left -= steps;
 }

@@ -9,7 +9,7 @@
 namespace shadergen::tool::lang {
 
 inline constexpr size_t kMaxSteps = 10'000'000;
-inline constexpr size_t kMaxNesting = 100;    // of brackets, blocks and includes as they are written
+inline constexpr size_t kMaxNesting = 100;  // of brackets, blocks and includes as they are written
 inline constexpr size_t kMaxRecursion = 1000;  // of everything under way at one moment
 inline constexpr size_t kBytesPerStep = 4;
 

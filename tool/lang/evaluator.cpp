@@ -128,8 +128,10 @@ Value Evaluator::member(const Expr& expr, const ScopePtr& scope) const {
     return attribute_of(subject, expr.name, meaning_.attributes_are_keys);
   }
   const Value index = value(expr.operands[1], scope);
-  if (!meaning_.negative_indices && (subject.is_text() || (index.is_whole() && index.integer() < 0))) {
-    return Value::undefined(fmt::format("the {} has no element {}", subject.type_name(), repr(index)));
+  if (!meaning_.negative_indices &&
+      (subject.is_text() || (index.is_whole() && index.integer() < 0))) {
+    return Value::undefined(
+        fmt::format("the {} has no element {}", subject.type_name(), repr(index)));
   }
   return element_at(subject, index);
 }

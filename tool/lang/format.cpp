@@ -87,9 +87,9 @@ std::string percent_field(std::string_view flags, char type, const Value& value)
     return flags.substr(0, flags.find_first_not_of("-+ #0")).find(flag) != std::string_view::npos;
   };
   const std::string_view sign = has('+') ? "+" : has(' ') ? " " : "";
-  return format_value(value, fmt::format("{}{}{}{}{}{}", has('-') ? "<" : "", sign,
-                                         has('#') ? "#" : "", has('0') && !has('-') ? "0" : "",
-                                         trim_left(flags, "-+ #0"), type));
+  return format_value(
+      value, fmt::format("{}{}{}{}{}{}", has('-') ? "<" : "", sign, has('#') ? "#" : "",
+                         has('0') && !has('-') ? "0" : "", trim_left(flags, "-+ #0"), type));
 }
 
 // Takes the underscores that Python allows between digits out of `text`.
@@ -110,7 +110,8 @@ std::string take_sign(std::string_view& text) {
 template <typename T, typename... Base>
 std::optional<T> parse_all(const std::string& text, Base... base) {
   T number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  const auto [end, error] =
+      std::from_chars(text.data(), text.data() + text.size(), number, base...);
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return number;
 }

@@ -63,7 +63,8 @@ Items keys_for(const Items& items, const Value& key) {
 template <bool kLargest>
 Value extreme(const Args& a) {
   const Items items = a.rest.size() == 1 ? items_of(a.rest[0]) : a.rest;
-  if (items.empty() && !a[1].is_defined()) fault("there is no {} of nothing", kLargest ? "max" : "min");
+  if (items.empty() && !a[1].is_defined())
+    fault("there is no {} of nothing", kLargest ? "max" : "min");
   if (items.empty()) return a[1];
   return sort_by(items, keys_for(items, a[0]), kLargest)[0];
 }

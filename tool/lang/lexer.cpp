@@ -11,8 +11,8 @@ namespace {
 
 // Longer ones come first.
 constexpr auto kLongSymbols = std::to_array<std::string_view>(
-    {"**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=", "-=", "*=",
-     "/=", "%=", "&=", "|=", "^=", "::"});
+    {"**=", "//=", "<<=", ">>=", "**", "//", "<<", ">>", "<=", ">=", "==",
+     "!=",  "+=",  "-=",  "*=",  "/=", "%=", "&=", "|=", "^=", "::"});
 constexpr std::string_view kShortSymbols = "+-*/%&|^~<>=.,:;!()[]{}";
 
 class Lexer {
@@ -41,7 +41,9 @@ class Lexer {
   }
 
  private:
-  char peek(size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+  char peek(size_t ahead = 0) const {
+    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+  }
   bool is_quote(char c) const { return c == '"' || c == '\'' || (c == '`' && !rules_.escapes); }
 
   bool finish() {
@@ -64,9 +66,10 @@ class Lexer {
   }
 
   Token::Kind scan() {
-    const bool follows_value = !tokens_.empty() && tokens_.back().offset + tokens_.back().text.size() == at_ &&
-                               (tokens_.back().kind != Token::Kind::symbol || tokens_.back().text == "]" ||
-                                tokens_.back().text == ")");
+    const bool follows_value = !tokens_.empty() &&
+                               tokens_.back().offset + tokens_.back().text.size() == at_ &&
+                               (tokens_.back().kind != Token::Kind::symbol ||
+                                tokens_.back().text == "]" || tokens_.back().text == ")");
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)) && !follows_value)) return number();
     if (is_quote(peek())) return string();
     if (!is_word_char(peek())) return symbol();

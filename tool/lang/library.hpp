@@ -11,7 +11,7 @@ namespace shadergen::tool::lang {
 // A call's arguments in the order of the parameters. One that was left out is undefined.
 struct Args {
   Items values;
-  Items rest;       // taken by "*"
+  Items rest;      // taken by "*"
   Bindings extra;  // taken by "**"
 
   const Value& operator[](size_t index) const { return values[index]; }

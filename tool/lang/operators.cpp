@@ -177,7 +177,7 @@ std::optional<size_t> position_in(size_t size, int64_t index) {
 
 std::string_view spelling(Operator op) {
   constexpr std::array<std::string_view, 24> kSpellings{
-      "+", "-",  "*",  "/", "//", "%", "**", "<<", ">>",     "&",  "|",     "^",
+      "+", "-",  "*",  "/", "//", "%", "**", "<<", ">>",     "&",  "|",      "^",
       "~", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not", "+="};
   return kSpellings[static_cast<size_t>(op)];
 }
@@ -285,8 +285,8 @@ Value element_at(const Value& container, const Value& index) {
   }
   if (container.is_text()) return element_at(items_of(container), index);
   if (!is_ordered_sequence(container) || !index.is_whole()) {
-    return Value::undefined(fmt::format("{} cannot be indexed with {}",
-                                        container.defined().type_name(), repr(index)));
+    return Value::undefined(
+        fmt::format("{} cannot be indexed with {}", container.defined().type_name(), repr(index)));
   }
   const Items& items = container.sequence().items;
   if (const auto position = position_in(items.size(), index.integer())) return items[*position];

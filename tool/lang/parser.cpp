@@ -14,9 +14,9 @@ using ExprKind = Expr::Kind;
 constexpr auto kReserved = std::to_array<std::string_view>(
     {"and", "or", "not", "in", "is", "if", "else", "elif", "for", "while"});
 constexpr auto kRefused = std::to_array<std::string_view>(
-    {"import", "from", "def", "class", "lambda", "with", "try", "except", "finally", "raise", "del",
-     "global", "nonlocal", "return", "yield", "async", "await", "exec", "eval", "open",
-     "__import__"});
+    {"import", "from",    "def",   "class", "lambda", "with",     "try",
+     "except", "finally", "raise", "del",   "global", "nonlocal", "return",
+     "yield",  "async",   "await", "exec",  "eval",   "open",     "__import__"});
 
 std::string unescape(Position where, std::string_view text) {
   std::string out;
@@ -165,7 +165,8 @@ Expr Parser::comparison() {
   Expr first = arithmetic();
   Expr chain = node(ExprKind::comparison, here(), std::move(first));
   for (;;) {
-    auto op = accept_operator({equal, not_equal, less, less_equal, greater, greater_equal, in, not_in});
+    auto op =
+        accept_operator({equal, not_equal, less, less_equal, greater, greater_equal, in, not_in});
     if (!op && python_) op = accept_operator({is_not, is});
     if (!op) return chain.ops.empty() ? std::move(chain.operands[0]) : std::move(chain);
     chain.ops.push_back(*op);
@@ -217,7 +218,9 @@ Expr Parser::name() {
   const std::string_view word = peek().text;
   if (std::ranges::count(kReserved, word) != 0) expected("an expression");
   if (python_ && std::ranges::count(kRefused, word) != 0) {
-    fail(where, "'{}' is not available: a template runs no Python and reaches only the files it includes", word);
+    fail(where,
+         "'{}' is not available: a template runs no Python and reaches only the files it includes",
+         word);
   }
   take();
   if (word == "True" || word == "False") return constant(where, word == "True");
@@ -229,7 +232,8 @@ Expr Parser::number() {
   const Position where = here();
   const std::string_view text = take().text;
   if (const auto whole = parse_integer(text, 0)) return constant(where, *whole);
-  const auto real = text.find_first_of(".eE") != std::string_view::npos ? parse_real(text) : std::nullopt;
+  const auto real =
+      text.find_first_of(".eE") != std::string_view::npos ? parse_real(text) : std::nullopt;
   if (!real) fail(where, "'{}' is not a number that fits in 64 bits", text);
   return constant(where, *real);
 }

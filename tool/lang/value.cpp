@@ -64,8 +64,8 @@ Value Value::function(Function function) {
 
 Value Value::undefined(std::string reason) {
   Value value;
-  value.data_ = Undefined{reason.empty() ? nullptr
-                                         : std::make_shared<const std::string>(std::move(reason))};
+  value.data_ =
+      Undefined{reason.empty() ? nullptr : std::make_shared<const std::string>(std::move(reason))};
   return value;
 }
 

@@ -20,7 +20,9 @@ const YamlNode& required_key(const YamlNode& map, std::string_view key, std::str
 }
 
 void add_range(Axis& axis, const YamlNode& range, const std::string& prefix) {
-  const auto is_bound = [&](size_t i) { return range.items[i]->scalar.is(lang::Value::Kind::integer); };
+  const auto is_bound = [&](size_t i) {
+    return range.items[i]->scalar.is(lang::Value::Kind::integer);
+  };
   if (range.items.size() != 2 || !is_bound(0) || !is_bound(1) ||
       range.items[0]->scalar.integer() > range.items[1]->scalar.integer()) {
     fail(range.where(), "RANGE must be [first, last]: two integers, the smaller first");
@@ -29,7 +31,8 @@ void add_range(Axis& axis, const YamlNode& range, const std::string& prefix) {
     if (axis.points.size() >= kMaxVariants) {
       fail(range.where(), "the range is past the limit of {} variants", kMaxVariants);
     }
-    axis.points.push_back({{value}, fmt::format("{}{}{}", prefix, prefix.empty() ? "" : "_", value)});
+    axis.points.push_back(
+        {{value}, fmt::format("{}{}{}", prefix, prefix.empty() ? "" : "_", value)});
     if (value == range.items[1]->scalar.integer()) return;
   }
 }
@@ -58,18 +61,21 @@ Axis read_combination(const YamlNode& node) {
   constexpr std::string_view kWhat = "a combination";
   check_keys(node, {"parameter_names", "combos"}, kWhat);
   Axis axis{.is_combination = true};
-  for (const YamlNode* name : as_list(required_key(node, "parameter_names", kWhat), "parameter_names")) {
+  for (const YamlNode* name :
+       as_list(required_key(node, "parameter_names", kWhat), "parameter_names")) {
     axis.names.push_back(as_parameter_name(*name));
   }
   for (const YamlNode* combo : as_list(required_key(node, "combos", kWhat), "combos")) {
     check_keys(*combo, {"parameter_values", "suffix"}, "a combo");
     Axis::Point& point = axis.points.emplace_back();
-    for (const YamlNode* value : as_list(required_key(*combo, "parameter_values", "a combo"), "parameter_values")) {
+    for (const YamlNode* value :
+         as_list(required_key(*combo, "parameter_values", "a combo"), "parameter_values")) {
       const std::string part = suffix_for(point.values.emplace_back(value->value()));
       if (!part.empty()) point.suffix += (point.suffix.empty() ? "" : "_") + part;
     }
     if (point.values.size() != axis.names.size()) {
-      fail(combo->where(), "{} values for {} parameter names", point.values.size(), axis.names.size());
+      fail(combo->where(), "{} values for {} parameter names", point.values.size(),
+           axis.names.size());
     }
     if (const YamlNode* suffix = combo->find("suffix")) point.suffix = str(suffix->value());
   }
@@ -83,7 +89,8 @@ std::vector<Axis> read_axes(const YamlNode& forall) {
   for (const YamlEntry& entry : as_map(forall, "forall")) {
     const bool combines = trim_right(entry.key->text, "0123456789") == "combination";
     axes.push_back(combines ? read_combination(*entry.value) : read_parameter(entry));
-    if (axes.back().points.empty()) fail(entry.key->where(), "the axis '{}' has no values", entry.key->text);
+    if (axes.back().points.empty())
+      fail(entry.key->where(), "the axis '{}' has no values", entry.key->text);
   }
   return axes;
 }

@@ -7,7 +7,8 @@
 namespace shadergen::tool::spec {
 
 const std::vector<YamlEntry>& as_map(const YamlNode& node, std::string_view what) {
-  if (node.kind != YamlNode::Kind::map && !node.is_null()) fail(node.where(), "{} must be a map", what);
+  if (node.kind != YamlNode::Kind::map && !node.is_null())
+    fail(node.where(), "{} must be a map", what);
   return node.entries;
 }
 
@@ -20,7 +21,8 @@ std::vector<const YamlNode*> as_list(const YamlNode& node, std::string_view what
 }
 
 const std::string& as_text(const YamlNode& node, std::string_view what) {
-  if (node.kind != YamlNode::Kind::scalar || node.text.empty()) fail(node.where(), "{} must be a word", what);
+  if (node.kind != YamlNode::Kind::scalar || node.text.empty())
+    fail(node.where(), "{} must be a word", what);
   return node.text;
 }
 
@@ -31,7 +33,8 @@ const std::string& as_parameter_name(const YamlNode& node) {
   return node.text;
 }
 
-void check_keys(const YamlNode& map, const std::vector<std::string_view>& known, std::string_view what) {
+void check_keys(const YamlNode& map, const std::vector<std::string_view>& known,
+                std::string_view what) {
   for (const YamlEntry& entry : as_map(map, what)) {
     const std::string& key = entry.key->text;
     if (std::ranges::count(known, key) != 0) continue;

@@ -17,7 +17,8 @@ std::vector<const YamlNode*> as_list(const YamlNode& node, std::string_view what
 const std::string& as_text(const YamlNode& node, std::string_view what);
 const std::string& as_parameter_name(const YamlNode& node);
 
-void check_keys(const YamlNode& map, const std::vector<std::string_view>& known, std::string_view what);
+void check_keys(const YamlNode& map, const std::vector<std::string_view>& known,
+                std::string_view what);
 
 // The value under either spelling of a key, or null.
 const YamlNode* either_key(const YamlNode& map, std::string_view brief, std::string_view full);

@@ -51,7 +51,8 @@ class Formula {
   std::vector<std::unique_ptr<Formula>> elements_;
 };
 
-std::vector<std::string> read_extensions(const YamlNode& owner, std::vector<std::string> names = {}) {
+std::vector<std::string> read_extensions(const YamlNode& owner,
+                                         std::vector<std::string> names = {}) {
   const YamlNode* node = owner.find("requires");
   if (node == nullptr) return names;
   for (const YamlNode* name : as_list(*node, "requires")) {
@@ -72,15 +73,17 @@ class OpReader {
 
   Op read() {
     check_keys(body_,
-               {"source", "dialect", "params", "forall", "variants", "derive", "where", "defines", "requires",
-                "parameter_names_with_default_values", "generate_variant_forall", "shader_variants"},
+               {"source", "dialect", "params", "forall", "variants", "derive", "where", "defines",
+                "requires", "parameter_names_with_default_values", "generate_variant_forall",
+                "shader_variants"},
                fmt::format("the op '{}'", op_.name));
     read_settings();
     const YamlNode* listed = either_key(body_, "variants", "shader_variants");
     const std::vector<const YamlNode*> entries =
         listed != nullptr ? as_list(*listed, "variants") : std::vector<const YamlNode*>{};
     if (listed != nullptr && entries.empty()) fail(op_.defined_at, "the list of variants is empty");
-    if (entries.empty()) add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_}, axes_);
+    if (entries.empty())
+      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_}, axes_);
     for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
     check_defines();
     return std::move(op_);
@@ -92,12 +95,14 @@ class OpReader {
     if (const YamlNode* dialect = body_.find("dialect")) {
       const auto* found = std::ranges::find(kDialectNames, dialect->text);
       if (found == kDialectNames.end()) {
-        fail(dialect->where(), "the dialect must be one of {}{}", fmt::join(kDialectNames, ", "),
+        fail(dialect->where(), "the dialect must be one of {}{}",
+             fmt::to_string(fmt::join(kDialectNames, ", ")),
              did_you_mean(dialect->text, {kDialectNames.begin(), kDialectNames.end()}));
       }
       op_.dialect = static_cast<Dialect>(found - kDialectNames.begin());
     }
-    if (const YamlNode* params = either_key(body_, "params", "parameter_names_with_default_values")) {
+    if (const YamlNode* params =
+            either_key(body_, "params", "parameter_names_with_default_values")) {
       for (const YamlEntry& entry : as_map(*params, "params")) {
         defaults_.emplace_back(as_parameter_name(*entry.key), entry.value->value());
       }
@@ -113,16 +118,18 @@ class OpReader {
     }
     if (const YamlNode* where = body_.find("where")) where_.emplace(*where);
     if (const YamlNode* defines = body_.find("defines")) defines_ = as_list(*defines, "defines");
-    for (const YamlNode* name : defines_) op_.defines.push_back(as_text(*name, "an entry of defines"));
+    for (const YamlNode* name : defines_)
+      op_.defines.push_back(as_text(*name, "an entry of defines"));
     extensions_ = read_extensions(body_);
   }
 
   void check_variant_keys(const YamlNode& entry, const std::vector<Axis>& own_axes) const {
-    std::vector<std::string_view> known{"NAME", "forall", "generate_variant_forall", "requires",
-                                        "VK_VERSION", "SUBGROUP_SIZE"};
+    std::vector<std::string_view> known{"NAME",     "forall",     "generate_variant_forall",
+                                        "requires", "VK_VERSION", "SUBGROUP_SIZE"};
     for (const auto& parameter : defaults_) known.push_back(parameter.first);
     for (const std::vector<Axis>* axes : {&axes_, &own_axes}) {
-      for (const Axis& axis : *axes) known.insert(known.end(), axis.names.begin(), axis.names.end());
+      for (const Axis& axis : *axes)
+        known.insert(known.end(), axis.names.begin(), axis.names.end());
     }
     for (const std::string& name : op_.defines) known.push_back(trim_left(name, "$"));
     check_keys(entry, known, "a variant");
@@ -134,14 +141,18 @@ class OpReader {
     std::vector<Axis> axes = forall != nullptr ? read_axes(*forall) : axes_;
     if (name != &entry) check_variant_keys(entry, axes);
     if (name == nullptr) fail(entry.where(), "a variant needs a NAME");
-    Variant base{as_text(*name, "NAME"), name->where(), defaults_, {}, read_extensions(entry, extensions_)};
+    Variant base{
+        as_text(*name, "NAME"), name->where(), defaults_, {}, read_extensions(entry, extensions_)};
     if (one_of_several) base.choices.push_back({"variant", base.name, ""});
     for (const auto& [key, value] : entry.entries) {
       if (value.get() == forall || key->text == "requires") continue;
       define(base.params, key->text, value->value());
       // The variant's own value takes the place of an axis.
-      const auto replaced = [&](const Axis& axis) { return !axis.is_combination && axis.names[0] == key->text; };
-      if (std::erase_if(axes, replaced) != 0) base.choices.push_back({key->text, value->value(), ""});
+      const auto replaced = [&](const Axis& axis) {
+        return !axis.is_combination && axis.names[0] == key->text;
+      };
+      if (std::erase_if(axes, replaced) != 0)
+        base.choices.push_back({key->text, value->value(), ""});
     }
     add_variants(base, axes);
   }
@@ -151,7 +162,8 @@ class OpReader {
     for (const Axis& axis : axes) count = std::min(count * axis.points.size(), kMaxVariants + 1);
     combinations_ += count;
     if (combinations_ > kMaxVariants) {
-      fail(base.defined_at, "the axes multiply to more than the limit of {} variants", kMaxVariants);
+      fail(base.defined_at, "the axes multiply to more than the limit of {} variants",
+           kMaxVariants);
     }
     for (size_t index = 0; index < count; ++index) {
       Variant variant = base;
@@ -170,7 +182,8 @@ class OpReader {
       define(variant.params, "VARIANT_NAME", base.name);
       const bool kept = derive_and_test(variant);
       for (const auto& parameter : variant.params) {
-        if (!defines_.empty() && std::ranges::count(set_, parameter.first) == 0) set_.push_back(parameter.first);
+        if (!defines_.empty() && std::ranges::count(set_, parameter.first) == 0)
+          set_.push_back(parameter.first);
       }
       if (!kept) continue;
       check_name(variant.name, variant.defined_at);
@@ -257,7 +270,8 @@ Op lone_op(std::string name, Location where, const Bindings& overrides) {
   Variant variant{name, where, overrides};
   define(variant.params, "NAME", name);
   define(variant.params, "VARIANT_NAME", name);
-  return {.name = std::move(name), .defined_at = std::move(where), .variants = {std::move(variant)}};
+  return {
+      .name = std::move(name), .defined_at = std::move(where), .variants = {std::move(variant)}};
 }
 
 std::vector<Macro> macros_of(const Op& op, const Variant& variant) {
@@ -266,9 +280,11 @@ std::vector<Macro> macros_of(const Op& op, const Variant& variant) {
     const Value* value = find(variant.params, trim_left(entry, "$"));
     if (value == nullptr || value->is(Value::Kind::none) || identical(*value, false)) continue;
     if (!entry.starts_with('$')) {
-      macros.push_back(checked_macro(entry, identical(*value, true) ? "1" : str(*value), variant.defined_at));
+      macros.push_back(
+          checked_macro(entry, identical(*value, true) ? "1" : str(*value), variant.defined_at));
     } else if (value->truthy()) {
-      for (const Value& name : value->is(Value::Kind::sequence) ? items_of(*value) : lang::Items{*value}) {
+      for (const Value& name :
+           value->is(Value::Kind::sequence) ? items_of(*value) : lang::Items{*value}) {
         macros.push_back(checked_macro(str(name), "1", variant.defined_at));
       }
     }
@@ -282,7 +298,8 @@ void check_name(std::string_view name, const Location& where) {
            std::string_view("/\\\"'`:*?<>|").find(c) != std::string_view::npos;
   };
   if (name.size() > kMaxNameBytes) {
-    fail(where, "the name '{}...' is longer than the limit of {} bytes", name.substr(0, 40), kMaxNameBytes);
+    fail(where, "the name '{}...' is longer than the limit of {} bytes", name.substr(0, 40),
+         kMaxNameBytes);
   }
   if (name.empty() || name.starts_with('.') || std::ranges::any_of(name, is_unfit)) {
     fail(where,

@@ -35,8 +35,10 @@ std::optional<Value> sexagesimal(std::string_view digits) {
   Value total = 0;
   for (const std::string_view& part : parts) {
     const std::string_view whole = &part == &parts.back() ? split(part, ".")[0] : part;
-    const auto number = consists_of(whole, "0123456789") ? lang::parse_integer(whole, 10) : std::nullopt;
-    if (!number || (&part != parts.data() && (whole.size() > 2 || *number >= 60))) return std::nullopt;
+    const auto number =
+        consists_of(whole, "0123456789") ? lang::parse_integer(whole, 10) : std::nullopt;
+    if (!number || (&part != parts.data() && (whole.size() > 2 || *number >= 60)))
+      return std::nullopt;
     const auto real = lang::parse_real(part);
     if (!real || !consists_of(part, "0123456789.")) return std::nullopt;
     total = apply(lang::Operator::add, apply(lang::Operator::multiply, total, 60),
@@ -50,7 +52,8 @@ std::optional<Value> yaml_number(std::string_view text) {
   const bool has_sign = text[0] == '-' || text[0] == '+';
   const std::string sign = text[0] == '-' ? "-" : "";
   const std::string_view body = text.substr(has_sign ? 1 : 0);
-  if (body.starts_with('.') && spells(body.substr(1), "inf")) return sign.empty() ? HUGE_VAL : -HUGE_VAL;
+  if (body.starts_with('.') && spells(body.substr(1), "inf"))
+    return sign.empty() ? HUGE_VAL : -HUGE_VAL;
   if (text == ".nan" || text == ".NaN" || text == ".NAN") return std::nan("");
   const bool bare_fraction = text.size() > 1 && text[0] == '.' && is_digit(text[1]);
   if (!bare_fraction && (body.empty() || !is_digit(body[0]))) return std::nullopt;
@@ -60,8 +63,10 @@ std::optional<Value> yaml_number(std::string_view text) {
     const auto value = sexagesimal(digits);
     return value ? std::optional(apply_sign(text[0], *value)) : std::nullopt;
   }
-  const auto whole = [&](size_t prefix, std::string_view letters, int base) -> std::optional<Value> {
-    if (digits.size() == prefix || !consists_of(digits.substr(prefix), letters)) return std::nullopt;
+  const auto whole = [&](size_t prefix, std::string_view letters,
+                         int base) -> std::optional<Value> {
+    if (digits.size() == prefix || !consists_of(digits.substr(prefix), letters))
+      return std::nullopt;
     const auto number = lang::parse_integer(sign + digits, base);
     if (!number) lang::fault("{} does not fit in 64 bits; quote it to pass it on as text", text);
     return *number;
@@ -73,7 +78,8 @@ std::optional<Value> yaml_number(std::string_view text) {
   }
   // An exponent needs its sign.
   const size_t exponent = digits.find_first_of("eE");
-  if (exponent != std::string::npos && digits.find_first_of("+-") != exponent + 1) return std::nullopt;
+  if (exponent != std::string::npos && digits.find_first_of("+-") != exponent + 1)
+    return std::nullopt;
   const auto real = lang::parse_real(sign + digits);
   return real ? std::optional<Value>(*real) : std::nullopt;
 }
@@ -93,7 +99,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto found = anchors_.find(anchor);
-    if (found == anchors_.end()) fail(position_of(mark), "an alias cannot be used inside its own anchor");
+    if (found == anchors_.end())
+      fail(position_of(mark), "an alias cannot be used inside its own anchor");
     add(found->second);
   }
 
@@ -132,7 +139,8 @@ class TreeBuilder final : public YAML::EventHandler {
 
  private:
   YamlNode node_at(const YAML::Mark& mark, YamlNode::Kind kind) const {
-    return {.kind = kind, .position = position_of(mark), .line = static_cast<uint32_t>(mark.line + 1)};
+    return {
+        .kind = kind, .position = position_of(mark), .line = static_cast<uint32_t>(mark.line + 1)};
   }
 
   void open(YamlNode node, YAML::anchor_t anchor) {
@@ -173,7 +181,8 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   static void merge_into(std::vector<YamlEntry>& merged, const YamlNode& node) {
-    if (node.kind == YamlNode::Kind::scalar) fail(node.position, "'<<' takes a map or a list of maps");
+    if (node.kind == YamlNode::Kind::scalar)
+      fail(node.position, "'<<' takes a map or a list of maps");
     // Of a list of maps, the first one wins.
     std::for_each(node.items.rbegin(), node.items.rend(),
                   [&](const YamlPtr& item) { merge_into(merged, *item); });
@@ -227,7 +236,8 @@ Value YamlNode::value() const {
   lang::Items list;
   lang::Dict dict;
   for (const YamlPtr& item : items) list.push_back(item->value());
-  for (const YamlEntry& entry : entries) dict.entries.emplace_back(entry.key->scalar, entry.value->value());
+  for (const YamlEntry& entry : entries)
+    dict.entries.emplace_back(entry.key->scalar, entry.value->value());
   return kind == Kind::list ? Value(std::move(list)) : Value(std::move(dict));
 }
 
