@@ -1,0 +1,45 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "reflect/interface.hpp"
+#include "reflect/module.hpp"
+
+namespace shadergen::tool::reflection {
+
+// Turns a module's constant expressions into steps of an Interface, whose constants must be known.
+// Each function returns the index of a step.
+class Formulas {
+ public:
+  Formulas(const Module& module, Interface& interface) : module_(module), interface_(interface) {}
+
+  // An integer or boolean constant, or one component of a vector of them.
+  uint32_t value(uint32_t id, uint32_t component = 0);
+  uint32_t literal(uint32_t number) { return add({Operator::literal, number}); }
+  // What the variables take of the workgroup's memory, with each laid out as in std430.
+  uint32_t shared_bytes(std::span<const Instruction> variables);
+
+ private:
+  struct Extent {
+    uint32_t bytes;  // a step
+    uint32_t alignment;
+  };
+
+  uint32_t add(Step step);
+  uint32_t apply(Operator op, uint32_t a, uint32_t b, uint32_t c = 0);
+  uint32_t translate(Instruction constant, uint32_t component);
+  uint32_t operation(Instruction constant, uint32_t component);
+  uint32_t round_up(uint32_t bytes, uint32_t alignment);
+  Extent extent(Instruction type);
+  Extent measure(Instruction type);
+
+  const Module& module_;
+  Interface& interface_;
+  std::unordered_map<uint64_t, uint32_t> values_;
+  std::unordered_map<uint32_t, Extent> extents_;
+};
+
+// Drops the steps that no size of the interface reads.
+void prune_steps(Interface& interface);
+
+}  // namespace shadergen::tool::reflection
