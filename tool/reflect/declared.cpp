@@ -110,7 +110,10 @@ class CutDown {
 
 Field repeated(Shape shape, Field part, uint32_t count, uint32_t stride) {
   if (uint64_t{count} * stride > UINT32_MAX) fail(Location{}, "a block is larger than 4 GiB");
-  Field field{.shape = shape, .scalar = part.scalar, .size = count * stride, .count = count,
+  Field field{.shape = shape,
+              .scalar = part.scalar,
+              .size = count * stride,
+              .count = count,
               .stride = stride};
   field.parts.push_back(std::move(part));
   return field;

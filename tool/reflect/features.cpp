@@ -151,7 +151,7 @@ std::string instruction_need(const Module& module, const Usage& usage, Instructi
   const ScalarFacts& type = facts(module.scalar(instruction[1]));
   if (type.kind != 'f' && type.bytes != 8) return {};
   const uint32_t variable = usage.origin(instruction[3]);
-  const uint32_t storage = variable != 0 ? module[variable][3] : spv::StorageClassStorageBuffer;
+  const uint32_t storage = variable != 0 ? module[variable][3] : uint32_t{spv::StorageClassUniform};
   return fmt::format("shader{}{}{}{}",
                      storage == spv::StorageClassWorkgroup         ? "Shared"
                      : storage == spv::StorageClassUniformConstant ? "Image"

@@ -153,7 +153,8 @@ uint32_t Formulas::operation(Instruction constant, uint32_t component) {
     case spv::OpVectorShuffle: {
       const uint32_t first_size = module_[module_[constant[4]][1]][3];
       const uint32_t index = constant[6 + component];
-      return index < first_size ? value(constant[4], index) : value(constant[5], index - first_size);
+      return index < first_size ? value(constant[4], index)
+                                : value(constant[5], index - first_size);
     }
     default:
       fail_on_size(op);

@@ -51,8 +51,9 @@ std::string type_text(const Field& field) {
                  ? fmt::format("row_major mat{}x{}<{}>", field.parts[0].count, field.count, scalar)
                  : fmt::format("mat{}x{}<{}>", field.count, field.parts[0].count, scalar);
     case Shape::array:
-      return field.count == 0 ? fmt::format("array<{}>", type_text(field.parts[0]))
-                              : fmt::format("array<{}, {}>", type_text(field.parts[0]), field.count);
+      return field.count == 0
+                 ? fmt::format("array<{}>", type_text(field.parts[0]))
+                 : fmt::format("array<{}, {}>", type_text(field.parts[0]), field.count);
     default:
       return field.type_name.empty() ? "struct" : field.type_name;
   }

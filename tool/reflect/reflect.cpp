@@ -56,8 +56,10 @@ std::array<uint32_t, 3> workgroup_size(const Module& module, Formulas& formulas)
   std::array<uint32_t, 3> size{};
   for (const Instruction& instruction : module.head()) {
     const uint32_t op = instruction.op();
-    const bool by_number = op == spv::OpExecutionMode && instruction[2] == spv::ExecutionModeLocalSize;
-    const bool by_id = op == spv::OpExecutionModeId && instruction[2] == spv::ExecutionModeLocalSizeId;
+    const bool by_number =
+        op == spv::OpExecutionMode && instruction[2] == spv::ExecutionModeLocalSize;
+    const bool by_id =
+        op == spv::OpExecutionModeId && instruction[2] == spv::ExecutionModeLocalSizeId;
     // Decorations follow the execution modes, so the built-in wins, as it must.
     const bool built_in = op == spv::OpDecorate && instruction[2] == spv::DecorationBuiltIn &&
                           instruction[3] == spv::BuiltInWorkgroupSize;
@@ -94,7 +96,8 @@ std::vector<Binding> merge_aliases(std::vector<Binding> variables) {
   for (Binding& variable : variables) {
     if (bindings.empty() || bindings.back().set != variable.set ||
         bindings.back().binding != variable.binding) {
-      while (!names.insert(variable.name).second) variable.name += fmt::format("_{}", variable.binding);
+      while (!names.insert(variable.name).second)
+        variable.name += fmt::format("_{}", variable.binding);
       bindings.push_back(std::move(variable));
       continue;
     }
@@ -184,7 +187,8 @@ Interface interface_of(const Module& named, const Module& shipped) {
   interface.features = needed_features(shipped, usage);
   add_layout_features(declared, shipped, interface.features);
   std::ranges::sort(interface.features);
-  interface.features.erase(std::ranges::unique(interface.features).begin(), interface.features.end());
+  interface.features.erase(std::ranges::unique(interface.features).begin(),
+                           interface.features.end());
   interface.bindings = merge_aliases(std::move(declared.variables));
   interface.push = std::move(declared.push);
 

@@ -73,7 +73,8 @@ class InterfaceReader {
   static constexpr int kMaxDepth = 1024;
 
   static void require(bool holds) {
-    if (!holds) [[unlikely]] fail(Location{}, "a stored interface is damaged");
+    if (!holds) [[unlikely]]
+      fail(Location{}, "a stored interface is damaged");
   }
   uint64_t number() {
     uint64_t value = 0;

@@ -124,7 +124,8 @@ void Usage::account(Instruction instruction) {
     if (op > effect.last) continue;
     known = true;
     const size_t end = effect.last_word == kToTheEnd ? instruction.size() : effect.last_word + 1;
-    for (size_t word = effect.first_word; word < end; ++word) note(instruction[word], effect.access);
+    for (size_t word = effect.first_word; word < end; ++word)
+      note(instruction[word], effect.access);
   }
   if (known) return;
   for (const uint32_t word : instruction.from(1)) note(word, Access::read_write);
