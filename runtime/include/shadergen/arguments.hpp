@@ -23,8 +23,8 @@ struct Resource {
   Format format = Format::unknown;  // of a buffer's texels
 };
 
-// A storage buffer of T. It takes a buffer of T, of vectors of T, or of bytes. With T = void it
-// takes any, and the element type is checked when the dispatch is recorded.
+// A storage buffer of T. It takes a buffer of T, of T's scalars, of vectors of T, or of bytes. With
+// T = void it takes any, and the element type is checked when the dispatch is recorded.
 template <typename T = void>
 struct Storage : Resource {
   template <typename U>
@@ -32,8 +32,10 @@ struct Storage : Resource {
     if constexpr (std::is_void_v<T>) {
       return true;
     } else {
+      constexpr std::size_t scalar = facts(kScalarOf<T>).bytes;
+      constexpr bool in_step = sizeof(U) == sizeof(T) || sizeof(U) == scalar || sizeof(T) == scalar;
       return std::is_same_v<U, std::byte> || std::is_same_v<U, T> ||
-             (kScalarOf<T> != Scalar::none && kScalarOf<U> == kScalarOf<T>);
+             (scalar != 0 && kScalarOf<U> == kScalarOf<T> && in_step);
     }
   }
 

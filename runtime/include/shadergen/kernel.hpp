@@ -80,6 +80,10 @@ constexpr std::string_view name_of(BindingKind kind) {
   return kBindingKindNames[static_cast<int>(kind)];
 }
 
+constexpr bool is_image(BindingKind kind) {
+  return kind >= BindingKind::combined_image_sampler && kind <= BindingKind::storage_image;
+}
+
 // What the code does, whatever the declaration allows. `query` is a use of the size alone.
 enum class Access : std::uint8_t { unused, query, read, write, read_write };
 
@@ -236,6 +240,11 @@ struct KernelInfo {
   std::uint32_t vulkan_version;     // the least that takes the module, as VK_MAKE_API_VERSION
   std::uint32_t subgroup_size;      // that the pipeline must have; 0 for any
 };
+
+// "1.3" for a version as VK_MAKE_API_VERSION gives it.
+inline std::string version_text(std::uint32_t version) {
+  return std::to_string(version >> 22 & 0x7fU) + '.' + std::to_string(version >> 12 & 0x3ffU);
+}
 
 // A handle, valid as long as its library.
 class Kernel {

@@ -1,0 +1,107 @@
+#include <nlohmann/json.hpp>
+
+#include "base/hash.hpp"
+#include "emit/emit.hpp"
+
+// docs/header.md describes every key.
+namespace shadergen::tool {
+namespace {
+
+using ManifestJson = nlohmann::ordered_json;
+
+ManifestJson field_json(const Field& field) {
+  ManifestJson json;
+  if (!field.name.empty()) json["name"] = field.name;
+  json["type"] = type_text(field);
+  json["offset"] = field.offset;
+  json["size"] = field.size;
+  if (field.shape == Shape::matrix || field.shape == Shape::array) {
+    json["count"] = field.count;
+    json["stride"] = field.stride;
+    json["element"] = field_json(field.parts[0]);
+  } else if (field.shape == Shape::structure) {
+    for (const Field& member : field.parts) json["members"].push_back(field_json(member));
+  }
+  return json;
+}
+
+ManifestJson binding_json(const Binding& binding) {
+  ManifestJson json = {{"name", binding.name},          {"set", binding.set},
+                       {"binding", binding.binding},    {"count", binding.count},
+                       {"kind", name_of(binding.kind)}, {"access", name_of(binding.access)}};
+  if (!binding.aliases.empty()) json["aliases"] = binding.aliases;
+  if (binding.scalar != Scalar::none) json["scalar"] = facts(binding.scalar).name;
+  if (binding.format != Format::unknown) json["format"] = facts(binding.format).name;
+  if (is_image(binding.kind)) json["shape"] = name_of(binding.image_shape);
+  if (binding.block) json["block"] = field_json(*binding.block);
+  return json;
+}
+
+ManifestJson constant_json(const SpecConstant& constant) {
+  // JSON has no number for an infinity or a NaN.
+  ManifestJson value = ManifestJson::parse(default_text(constant), nullptr, false);
+  if (value.is_discarded()) value = default_text(constant);
+  return {{"name", constant.name},
+          {"id", constant.id},
+          {"type", facts(constant.scalar).name},
+          {"default", constant.required ? ManifestJson() : value}};
+}
+
+ManifestJson size_json(const Interface& interface, uint32_t step) {
+  ManifestJson json = {{"default", interface.by_default(step)},
+                       {"constants", ManifestJson::array()}};
+  for (const uint32_t index : interface.constants_behind(step)) {
+    json["constants"].push_back(interface.constants[index].name);
+  }
+  return json;
+}
+
+ManifestJson list_json(const auto& items, const auto& json_of) {
+  ManifestJson list = ManifestJson::array();
+  for (const auto& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+ManifestJson kernel_json(const LibraryKernel& kernel) {
+  const Interface& interface = kernel.module->interface;
+  const auto size = [&](uint32_t step) { return size_json(interface, step); };
+  ManifestJson json = {{"name", kernel.name}, {"choices", ManifestJson::object()}};
+  for (const Choice& choice : kernel.choices) {
+    std::visit([&](const auto& value) { json["choices"][choice.axis] = value; }, choice.value);
+  }
+  json["entry_point"] = interface.entry_point;
+  json["spirv_bytes"] = bytes_of(std::span(kernel.module->spirv)).size();
+  json["spirv_hash"] = hash(bytes_of(std::span(kernel.module->spirv))).hex();
+  json["vulkan_version"] = version_text(interface.vulkan_version);
+  json["features"] = interface.features;
+  json["subgroup_size"] = kernel.subgroup_size;
+  json["workgroup_size"] = list_json(interface.workgroup_size, size);
+  json["shared_bytes"] = size(interface.shared_bytes);
+  json["bindings"] = list_json(interface.bindings, binding_json);
+  json["push"] = interface.push ? field_json(*interface.push) : ManifestJson();
+  json["constants"] = list_json(interface.constants, constant_json);
+  json["matrix_products"] = list_json(interface.matrix_products, [&](const MatrixProduct& product) {
+    return ManifestJson{{"m", size(product.m)},
+                        {"n", size(product.n)},
+                        {"k", size(product.k)},
+                        {"a", facts(product.a).name},
+                        {"b", facts(product.b).name},
+                        {"c", facts(product.c).name},
+                        {"result", facts(product.result).name}};
+  });
+  return json;
+}
+
+}  // namespace
+
+std::string emit_manifest(const Library& library) {
+  const ManifestJson json = {
+      {"format", 1},
+      {"name", library.name},
+      {"ops", list_json(library.ops, [](const LibraryOp& op) {
+         return ManifestJson{{"name", op.name}, {"kernels", list_json(op.kernels, kernel_json)}};
+       })}};
+  return json.dump(1, ' ', false, ManifestJson::error_handler_t::replace) + '\n';
+}
+
+}  // namespace shadergen::tool
