@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <map>
+
+#include "wgsl/limits.hpp"
+#include "wgsl/passes.hpp"
+
+namespace shadergen::tool::wgsl {
+namespace {
+
+constexpr uint8_t kReads = 1;
+constexpr uint8_t kWrites = 2;
+
+// How a function, with those it calls, touches each module-scope variable and pointer parameter.
+using Touches = std::map<DeclId, uint8_t>;
+
+uint8_t touch_of(const Touches& touches, DeclId root) {
+  const auto found = touches.find(root);
+  return found != touches.end() ? found->second : 0;
+}
+
+bool conflict(uint8_t a, uint8_t b) { return a != 0 && b != 0 && ((a | b) & kWrites) != 0; }
+
+void check_call_site(const Module& m, const Expr& call, const Decl& callee, const Touches& inner,
+                     Touches& outer) {
+  Touches passed;
+  for (uint32_t i = 0; i < call.args.count; ++i) {
+    const Expr& arg = m.argument(call, i);
+    if (!arg.type->is(Kind::pointer)) continue;
+    const uint8_t touch = touch_of(inner, m[callee.children][i]);
+    if (conflict(touch, passed[arg.root] | touch_of(inner, arg.root))) {
+      m.fail(arg.offset, "'{}' reaches '{}' both through this pointer and another way, and writes it",
+             m.name(callee), m.name(m.decls[arg.root]));
+    }
+    passed[arg.root] |= touch;
+    outer[arg.root] |= touch;
+  }
+  for (const auto [root, touch] : inner) {
+    if (m.decls[root].global) outer[root] |= touch;
+  }
+}
+
+}  // namespace
+
+void check_aliasing(const Module& module) {
+  const bool takes_pointers = std::ranges::any_of(module.decls, [](const Decl& decl) {
+    return decl.kind == DeclKind::parameter && decl.type->is(Kind::pointer);
+  });
+  if (!takes_pointers) return;
+  std::map<DeclId, Touches> functions;
+  size_t steps = 0;
+  for (const DeclId id : module.ordered) {
+    if (module.decls[id].kind != DeclKind::function) continue;
+    Touches& touches = functions[id];
+    for (const Expr& expr : module.exprs_of(module.decls[id])) {
+      if (expr.read) touches[expr.root] |= kReads;
+      if (expr.written) touches[expr.root] |= kWrites;
+      if (expr.kind != ExprKind::call) continue;
+      const DeclId callee = module.exprs[expr.left].decl;
+      check_call_site(module, expr, module.decls[callee], functions[callee], touches);
+      // A step here is a look-up in a tree, and dearer than one of uniformity analysis.
+      steps += 8 * functions[callee].size();
+      if (steps > limit::kAnalysisSteps) {
+        module.fail(expr.offset, "alias analysis takes more than the limit of {} steps",
+                    limit::kAnalysisSteps);
+      }
+    }
+  }
+}
+
+}  // namespace shadergen::tool::wgsl

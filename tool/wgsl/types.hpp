@@ -1,0 +1,163 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shadergen::tool::wgsl {
+
+// In the order in which an abstract number prefers to convert.
+enum class Scalar : uint8_t { abstract_int, i32, u32, abstract_float, f32, f16, boolean };
+
+constexpr bool is_integer(Scalar s) { return s <= Scalar::u32; }
+constexpr bool is_float(Scalar s) { return s >= Scalar::abstract_float && s <= Scalar::f16; }
+constexpr bool is_abstract(Scalar s) {
+  return s == Scalar::abstract_int || s == Scalar::abstract_float;
+}
+constexpr bool converts(Scalar from, Scalar to) {
+  return from == to || (from == Scalar::abstract_int && to != Scalar::boolean) ||
+         (from == Scalar::abstract_float && is_float(to));
+}
+
+enum class Space : uint8_t {
+  none,
+  function,
+  private_,
+  workgroup,
+  uniform,
+  storage,
+  immediate,
+  handle
+};
+inline constexpr std::string_view kSpaceNames[] = {"",        "function", "private",   "workgroup",
+                                                   "uniform", "storage",  "immediate", "handle"};
+constexpr bool is_host_visible(Space s) { return s >= Space::uniform && s <= Space::immediate; }
+
+enum class Access : uint8_t { none, read, write, read_write };
+inline constexpr std::string_view kAccessNames[] = {"", "read", "write", "read_write"};
+
+constexpr std::string_view spell(Space s) { return kSpaceNames[static_cast<size_t>(s)]; }
+constexpr std::string_view spell(Access a) { return kAccessNames[static_cast<size_t>(a)]; }
+
+enum class Kind : uint8_t {
+  none,  // what a function without a result returns
+  scalar,
+  vector,
+  matrix,
+  atomic,
+  array,
+  structure,
+  pointer,
+  sampler,
+  texture
+};
+
+// The structures that builtin functions return.
+enum class Result : uint8_t { none, frexp, modf, exchange };
+
+struct Type;
+struct TextureKind;
+struct TexelFormat;
+
+struct Member {
+  std::string_view name;
+  const Type* type = nullptr;
+  uint32_t offset = 0;
+};
+
+// Interned: two types are the same if their addresses are.
+struct Type {
+  Kind kind = Kind::none;
+  Scalar scalar = Scalar::boolean;  // the innermost; for a texture, what it samples
+  uint8_t rows = 1;                 // a vector's width
+  uint8_t columns = 1;
+  Space space = Space::none;     // pointer
+  Access access = Access::none;  // pointer, storage texture
+  Result result = Result::none;
+  uint8_t depth = 0;
+  bool constructible = false;
+  bool host_shareable = false;
+  bool runtime_sized = false;
+  bool has_atomic = false;
+  bool has_array = false;
+  bool has_f16 = false;
+  bool comparison = false;  // sampler
+  uint32_t id = 0;          // dense
+  uint32_t align = 0;
+  uint32_t count = 0;           // of an array's elements, if a const-expression gives it
+  uint32_t override_count = 0;  // else the override-expression that does, if any
+  uint64_t size = 0;
+  const Type* element = nullptr;  // array, atomic, pointer
+  const TextureKind* texture = nullptr;
+  const TexelFormat* format = nullptr;
+  std::span<const Member> members;
+  std::string_view name;  // structure
+  uint32_t decl = 0;      // structure
+
+  bool is(Kind k) const { return kind == k; }
+  bool is_numeric() const { return kind >= Kind::scalar && kind <= Kind::matrix; }
+  bool is_scalar_or_vector() const { return kind == Kind::scalar || kind == Kind::vector; }
+  bool is_aggregate() const { return kind == Kind::array || kind == Kind::structure; }
+  bool is_plain() const { return kind >= Kind::scalar && kind <= Kind::structure; }
+  bool is_handle() const { return kind >= Kind::sampler; }
+  bool is_abstract() const { return wgsl::is_abstract(scalar); }
+  bool is_integer_scalar() const { return kind == Kind::scalar && is_integer(scalar); }
+  uint32_t components() const { return uint32_t{rows} * columns; }
+  uint32_t stride() const;  // of an array's elements or a matrix's columns
+
+  // The components, columns, elements or members of a composite. No count for an array whose
+  // size is not known yet.
+  uint32_t part_count() const;
+  const Type* part(uint32_t index) const;
+};
+
+constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+// A scalar, vector or matrix.
+const Type* numeric(Scalar scalar, uint32_t rows = 1, uint32_t columns = 1);
+inline const Type* shaped_like(const Type* shape, Scalar scalar) {
+  return numeric(scalar, shape->rows, shape->columns);
+}
+const Type* no_type();
+
+std::string spell(const Type* type);
+
+class Types {
+ public:
+  uint32_t size() const;
+
+  const Type* atomic(Scalar scalar);
+  const Type* array(const Type* element, uint32_t count);
+  // Arrays sized by an override-expression are the same type if their `identity` is.
+  const Type* override_array(const Type* element, uint32_t count_expr, uint32_t identity);
+  const Type* pointer(Space space, const Type* element, Access access);
+  const Type* sampler(bool comparison);
+  const Type* texture(const TextureKind& kind, Scalar sampled, const TexelFormat* format,
+                      Access access);
+  const Type* structure(std::string_view name, uint32_t decl, std::vector<Member> members,
+                        uint32_t align, uint64_t size);
+  const Type* result(Result result, const Type* first_member);
+
+  // `type`, which is numeric or abstract, with another innermost scalar.
+  const Type* with_scalar(const Type* type, Scalar scalar);
+  const Type* concrete(const Type* type);
+  bool converts(const Type* from, const Type* to);
+
+ private:
+  using Key = std::array<uint32_t, 4>;
+  const Type* add(const Type& type);
+  const Type* intern(const Key& key, const Type& type);
+
+  std::deque<Type> types_;
+  std::vector<std::vector<Member>> members_;
+  std::map<Key, const Type*> interned_;
+};
+
+}  // namespace shadergen::tool::wgsl
