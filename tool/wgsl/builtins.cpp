@@ -147,8 +147,8 @@ constexpr Overload kOverloads[] = {
     // Numbers.
     {"abs", Fn::abs, "T -> T"_sig, kNumbers, by_kind(GLSLstd450FAbs, GLSLstd450SAbs, GLSLstd450Bad)},
     {"sign", Fn::sign, "T -> T"_sig, kNumbers & ~kU32, by_kind(GLSLstd450FSign, GLSLstd450SSign, GLSLstd450Bad)},
-    {"max", Fn::max, "T T -> T"_sig, kNumbers, by_kind(GLSLstd450NMax, GLSLstd450SMax, GLSLstd450UMax)},
-    {"min", Fn::min, "T T -> T"_sig, kNumbers, by_kind(GLSLstd450NMin, GLSLstd450SMin, GLSLstd450UMin)},
+    {"max", Fn::max, "T T -> T"_sig, kNumbers},
+    {"min", Fn::min, "T T -> T"_sig, kNumbers},
     {"clamp", Fn::clamp, "T T T -> T"_sig, kNumbers},
     {"saturate", Fn::saturate, "T -> T"_sig, kFloats},
     {"acos", Fn::acos, "T -> T"_sig, kFloats, as(GLSLstd450Acos)},

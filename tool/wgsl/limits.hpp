@@ -6,7 +6,7 @@
 // compiler's recursion, and the rest its time and memory or a field of SPIR-V.
 namespace shadergen::tool::wgsl::limit {
 
-inline constexpr uint32_t kSourceBytes = 16U << 20;
+inline constexpr uint32_t kSourceBytes = 4U << 20;
 inline constexpr uint32_t kNameBytes = 1024;
 inline constexpr uint32_t kBracketDepth = 128;
 inline constexpr uint32_t kExpressionDepth = 512;
@@ -20,6 +20,7 @@ inline constexpr uint32_t kCaseSelectors = 16383;
 inline constexpr uint32_t kArguments = 32767;
 inline constexpr uint32_t kArrayElements = 65535;  // outside the storage address space
 inline constexpr uint32_t kVariables = 16383;      // at module scope, and in one function
+inline constexpr uint32_t kSpirvVariables = 65535;
 inline constexpr uint32_t kEntryPoints = 256;
 inline constexpr uint32_t kConstantNumbers = 1U << 22;
 inline constexpr uint32_t kAnalysisSteps = 1U << 24;
