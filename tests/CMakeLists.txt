@@ -22,3 +22,4 @@ function(shadergen_test name)
 endfunction()
 
 add_subdirectory(base)
+add_subdirectory(wgsl)

@@ -28,13 +28,14 @@ void check_call_site(const Module& m, const Expr& call, const Decl& callee, cons
     if (!arg.type->is(Kind::pointer)) continue;
     const uint8_t touch = touch_of(inner, m[callee.children][i]);
     if (conflict(touch, passed[arg.root] | touch_of(inner, arg.root))) {
-      m.fail(arg.offset, "'{}' reaches '{}' both through this pointer and another way, and writes it",
+      m.fail(arg.offset,
+             "'{}' reaches '{}' both through this pointer and another way, and writes it",
              m.name(callee), m.name(m.decls[arg.root]));
     }
     passed[arg.root] |= touch;
     outer[arg.root] |= touch;
   }
-  for (const auto [root, touch] : inner) {
+  for (const auto& [root, touch] : inner) {
     if (m.decls[root].global) outer[root] |= touch;
   }
 }

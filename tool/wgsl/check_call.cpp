@@ -117,7 +117,8 @@ void Checker::bitcast(Expr& expr) {
   if (!has_bits(operand.type) || !has_bits(expr.type) || operand.type->size != expr.type->size) {
     refuse();
   }
-  const bool to_u32 = operand.type->scalar == Scalar::abstract_int && expr.type->scalar == Scalar::u32;
+  const bool to_u32 =
+      operand.type->scalar == Scalar::abstract_int && expr.type->scalar == Scalar::u32;
   convert(operand, to_u32 ? expr.type : types_.concrete(operand.type));
 }
 
@@ -177,7 +178,8 @@ const Type* Checker::inferred_type(const Expr& expr, Predeclared generator) {
   Scalar scalar = generator.columns > 1 ? Scalar::abstract_float : Scalar::abstract_int;
   for (const ExprId arg : args) {
     const Scalar next = m_.exprs[arg].type->scalar;
-    if (converts(scalar, next) || (next == Scalar::boolean && generator.columns == 1)) scalar = next;
+    if (converts(scalar, next) || (next == Scalar::boolean && generator.columns == 1))
+      scalar = next;
   }
   return numeric(scalar, generator.rows, generator.columns);
 }

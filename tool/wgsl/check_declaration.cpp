@@ -105,7 +105,8 @@ void Checker::variable(Decl& decl) {
   }
   decl.type = initialised_type(decl, decl.global ? Phase::pipeline : Phase::runtime);
   const auto args = m_[decl.children];
-  if (args.size() > 2) m_.fail(m_.exprs[args[2]].offset, "'var' takes at most two template arguments");
+  if (args.size() > 2)
+    m_.fail(m_.exprs[args[2]].offset, "'var' takes at most two template arguments");
   if (!args.empty()) {
     std::tie(decl.space, decl.access) = space_and_access(args[0], args.size() > 1 ? args[1] : 0);
   } else if (!decl.global) {
@@ -239,10 +240,11 @@ Checker::Filters Checker::filtered(List attributes) {
     } else if (rule == "subgroup_uniformity") {
       filters.subgroup = filter.level;
     } else {
-      m_.report(Severity::warning,
-                {filter.offset,
-                 fmt::format("unknown diagnostic rule '{}'{}", rule,
-                             did_you_mean(rule, {"derivative_uniformity", "subgroup_uniformity"}))});
+      m_.report(
+          Severity::warning,
+          {filter.offset,
+           fmt::format("unknown diagnostic rule '{}'{}", rule,
+                       did_you_mean(rule, {"derivative_uniformity", "subgroup_uniformity"}))});
     }
   }
   return filters;

@@ -65,10 +65,11 @@ void Checker::stage_attributes(Decl& function) {
 void Checker::interpolation(const Attribute& attribute) const {
   const std::string_view kind = m_.symbols[attribute.words[0]];
   const std::string_view sampling = m_.symbols[attribute.words[1]];
-  const bool known = kind == "flat" ? sampling.empty() || sampling == "first" || sampling == "either"
-                                    : (kind == "perspective" || kind == "linear") &&
-                                          (sampling.empty() || sampling == "center" ||
-                                           sampling == "centroid" || sampling == "sample");
+  const bool known = kind == "flat"
+                         ? sampling.empty() || sampling == "first" || sampling == "either"
+                         : (kind == "perspective" || kind == "linear") &&
+                               (sampling.empty() || sampling == "center" ||
+                                sampling == "centroid" || sampling == "sample");
   if (!known) m_.fail(attribute.offset, "there is no such interpolation");
 }
 
@@ -168,8 +169,9 @@ std::vector<DeclId> Checker::reached_from(DeclId id) const {
 
 void Checker::check_stage_of(const Decl& used, const Decl& entry) const {
   const auto refuse = [&](uint32_t offset, std::string_view what) {
-    m_.fail_with({offset, fmt::format("a {} shader cannot use '{}'", stage_name(entry.stage), what)},
-                 {{entry.offset, fmt::format("the entry point '{}' reaches it", m_.name(entry))}});
+    m_.fail_with(
+        {offset, fmt::format("a {} shader cannot use '{}'", stage_name(entry.stage), what)},
+        {{entry.offset, fmt::format("the entry point '{}' reaches it", m_.name(entry))}});
   };
   if (used.kind == DeclKind::variable && !is_available(used, entry.stage)) {
     refuse(used.offset, m_.name(used));
@@ -215,7 +217,8 @@ void Checker::entry_point(DeclId id) {
     if (used.space < Space::uniform) continue;
     const bool immediate = used.space == Space::immediate;
     const auto [other, fresh] = slots.emplace(
-        immediate ? kImmediateSlot : std::pair<int64_t, int64_t>{used.group, used.binding}, used_id);
+        immediate ? kImmediateSlot : std::pair<int64_t, int64_t>{used.group, used.binding},
+        used_id);
     if (fresh) continue;
     m_.fail(used.offset, "'{}' uses both '{}' and '{}', which {}", m_.name(entry),
             m_.name(m_.decls[other->second]), m_.name(used),
@@ -224,9 +227,8 @@ void Checker::entry_point(DeclId id) {
   if (entry.stage == Stage::compute) {
     m_.entries.push_back({id, std::move(uses)});
   } else {
-    m_.report(Severity::note,
-              {entry.offset, fmt::format("the {} entry point '{}' is passed over",
-                                         stage_name(entry.stage), m_.name(entry))});
+    m_.report(Severity::note, {entry.offset, fmt::format("the {} entry point '{}' is passed over",
+                                                         stage_name(entry.stage), m_.name(entry))});
   }
 }
 

@@ -171,7 +171,8 @@ void Checker::swizzle(Expr& expr, Expr& base, const Type* vector) {
   const std::string_view word = m_.symbols[expr.name];
   constexpr std::string_view kColours = "rgba";
   const std::string_view letters =
-      (kColours.find(word[0]) != std::string_view::npos ? kColours : "xyzw").substr(0, vector->rows);
+      (kColours.find(word[0]) != std::string_view::npos ? kColours : "xyzw")
+          .substr(0, vector->rows);
   if (word.size() > 4 || word.find_first_not_of(letters) != std::string_view::npos) {
     m_.fail(expr.offset, "{} has no component or swizzle '{}'", spell(vector), word);
   }

@@ -105,7 +105,8 @@ void Checker::update(const Stmt& stmt) {
   target.read = stmt.op != Tok::end;
   if (stmt.kind == StmtKind::increment) {
     if (!target.type->is_integer_scalar()) {
-      m_.fail(stmt.offset, "'{0}{0}' needs i32 or u32, not {1}", spell(stmt.op), spell(target.type));
+      m_.fail(stmt.offset, "'{0}{0}' needs i32 or u32, not {1}", spell(stmt.op),
+              spell(target.type));
     }
   } else if (stmt.op == Tok::end) {
     value_of(stmt.expr, target.type);
@@ -118,11 +119,10 @@ void Checker::update(const Stmt& stmt) {
 void Checker::call_statement(const Stmt& stmt) {
   const Expr& call = expression(stmt.expr);
   const Expr& callee = m_.exprs[call.left];
-  const bool must_use =
-      call.kind == ExprKind::call
-          ? m_.find(m_.decls[callee.decl].attributes, Attr::must_use) != nullptr
-          : call.kind == ExprKind::construct ||
-                (!call.type->is(Kind::none) && !is_atomic(overload_of(call).fn));
+  const bool must_use = call.kind == ExprKind::call
+                            ? m_.find(m_.decls[callee.decl].attributes, Attr::must_use) != nullptr
+                            : call.kind == ExprKind::construct ||
+                                  (!call.type->is(Kind::none) && !is_atomic(overload_of(call).fn));
   if (must_use) {
     m_.fail(call.offset, "the result of '{}' must be used; '_ =' discards it",
             m_.symbols[callee.name]);

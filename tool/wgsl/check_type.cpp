@@ -47,14 +47,16 @@ void Checker::expect_template_arguments(const Expr& name, uint32_t least, uint32
   if (name.args.count >= least && name.args.count <= most) return;
   const std::string_view word = m_.symbols[name.name];
   if (most == 0) m_.fail(name.offset, "'{}' takes no template arguments", word);
-  if (least != most) m_.fail(name.offset, "'{}' takes {} or {} template arguments", word, least, most);
+  if (least != most)
+    m_.fail(name.offset, "'{}' takes {} or {} template arguments", word, least, most);
   m_.fail(name.offset, "'{}' takes {} template argument{}", word, most, most == 1 ? "" : "s");
 }
 
 uint16_t Checker::enumerant(ExprId id, Meaning meaning, std::string_view what) const {
   const Expr& name = m_.exprs[id];
   const Predeclared known = m_.symbols.meaning(name.name);
-  if (name.kind != ExprKind::name || name.decl != 0 || known.meaning != meaning) misused(name, what);
+  if (name.kind != ExprKind::name || name.decl != 0 || known.meaning != meaning)
+    misused(name, what);
   expect_template_arguments(name, 0, 0);
   return known.index;
 }
@@ -160,7 +162,8 @@ const Type* Checker::texture_type(const Expr& name, const TextureKind& kind) {
   const auto args = m_[name.args];
   if (kind.is(TextureClass::storage)) {
     expect_template_arguments(name, 2, 2);
-    const TexelFormat& format = kTexelFormats[enumerant(args[0], Meaning::format, "a texel format")];
+    const TexelFormat& format =
+        kTexelFormats[enumerant(args[0], Meaning::format, "a texel format")];
     const auto access = static_cast<Access>(enumerant(args[1], Meaning::access, "an access mode"));
     return types_.texture(kind, format.channel, &format, access);
   }

@@ -129,8 +129,8 @@ Operand Emitter::convert(Operand value, Scalar to) {
   }
   if (is_integer(from)) return reinterpret(value, result);
   const auto [low, high] = conversion_range(from, to);
-  const Operand clamped =
-      glsl(GLSLstd450NClamp, value.type, {value, number(value.type, low), number(value.type, high)});
+  const Operand clamped = glsl(GLSLstd450NClamp, value.type,
+                               {value, number(value.type, low), number(value.type, high)});
   return op(to == Scalar::i32 ? Op::OpConvertFToS : Op::OpConvertFToU, result, {clamped});
 }
 

@@ -62,7 +62,8 @@ Place Emitter::addressable(ExprId id) {
   if (expr.is_constant()) {
     const Operand table = constant(expr.value());
     Id& variable = tables_[table];
-    if (variable == 0) variable = declare_variable(type(expr.type), spv::StorageClass::Private, table);
+    if (variable == 0)
+      variable = declare_variable(type(expr.type), spv::StorageClass::Private, table);
     return {variable, Space::private_, expr.type};
   }
   if (expr.kind == ExprKind::name) return places_[expr.decl];
@@ -97,7 +98,8 @@ Id Emitter::address(const Place& place) {
   for (const Place::Step step : place.steps) {
     const Type* part = whole->part(step.known ? step.index : 0);
     if (!whole->is(Kind::structure)) {
-      chain.push_back(step.known ? u32(std::exchange(first_column, 0) + step.index).id : step.index);
+      chain.push_back(step.known ? u32(std::exchange(first_column, 0) + step.index).id
+                                 : step.index);
     } else if (is_split(part, layout)) {
       first_column = member_slot(whole, step.index, layout);
     } else {
@@ -105,8 +107,8 @@ Id Emitter::address(const Place& place) {
     }
     whole = part;
   }
-  return out_.value(Op::OpAccessChain, pointer_type(type(whole, layout), storage_class(place.space)),
-                    chain);
+  return out_.value(Op::OpAccessChain,
+                    pointer_type(type(whole, layout), storage_class(place.space)), chain);
 }
 
 Operand Emitter::load(const Place& place) {
@@ -131,7 +133,8 @@ Operand Emitter::load(const Place& place) {
 Operand Emitter::load_through_split(const Place& place, size_t depth) {
   Place split{place.variable, place.space, place.root};
   for (size_t i = 0; i < depth; ++i) split.descend(place.steps[i]);
-  const Operand matrix = compose(split.type, [&](uint32_t i) { return load(split.part({i, true})); });
+  const Operand matrix =
+      compose(split.type, [&](uint32_t i) { return load(split.part({i, true})); });
   if (depth == place.steps.size()) return matrix;
   Place rest = spill(matrix);
   for (size_t i = depth; i < place.steps.size(); ++i) rest.descend(place.steps[i]);

@@ -29,8 +29,8 @@ std::vector<EntryPoint> emit(const Module& module, const Options& options) {
   std::vector<EntryPoint> all;
   all.reserve(module.entries.size());
   for (const Entry& entry : module.entries) {
-    all.push_back({std::string(module.name(module.decls[entry.function])),
-                   Emitter(shared, entry).run()});
+    all.push_back(
+        {std::string(module.name(module.decls[entry.function])), Emitter(shared, entry).run()});
   }
   return all;
 }
@@ -68,7 +68,7 @@ std::vector<uint32_t> Emitter::run() {
   shared_.instructions += out_.instructions();
   std::vector<Id> inputs;
   inputs.reserve(inputs_.size());
-  for (const auto [builtin, id] : inputs_) inputs.push_back(id);
+  for (const auto& [builtin, id] : inputs_) inputs.push_back(id);
   return out_.finish(main, inputs, local_size);
 }
 
@@ -200,7 +200,8 @@ Operand Emitter::input(spv::BuiltIn builtin, const Type* of) {
 Operand Emitter::entry_argument(const Decl& parameter) {
   if (parameter.builtin == nullptr) {
     const auto members = m_[m_.decls[parameter.type->decl].children];
-    return compose(parameter.type, [&](uint32_t i) { return entry_argument(m_.decls[members[i]]); });
+    return compose(parameter.type,
+                   [&](uint32_t i) { return entry_argument(m_.decls[members[i]]); });
   }
   const spv::BuiltIn builtin = parameter.builtin->spirv;
   if (parameter.builtin->extension != nullptr) out_.require(spv::Capability::GroupNonUniform);
@@ -233,7 +234,8 @@ Operand Emitter::call(const Expr& expr) {
     Place& passed = places.emplace_back(place(arg));
     const bool own = passed.space == Space::function;
     if (own) operands.push_back(passed.variable);
-    shape.insert(shape.end(), {own ? 0 : passed.variable, passed.root->id, word(passed.steps.size())});
+    shape.insert(shape.end(),
+                 {own ? 0 : passed.variable, passed.root->id, word(passed.steps.size())});
     const Type* whole = passed.root;
     for (Place::Step& step : passed.steps) {
       if (!whole->is(Kind::structure)) {
@@ -245,8 +247,10 @@ Operand Emitter::call(const Expr& expr) {
     }
   }
   if (operands.size() - 1 > limit::kParameters) {
-    m_.fail(expr.offset, "with the indices behind its pointers, the call has more arguments than "
-            "the limit of {}", limit::kParameters);
+    m_.fail(expr.offset,
+            "with the indices behind its pointers, the call has more arguments than "
+            "the limit of {}",
+            limit::kParameters);
   }
   Id& id = instances_[std::move(shape)];
   if (id == 0) {

@@ -46,7 +46,8 @@ Operand Emitter::texture_builtin(const Expr& expr) {
 Operand Emitter::leading(Operand vector, uint32_t count) {
   if (vector.type->rows == count) return vector;
   if (count == 1) return extract(vector, 0);
-  return compose(numeric(vector.type->scalar, count), [&](uint32_t i) { return extract(vector, i); });
+  return compose(numeric(vector.type->scalar, count),
+                 [&](uint32_t i) { return extract(vector, i); });
 }
 
 Operand Emitter::texture_query(Op code, Operand texture) {
@@ -137,7 +138,8 @@ Operand Emitter::texture_sample(const Overload& overload, const TextureCall& cal
     add(ImageOperand::Grad, {call.first_gradient, call[Role::gradient]});
   } else if (code != Op::OpImageGather && code != Op::OpImageDrefGather) {
     const Operand lod = call[Role::lod].id != 0 ? call[Role::lod] : call[Role::level];
-    add(ImageOperand::Lod, {lod.id != 0 ? convert(lod, Scalar::f32) : number(numeric(Scalar::f32), 0)});
+    add(ImageOperand::Lod,
+        {lod.id != 0 ? convert(lod, Scalar::f32) : number(numeric(Scalar::f32), 0)});
   }
   if (call[Role::offset].id != 0) add(ImageOperand::ConstOffset, {call[Role::offset]});
   const uint32_t width = code == Op::OpImageSampleDrefExplicitLod ? 1 : 4;

@@ -55,11 +55,12 @@ Id Emitter::declare_type(const Type* of, Layout layout) {
 
 Id Emitter::array_type(const Type* array, Layout layout) {
   const Member columns{"column", array->element};
-  const Id element = is_split(array->element, layout)
-                         ? structure_type(fmt::format("mat{}x{}{}", array->element->columns,
-                                                      array->element->rows, array->has_f16 ? 'h' : 'f'),
-                                          {&columns, 1}, layout)
-                         : type(array->element, layout);
+  const Id element =
+      is_split(array->element, layout)
+          ? structure_type(fmt::format("mat{}x{}{}", array->element->columns, array->element->rows,
+                                       array->has_f16 ? 'h' : 'f'),
+                           {&columns, 1}, layout)
+          : type(array->element, layout);
   const Id id = array->runtime_sized
                     ? out_.declare(Op::OpTypeRuntimeArray, 0, {element})
                     : out_.declare(Op::OpTypeArray, 0, {element, length_of(array)});
@@ -116,10 +117,10 @@ Id Emitter::image_type(const Type* texture) {
     if (texture->access != Access::read) out_.require(StorageImageWriteWithoutFormat);
   }
   return out_.declare_once(
-      Op::OpTypeImage, {type(numeric(texture->scalar)), word(kind.dim),
-                        word(kind.is(TextureClass::depth)), word(kind.arrayed),
-                        word(kind.multisampled), format != nullptr ? 2U : 1U,
-                        word(format != nullptr ? format->spirv : spv::ImageFormat::Unknown)});
+      Op::OpTypeImage,
+      {type(numeric(texture->scalar)), word(kind.dim), word(kind.is(TextureClass::depth)),
+       word(kind.arrayed), word(kind.multisampled), format != nullptr ? 2U : 1U,
+       word(format != nullptr ? format->spirv : spv::ImageFormat::Unknown)});
 }
 
 Id Emitter::pointer_type(Id pointee, spv::StorageClass storage) {
@@ -141,7 +142,8 @@ Operand Emitter::length_of(const Type* fixed_size) {
 
 Operand Emitter::constant(Value value) {
   const Type* of = value.type;
-  if (of->is(Kind::scalar)) return from_word(of, to_bits(of->scalar, m_.constants.component(value)));
+  if (of->is(Kind::scalar))
+    return from_word(of, to_bits(of->scalar, m_.constants.component(value)));
   Id& id = constants_[pair_key(of->id, value.at)];
   if (id != 0) return {id, of};
   if (value.at == 0) return {id = out_.declare(Op::OpConstantNull, type(of)), of};
@@ -167,7 +169,8 @@ Operand Emitter::from_word(const Type* of, uint32_t bits) {
 }
 
 Operand Emitter::number(const Type* of, double value) {
-  const Number exact = is_float(of->scalar) ? Number::of(value) : Number{static_cast<int64_t>(value)};
+  const Number exact =
+      is_float(of->scalar) ? Number::of(value) : Number{static_cast<int64_t>(value)};
   return from_word(of, to_bits(of->scalar, exact));
 }
 

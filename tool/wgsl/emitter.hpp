@@ -128,7 +128,9 @@ class Emitter {
   Operand number(const Type* of, double value);      //
   Operand u32(uint32_t value) { return from_word(numeric(Scalar::u32), value); }
   // The bits of a constant integer or bool.
-  uint32_t known(const Expr& expr) const { return word(m_.constants.component(expr.value()).integer); }
+  uint32_t known(const Expr& expr) const {
+    return word(m_.constants.component(expr.value()).integer);
+  }
 
   // emit_memory.cpp
   Place place(ExprId id);

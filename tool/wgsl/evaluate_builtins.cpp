@@ -183,9 +183,10 @@ Number Evaluator::unpack(Fn fn, uint32_t bits, const Type* result, uint32_t i) c
   const int64_t field =
       extract(bits, i * width, width, fn == Fn::unpack_snorm || result->scalar == Scalar::i32);
   if (fn == Fn::unpack_bytes) return {field};
-  return real(Scalar::f32, fn == Fn::unpack_half
-                               ? from_bits(Scalar::f16, static_cast<uint32_t>(field)).real()
-                               : std::max(static_cast<double>(field) / norm_scale(fn, width), -1.0));
+  return real(Scalar::f32,
+              fn == Fn::unpack_half
+                  ? from_bits(Scalar::f16, static_cast<uint32_t>(field)).real()
+                  : std::max(static_cast<double>(field) / norm_scale(fn, width), -1.0));
 }
 
 Value Evaluator::bitcast(Value value, const Type* result) {
@@ -243,8 +244,8 @@ Value Evaluator::builtin(Fn fn, std::span<const Value> args, const Type* result)
       return only(verdict);
     }
     case Fn::select:
-      return generate(result,
-                      [&](uint32_t i) { return get(get(args[2], i).integer != 0 ? args[1] : a, i); });
+      return generate(
+          result, [&](uint32_t i) { return get(get(args[2], i).integer != 0 ? args[1] : a, i); });
     case Fn::bitcast:
       return bitcast(a, result);
     case Fn::cross:

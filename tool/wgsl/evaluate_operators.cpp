@@ -68,7 +68,8 @@ Value Evaluator::convert(Value value, const Type* to) {
         to, [&](uint32_t i) { return convert(get(value, i), value.type->scalar, to->scalar); });
   }
   const std::pair key{value.at, to->id};
-  if (const auto known = converted_.find(key); known != converted_.end()) return {to, known->second};
+  if (const auto known = converted_.find(key); known != converted_.end())
+    return {to, known->second};
   std::vector<Value> parts;
   parts.reserve(to->part_count());
   for (uint32_t i = 0; i < to->part_count(); ++i) {
@@ -121,7 +122,9 @@ Number Evaluator::integer_arithmetic(Tok op, Scalar type, int64_t a, int64_t b) 
   }
   const auto x = static_cast<uint64_t>(a);
   const auto y = static_cast<uint64_t>(b);
-  const auto result = static_cast<int64_t>(op == Tok::plus ? x + y : op == Tok::minus ? x - y : x * y);
+  const auto result = static_cast<int64_t>(op == Tok::plus    ? x + y
+                                           : op == Tok::minus ? x - y
+                                                              : x * y);
   if (type != Scalar::abstract_int) return wrap(type, result);
   const bool overflowed = op == Tok::plus    ? ((a ^ result) & (b ^ result)) < 0
                           : op == Tok::minus ? ((a ^ b) & (a ^ result)) < 0

@@ -8,7 +8,8 @@ namespace {
 Diagnostic locate(const Source& source, Severity severity, const Module::Remark& remark,
                   const std::vector<Module::Remark>& notes) {
   Diagnostic diagnostic{severity, source.locate(remark.offset), remark.text};
-  for (const auto& note : notes) diagnostic.notes.push_back({source.locate(note.offset), note.text});
+  for (const auto& note : notes)
+    diagnostic.notes.push_back({source.locate(note.offset), note.text});
   return diagnostic;
 }
 

@@ -116,9 +116,8 @@ class Deduction {
       case Role::delta:
         return numeric(Scalar::u32);
       case Role::texture:
-        return itself_if(
-            !(overload_.fn == Fn::texture_load && argument->access == Access::write) &&
-            !(overload_.fn == Fn::texture_store && argument->access == Access::read));
+        return itself_if(!(overload_.fn == Fn::texture_load && argument->access == Access::write) &&
+                         !(overload_.fn == Fn::texture_store && argument->access == Access::read));
       case Role::sampler:
       case Role::comparison:
         return types_.sampler(parameter.role == Role::comparison);

@@ -17,22 +17,14 @@ constexpr uint32_t kOnInterface = kOnMember | kOnParameter;
 
 // In the order of Attr.
 constexpr AttributeRule kAttributeRules[] = {
-    {"align", kOnMember, 1},
-    {"binding", kOnVariable, 1},
-    {"blend_src", kOnMember, 1},
-    {"builtin", kOnInterface, 1, true},
-    {"compute", kOnFunction, 0},
-    {"diagnostic", kOnFunction | kOnStatement, 2},
-    {"fragment", kOnFunction, 0},
-    {"group", kOnVariable, 1},
-    {"id", kOnOverride, 1},
-    {"interpolate", kOnInterface, 2, true},
-    {"invariant", kOnInterface, 0},
-    {"location", kOnInterface, 1},
-    {"must_use", kOnFunction, 0},
-    {"size", kOnMember, 1},
-    {"vertex", kOnFunction, 0},
-    {"workgroup_size", kOnFunction, 3},
+    {"align", kOnMember, 1},        {"binding", kOnVariable, 1},
+    {"blend_src", kOnMember, 1},    {"builtin", kOnInterface, 1, true},
+    {"compute", kOnFunction, 0},    {"diagnostic", kOnFunction | kOnStatement, 2},
+    {"fragment", kOnFunction, 0},   {"group", kOnVariable, 1},
+    {"id", kOnOverride, 1},         {"interpolate", kOnInterface, 2, true},
+    {"invariant", kOnInterface, 0}, {"location", kOnInterface, 1},
+    {"must_use", kOnFunction, 0},   {"size", kOnMember, 1},
+    {"vertex", kOnFunction, 0},     {"workgroup_size", kOnFunction, 3},
 };
 
 struct EnableExtension {

@@ -107,7 +107,7 @@ const Symbols& Symbols::language() {
 
 Symbol& Symbols::slot(std::string_view word) {
   const size_t mask = slots_.size() - 1;
-  size_t i = std::hash<std::string_view>{}(word) & mask;
+  size_t i = std::hash<std::string_view>{}(word)&mask;
   while (slots_[i] != 0 && words_[slots_[i]] != word) i = (i + 1) & mask;
   return slots_[i];
 }

@@ -181,10 +181,13 @@ const Type* Types::sampler(bool comparison) {
 
 const Type* Types::texture(const TextureKind& kind, Scalar sampled, const TexelFormat* format,
                            Access access) {
-  return intern(
-      {code(Kind::texture), code(&kind - kTextureKinds),
-       format != nullptr ? code(format - kTexelFormats) : code(sampled), code(access)},
-      {.kind = Kind::texture, .scalar = sampled, .access = access, .texture = &kind, .format = format});
+  return intern({code(Kind::texture), code(&kind - kTextureKinds),
+                 format != nullptr ? code(format - kTexelFormats) : code(sampled), code(access)},
+                {.kind = Kind::texture,
+                 .scalar = sampled,
+                 .access = access,
+                 .texture = &kind,
+                 .format = format});
 }
 
 const Type* Types::structure(std::string_view name, uint32_t decl, std::vector<Member> members,

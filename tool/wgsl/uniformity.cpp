@@ -32,7 +32,10 @@ struct Summary {
 class Uniformity {
  public:
   Uniformity(Module& module, bool subgroup)
-      : m_(module), subgroup_(subgroup), slots_(module.decls.size()), values_(module.decls.size()) {}
+      : m_(module),
+        subgroup_(subgroup),
+        slots_(module.decls.size()),
+        values_(module.decls.size()) {}
 
   void function(DeclId id) {
     const Decl& decl = *(function_ = &m_.decls[id]);
@@ -44,7 +47,7 @@ class Uniformity {
     result_ = graph_.add();
     for (uint32_t i = 0; i < parameters.size(); ++i) {
       const Decl& parameter = m_.decls[parameters[i]];
-      values_[parameters[i]] = decl.stage == Stage::none ? Graph::parameter(i)
+      values_[parameters[i]] = decl.stage == Stage::none     ? Graph::parameter(i)
                                : is_uniform_input(parameter) ? Graph::kStart
                                                              : Graph::kNonUniform;
       if (parameter.type->space != Space::function) continue;
@@ -198,7 +201,8 @@ class Uniformity {
       }
     }
     for (const Requirement& inner : summary.requirements) {
-      const Expr* arg = inner.node == Graph::kStart ? nullptr : &m_.argument(call, inner.node / 2 - 1);
+      const Expr* arg =
+          inner.node == Graph::kStart ? nullptr : &m_.argument(call, inner.node / 2 - 1);
       requirements_.push_back({inputs[inner.node], inner.builtin, &call, arg});
     }
     const auto combined = [&](Node node, const std::vector<Node>& sources) {
@@ -384,11 +388,11 @@ class Uniformity {
       notes.push_back({path.branch->offset, "control flow depends on this condition"});
     }
     const Expr& source = *path.source;
-    notes.push_back({source.offset,
-                     source.root != 0 ? fmt::format("'{}' may differ between invocations",
-                                                    m_.name(m_.decls[source.root]))
-                                      : fmt::format("what '{}' gives may differ between invocations",
-                                                    callee(&source))});
+    notes.push_back(
+        {source.offset,
+         source.root != 0
+             ? fmt::format("'{}' may differ between invocations", m_.name(m_.decls[source.root]))
+             : fmt::format("what '{}' gives may differ between invocations", callee(&source))});
     const Level severity = requirement.builtin->severity;
     if (severity == Level::error) m_.fail_with(finding, notes);
     m_.report(severity == Level::warning ? Severity::warning : Severity::note, finding, notes);

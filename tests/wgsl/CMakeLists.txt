@@ -1,0 +1,10 @@
+find_package(SPIRV-Tools REQUIRED)
+
+add_library(shadergen_wgsl_validation INTERFACE)
+target_include_directories(shadergen_wgsl_validation INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(shadergen_wgsl_validation INTERFACE shadergen_wgsl
+  $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+
+add_executable(wgsl_bench EXCLUDE_FROM_ALL ../bench/wgsl_bench.cpp)
+target_link_libraries(wgsl_bench PRIVATE shadergen_wgsl_validation)
+shadergen_enable_warnings(wgsl_bench)
