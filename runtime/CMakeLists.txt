@@ -4,3 +4,23 @@ add_library(shadergen::headers ALIAS shadergen_headers)
 target_include_directories(shadergen_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(shadergen_headers INTERFACE cxx_std_20)
+
+# Only Vulkan's headers are needed here: the loader is opened at run time.
+find_path(SHADERGEN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK
+          PATH_SUFFIXES include REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(shadergen_runtime STATIC
+  src/api.cpp src/buffers.cpp src/candidates.cpp src/commands.cpp src/descriptors.cpp
+  src/device.cpp src/fault.cpp src/features.cpp src/free_list.cpp src/gpu.cpp src/hazards.cpp
+  src/images.cpp src/instance.cpp src/memory.cpp src/named_arguments.cpp src/pipeline_cache.cpp
+  src/pipelines.cpp src/queue.cpp src/recording.cpp src/support.cpp)
+add_library(shadergen::runtime ALIAS shadergen_runtime)
+target_include_directories(shadergen_runtime SYSTEM PUBLIC
+  $<BUILD_INTERFACE:${SHADERGEN_VULKAN_INCLUDE_DIR}>)
+target_link_libraries(shadergen_runtime PUBLIC shadergen_headers
+                                        PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# As one unit it builds in a quarter of the time, and a dispatch's steps inline into each other.
+set_target_properties(shadergen_runtime PROPERTIES
+  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+shadergen_enable_warnings(shadergen_runtime)

@@ -10,6 +10,7 @@ class NamedArguments;
 namespace detail {
 class Queue;
 class Recording;
+class Run;
 
 // Takes any integers, so that callers need no casts. A negative one becomes too large to dispatch.
 struct Count3 {
@@ -61,11 +62,9 @@ class Submission {
 
  private:
   friend class Commands;
-  Submission(std::shared_ptr<detail::Recording> recording, std::uint64_t run)
-      : recording_(std::move(recording)), run_(run) {}
+  explicit Submission(std::shared_ptr<detail::Run> run) : run_(std::move(run)) {}
 
-  std::shared_ptr<detail::Recording> recording_;
-  std::uint64_t run_;
+  std::shared_ptr<detail::Run> run_;
 };
 
 // A recording. Its commands take effect in order: a barrier goes wherever one touches what an
@@ -98,7 +97,7 @@ class Commands {
   // Keeps alive a buffer that kernels reach only by its address. Such kernels get a barrier on
   // either side, as nobody can tell what they touch.
   Commands& keep(const BufferRange& buffer);
-  // For hazards that the runtime cannot see.
+  // For hazards that the runtime cannot see. It leaves images in their own layouts.
   Commands& barrier();
   // Taken once all earlier commands have finished.
   Timestamp timestamp();

@@ -30,9 +30,11 @@ struct DeviceInfo {
   VkPhysicalDeviceProperties properties{};  // with the limits
   std::uint32_t vulkan_version = 0;         // that the device and the instance both have
   std::uint64_t memory_bytes = 0;           // of the largest device-local heap
+  std::uint64_t max_allocation_bytes = 0;
   std::uint32_t subgroup_size = 0;
   std::uint32_t min_subgroup_size = 0;  // that a kernel may ask for
   std::uint32_t max_subgroup_size = 0;
+  std::uint32_t max_subgroups = 0;    // in a workgroup of such a kernel; 0 if the size is fixed
   std::uint32_t compute_units = 0;    // multiprocessors, where the driver tells; otherwise 0
   std::vector<std::string> features;  // that kernels may use; sorted
   std::vector<MatrixShape> matrix_shapes;
@@ -99,6 +101,13 @@ struct DeviceStatistics {
 // Every device that the loader shows, with why each would be turned down. Throws an Error that
 // says what to install if there is no loader or no driver.
 std::vector<DeviceInfo> list_devices(const DeviceOptions& options = {});
+
+// The features that the runtime can enable, by Vulkan's names; sorted.
+std::vector<std::string_view> known_features();
+
+// As Device::why_unsupported, for a device that need not be present.
+std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
+                            std::span<const std::byte> constants = {});
 
 // The user's cache folder with "shadergen" appended, or "" if the environment names none.
 std::string default_cache_folder();

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "memory.hpp"
+#include "pipelines.hpp"
+
+namespace shadergen::detail {
+
+// A few objects kept for reuse, since drivers are slow to make them.
+template <typename T>
+class Spares {
+ public:
+  Spares() { items_.reserve(kMost); }
+
+  std::optional<T> take() {
+    const std::lock_guard lock(mutex_);
+    if (items_.empty()) return std::nullopt;
+    T item = std::move(items_.back());
+    items_.pop_back();
+    return item;
+  }
+  void keep(T item) {
+    const std::lock_guard lock(mutex_);
+    if (items_.size() < kMost) items_.push_back(std::move(item));
+  }
+
+ private:
+  static constexpr std::size_t kMost = 16;
+  std::mutex mutex_;
+  std::vector<T> items_;
+};
+
+struct CommandBuffer {
+  Owned<VkCommandPool> pool;
+  VkCommandBuffer handle = VK_NULL_HANDLE;
+};
+
+class Samplers {
+ public:
+  explicit Samplers(const Gpu& gpu) : gpu_(gpu) {}
+  VkSampler get(const SamplerOptions& options);
+
+ private:
+  const Gpu& gpu_;
+  std::mutex mutex_;
+  std::vector<std::pair<SamplerOptions, Owned<VkSampler>>> made_;
+};
+
+// What everything made on a device shares, and keeps alive.
+struct Context {
+  template <typename From>
+  explicit Context(const From& from) : gpu(from) {}
+
+  const Gpu gpu;
+  Allocator allocator{gpu};
+  Pipelines pipelines{gpu};
+  Samplers samplers{gpu};
+  const VkSampler default_sampler = samplers.get({});
+  Spares<CommandBuffer> command_buffers;
+  Spares<Owned<VkFence>> fences;
+};
+
+}  // namespace shadergen::detail

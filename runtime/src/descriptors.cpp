@@ -1,0 +1,256 @@
+#include "descriptors.hpp"
+
+#include <algorithm>
+
+namespace shadergen::detail {
+namespace {
+
+// By Resource::Kind.
+constexpr std::string_view kResourceKindNames[] = {"nothing",   "a buffer", "an image",
+                                                   "a sampler", "a value",  "a list"};
+
+std::string_view name_of(Resource::Kind kind) { return kResourceKindNames[static_cast<int>(kind)]; }
+
+// Sizes double up to a limit, so that short recordings are small and long ones allocate rarely.
+std::uint64_t next_chunk(std::size_t chunks, std::uint64_t first) {
+  return first << std::min<std::size_t>(chunks, 8);
+}
+
+}  // namespace
+
+void Descriptors::Site::refuse(Pieces why) const {
+  fail({kernel.name, ": binding '", binding.name, "' (", shadergen::name_of(binding.kind), ") ",
+        concat(why)});
+}
+
+Descriptors::Descriptors(const std::shared_ptr<Context>& context)
+    : context_(context), gpu_(context->gpu) {}
+
+void Descriptors::prepare(const Pipeline& pipeline) {
+  prepared_ = nullptr;
+  buffers_.resize(pipeline.descriptors);
+  images_.resize(pipeline.descriptors);
+  texel_views_.resize(pipeline.descriptors);
+  writes_ = pipeline.writes;
+  std::size_t index = 0;
+  for (VkWriteDescriptorSet& write : writes_) {
+    const auto kind = static_cast<BindingKind>(write.descriptorType);
+    if (kind >= BindingKind::uniform_buffer) {
+      write.pBufferInfo = &buffers_[index];
+    } else if (kind >= BindingKind::uniform_texel_buffer) {
+      write.pTexelBufferView = &texel_views_[index];
+    } else {
+      write.pImageInfo = &images_[index];
+    }
+    index += write.descriptorCount;
+  }
+  prepared_ = &pipeline;
+}
+
+inline const BufferState& Descriptors::checked_buffer(const Site& site, const Resource& resource,
+                                                      VkFlags usage,
+                                                      std::uint64_t alignment) const {
+  if (resource.kind != Resource::Kind::buffer) site.refuse({"was given ", name_of(resource.kind)});
+  const auto& buffer = *static_cast<const BufferState*>(resource.object);
+  if (buffer.context != context_) site.refuse({"was given a buffer of another device"});
+  if ((buffer.usage & usage) == 0) site.refuse({"was given a buffer adopted without that usage"});
+  if ((resource.offset & (alignment - 1)) != 0) {
+    site.refuse(
+        {"starts at byte ", resource.offset, ", and the device needs a multiple of ", alignment});
+  }
+  return buffer;
+}
+
+inline VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& resource) {
+  const BindingInfo& binding = site.binding;
+  const VkPhysicalDeviceLimits& limits = gpu_.info.limits();
+  const bool uniform = binding.kind == BindingKind::uniform_buffer;
+  if (uniform && resource.kind == Resource::Kind::value) return value(site, resource);
+  const BufferState& buffer =
+      uniform ? checked_buffer(site, resource, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
+                               limits.minUniformBufferOffsetAlignment)
+              : checked_buffer(site, resource, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
+                               limits.minStorageBufferOffsetAlignment);
+  if (resource.scalar != binding.scalar && resource.scalar != Scalar::none &&
+      binding.scalar != Scalar::none) {
+    site.refuse({"holds ", facts(binding.scalar).name, ", and was given a buffer of ",
+                 facts(resource.scalar).name, "; `as<T>()` reinterprets one"});
+  }
+  if (resource.size < binding.min_bytes) {
+    site.refuse({"needs ", binding.min_bytes, " bytes, and was given ", resource.size});
+  }
+  std::uint64_t offset = resource.offset;
+  std::uint64_t size =
+      uniform ? std::min(resource.size, align_up(binding.min_bytes, 16)) : resource.size;
+  if (size > limits.maxStorageBufferRange) {
+    site.refuse({"was given ", size, " bytes, and the device allows ", limits.maxStorageBufferRange,
+                 " (maxStorageBufferRange)"});
+  }
+  if (size == 0) {
+    // Vulkan has no empty ranges, but one byte still holds no element of most arrays.
+    offset = 0;
+    size = 1;
+  }
+  uses.push_back({&buffer, offset, offset + size, writes(binding.access)});
+  return {buffer.handle, offset, size};
+}
+
+VkDescriptorBufferInfo Descriptors::value(const Site& site, const Resource& resource) {
+  const std::uint32_t needed = site.binding.min_bytes;
+  if (resource.size < needed)
+    site.refuse({"needs ", needed, " bytes, and was given ", resource.size});
+  const std::uint64_t size = align_up(needed, 16);
+  std::uint64_t offset = align_up(value_bytes_, gpu_.info.limits().minUniformBufferOffsetAlignment);
+  if (value_buffers_.empty() || offset + size > value_buffers_.back()->size) {
+    const std::uint64_t bytes = std::max(size, next_chunk(value_buffers_.size(), 16 << 10));
+    value_buffers_.push_back(make_buffer(context_, bytes, Memory::host));
+    offset = 0;
+  }
+  value_bytes_ = offset + size;
+  const BufferState& buffer = *value_buffers_.back();
+  std::memcpy(buffer.memory->mapped() + offset, resource.object, needed);
+  return {buffer.handle, offset, size};
+}
+
+VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
+  const BindingInfo& binding = site.binding;
+  const VkPhysicalDeviceLimits& limits = gpu_.info.limits();
+  const bool storage = binding.kind == BindingKind::storage_texel_buffer;
+  const BufferState& buffer = checked_buffer(
+      site, resource,
+      storage ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT : VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT,
+      limits.minTexelBufferOffsetAlignment);
+  const Format format = resource.format != Format::unknown ? resource.format : binding.format;
+  if (format == Format::unknown) site.refuse({"declares no format: give one with `texels`"});
+  site.check_format(format);
+  const VkFormatFeatureFlags feature = storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
+                                               : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
+  if ((gpu_.format_properties(format).bufferFeatures & feature) == 0) {
+    site.refuse({"cannot be ", facts(format).name, " on this device"});
+  }
+  const std::uint64_t count = resource.size / facts(format).texel_bytes();
+  if (count == 0 || count > limits.maxTexelBufferElements) {
+    site.refuse({"was given ", count, " texels, and the device allows 1 to ",
+                 limits.maxTexelBufferElements});
+  }
+  uses.push_back(
+      {&buffer, resource.offset, resource.offset + resource.size, writes(binding.access)});
+  return buffer.texel_view(format, resource.offset, count * facts(format).texel_bytes());
+}
+
+void Descriptors::Site::check_format(Format format) const {
+  if (binding.format != Format::unknown && binding.format != format) {
+    refuse({"is declared ", facts(binding.format).name, ", and was given ", facts(format).name});
+  }
+  if (facts(format).kind != facts(binding.scalar).kind) {
+    refuse({"yields ", facts(binding.scalar).name, ", and was given ", facts(format).name});
+  }
+}
+
+VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resource,
+                                         std::size_t index) {
+  const BindingInfo& binding = site.binding;
+  const auto sampler = std::bit_cast<VkSampler>(resource.offset);
+  const bool bare_sampler = binding.kind == BindingKind::sampler;
+  if (resource.kind != (bare_sampler ? Resource::Kind::sampler : Resource::Kind::image)) {
+    site.refuse({"was given ", name_of(resource.kind)});
+  }
+  VkDescriptorImageInfo info{sampler != VK_NULL_HANDLE ? sampler : context_->default_sampler};
+  if (bare_sampler) return info;
+
+  const auto& state = *static_cast<const ImageState*>(resource.object);
+  const bool storage = binding.kind == BindingKind::storage_image;
+  if (state.context != context_) site.refuse({"was given an image of another device"});
+  if (state.options.shape != binding.image_shape) {
+    site.refuse({"is ", shadergen::name_of(binding.image_shape), ", and was given a ",
+                 shadergen::name_of(state.options.shape), " image"});
+  }
+  site.check_format(state.options.format);
+  if ((state.usage & (storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT)) == 0) {
+    site.refuse({"was given a ", facts(state.options.format).name, " image that lacks that usage"});
+  }
+  image_uses_.emplace_back(index, uses.size());
+  uses.push_back({&state, 0, 1, writes(binding.access),
+                  storage ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL});
+  info.imageView = state.view.get();
+  return info;
+}
+
+inline void Descriptors::add(const Site& site, const Resource& resource, std::size_t index) {
+  if (resource.kind == Resource::Kind::none) site.refuse({"is not bound"});
+  if (site.binding.kind >= BindingKind::uniform_buffer) {
+    buffers_[index] = block(site, resource);
+  } else if (site.binding.kind >= BindingKind::uniform_texel_buffer) {
+    texel_views_[index] = texels(site, resource);
+  } else {
+    images_[index] = image(site, resource, index);
+  }
+}
+
+void Descriptors::gather(const KernelInfo& kernel, const Pipeline& pipeline,
+                         std::span<const Resource> given) {
+  if (prepared_ != &pipeline) prepare(pipeline);
+  uses.clear();
+  image_uses_.clear();
+  std::size_t index = 0;
+  for (const std::uint32_t used : pipeline.written) {
+    const Site site{kernel, kernel.bindings[used]};
+    if (site.binding.slot >= given.size()) site.refuse({"is not bound"});
+    std::span<const Resource> resources = given.subspan(site.binding.slot, 1);
+    if (const Resource& list = resources[0]; list.kind == Resource::Kind::list) {
+      resources = {static_cast<const Resource*>(list.object), static_cast<std::size_t>(list.size)};
+    }
+    if (resources.size() != site.binding.count) {
+      site.refuse({"takes a list of ", site.binding.count, " resources"});
+    }
+    for (const Resource& resource : resources) add(site, resource, index++);
+  }
+}
+
+VkDescriptorSet Descriptors::allocate_set(VkDescriptorSetLayout layout, std::uint32_t descriptors) {
+  if (descriptors > pool_room_) {
+    const auto room =
+        std::max(descriptors, static_cast<std::uint32_t>(next_chunk(pools_.size(), 32)));
+    std::array<VkDescriptorPoolSize, std::size(kBindingKindNames)> sizes{};
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      sizes[i] = {static_cast<VkDescriptorType>(i), room};
+    pools_.push_back(gpu_.make(gpu_.vk.CreateDescriptorPool, gpu_.vk.DestroyDescriptorPool,
+                               {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                .maxSets = room,
+                                .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
+                                .pPoolSizes = sizes.data()},
+                               "make a descriptor pool"));
+    pool_room_ = room;
+  }
+  pool_room_ -= descriptors;
+  const VkDescriptorSetAllocateInfo request{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                            .descriptorPool = pools_.back().get(),
+                                            .descriptorSetCount = 1,
+                                            .pSetLayouts = &layout};
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  check(gpu_.vk.AllocateDescriptorSets(gpu_.device(), &request, &set), "allocate a descriptor set");
+  return set;
+}
+
+void Descriptors::bind(VkCommandBuffer commands, const KernelInfo& kernel,
+                       const Pipeline& pipeline) {
+  if (writes_.empty()) return;
+  for (const auto& [index, use] : image_uses_) images_[index].imageLayout = uses[use].layout;
+  const auto count = static_cast<std::uint32_t>(writes_.size());
+  if (pipeline.pushes_descriptors) {
+    gpu_.vk.CmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(),
+                                    0, count, writes_.data());
+    return;
+  }
+  sets_.clear();
+  for (const auto& layout : pipeline.set_layouts) {
+    sets_.push_back(allocate_set(layout.get(), pipeline.descriptors));
+  }
+  for (std::size_t i = 0; i < count; ++i)
+    writes_[i].dstSet = sets_[kernel.bindings[pipeline.written[i]].set];
+  gpu_.vk.UpdateDescriptorSets(gpu_.device(), count, writes_.data(), 0, nullptr);
+  gpu_.vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
+                                static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
+}
+
+}  // namespace shadergen::detail

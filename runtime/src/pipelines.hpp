@@ -1,0 +1,61 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "pipeline_cache.hpp"
+#include "support.hpp"
+
+namespace shadergen::detail {
+
+// It holds nothing of its kernel's library, which may be unloaded before the device goes.
+struct Pipeline {
+  // Whether it is the one for a kernel with these constants.
+  bool serves(const KernelInfo& kernel, std::span<const std::byte> given) const {
+    if (kernel.id[0] != id[0] || kernel.id[1] != id[1]) return false;
+    for (std::size_t i = 0; i < constants.size(); ++i) {
+      const ConstantInfo& constant = kernel.constants[i];
+      const ConstantValue value = given_value(constant, given);
+      const bool same = value.is_set != 0
+                            ? value.bits == constants[i]
+                            : !constant.required && constant.default_bits == constants[i];
+      if (!same) return false;
+    }
+    return true;
+  }
+
+  std::array<std::uint64_t, 2> id;
+  std::vector<std::uint64_t> constants;
+  std::array<std::uint32_t, 3> workgroup_size;
+  VkPushConstantRange push{};
+  bool pushes_descriptors = false;
+  bool follows_addresses = false;  // so nobody can tell what it touches
+  std::uint32_t descriptors = 0;
+  // A write for each binding that is used, with no set and no descriptors yet.
+  std::vector<VkWriteDescriptorSet> writes;
+  std::vector<std::uint32_t> written;  // for each write, the index of its BindingInfo
+  std::vector<Owned<VkDescriptorSetLayout>> set_layouts;
+  Owned<VkPipelineLayout> layout;
+  Owned<VkPipeline> handle;
+};
+
+class Pipelines {
+ public:
+  explicit Pipelines(const Gpu& gpu) : gpu_(gpu), cache_(gpu) {}
+
+  // Makes it on first use. Throws Error if the kernel cannot run here.
+  const Pipeline& get(const KernelInfo& kernel, std::span<const std::byte> constants);
+  void save();
+  void count(DeviceStatistics& statistics);
+
+ private:
+  const Gpu& gpu_;
+  PipelineCache cache_;
+  std::atomic<bool> unsaved_ = false;
+  std::mutex mutex_;
+  std::vector<std::uint64_t> key_;  // kept, so that a look-up allocates nothing
+  std::map<std::vector<std::uint64_t>, Pipeline> made_;  // by id and constants
+};
+
+}  // namespace shadergen::detail

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "shadergen/device.hpp"
+
+namespace shadergen::detail {
+
+inline ConstantValue given_value(const ConstantInfo& constant, std::span<const std::byte> given) {
+  ConstantValue value;
+  const std::size_t offset = constant.slot * sizeof(value);
+  if (offset + sizeof(value) <= given.size()) std::memcpy(&value, &given[offset], sizeof(value));
+  return value;
+}
+
+inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::byte> given) {
+  const ConstantValue value = given_value(constant, given);
+  return value.is_set != 0 ? value.bits : constant.default_bits;
+}
+
+// A kernel with values for its specialisation constants.
+struct Specialised {
+  Specialised(const KernelInfo& of, std::span<const std::byte> given);
+
+  std::uint64_t workgroup_size(std::size_t axis) const {
+    return steps[kernel.workgroup_size[axis]];
+  }
+  bool needs(std::string_view feature) const;
+
+  const KernelInfo& kernel;
+  std::vector<std::uint64_t> constants;
+  std::vector<std::uint64_t> steps;
+};
+
+}  // namespace shadergen::detail
