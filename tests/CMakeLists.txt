@@ -11,6 +11,12 @@ if(NOT CMAKE_UNITY_BUILD)
     <filesystem> <random> <span> <fmt/format.h> <gmock/gmock.h>)
 endif()
 
+# The fixture for tests that need a Vulkan device.
+add_library(shadergen_test_device STATIC support/device.cpp)
+target_link_libraries(shadergen_test_device PUBLIC shadergen::runtime shadergen_test_support)
+shadergen_enable_warnings(shadergen_test_device)
+shadergen_reuse_headers(shadergen_test_device shadergen_test_support)
+
 # shadergen_test(<name> SOURCES ... USES ...) declares the program and the test <name>_test.
 function(shadergen_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")

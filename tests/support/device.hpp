@@ -1,0 +1,36 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <shadergen/runtime.hpp>
+
+namespace shadergen {
+
+// Validation, with that of synchronisation, under which any message fails the running test.
+DeviceOptions checked_options();
+
+// One for the whole program. Where there is no device or no layer, the test that asks fails.
+Device& checked_device();
+
+class DeviceTest : public testing::Test {
+ protected:
+  Device& device = checked_device();
+};
+
+// Uniform in [low, high), and the same for the same seed.
+std::vector<float> random_floats(std::size_t count, unsigned seed, float low = -1, float high = 1);
+
+// Full of a large number in every float and integer type, so that a missed write shows. It is not
+// a NaN, which some kernels are meant to write.
+template <typename T>
+Buffer<T> poisoned(Device& device, std::uint64_t count) {
+  auto buffer = device.buffer<T>(count);
+  device.record().fill(buffer, 0x7a7a7a7a).submit();
+  return buffer;
+}
+
+// The text of the Error that `action` throws, or "no error".
+std::string refusal_of(const std::function<void()>& action);
+
+}  // namespace shadergen
