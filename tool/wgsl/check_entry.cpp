@@ -87,6 +87,10 @@ const BuiltinValue* Checker::interface_attributes(List attributes, const Type* t
       m_.fail(attribute->offset, "unknown built-in value '{}'{}", name, did_you_mean(name, known));
     }
     builtin = &*found;
+    const std::string_view mode = m_.symbols[attribute->words[1]];
+    if (!mode.empty() && (name != "frag_depth" || (mode != "less" && mode != "greater"))) {
+      m_.fail(attribute->offset, "'{}' has no mode '{}'", name, mode);
+    }
     require(builtin->extension == nullptr || m_.enabled.*builtin->extension,
             builtin->extension == &Extensions::subgroups ? "subgroups" : name, attribute->offset);
     const Type* wanted = builtin->width != 0 ? numeric(builtin->scalar, builtin->width)

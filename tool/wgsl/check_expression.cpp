@@ -53,6 +53,7 @@ void Checker::load(Expr& expr) {
     m_.fail(expr.offset, "{} cannot be read as a value{}", spell(expr.type),
             expr.type->is(Kind::atomic) ? "; use atomicLoad" : "");
   }
+  check_layout(expr.type, Space::function, expr.offset);
   expr.read = true;
 }
 

@@ -21,7 +21,7 @@ uint8_t Checker::statement(StmtId id) {
       update(stmt);
       break;
     case StmtKind::evaluate:
-      make_concrete(value(stmt.expr));
+      value(stmt.expr);
       break;
     case StmtKind::call:
       call_statement(stmt);

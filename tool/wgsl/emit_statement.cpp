@@ -28,7 +28,7 @@ void Emitter::statement(StmtId id) {
     case StmtKind::call:
       if (m_.exprs[stmt.expr].type->is(Kind::pointer)) {
         place(stmt.expr);
-      } else {
+      } else if (!m_.exprs[stmt.expr].is_constant()) {
         value(stmt.expr);
       }
       break;
@@ -111,7 +111,7 @@ void Emitter::when(Operand condition, const Code& then, const Code& otherwise) {
     otherwise();
     out_.branch(merge);
   }
-  out_.resume(merge);
+  resume(merge);
 }
 
 void Emitter::switch_statement(const Stmt& stmt) {
@@ -129,15 +129,15 @@ void Emitter::switch_statement(const Stmt& stmt) {
     }
   }
   Label merge = out_.label();
-  const Scoped leaving(break_, &merge);
   out_.effect(Op::OpSelectionMerge, {merge.id, 0});
   out_.terminate(Op::OpSwitch, operands);
   for (size_t i = 0; i < clauses.size(); ++i) {
+    const Scoped leaving(break_, &merge);
     out_.enter(labels[i]);
     statement(m_.stmts[clauses[i]].body);
     out_.branch(merge);
   }
-  out_.resume(merge);
+  resume(merge);
 }
 
 void Emitter::loop_statement(const Stmt& stmt) {
@@ -157,7 +157,7 @@ void Emitter::loop(const Code& body, const Code& continuing) {
   Label merge = out_.label();
   const Scoped repeating(header_, &header);
   const Scoped skipping(continue_, &next);
-  const Scoped leaving(break_, &merge);
+  Label* const outer_break = std::exchange(break_, &merge);
   out_.branch(header);
   out_.enter(header);
   out_.effect(Op::OpLoopMerge, {merge.id, next.id, 0});
@@ -167,9 +167,22 @@ void Emitter::loop(const Code& body, const Code& continuing) {
   out_.branch(next);
   // SPIR-V wants the way back even where nothing takes it.
   out_.enter(next);
-  if (next.reached) continuing();
+  if (next.reached) {
+    const Scoped inside(in_continuing_, true);
+    continuing();
+  }
   out_.branch(header);
-  out_.resume(merge);
+  break_ = outer_break;
+  resume(merge);
+}
+
+// Enters a merge block, and closes it at once if nothing leads there.
+void Emitter::resume(const Label& merge) {
+  out_.enter(merge);
+  if (merge.reached) return;
+  // Every way through a continuing block must come to its end, even one that is never taken.
+  if (in_continuing_) return out_.terminate(Op::OpBranch, {break_->id});
+  out_.terminate(Op::OpUnreachable);
 }
 
 void Emitter::leave_unless(Operand condition) {

@@ -207,6 +207,7 @@ class Emitter {
   using Code = std::function<void()>;
   void when(Operand condition, const Code& then, const Code& otherwise = {});
   void loop(const Code& body, const Code& continuing);
+  void resume(const Label& merge);
   void leave_unless(Operand condition);
   void count(Operand first, Operand end, Operand step, const std::function<void(Operand)>& body);
 
@@ -236,6 +237,7 @@ class Emitter {
   Label* break_ = nullptr;
   Label* continue_ = nullptr;
   Label* header_ = nullptr;
+  bool in_continuing_ = false;
 };
 
 }  // namespace shadergen::tool::wgsl

@@ -18,7 +18,7 @@ constexpr uint32_t kOnInterface = kOnMember | kOnParameter;
 // In the order of Attr.
 constexpr AttributeRule kAttributeRules[] = {
     {"align", kOnMember, 1},        {"binding", kOnVariable, 1},
-    {"blend_src", kOnMember, 1},    {"builtin", kOnInterface, 1, true},
+    {"blend_src", kOnMember, 1},    {"builtin", kOnInterface, 2, true},
     {"compute", kOnFunction, 0},    {"diagnostic", kOnFunction | kOnStatement, 2},
     {"fragment", kOnFunction, 0},   {"group", kOnVariable, 1},
     {"id", kOnOverride, 1},         {"interpolate", kOnInterface, 2, true},
@@ -41,6 +41,7 @@ constexpr EnableExtension kEnableExtensions[] = {
 };
 
 constexpr std::string_view kLanguageExtensions[] = {
+    "fragment_depth",
     "immediate_address_space",
     "linear_indexing",
     "packed_4x8_integer_dot_product",

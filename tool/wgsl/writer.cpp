@@ -115,11 +115,6 @@ void Writer::enter(const Label& label) {
   effect(Op::OpLabel, {label.id});
 }
 
-void Writer::resume(const Label& label) {
-  enter(label);
-  if (!label.reached) terminate(Op::OpUnreachable);
-}
-
 void Writer::terminate(Op op, Words operands) {
   effect(op, operands);
   block_ = 0;

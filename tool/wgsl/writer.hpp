@@ -66,8 +66,6 @@ class Writer {
   bool reachable() const { return block_ != 0; }
   Id block() const { return block_; }
   void enter(const Label& label);
-  // Enters a merge block, and closes it at once if nothing leads there.
-  void resume(const Label& label);
   void terminate(spv::Op op, Words operands = {});
   // Does nothing where control cannot be.
   void branch(Label& target);
