@@ -213,6 +213,7 @@ void Checker::construct(Expr& expr) {
   expr.kind = ExprKind::construct;
   const Type* made = expr.type = infers ? inferred_type(expr, known) : type(expr.left);
   if (!made->constructible) m_.fail(expr.offset, "{} cannot be constructed", spell(made));
+  check_array_lengths(made, expr.offset);
   const auto args = m_[expr.args];
   if (args.empty()) return;
   const Expr& first = m_.exprs[args[0]];

@@ -160,6 +160,9 @@ void Checker::structure(Decl& decl) {
     }
     const uint32_t align = number_of(member.attributes, Attr::align, 1).value_or(held->align);
     if (!std::has_single_bit(align)) m_.fail(member.offset, "@align must be a power of two");
+    if (align < held->align) {
+      m_.fail(member.offset, "{} must be aligned to a multiple of {} bytes", spell(held), held->align);
+    }
     const auto size = number_of(member.attributes, Attr::size, static_cast<int64_t>(held->size));
     if (size && held->runtime_sized) {
       m_.fail(member.offset, "@size does not apply to a runtime-sized array");

@@ -53,7 +53,7 @@ void Checker::load(Expr& expr) {
     m_.fail(expr.offset, "{} cannot be read as a value{}", spell(expr.type),
             expr.type->is(Kind::atomic) ? "; use atomicLoad" : "");
   }
-  check_layout(expr.type, Space::function, expr.offset);
+  check_array_lengths(expr.type, expr.offset);
   expr.read = true;
 }
 

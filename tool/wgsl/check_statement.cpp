@@ -83,7 +83,8 @@ uint8_t Checker::block(const Stmt& stmt) {
 void Checker::update(const Stmt& stmt) {
   Expr& target = expression(stmt.target);
   if (!target.is_reference()) {
-    if (target.kind == ExprKind::swizzle) {
+    const bool part = target.kind == ExprKind::member || target.kind == ExprKind::index;
+    if ((part ? m_.exprs[target.left] : target).kind == ExprKind::swizzle) {
       m_.fail(target.offset, "a swizzle cannot be assigned to; assign each component");
     }
     if (target.type->is(Kind::pointer)) {

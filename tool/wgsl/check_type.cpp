@@ -19,6 +19,9 @@ void Checker::misused(const Expr& name, std::string_view wanted) const {
   if (m_.symbols.meaning(name.name).meaning != Meaning::none) {
     m_.fail(name.offset, "'{}' is not {}", word, wanted);
   }
+  if (word == "buffer" && wanted == "a type") {
+    m_.fail(name.offset, "the language extension 'buffer_view' is not supported");
+  }
   std::vector<std::string_view> known;
   for (Symbol symbol = 1; symbol < Symbols::language().size(); ++symbol) {
     if (m_.symbols.meaning(symbol).meaning != Meaning::keyword) known.push_back(m_.symbols[symbol]);
@@ -194,34 +197,13 @@ void Checker::check_storable(const Type* type, Space space, uint32_t offset) {
   if (reason != nullptr) {
     m_.fail(offset, "{} cannot be in the '{}' address space{}", spell(type), spell(space), reason);
   }
-  check_layout(type, space, offset);
+  if (space != Space::storage) check_array_lengths(type, offset);
 }
 
-void Checker::check_layout(const Type* type, Space space, uint32_t offset) {
-  if (!type->is_aggregate()) return;
-  checked_spaces_.resize(types_.size());
-  const auto bit = static_cast<uint8_t>(1U << static_cast<uint32_t>(space));
-  if ((checked_spaces_[type->id] & bit) != 0) return;
-  checked_spaces_[type->id] |= bit;
-  if (type->is(Kind::array)) {
-    if (type->count > limit::kArrayElements && space != Space::storage) {
-      m_.fail(offset, "an array outside 'storage' has more elements than the limit of {}",
-              limit::kArrayElements);
-    }
-    return check_layout(type->element, space, offset);
-  }
-  for (size_t i = 0; i < type->members.size(); ++i) {
-    const Member& member = type->members[i];
-    check_layout(member.type, space, offset);
-    if (type->decl == 0) continue;
-    const Decl& decl = m_.decls[m_[m_.decls[type->decl].children][i]];
-    const Attribute* align = m_.find(decl.attributes, Attr::align);
-    if (align != nullptr && integer(m_.exprs[m_[align->args][0]]) < member.type->align) {
-      m_.fail_with({align->offset, fmt::format("{} must be aligned to a multiple of {} bytes",
-                                               spell(member.type), member.type->align)},
-                   {{offset, fmt::format("it is in the '{}' address space here", spell(space))}});
-    }
-  }
+void Checker::check_array_lengths(const Type* type, uint32_t offset) const {
+  if (type->longest_array <= limit::kArrayElements) return;
+  m_.fail(offset, "an array outside 'storage' has more elements than the limit of {}",
+          limit::kArrayElements);
 }
 
 }  // namespace shadergen::tool::wgsl

@@ -67,7 +67,7 @@ class Checker {
   const Type* texture_type(const Expr& name, const TextureKind& kind);
   const Type* within_limits(const Type* type, uint32_t offset) const;
   void check_storable(const Type* type, Space space, uint32_t offset);
-  void check_layout(const Type* type, Space space, uint32_t offset);
+  void check_array_lengths(const Type* type, uint32_t offset) const;
   void require(bool enabled, std::string_view extension, uint32_t offset) const;
   [[noreturn]] void misused(const Expr& name, std::string_view wanted) const;
 
@@ -134,7 +134,6 @@ class Checker {
   Filters filters_;
   Flow flow_;
   std::vector<Loop> loops_;
-  std::vector<uint8_t> checked_spaces_;  // by type, a bit for each Space
 };
 
 }  // namespace shadergen::tool::wgsl

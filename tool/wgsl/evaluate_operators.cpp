@@ -40,7 +40,9 @@ Value Evaluator::add(const Type* type, std::span<const Number> numbers) {
 
 Number Evaluator::real(Scalar type, double value) const {
   const double rounded = round_to(type, value);
-  if (std::isfinite(rounded)) return Number::of(rounded);
+  // WGSL lets a result just past the largest f16 round down or overflow. Browsers refuse it.
+  const bool overflows = type == Scalar::f16 && std::abs(value) > largest(type);
+  if (std::isfinite(rounded) && !overflows) return Number::of(rounded);
   return invalid(std::isnan(value)
                      ? "the result is not a number"
                      : fmt::format("the result, {}, does not fit {}", value, spell(numeric(type))));

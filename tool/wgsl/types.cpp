@@ -51,6 +51,7 @@ Type array_of(const Type* element, uint32_t count) {
             .has_f16 = element->has_f16,
             .align = element->align,
             .count = count,
+            .longest_array = std::max(count, element->longest_array),
             .element = element};
   type.size = round_up(element->size, element->align) * std::max(count, 1U);
   return type;
@@ -64,6 +65,7 @@ Type structure_of(std::string_view name, std::span<const Member> members) {
             .name = name};
   for (const Member& member : members) {
     type.depth = std::max(type.depth, static_cast<uint8_t>(member.type->depth + 1));
+    type.longest_array = std::max(type.longest_array, member.type->longest_array);
     type.constructible &= member.type->constructible;
     type.host_shareable &= member.type->host_shareable;
     type.runtime_sized |= member.type->runtime_sized;

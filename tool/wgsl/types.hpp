@@ -91,6 +91,7 @@ struct Type {
   uint32_t align = 0;
   uint32_t count = 0;           // of an array's elements, if a const-expression gives it
   uint32_t override_count = 0;  // else the override-expression that does, if any
+  uint32_t longest_array = 0;   // the largest count anywhere within
   uint64_t size = 0;
   const Type* element = nullptr;  // array, atomic, pointer
   const TextureKind* texture = nullptr;
