@@ -183,7 +183,7 @@ class Uniformity {
         requirements_.push_back({last, &call, &call, &m_.argument(call, call.args.count - 1)});
       }
     }
-    if (subgroup_ && (fn == Fn::subgroup_reduce || fn == Fn::subgroup_agree)) return flow;
+    if (subgroup_ && (fn == Fn::subgroup_reduce || fn == Fn::subgroup_agree)) return result;
     const bool varies =
         is_subgroup(fn) || is_atomic(fn) || fn == Fn::derivative ||
         (fn == Fn::texture_load && m_.argument(call, 0).type->access == Access::read_write);

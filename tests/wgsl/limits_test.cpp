@@ -1,0 +1,69 @@
+#include <gmock/gmock.h>
+
+#include "support/scratch.hpp"
+#include "wgsl/cases.hpp"
+
+namespace shadergen::tool::wgsl {
+namespace {
+
+// In `pattern`, {0} counts from 1 and {1} is the number before it.
+std::string repeat(std::string_view pattern, int times) {
+  std::string text;
+  for (int i = 1; i <= times; ++i) text += fmt::format(fmt::runtime(pattern), i, i - 1);
+  return text;
+}
+
+struct Excess {
+  std::string text;
+  std::string_view message;
+};
+
+TEST(WgslLimits, AProgramPastALimitIsRefusedByName) {
+  const Excess kExcesses[] = {
+      {std::string(5 << 20, ' '), "the text is longer than the limit"},
+      {"const " + std::string(2000, 'a'), "the name is longer than the limit"},
+      {"const a = " + std::string(100000, '('), "expressions nest deeper than the limit"},
+      {"const a = " + std::string(100000, '-'), "expressions nest deeper than the limit"},
+      {"alias A = " + repeat("array<", 1000) + "i32" + repeat(">", 1000), "nest deeper than the limit"},
+      {"const a = 1" + repeat("+1", 1000), "the expression is deeper than the limit"},
+      {"fn f() " + std::string(100000, '{'), "braces nest deeper than the limit"},
+      {"fn f() {" + repeat("if true {{}} else ", 1000), "branches nest deeper than the limit"},
+      {"alias A0 = i32;" + repeat("alias A{0} = array<A{1}, 1>;", 100), "types nest deeper"},
+      {"alias A = array<array<f32, 65535>, 65535>;", "the type is larger than the limit"},
+      {"var<private> a: array<i32, 65536>;", "more elements than the limit"},
+      {"struct S {" + repeat("m{0}: i32,", 20000), "more members than the limit"},
+      {"fn f(" + repeat("p{0}: i32,", 256), "more parameters than the limit"},
+      {repeat("@compute @workgroup_size(1) fn f{0}() {{}}", 300), "more entry points than the limit"},
+      {"struct S0 { a: i32 }" + repeat("struct S{0} {{ a: S{1}, b: S{1} }}", 28) +
+           "@group(0) @binding(0) var<storage> s: S28; MAIN() { let copy = s; }",
+       "SPIR-V instructions"},
+      {"fn f() {" + repeat("var v{0} = 1;", 5000) + repeat("if v1 > 0 {{}}", 5000) + "workgroupBarrier(); }",
+       "uniformity analysis takes more than the limit"},
+  };
+  for (const Excess& excess : kExcesses) {
+    EXPECT_THAT(error_of([&] { compile(program(excess.text), {}); }).substr(0, 200),
+                testing::HasSubstr(excess.message));
+  }
+}
+
+TEST(WgslLimits, TheMinimumsOfTheSpecificationCompile) {
+  const std::string kPrograms[] = {
+      "struct S {" + repeat("m{0}: i32,", 1023) + "} MAIN() { var s: S; }",
+      "alias A0 = i32;" + repeat("alias A{0} = array<A{1}, 1>;", 15) + "MAIN() { var a: A15; }",
+      "MAIN() {" + repeat("if true {{", 126) + std::string(127, '}'),
+      "fn f(" + repeat("p{0}: i32,", 255) + ") {} MAIN() { f(" + repeat("1,", 255) + "); }",
+      "MAIN() { switch 1 { case " + repeat("{0},", 1022) + "default {} } }",
+      "MAIN() { var a = array(" + repeat("{0},", 2047) + "); }",
+  };
+  for (const std::string& text : kPrograms) EXPECT_EQ(compile_valid(text).entry_points.size(), 1U);
+}
+
+TEST(WgslLimits, ALongChainOfDeclarationsNeedsNoDeepStack) {
+  const std::string text = "const c0 = 0; fn f0() {}" +
+                           repeat("const c{0} = c{1} + 1; fn f{0}() {{ f{1}(); }}", 20000) +
+                           "const_assert c20000 == 20000; MAIN() { f20000(); }";
+  EXPECT_EQ(compile(program(text), {}).entry_points.size(), 1U);
+}
+
+}  // namespace
+}  // namespace shadergen::tool::wgsl
