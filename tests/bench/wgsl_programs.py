@@ -32,7 +32,7 @@ FORMS = {
     ],
     "i": [
         *INTEGER_FORMS,
-        *"(-{T});sign({T});<T>(dot4I8Packed({U}, {U}));<T>(pack4xI8Clamp({V} % 400))".split(";"),
+        *"(-{T});sign({T});<T>(dot4I8Packed({U}, {U}));<T>(i32(pack4xI8Clamp({V} % 400)))".split(";"),
         "<T>(unpack4xI8({U})[{U} % 4])",
     ],
     "f": [

@@ -11,5 +11,5 @@ shadergen_enable_warnings(wgsl_bench)
 
 shadergen_test(wgsl
   SOURCES cases.cpp interface_test.cpp language_test.cpp limits_test.cpp
-  USES shadergen_wgsl_validation shadergen_reflect shadergen_ext::spirv_headers)
+  USES shadergen_wgsl_validation shadergen_reflect)
 target_compile_definitions(wgsl_test PRIVATE SHADERGEN_WGSL_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")

@@ -7,5 +7,4 @@ shadergen_stage(wgsl
     lexer.cpp module.cpp number.cpp order.cpp overloads.cpp parse_attribute.cpp
     parse_declaration.cpp parse_expression.cpp parse_statement.cpp symbols.cpp types.cpp unicode.cpp
     uniformity.cpp wgsl.cpp writer.cpp
-  USES shadergen_base
-  HIDES shadergen_ext::spirv_headers)
+  USES shadergen_base shadergen_ext::spirv_headers)
