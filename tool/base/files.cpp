@@ -86,6 +86,11 @@ bool is_temporary(std::string_view file_name) {
   return file_name.starts_with(".shadergen-") && file_name.ends_with(".tmp");
 }
 
+std::optional<Hash> hash_file(const fs::path& path) {
+  const std::optional<std::string> bytes = try_read_file(path);
+  return bytes ? std::optional(hash(*bytes)) : std::nullopt;
+}
+
 bool file_holds(const fs::path& path, std::string_view bytes) {
   std::error_code error;
   return fs::file_size(path, error) == bytes.size() && try_read_file(path) == bytes;

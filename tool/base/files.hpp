@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/hash.hpp"
 #include "base/source.hpp"
 
 namespace shadergen::tool {
@@ -20,6 +21,8 @@ std::string read_file(const fs::path& path);
 std::optional<std::string> read_input(const fs::path& path);
 Source read_source(const fs::path& path);
 
+// Nothing if the file cannot be read.
+std::optional<Hash> hash_file(const fs::path& path);
 bool file_holds(const fs::path& path, std::string_view bytes);
 
 // Goes through a temporary file, so that a reader sees the old bytes or the new and never a part.

@@ -1,0 +1,18 @@
+add_executable(shadergen_cli build.cpp console.cpp expand.cpp flags.cpp list.cpp main.cpp)
+add_executable(shadergen::shadergen ALIAS shadergen_cli)
+# CLI11 is all headers, and takes longer to compile than these files together.
+set_target_properties(shadergen_cli PROPERTIES
+  OUTPUT_NAME shadergen EXPORT_NAME shadergen UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_link_libraries(shadergen_cli PRIVATE shadergen_driver shadergen_ext::cli11)
+target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
+shadergen_enable_warnings(shadergen_cli)
+
+# The shader toolchain spends a fifth of its time in the system's allocator.
+option(SHADERGEN_MIMALLOC "Link the generator with mimalloc; turn it off under a sanitizer" ON)
+if(SHADERGEN_MIMALLOC)
+  shadergen_import(mimalloc HEADER mimalloc.h NAMES mimalloc)
+  target_link_libraries(shadergen_cli PRIVATE shadergen_ext::mimalloc)
+endif()
+if(NOT TARGET shadergen_wgsl)
+  target_link_options(shadergen_cli PRIVATE -Wl,--unresolved-symbols=ignore-all -Wl,-z,lazy)
+endif()

@@ -1,0 +1,60 @@
+#include "driver/build.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+
+namespace shadergen::cli {
+
+Action declare_build(CLI::App& command) {
+  struct Flags {
+    tool::Request request;
+    tool::BuildOptions options;
+  };
+  const auto flags = std::make_shared<Flags>();
+  tool::BuildOptions& options = flags->options;
+  tool::Destination& destination = options.destination;
+  command.description("Compile kernels, and write a typed C++ header for them");
+  command.footer(
+      "Examples:\n"
+      "  shadergen build shaders -o gen                  writes gen/kernels.hpp and gen/kernels.cpp\n"
+      "  shadergen build gemm.yaml -o gen --emit spv     writes gen/spv/<kernel>.spv\n"
+      "  shadergen build shaders -o gen --check          fails if gen is stale");
+  add_input_flags(command, flags->request);
+  add_path(command, "-o,--output", destination.folder, "The output folder")->required()->type_name("DIR");
+  command.add_option("--name", destination.name, "The output files' name (default: kernels)")
+      ->type_name("NAME");
+  command.add_option("--namespace", options.cpp_namespace, "The C++ namespace (default: the name)")
+      ->type_name("NAME");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--emit", [&](const auto& kinds) { options.emit = {kinds.begin(), kinds.end()}; },
+          "What to write, with commas between (default: cpp)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("KINDS")
+      ->check(CLI::IsMember(std::vector<std::string>(tool::kOutputKinds.begin(), tool::kOutputKinds.end())));
+  add_selection_flags(command, flags->request);
+  add_compile_flags(command, flags->request);
+  command.add_flag("--compress", options.cpp.compress, "Embed with zstd, and unpack on first use");
+  command.add_flag("--portable", options.cpp.portable, "Embed as C++ literals, which MSVC needs");
+  command.add_flag("--embed-source", options.embed_source, "Embed each kernel's expanded text too");
+  add_path(command, "--depfile", destination.depfile, "Write what was read, for Make or Ninja");
+  add_path(command, "--stamp", destination.stamp, "Date this file on success; the depfile's target");
+  add_cache_flags(command, flags->request);
+  command.add_flag("--explain", destination.explain, "Say why each kernel was rebuilt");
+  command.add_flag("--report", destination.report, "Print bytes and seconds by op and by axis");
+  command.add_flag("--keep-going", options.keep_going, "On errors, still write the spv and source of what compiled");
+  command.add_flag("--check", destination.check, "Write nothing; exit with 1 if the folder is stale");
+
+  return [flags, &command] {
+    const tool::Destination& to = flags->options.destination;
+    settle_cache(command, flags->request, to.folder / ".shadergen-cache");
+    flags->request.cache.read_only = to.check;
+    flags->request.progress = progress_line();
+    return show(build(lasting_context(flags->request), flags->options), to.explain);
+  };
+}
+
+}  // namespace shadergen::cli

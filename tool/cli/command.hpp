@@ -1,0 +1,37 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <functional>
+
+#include "driver/context.hpp"
+
+namespace shadergen::cli {
+
+inline constexpr int kDone = 0;
+inline constexpr int kFault = 1;
+inline constexpr int kWrongUsage = 2;
+
+// Runs once the command line has been parsed, and gives the exit status. May throw tool::Error.
+using Action = std::function<int()>;
+
+// Each declares its subcommand's description and flags.
+Action declare_build(CLI::App& command);
+Action declare_list(CLI::App& command);
+Action declare_expand(CLI::App& command);
+
+// A context that is never taken apart, which would only put off the exit.
+tool::Context& lasting_context(const tool::Request& request);
+
+CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path, const std::string& help);
+// INPUT..., -I, -D and -j.
+void add_input_flags(CLI::App& command, tool::Request& request);
+// --only and --only-file.
+void add_selection_flags(CLI::App& command, tool::Request& request);
+// -O, -g, --target-env and --trusted.
+void add_compile_flags(CLI::App& command, tool::Request& request);
+// --cache-dir, --cache-size and --no-cache.
+void add_cache_flags(CLI::App& command, tool::Request& request);
+// For a command that has those flags: applies --no-cache, or `fallback` if no folder was given.
+void settle_cache(const CLI::App& command, tool::Request& request, const tool::fs::path& fallback = {});
+
+}  // namespace shadergen::cli

@@ -1,0 +1,61 @@
+#include "cli/console.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+
+#include "cli/command.hpp"
+#include "driver/messages.hpp"
+
+namespace shadergen::cli {
+namespace {
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool on_terminal() { return isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb"; }
+
+void to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    tool::fail(tool::Location{}, "cannot write to standard output: {}",
+               std::generic_category().message(errno));
+  }
+}
+
+int show(const tool::Diagnostics& messages) {
+  const bool colour = on_terminal() && variable("NO_COLOR").empty();
+  for (const tool::Diagnostic& message : messages) to_stderr(render(message, colour));
+  return has_error(messages) ? kFault : kDone;
+}
+
+int show(const tool::BuildResult& result, bool explain) {
+  for (const std::string& line : result.explanation) {
+    if (explain) to_stderr(fmt::format("explain: {}\n", line));
+  }
+  const int status = show(result.messages);
+  if (!result.report.empty()) print(result.report);
+  return status;
+}
+
+tool::Progress progress_line() {
+  if (!on_terminal()) return {};
+  using Clock = std::chrono::steady_clock;
+  return [shown = Clock::now()](size_t done, size_t total, std::string_view kernel) mutable {
+    if (done == total) {
+      to_stderr("\r\x1b[K");
+    } else if (Clock::now() - shown > std::chrono::milliseconds(50)) {
+      shown = Clock::now();
+      to_stderr(fmt::format("\r\x1b[K[{}/{}] {:.60}", done, total, kernel));
+    }
+  };
+}
+
+}  // namespace shadergen::cli

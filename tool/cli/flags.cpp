@@ -1,0 +1,102 @@
+#include <CLI/CLI.hpp>
+#include <list>
+#include <map>
+
+#include "cli/command.hpp"
+
+namespace shadergen::cli {
+namespace {
+
+// Each use of the flag takes one value, so that an INPUT may follow it.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const std::string& help,
+                            const std::function<void(const std::string&)>& take) {
+  const auto take_all = [=](const std::vector<std::string>& values) {
+    try {
+      std::ranges::for_each(values, take);
+    } catch (const tool::Error& error) {
+      throw CLI::ValidationError(name, error.diagnostics().front().text);
+    }
+  };
+  return command.add_option_function<std::vector<std::string>>(name, take_all, help)
+      ->allow_extra_args(false);
+}
+
+}  // namespace
+
+tool::Context& lasting_context(const tool::Request& request) {
+  static auto* const contexts = new std::list<tool::Context>;
+  return contexts->emplace_back(request);
+}
+
+// CLI11's own conversion reads a path as a quoted word, and so cuts it at a space.
+CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path, const std::string& help) {
+  const auto take = [&path, name](const std::string& text) {
+    if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
+    path = text;
+  };
+  return command.add_option_function<std::string>(name, take, help)->type_name("FILE");
+}
+
+void add_input_flags(CLI::App& command, tool::Request& request) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "INPUT", [&](const auto& paths) { request.inputs.assign(paths.begin(), paths.end()); },
+          "A spec, a shader, or a folder to search for both")
+      ->required()
+      ->type_name("");
+  add_repeatable(command, "-I", "Look here for includes and for the shaders that specs name",
+                 [&](const std::string& folder) { request.include_dirs.emplace_back(folder); })
+      ->type_name("DIR");
+  add_repeatable(command, "-D", "Give every template a parameter; in a plain shader, a macro",
+                 [&](const std::string& text) { request.definitions.push_back(tool::parse_definition(text)); })
+      ->type_name("KEY=VALUE");
+  command.add_option("-j,--jobs", request.jobs, "Threads to use (default: one a core)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 4096).description(""));
+}
+
+void add_selection_flags(CLI::App& command, tool::Request& request) {
+  add_repeatable(command, "--only", "Keep the kernels whose names match; * and ? are wildcards",
+                 [&](const std::string& glob) { request.only.push_back(glob); })
+      ->type_name("GLOB");
+  add_repeatable(command, "--only-file", "The same, from a file with a name or glob on each line",
+                 [&](const std::string& path) { request.only_files.emplace_back(path); })
+      ->type_name("FILE");
+}
+
+void add_compile_flags(CLI::App& command, tool::Request& request) {
+  using tool::Optimization;
+  tool::CompileOptions& options = request.compile;
+  add_repeatable(command, "-O", "0: none; 1: quick passes (default); 2: as glslc -O; s: as glslc -Os",
+                 [&](const std::string& level) {
+                   static const std::map<std::string, Optimization> levels{
+                       {"0", Optimization::none}, {"1", Optimization::tuned},
+                       {"2", Optimization::performance}, {"s", Optimization::size}};
+                   if (!levels.contains(level)) tool::fail(tool::Location{}, "the levels are 0, 1, 2 and s");
+                   options.optimization = levels.at(level);
+                 })
+      ->type_name("LEVEL");
+  command.add_flag("-g", options.debug, "Keep names and template lines, for debuggers");
+  add_repeatable(command, "--target-env", "vulkan1.1 (default) or another; a spec's VK_VERSION wins",
+                 [&](const std::string& name) { options.vulkan_minor = tool::parse_vulkan_minor(name, {}); })
+      ->type_name("ENV");
+  command.add_flag("--trusted", options.trusted, "In WGSL, drop index clamps and workgroup zeroing");
+}
+
+void add_cache_flags(CLI::App& command, tool::Request& request) {
+  add_path(command, "--cache-dir", request.cache.folder, "A cache folder, which builds can share")
+      ->envname("SHADERGEN_CACHE_DIR")
+      ->type_name("DIR");
+  command.add_option("--cache-size", request.cache.max_bytes, "The cache's limit (default: 1GB)")
+      ->envname("SHADERGEN_CACHE_SIZE")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->type_name("SIZE");
+  command.add_flag("--no-cache", "Neither read nor write a cache");
+}
+
+void settle_cache(const CLI::App& command, tool::Request& request, const tool::fs::path& fallback) {
+  if (request.cache.folder.empty()) request.cache.folder = fallback;
+  if (command.count("--no-cache") != 0) request.cache.folder.clear();
+}
+
+}  // namespace shadergen::cli

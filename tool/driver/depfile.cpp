@@ -1,0 +1,38 @@
+#include "driver/depfile.hpp"
+
+#include "base/diagnostic.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+std::string escaped_for_make(std::string_view path) {
+  std::string out;
+  size_t backslashes = 0;
+  for (const char c : path) {
+    if (c == '\n' || c == '\r' || c == '\t') {
+      fail(Location{std::string(path)}, "a depfile cannot hold a path with a tab or a line break");
+    }
+    if (c == ' ') out.append(backslashes, '\\');
+    if (c == ' ' || c == '#' || (c == ':' && out.size() != 1)) out += '\\';
+    if (c == '$') out += '$';
+    out += c;
+    backslashes = c == '\\' ? backslashes + 1 : 0;
+  }
+  return out;
+}
+
+}  // namespace
+
+std::string depfile_text(const std::string& target, const std::vector<std::string>& dependencies) {
+  std::string rule = escaped_for_make(target) + ':';
+  // An empty rule for each input lets Make go on when that file has been removed.
+  std::string empty_rules;
+  for (const std::string& path : dependencies) {
+    const std::string word = escaped_for_make(path);
+    rule += " \\\n  " + word;
+    if (word.find_first_of("%=;") == std::string::npos) empty_rules += word + ":\n";
+  }
+  return rule + '\n' + empty_rules;
+}
+
+}  // namespace shadergen::tool

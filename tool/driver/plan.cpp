@@ -1,0 +1,222 @@
+#include "driver/plan.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "compile/glsl.hpp"
+#include "driver/directives.hpp"
+#include "driver/selection.hpp"
+#include "lang/budget.hpp"
+#include "lang/format.hpp"
+#include "wgsl/wgsl.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+// Names become files, which some systems do not tell apart by case.
+class UniqueNames {
+ public:
+  explicit UniqueNames(std::string_view what) : what_(what) {}
+
+  void add(const std::string& name, const Location& where) {
+    const auto [first, is_new] = seen_.try_emplace(to_lower(name), name, &where);
+    if (is_new) return;
+    const auto& [other, other_place] = first->second;
+    throw Error(Diagnostic{
+        .where = where,
+        .text = other == name ? fmt::format("two {} are named '{}'", what_, name)
+                              : fmt::format("the {} '{}' and '{}' differ only in letter case",
+                                            what_, name, other),
+        .notes = {{*other_place, "the other is defined here"}}});
+  }
+
+ private:
+  std::string_view what_;
+  std::unordered_map<std::string, std::pair<std::string, const Location*>> seen_;
+};
+
+// Asking the compiler means starting it, which takes longer than a small rebuild.
+bool has_extension(Store& store, const std::string& name) {
+  const Hash key = combine(tool_identity(), hash("extension " + name));
+  if (const auto known = store.get(key)) return *known == "yes";
+  const bool has = glsl_has_extension(name);
+  store.put(key, has ? "yes" : "no");
+  return has;
+}
+
+// Takes out the jobs that need what the compiler lacks, with one notice for all of them.
+void leave_out_unsupported(Store& store, Plan& plan, std::vector<std::string_view>& names) {
+  std::map<std::string, bool> supported;
+  size_t left_out = 0;
+  std::erase_if(plan.jobs, [&](const Job& job) {
+    const bool lacking =
+        std::ranges::any_of(job.variant->required_extensions, [&](const std::string& name) {
+          if (!supported.contains(name)) supported[name] = has_extension(store, name);
+          return !supported[name];
+        });
+    if (lacking) names.push_back(job.variant->name);
+    left_out += lacking ? 1 : 0;
+    return lacking;
+  });
+  std::vector<std::string_view> missing;
+  for (const auto& [name, has] : supported) {
+    if (!has) missing.push_back(name);
+  }
+  if (left_out == 0) return;
+  plan.notices.push_back(
+      {.severity = Severity::note,
+       .text = fmt::format("left out {} variant{} for lack of {} in {}", left_out,
+                           left_out == 1 ? "" : "s", fmt::join(missing, ", "), toolchain_version())});
+}
+
+void read_settings(Job& job) {
+  const Variant& variant = *job.variant;
+  const auto setting = [&](std::string_view name) -> std::optional<std::string> {
+    const lang::Value* value = find(variant.params, name);
+    if (value == nullptr || value->is(lang::Value::Kind::none)) return std::nullopt;
+    return str(*value);
+  };
+  if (const auto version = setting("VK_VERSION")) {
+    job.options.vulkan_minor = parse_vulkan_minor(*version, variant.defined_at);
+  }
+  if (const auto text = setting("SUBGROUP_SIZE")) {
+    const int64_t size = lang::parse_integer(*text, 10).value_or(-1);
+    if (size < 0 || size > 128 || (size & (size - 1)) != 0) {
+      fail(variant.defined_at, "SUBGROUP_SIZE must be 0 or a power of two up to 128, not {}", *text);
+    }
+    job.subgroup_size = static_cast<uint32_t>(size);
+  }
+}
+
+ExpansionPtr expand_in(Context& context, const Job& job, const Source& source, Dialect dialect) {
+  const FindSource find = [&](std::string_view name, const Source& from) {
+    return find_include(context.workspace, *job.owner, &from, name);
+  };
+  return context.expander.expand(source, {dialect, job.owner->language, job.variant->params, find});
+}
+
+// The macros go into the text, so that it alone gives the kernel, here and in any other compiler.
+void add_macros(const Request& request, Job& job) {
+  std::map<std::string, std::string> macros;
+  if (job.dialect == Dialect::plain) {
+    for (const Definition& definition : request.definitions) {
+      macros[definition.macro.name] = definition.macro.value;
+    }
+    for (const std::string& name : job.owner->op.defines) macros.erase(name);
+  }
+  for (const Macro& macro : macros_of(job.owner->op, *job.variant)) macros[macro.name] = macro.value;
+  if (macros.empty()) return;
+  std::string lines;
+  for (const auto& [name, value] : macros) lines += fmt::format("#define {} {}\n", name, value);
+  Expansion spliced = *job.text;
+  spliced.insert(after_version(spliced.output.text), lines);
+  spliced.hash = hash(spliced.output.text);
+  job.text = std::make_shared<const Expansion>(std::move(spliced));
+}
+
+void name_entry_points(Job& job) {
+  const std::vector<std::string> entries = wgsl::compute_entry_points(job.text->output);
+  if (entries.empty() && job.owner->found_by_search) {
+    job.kernels.clear();
+    job.diagnostics.push_back({Severity::note, {job.owner->source->path},
+                               "passed over: it has no compute entry point"});
+  }
+  if (entries.size() < 2) return;
+  job.kernels.clear();
+  for (const std::string& entry : entries) {
+    job.kernels.push_back({job.variant->name + '_' + entry, entry});
+    check_name(job.kernels.back().name, job.variant->defined_at);
+  }
+}
+
+void expand_job(Context& context, Job& job) {
+  const Template& owner = *job.owner;
+  read_settings(job);
+  job.dialect = owner.op.dialect ? *owner.op.dialect
+                                 : context.expander.dialect_of(*owner.source, job.variant->params);
+  job.text = expand_in(context, job, *owner.source, job.dialect);
+  if (owner.language == Language::glsl) add_macros(context.request, job);
+  if (owner.language == Language::wgsl) name_entry_points(job);
+}
+
+void expand_jobs(Context& context, const Project& project, std::vector<Job>& jobs, Expand depth) {
+  // A runaway template is refused once, not once for each of its variants.
+  std::vector<std::atomic<bool>> runaway(project.templates.size());
+  std::atomic<size_t> total_bytes = 0;
+  parallel_for(jobs.size(), context.request.jobs, [&](size_t i) {
+    Job& job = jobs[i];
+    auto& stopped = runaway[static_cast<size_t>(job.owner - project.templates.data())];
+    if (stopped || (depth == Expand::for_names && job.owner->language == Language::glsl)) return;
+    try {
+      expand_job(context, job);
+    } catch (const Error& error) {
+      job.text = nullptr;
+      job.diagnostics = error.diagnostics();
+      if (dynamic_cast<const lang::OutOfSteps*>(&error) != nullptr) stopped = true;
+      return;
+    }
+    total_bytes += job.text->output.text.size() + job.text->origins.size() * sizeof(Expansion::Origin);
+    if (total_bytes > kMaxExpandedBytes) {
+      fail(job.variant->defined_at, "the variants expand to more than the limit of {} MiB in all",
+           kMaxExpandedBytes >> 20);
+    }
+  });
+}
+
+}  // namespace
+
+Plan make_plan(Context& context, const Project& project, Expand depth) {
+  const Selection selection(context);
+  Plan plan;
+  std::vector<std::string_view> names;  // of every kernel that a pattern may mean
+  UniqueNames ops("ops");
+  UniqueNames variants("variants");
+  for (const Template& owner : project.templates) {
+    ops.add(owner.op.name, owner.op.defined_at);
+    for (const Variant& variant : owner.op.variants) {
+      variants.add(variant.name, variant.defined_at);
+      const bool glsl = owner.language == Language::glsl;
+      if (glsl ? selection.wants(variant.name) : selection.may_want(variant.name)) {
+        plan.jobs.push_back({.owner = &owner,
+                             .variant = &variant,
+                             .options = context.request.compile,
+                             .kernels = {{variant.name}}});
+      } else {
+        names.push_back(variant.name);
+      }
+    }
+  }
+  leave_out_unsupported(context.store, plan, names);
+  expand_jobs(context, project, plan.jobs, depth);
+
+  UniqueNames kernels("kernels");
+  bool names_are_known = true;
+  for (const Job& job : plan.jobs) {
+    names_are_known &= job.text || job.owner->language == Language::glsl;
+    for (const PlannedKernel& kernel : job.kernels) {
+      kernels.add(kernel.name, job.variant->defined_at);
+      names.push_back(kernel.name);
+    }
+  }
+  if (names_are_known) selection.check_all_used(names);
+  if (names.empty()) fail(Location{}, "the inputs hold no kernel");
+  for (Job& job : plan.jobs) {
+    std::erase_if(job.kernels, [&](const auto& kernel) { return !selection.wants(kernel.name); });
+  }
+  std::erase_if(plan.jobs,
+                [](const Job& job) { return job.kernels.empty() && job.diagnostics.empty(); });
+  return plan;
+}
+
+ExpansionPtr expand_header(Context& context, const Job& job, const Source& header) {
+  std::optional<Dialect> dialect = job.owner->op.dialect;
+  if (!dialect) dialect = context.expander.dialect_of(header, job.variant->params);
+  // A dollar template's headers share its escapes, though they may hold no '$'.
+  if (dialect == Dialect::plain && job.dialect == Dialect::dollar) dialect = Dialect::dollar;
+  return expand_in(context, job, header, *dialect);
+}
+
+}  // namespace shadergen::tool

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/files.hpp"
+#include "cache/store.hpp"
+#include "compile/options.hpp"
+#include "spec/spec.hpp"
+
+namespace shadergen::tool {
+
+// Called from any thread, one call at a time.
+using Progress = std::function<void(size_t done, size_t total, std::string_view kernel)>;
+
+// Which kernels to make, and how.
+struct Request {
+  std::vector<fs::path> inputs;  // specs, shaders and folders
+  std::vector<fs::path> include_dirs;
+  std::vector<Definition> definitions;
+  std::vector<std::string> only;     // globs
+  std::vector<fs::path> only_files;  // of more globs, one a line
+  CompileOptions compile;
+
+  // These change no result.
+  CacheOptions cache;
+  unsigned jobs = 0;  // 0 for one a core
+  Progress progress;
+
+  // Differs wherever the results can.
+  std::string text() const;
+};
+
+// Stands for this program and its shader toolchain in every cache key.
+Hash tool_identity();
+
+}  // namespace shadergen::tool
