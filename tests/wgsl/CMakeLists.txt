@@ -5,11 +5,14 @@ target_include_directories(shadergen_wgsl_validation INTERFACE ${PROJECT_SOURCE_
 target_link_libraries(shadergen_wgsl_validation INTERFACE shadergen_wgsl
   $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
 
-add_executable(wgsl_bench EXCLUDE_FROM_ALL ../bench/wgsl_bench.cpp)
-target_link_libraries(wgsl_bench PRIVATE shadergen_wgsl_validation)
-shadergen_enable_warnings(wgsl_bench)
-
 shadergen_test(wgsl
-  SOURCES cases.cpp interface_test.cpp language_test.cpp limits_test.cpp
-  USES shadergen_wgsl_validation shadergen_reflect)
+  SOURCES cases.cpp interface_test.cpp language_test.cpp limits_test.cpp run_test.cpp
+  USES shadergen_wgsl_validation shadergen_compile shadergen_emit shadergen_test_device)
 target_compile_definitions(wgsl_test PRIVATE SHADERGEN_WGSL_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
+
+foreach(program wgsl_bench wgsl_results)
+  add_executable(${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)
+  target_link_libraries(${program} PRIVATE shadergen_wgsl_validation)
+  shadergen_enable_warnings(${program})
+endforeach()
+target_link_libraries(wgsl_results PRIVATE shadergen_compile shadergen_emit shadergen::runtime)
