@@ -159,7 +159,7 @@ std::string both_ways(const Overload& overload, Scalar scalar, std::mt19937& ran
     }
     try {
       compile(program(fmt::format("const c = {};", constant)), {});
-      return fmt::format("{0}({1})); {0}({2}));\n", real ? "reals(vec4f" : "words(vec4u", constant,
+      return fmt::format("{0}(vec4({1}))); {0}(vec4({2})));\n", real ? "reals(vec4f" : "words(vec4u", constant,
                          replace_all(call, "#", ""));
     } catch (const Error&) {
       continue;
