@@ -10,8 +10,8 @@ file(CONFIGURE OUTPUT view_headers.inc CONTENT "@view_headers@" @ONLY)
 
 shadergen_import(zstd HEADER zstd.h NAMES zstd)
 shadergen_stage(emit
-  SOURCES blob.cpp choices.cpp cpp.cpp embed.cpp manifest.cpp names.cpp op_header.cpp signature.cpp
-          structs.cpp
+  SOURCES blob.cpp choices.cpp cpp.cpp embed.cpp kernel_faults.cpp manifest.cpp names.cpp
+          op_header.cpp signature.cpp structs.cpp
   USES shadergen_reflect
   HIDES nlohmann_json::nlohmann_json shadergen_ext::zstd)
 target_include_directories(shadergen_emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -25,6 +25,23 @@ struct Choice {
   std::string suffix;                              // its part of the kernel's name; may be empty
 };
 
+// Where a binding, or the push constants, went in another shading language.
+struct CrossSlot {
+  std::string name;
+  std::string kind;  // MSL's "buffer", "texture" or "sampler", or HLSL's register letter
+  uint32_t index = 0;
+  uint32_t space = 0;
+
+  friend bool operator==(const CrossSlot&, const CrossSlot&) = default;
+};
+
+struct CrossForm {
+  std::string language;
+  std::string file;
+  std::string entry_point;
+  std::vector<CrossSlot> slots;
+};
+
 struct LibraryKernel {
   std::string name;
   Location defined_at;
@@ -32,6 +49,7 @@ struct LibraryKernel {
   std::shared_ptr<const CompiledModule> module;
   uint32_t subgroup_size = 0;   // that the pipeline must have; 0 for any
   std::string embedded_source;  // empty unless the library is to carry the text
+  std::vector<CrossForm> cross_forms;
 };
 
 struct LibraryOp {

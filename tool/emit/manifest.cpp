@@ -56,6 +56,10 @@ ManifestJson size_json(const Interface& interface, uint32_t step) {
   return json;
 }
 
+ManifestJson slot_json(const CrossSlot& slot) {
+  return {{"name", slot.name}, {"kind", slot.kind}, {"index", slot.index}, {"space", slot.space}};
+}
+
 ManifestJson list_json(const auto& items, const auto& json_of) {
   ManifestJson list = ManifestJson::array();
   for (const auto& item : items) list.push_back(json_of(item));
@@ -89,6 +93,9 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
                         {"c", facts(product.c).name},
                         {"result", facts(product.result).name}};
   });
+  for (const CrossForm& form : kernel.cross_forms) {
+    json[form.language] = {{"file", form.file}, {"entry_point", form.entry_point}, {"slots", list_json(form.slots, slot_json)}};
+  }
   return json;
 }
 

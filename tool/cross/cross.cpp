@@ -1,0 +1,170 @@
+#include "cross/cross.hpp"
+
+#include <algorithm>
+#include <spirv_cross/spirv_hlsl.hpp>
+#include <spirv_cross/spirv_msl.hpp>
+
+#include "base/parallel.hpp"
+#include "emit/kernel_faults.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+struct Crossed {
+  CrossForm form;
+  std::string text;
+  std::string failure;
+};
+
+struct Variable {
+  uint32_t id;
+  std::string name;
+  const Binding* binding;  // null for the push constants
+};
+
+// The variables that the code uses. They get back the names that the optimiser stripped.
+std::vector<Variable> named_variables(spirv_cross::Compiler& compiler, const Interface& interface) {
+  auto active = compiler.get_active_interface_variables();
+  std::vector<uint32_t> ids(active.begin(), active.end());
+  std::ranges::sort(ids);
+  compiler.set_enabled_interface_variables(std::move(active));
+  std::vector<Variable> variables;
+  for (const Binding& binding : interface.bindings) {
+    for (const uint32_t id : ids) {
+      if (compiler.has_decoration(id, spv::DecorationBinding) &&
+          compiler.get_decoration(id, spv::DecorationBinding) == binding.binding &&
+          compiler.get_decoration(id, spv::DecorationDescriptorSet) == binding.set) {
+        variables.push_back({id, binding.name, &binding});
+      }
+    }
+  }
+  for (const uint32_t id : ids) {
+    if (compiler.get_storage_class(id) == spv::StorageClassPushConstant) {
+      variables.push_back({id, "push", nullptr});
+    }
+  }
+  for (const Variable& variable : variables) compiler.set_name(variable.id, variable.name);
+  return variables;
+}
+
+void add_slot(CrossForm& form, CrossSlot slot) {
+  if (std::ranges::count(form.slots, slot) == 0) form.slots.push_back(std::move(slot));
+}
+
+Crossed to_msl(const CompiledModule& module) {
+  spirv_cross::CompilerMSL compiler(module.spirv);
+  spirv_cross::CompilerMSL::Options options;
+  options.set_msl_version(2, 3);
+  options.texture_buffer_native = true;
+  compiler.set_msl_options(options);
+  const std::vector<Variable> variables = named_variables(compiler, module.interface);
+  Crossed crossed{.text = compiler.compile()};
+  crossed.form.entry_point =
+      compiler.get_cleansed_entry_point_name(module.interface.entry_point, spv::ExecutionModelGLCompute);
+  for (const auto& [id, name, binding] : variables) {
+    const uint32_t index = compiler.get_automatic_msl_resource_binding(id);
+    if (index == UINT32_MAX) continue;
+    const BindingKind kind = binding != nullptr ? binding->kind : BindingKind::uniform_buffer;
+    add_slot(crossed.form, {name,
+                            kind >= BindingKind::uniform_buffer ? "buffer"
+                            : kind == BindingKind::sampler      ? "sampler"
+                                                                : "texture",
+                            index});
+    if (const uint32_t second = compiler.get_automatic_msl_resource_binding_secondary(id); second != UINT32_MAX) {
+      // An image that takes atomics has a buffer beside it.
+      add_slot(crossed.form, {name, kind == BindingKind::combined_image_sampler ? "sampler" : "buffer", second});
+    }
+  }
+  if (compiler.needs_buffer_size_buffer()) {
+    add_slot(crossed.form, {"buffer sizes", "buffer", options.buffer_size_buffer_index});
+  }
+  return crossed;
+}
+
+// A letter for each register that the binding takes.
+std::string_view hlsl_registers(const spirv_cross::Compiler& compiler, const Variable& variable) {
+  // By BindingKind.
+  constexpr std::string_view kRegisters[] = {"s", "ts", "t", "u", "t", "u", "b", "u"};
+  const bool read_only = variable.binding->kind == BindingKind::storage_buffer &&
+                         compiler.get_buffer_block_flags(variable.id).get(spv::DecorationNonWritable);
+  return read_only ? "t" : kRegisters[static_cast<int>(variable.binding->kind)];
+}
+
+Crossed to_hlsl(const CompiledModule& module) {
+  const Interface& interface = module.interface;
+  spirv_cross::CompilerHLSL compiler(module.spirv);
+  spirv_cross::CompilerHLSL::Options options;
+  options.shader_model = 62;
+  options.enable_16bit_types = true;
+  compiler.set_hlsl_options(options);
+  Crossed crossed{.form = {.entry_point = "main"}};
+  // What Vulkan passes outside descriptors goes into a space of its own.
+  const uint32_t spare = interface.bindings.empty() ? 0 : interface.bindings.back().set + 1;
+  for (const Variable& variable : named_variables(compiler, interface)) {
+    if (variable.binding == nullptr) {
+      compiler.set_root_constant_layouts({{0, (interface.push->size + 3) & ~3U, 0, spare}});
+      add_slot(crossed.form, {variable.name, "b", 0, spare});
+      continue;
+    }
+    for (const char letter : hlsl_registers(compiler, variable)) {
+      add_slot(crossed.form, {variable.name, {letter}, variable.binding->binding, variable.binding->set});
+    }
+  }
+  if (const uint32_t counts = compiler.remap_num_workgroups_builtin(); counts != 0) {
+    compiler.set_decoration(counts, spv::DecorationDescriptorSet, spare);
+    compiler.set_decoration(counts, spv::DecorationBinding, 1);
+    add_slot(crossed.form, {"workgroup count", "b", 1, spare});
+  }
+  crossed.text = compiler.compile();
+  return crossed;
+}
+
+Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
+  // SPIRV-Cross would skip these instructions without a word, or not know their types.
+  for (const std::string& feature : module.interface.features) {
+    if (feature.starts_with("cooperative")) return {.failure = "it needs " + feature};
+  }
+  try {
+    Crossed crossed = language == CrossLanguage::msl ? to_msl(module) : to_hlsl(module);
+    if (const size_t at = crossed.text.find("// unimplemented "); at != std::string::npos) {
+      crossed.failure = "SPIRV-Cross has an" + crossed.text.substr(at + 2, crossed.text.find('\n', at) - at - 2);
+    }
+    return crossed;
+  } catch (const spirv_cross::CompilerError& error) {
+    return {.failure = fmt::format("SPIRV-Cross says: {}", error.what())};
+  }
+}
+
+}  // namespace
+
+std::vector<OutputFile> cross_compile(Library& library, CrossLanguage language, unsigned jobs,
+                                      Diagnostics& faults) {
+  const bool msl = language == CrossLanguage::msl;
+  std::vector<const CompiledModule*> modules;
+  for (const LibraryOp& op : library.ops) {
+    for (const LibraryKernel& kernel : op.kernels) modules.push_back(kernel.module.get());
+  }
+  std::vector<Crossed> results(modules.size());
+  parallel_for(modules.size(), jobs, [&](size_t i) { results[i] = try_cross(*modules[i], language); });
+
+  std::vector<OutputFile> files;
+  auto next = results.begin();
+  for (LibraryOp& op : library.ops) {
+    KernelFaults of_op;
+    for (LibraryKernel& kernel : op.kernels) {
+      auto& [form, text, failure] = *next++;
+      if (!failure.empty()) {
+        of_op.add(kernel, fmt::format("cannot be translated to {}: {}", msl ? "MSL" : "HLSL", failure));
+        continue;
+      }
+      form.language = msl ? "msl" : "hlsl";
+      form.file = fmt::format("{}/{}.{}", form.language, kernel.name, msl ? "metal" : "hlsl");
+      files.push_back({form.file, "// Written by shadergen through SPIRV-Cross; edits will be lost.\n" + text});
+      kernel.cross_forms.push_back(std::move(form));
+    }
+    of_op.report(faults);
+  }
+  return files;
+}
+
+}  // namespace shadergen::tool

@@ -1,0 +1,201 @@
+#include "workbench/run.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "base/files.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "workbench/operand.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+template <typename T, typename... Base>
+std::optional<Number> number_as(std::string_view text, Base... base) {
+  T value{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+// "3", "0x10", "-1.5e3", "inf" or "true"; several with commas between, in brackets or not.
+std::vector<Number> numbers_of(const Assignment& set) {
+  std::vector<Number> numbers;
+  for (const std::string_view piece : split(set.value, ",")) {
+    const std::string text = to_lower(trim_left(trim(piece, " []()"), "+"));
+    std::optional<Number> number;
+    if (text == "true" || text == "false") number = text == "true" ? 1 : 0;
+    if (text.starts_with("0x")) number = number_as<uint64_t>(text.substr(2), 16);
+    if (!number) number = number_as<int64_t>(text);
+    if (!number) number = number_as<uint64_t>(text);
+    if (!number) number = number_as<double>(text);
+    if (!number) fail(Location{}, "--set {}: '{}' is not a number", set.name, piece);
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::string duration_text(double seconds) {
+  return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6) : fmt::format("{:.3f} ms", seconds * 1e3);
+}
+
+// The operands of one run, by binding. An array of descriptors has several.
+class Operands {
+ public:
+  Operands(Device& device, NamedArguments& arguments) : device_(device), arguments_(arguments) {}
+
+  void add(const BindingInfo& binding, const auto& source) {
+    std::vector<Operand>& operands = bound_[&binding];
+    if (operands.size() == std::max(binding.count, 1U)) {
+      fail(Location{}, "binding '{}' is bound too many times", binding.name.view());
+    }
+    operands.emplace_back(device_, binding, source);
+    std::vector<Resource>& list = lists_[&binding];
+    list.push_back(operands.back().resource());
+    arguments_.bind(binding.name.view(), binding.count == 1 ? list[0] : list_of(list));
+  }
+  bool has(const BindingInfo& binding) const { return bound_.contains(&binding); }
+  Operand& last(const BindingInfo& binding) {
+    if (!has(binding)) fail(Location{}, "binding '{}' is not bound, so it cannot be saved", binding.name.view());
+    return bound_[&binding].back();
+  }
+
+ private:
+  Device& device_;
+  NamedArguments& arguments_;
+  std::map<const BindingInfo*, std::vector<Operand>> bound_;
+  std::map<const BindingInfo*, std::vector<Resource>> lists_;
+};
+
+}  // namespace
+
+std::vector<std::string> Runner::data_files() const {
+  std::vector<std::string> files;
+  for (const Assignment& bind : options_.binds) files.push_back(file_behind(bind.value));
+  for (const Assignment& expect : options_.expects) files.push_back(expect.value);
+  std::erase_if(files, [&](const std::string& file) {
+    return file.empty() || std::ranges::any_of(options_.saves, [&](const Assignment& save) {
+             return fs::weakly_canonical(fs::absolute(save.value)) == fs::weakly_canonical(fs::absolute(file));
+           });
+  });
+  return files;
+}
+
+void Runner::hear(const Message& message) {
+  const std::lock_guard lock(mutex_);
+  if (message.kind == Message::Kind::shader_print) {
+    (heard_.report += message.text) += '\n';
+  } else {
+    heard_.messages.push_back({message.kind == Message::Kind::error ? Severity::error : Severity::warning,
+                               {}, std::string(message.text)});
+  }
+}
+
+void Runner::open_device(Kernel kernel) {
+  const bool prints = bytes_of(kernel.spirv()).find("NonSemantic.DebugPrintf") != std::string_view::npos;
+  if (device_ && prints == prints_) return;
+  DeviceOptions options = options_.device;
+  options.shader_print = prints_ = prints;
+  options.on_message = [this](const Message& message) { hear(message); };
+  device_.emplace(options);
+  // The layer remarks on the settings that printing makes it change.
+  const std::lock_guard lock(mutex_);
+  if (prints) std::erase_if(heard_.messages, [](const Diagnostic& said) { return said.severity != Severity::error; });
+}
+
+std::string Runner::time(const NamedArguments& arguments, const Grid& grid, double first_run) {
+  if (options_.repeat == 1) return fmt::format("{} on {}", duration_text(first_run), device_->info().name);
+  // Many to a submission, so that the device has no time to slow its clock between them.
+  constexpr size_t kBatch = 256;
+  std::vector<double> times;
+  while (times.size() < options_.repeat) {
+    Commands commands = device_->record();
+    std::vector<Timestamp> marks{commands.timestamp()};
+    while (marks.size() <= std::min(kBatch, options_.repeat - times.size())) {
+      marks.push_back(commands.barrier().dispatch(arguments, grid).timestamp());
+    }
+    const Submission submission = commands.submit();
+    for (size_t i = 1; i < marks.size(); ++i) times.push_back(submission.seconds(marks[i - 1], marks[i]));
+  }
+  std::ranges::sort(times);
+  return fmt::format("median {}, least {}, most {} over {} runs on {}", duration_text(times[times.size() / 2]),
+                     duration_text(times.front()), duration_text(times.back()), times.size(),
+                     device_->info().name);
+}
+
+RunResult Runner::run_on_device(Kernel kernel) {
+  Device& device = *device_;
+  RunResult result;
+  NamedArguments arguments(kernel);
+  Operands operands(device, arguments);
+  for (const auto& [name, source] : options_.binds) {
+    const BindingInfo& binding = arguments.binding(name);
+    operands.add(binding, source);
+    if (!operands.last(binding).was_reordered()) continue;
+    result.messages.push_back({Severity::note, {},
+                               fmt::format("binding '{}': {} is in Fortran order or big-endian, and was converted",
+                                           binding.name.view(), source)});
+  }
+  std::vector<Array> expected;
+  for (const auto& [name, path] : options_.expects) {
+    const BindingInfo& binding = arguments.binding(name);
+    expected.push_back(read_array(binding, path));
+    if (!operands.has(binding)) operands.add(binding, expected.back());
+  }
+  for (const BindingInfo& binding : kernel->bindings) {
+    if (binding.kind == BindingKind::sampler && !operands.has(binding)) {
+      operands.add(binding, std::string("sampler:nearest"));
+    }
+  }
+  for (const Assignment& set : options_.sets) arguments.set(set.name, numbers_of(set));
+
+  const auto [x, y, z] = options_.size;
+  const Grid grid = options_.in_groups ? Grid(Groups{x, y, z}) : Grid(Threads{x, y, z});
+  Commands commands = device.record();
+  const Timestamp start = commands.timestamp();
+  const Timestamp end = commands.dispatch(arguments, grid).timestamp();
+  const double first_run = commands.submit().seconds(start, end);
+  // Some versions of the layer read what was printed only when the queue is waited for.
+  if (prints_) device.wait_idle();
+
+  // Results are those of the first run, as a kernel that works in place changes them each time.
+  for (const auto& [name, path] : options_.saves) {
+    write_file(path, to_npy(operands.last(arguments.binding(name)).download(device)));
+  }
+  std::string verdicts;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const BindingInfo& binding = arguments.binding(options_.expects[i].name);
+    const Comparison verdict = compare(operands.last(binding).download(device), expected[i], options_.tolerance);
+    const std::string text = fmt::format("'{}' {}", binding.name.view(), verdict.text);
+    if (verdict.matches) {
+      (verdicts += text) += '\n';
+    } else {
+      result.messages.push_back({.where = {options_.expects[i].value}, .text = text});
+    }
+  }
+  {
+    const std::lock_guard lock(mutex_);
+    result.report = heard_.report;
+    result.messages.insert(result.messages.end(), heard_.messages.begin(), heard_.messages.end());
+  }
+  result.report += fmt::format("{}: {}\n{}", kernel.name(), time(arguments, grid, first_run), verdicts);
+  return result;
+}
+
+RunResult Runner::run(Kernel kernel) {
+  {
+    const std::lock_guard lock(mutex_);
+    heard_ = {};
+  }
+  open_device(kernel);
+  try {
+    return run_on_device(kernel);
+  } catch (const shadergen::Error&) {
+    device_.reset();  // it may be lost
+    throw;
+  }
+}
+
+}  // namespace shadergen::tool

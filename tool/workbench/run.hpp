@@ -1,0 +1,55 @@
+#pragma once
+
+#include <mutex>
+#include <shadergen/runtime.hpp>
+
+#include "base/diagnostic.hpp"
+#include "workbench/compare.hpp"
+
+namespace shadergen::tool {
+
+struct Assignment {
+  std::string name;
+  std::string value;
+};
+
+struct RunOptions {
+  std::array<uint64_t, 3> size{1, 1, 1};
+  bool in_groups = false;  // what `size` counts; otherwise threads
+  std::vector<Assignment> binds, sets, saves, expects;
+  Tolerance tolerance;
+  uint32_t repeat = 1;
+  DeviceOptions device;
+};
+
+struct RunResult {
+  std::string report;
+  Diagnostics messages;  // with an error for each result that differs
+};
+
+// `shadergen run`. It keeps the device from one run to the next.
+class Runner {
+ public:
+  explicit Runner(RunOptions options) : options_(std::move(options)) {}
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+
+  // Throws tool::Error or the runtime's Error.
+  RunResult run(Kernel kernel);
+  // That a run reads and does not write.
+  std::vector<std::string> data_files() const;
+
+ private:
+  void open_device(Kernel kernel);
+  void hear(const Message& message);
+  RunResult run_on_device(Kernel kernel);
+  std::string time(const NamedArguments& arguments, const Grid& grid, double first_run);
+
+  const RunOptions options_;
+  std::mutex mutex_;  // the layer may speak from any thread
+  RunResult heard_;
+  bool prints_ = false;
+  std::optional<Device> device_;
+};
+
+}  // namespace shadergen::tool
