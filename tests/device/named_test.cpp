@@ -1,0 +1,101 @@
+// Kernels that are compiled at run time, and dispatched by the names in their interfaces.
+#include "device/common.hpp"
+
+namespace shadergen {
+namespace {
+
+using Named = DeviceTest;
+
+TEST_F(Named, FieldsAreSetByPath) {
+  const auto lamps = device.upload(std::vector<kernels::layouts::Light>(2));
+  const auto narrow = device.upload(std::vector<kernels::layouts::Narrow>(1));
+  const auto seen = poisoned<float>(device, 61);
+  NamedArguments arguments(kernels::library().kernel("layouts"));
+  arguments.bind("lamps", lamps).bind(2, narrow).bind("0.3", seen);
+  arguments.set("a", {1, 2, 3, 4, 5, 6}).set("params.b", 7).set("m[1][2]", 13.0);
+  arguments.set("scene.lights[1].size", {33, 34}).set("rows", {35, 36, 37, 0, 0, 40}).set("rows[1][0]", 38);
+  device.record().dispatch(arguments.set("push.first", -58), Groups{1}).submit();
+  std::vector<float> expected(61);
+  for (const int n : {1, 2, 3, 4, 5, 6, 7, 13, 33, 34, 35, 36, 37, 38, 40}) expected[n - 1] = static_cast<float>(n);
+  expected[57] = -58;
+  EXPECT_EQ(device.download(seen), expected);
+
+  const std::pair<std::function<void()>, std::string> cases[] = {
+      {[&] { arguments.set("bb", 1); }, "layouts has no field 'bb'; there are: first, second, a, b,"},
+      {[&] { arguments.set("f[4]", 1); }, "has no field 'f[4]'"},
+      {[&] { arguments.set("second", 1); }, "'second' takes 3 values, and was given 1"},
+      {[&] { arguments.set("b", -1); }, "'b' is u32, which cannot hold -1"},
+      {[&] { arguments.set("first", 1.5); }, "cannot hold 1.5"},
+      {[&] { arguments.set("first", 1U << 31); }, "cannot hold 2147483648"},
+      {[&] { arguments.set("f[0]", 1e60); }, "'f[0]' is f32, which cannot hold"},
+      {[&] { arguments.bind("lamp", lamps); }, "no binding 'lamp'; there are: params, lamps, narrow, seen"},
+  };
+  for (const auto& [action, text] : cases) EXPECT_THAT(refusal_of(action), HasSubstr(text));
+}
+
+TEST_F(Named, SetsListsSamplersAndTexelBuffersBind) {
+  const auto library = glsl(R"(
+    layout(set = 0, binding = 0) uniform texture2D picture;
+    layout(set = 0, binding = 1) uniform sampler how;
+    layout(set = 2, binding = 0) buffer Part { float value; } parts[2];
+    layout(set = 2, binding = 1) uniform samplerBuffer texels;
+    layout(set = 2, binding = 2, r32f) uniform imageBuffer y;
+    void main() {
+      imageStore(y, 0, textureLod(sampler2D(picture, how), vec2(0.5), 0));
+      imageStore(y, 1, vec4(parts[0].value - parts[1].value + texelFetch(texels, 1).y));
+    })");
+  const Image picture = device.image({Format::r16f, ImageShape::d2, {2, 1}});
+  device.upload(std::vector<Half>{2.0F, 4.0F}, picture);
+  const auto numbers = device.upload(counting<float>(128, 100));
+  const Resource parts[] = {numbers.slice(64, 1), numbers.slice(0, 1)};
+  const auto y = poisoned<float>(device, 2);
+  NamedArguments arguments(library.kernel());
+  arguments.bind("picture", picture).bind("how", device.sampler({VK_FILTER_LINEAR})).bind("y", y);
+  arguments.bind("texels", numbers.texels(Format::rg32f)).bind("parts", parts[0]);
+  EXPECT_THAT(refusal_of([&] { device.record().dispatch(arguments, Groups{1}); }), HasSubstr("a list of 2"));
+  device.record().dispatch(arguments.bind("parts", list_of(parts)), Groups{1}).submit();
+  EXPECT_THAT(device.download(y), ElementsAre(3, 64 + 103));
+}
+
+TEST_F(Named, ABufferIsReachedByItsAddress) {
+  const auto library = glsl(R"(
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference, buffer_reference_align = 4) buffer Cell { uint value; };
+    layout(push_constant) uniform P { Cell cell; };
+    void main() { cell.value *= 10; })");
+  if (!device.supports(library.kernel())) GTEST_SKIP() << device.why_unsupported(library.kernel());
+  const auto values = device.upload(std::vector<uint32_t>{1, 2});
+  NamedArguments arguments(library.kernel());
+  Commands commands = device.record();
+  increment(commands, values).dispatch(arguments.set("cell", values.slice(1, 1).address()), Groups{1});
+  increment(commands, values).submit();
+  EXPECT_EQ(commands.barrier_count(), 2);
+  EXPECT_THAT(device.download(values), ElementsAre(3, 31));
+}
+
+TEST_F(Named, ATemplateIsSpecialisedToShapesKnownAtRunTime) {
+  const auto x = device.upload(counting<float>(6));
+  const auto y = poisoned<float>(device, 2);
+  Commands commands = device.record();
+  {
+    const auto library = compile({.inputs = {"sum.wgsl"}, .files = {{"sum.wgsl", R"(
+      override gain: f32;
+      @group(0) @binding(0) var<storage, read> x: array<f32>;
+      @group(0) @binding(1) var<storage, read_write> y: array<f32>;
+      @compute @workgroup_size({{ shape[0] }})
+      fn main(@builtin(local_invocation_index) row: u32) {
+        y[row] = gain * (0 {% for i in range(end=shape[1]) %} + x[row * {{ shape[1] }} + {{ i }}] {% endfor %});
+      })"}}, .params = {{"shape", "[2, 3]"}}});
+    NamedArguments arguments(library.kernel());
+    arguments.bind("x", x).bind("y", y);
+    EXPECT_EQ(refusal_of([&] { commands.dispatch(arguments, Groups{1}); }),
+              "sum: the constant 'gain' has no default, and was not set");
+    commands.dispatch(arguments.set("gain", 2), Groups{1});
+  }
+  commands.submit();
+  EXPECT_THAT(device.download(y), ElementsAre(6, 24));
+  EXPECT_THAT(refusal_of([] { glsl("\nvoid main() { oops; }"); }), HasSubstr("k.comp:3"));
+}
+
+}  // namespace
+}  // namespace shadergen

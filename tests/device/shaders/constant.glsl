@@ -1,0 +1,3 @@
+#version 450
+layout(binding = 0) buffer Y { int y; };
+void main() { y = ${N}; }

@@ -1,0 +1,129 @@
+// Generated code, put through the C++ compiler.
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "base/hash.hpp"
+#include "emit/libraries.hpp"
+#include "support/scratch.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+class Compiled : public testing::Test {
+ protected:
+  void write(const Library& library, const CppOptions& options = {}) {
+    for (const auto& [path, bytes] : files_of(library, options)) scratch.write("out/" + path, bytes);
+  }
+  // Gives what the command printed, and then "ok" or "failed".
+  std::string shell(const std::string& command) {
+    const int status = std::system(fmt::format("cd '{}' && ({}) >log 2>&1", scratch.root().string(), command).c_str());
+    return scratch.read("log") + (status == 0 ? "ok" : "failed");
+  }
+  static std::string cxx(std::string_view flags) {
+    return fmt::format("'{}' -std=c++20 -Wall -Wextra -Wshadow -Werror {}", SHADERGEN_CXX, flags);
+  }
+
+  Scratch scratch;
+};
+
+// Writes each kernel's module and source to stdout.
+constexpr std::string_view kDump = R"(
+  #include <cstdio>
+  #include "kernels.base.hpp"
+  int main() {
+    for (const auto& kernel : kernels::library().kernels) {
+      std::fwrite(kernel.spirv.data(), 4, kernel.spirv.size(), stdout);
+      std::fwrite(kernel.source.data(), 1, kernel.source.size(), stdout);
+    }
+  })";
+
+TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {  // A16
+  LibraryKernel kernel = kernel_of("big", "void main() {}");
+  CompiledModule module = *kernel.module;
+  std::mt19937 random(1);
+  for (size_t i = 0; i < 7'500'000; ++i) module.spirv.push_back(i % 5 == 0 ? random() % 9999 : '1' << 8 | 3);
+  kernel.module = std::make_shared<CompiledModule>(std::move(module));
+  while (kernel.embedded_source.size() < 70'000) kernel.embedded_source += ")\" \\ ?\?/ \xc3\xa9 */\n";
+  const std::string expected = std::string(bytes_of(std::span(kernel.module->spirv))) + kernel.embedded_source;
+  const Library library = library_of_ops({{"big", {}, {kernel}}});
+
+  write(library);
+  scratch.write("dump.cpp", kDump);
+  ASSERT_EQ(shell(cxx("-c -Iout dump.cpp")), "ok");
+  for (const CppOptions options : {CppOptions{}, {.portable = true}, {.compress = true}, {true, true}}) {
+    write(library, options);
+    ASSERT_EQ(shell("ulimit -d 500000 && " + cxx("-c out/kernels.cpp")), "ok");
+    ASSERT_EQ(shell(cxx("dump.o kernels.o -lzstd -o dump && ./dump >dumped")), "ok");
+    EXPECT_TRUE(scratch.read("dumped") == expected) << options.compress << options.portable;
+  }
+
+  // A member's size bounds its literal, which MSVC limits to 16,380 bytes.
+  const std::string text = files_of(library, {.portable = true}).at("kernels.cpp");
+  const std::string_view member = "  unsigned char piece_";
+  size_t longest = 0;
+  for (size_t at = text.find(member); at != std::string::npos; at = text.find(member, at + 1)) {
+    longest = std::max<size_t>(longest, std::stoul(text.substr(text.find('[', at) + 1, 12)));
+  }
+  EXPECT_THAT(longest, testing::AllOf(testing::Gt(0), testing::Le(16'380)));
+}
+
+TEST_F(Compiled, TheBytesAreFoundWhenPathsAreRemapped) {
+  write(scale_library());
+  EXPECT_EQ(shell(cxx("-c -Iout -ffile-prefix-map=out=gone out/kernels.cpp")), "ok");
+}
+
+TEST_F(Compiled, AnyNameBecomesCpp) {  // A16
+  const std::string_view text = R"(
+    #extension GL_EXT_scalar_block_layout : require
+    struct Light { float Light; double power; float tail; };
+    struct Choice { int delete; int delete_; int errno; };
+    layout(binding = 0) buffer A { float new[]; };
+    layout(binding = 1) buffer B { Choice push[]; };
+    layout(scalar, binding = 2) uniform Arguments { Light Light_; float after; Light two[2]; } take;
+    layout(constant_id = 0) const bool linux = true;
+    layout(push_constant) uniform P { int Push; int std; int padding_8; vec4 auto; };
+    void main() {})";
+  LibraryKernel keyword = kernel_of("union", text, {{"variant", "union"}, {"3D", "a\"b\n"}, {"N", true}});
+  CompiledModule renamed = *keyword.module;
+  renamed.interface.bindings[0].name = "class";  // GLSL reserves the word; WGSL does not
+  keyword.module = std::make_shared<CompiledModule>(renamed);
+  Library library = library_of_ops(
+      {{"union", {}, {keyword, kernel_of("3x3", text, {{"variant", "3x3"}, {"3D", "[1, 2]", "1x2"}, {"n", int64_t{-1}}})}},
+       {"library", {}, {kernel_of("na\xc3\xafve", "void main() {}")}}});
+  library.cpp_namespace = "my-app::int";
+  write(library);
+  scratch.write("use.cpp", R"(
+    #include <cerrno>
+    #include "kernels.hpp"
+    namespace op = my_app::int_::union_;
+    int main() {
+      [[maybe_unused]] op::Arguments arguments{.class_ = {}, .spec = {.linux_ = false}};
+      const auto kernel = op::get<op::Choice{.variant = op::Variant::_3x3, ._3d = decltype(op::Choice::_3d)::_1x2}>();
+      return kernel.name() == "3x3" && my_app::int_::library_::get().name() == "na\xc3\xafve" ? 0 : 1;
+    })");
+  EXPECT_EQ(shell(cxx("-std=gnu++20 -Iout use.cpp out/kernels.cpp -o use && ./use")), "ok");
+}
+
+TEST_F(Compiled, AWrongCallDoesNotCompile) {
+  write(scale_library());
+  const auto compile = [&](std::string_view statement) {
+    scratch.write("use.cpp", fmt::format(R"(
+      #include "kernels/scale.hpp"
+      using namespace kernels::scale;
+      template <typename T> struct Buffer {{ using Element = T; shadergen::Resource resource() const; }};
+      struct Other {{ int b; float a; }};
+      void call(Arguments);
+      void use() {{ {}; }})", statement));
+    return shell(cxx("-fsyntax-only -Iout use.cpp"));
+  };
+  EXPECT_EQ(compile("get<Choice{.dtype = Dtype::int_}>(); call({.x = Buffer<int>(), .pairs = Buffer<Pair>()})"), "ok");
+  EXPECT_THAT(compile("get<Choice{.dtype = Dtype::int_, .width = 2}>()"), testing::HasSubstr("was not generated"));
+  for (const char* wrong : {"call({.pears = Buffer<Pair>()})", "call({.pairs = Buffer<Other>()})",
+                            "call({.points = Buffer<shadergen::Vec<float, 3>>()})"}) {
+    EXPECT_THAT(compile(wrong), testing::EndsWith("failed")) << wrong;
+  }
+}
+
+}  // namespace
+}  // namespace shadergen::tool

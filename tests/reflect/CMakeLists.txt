@@ -1,0 +1,2 @@
+shadergen_test(reflect SOURCES reflect_test.cpp
+  USES shadergen_compile shadergen_reflect shadergen::runtime)
