@@ -1,0 +1,57 @@
+#version 450
+// Rearranges OIHW weights for conv2d_tensor: a workgroup of one subgroup makes one fragment, and
+// each lane writes the eight elements that it holds as one 16-byte word. The convolution then
+// fills a fragment with one load a lane, whichever way the device deals elements to lanes.
+#include "tensor_extensions.glslh"
+
+layout(local_size_x = 32, local_size_x_id = 0) in;
+
+#include "../common/grid.glslh"
+#include "shape.glslh"
+#include "fragments.glslh"
+
+layout(binding = 0) readonly buffer Weights { ${"float" if DTYPE == "float" else "uint16_t"} weights[]; };
+layout(binding = 1) writeonly buffer Prepared { uvec4 prepared[]; };
+
+shared uvec4 rows[PARTS * LANES];
+
+// The bits of each part of the weight at place `k` of fragment `step`.
+uvec2 weight_parts(uint group, uint out_channel, uint step, uint k) {
+  const uint channel = DENSE ? (step * FRAG + k) / TAPS : step / TAPS * FRAG + k;
+  const uint tap = DENSE ? (step * FRAG + k) % TAPS : step % TAPS;
+  if (out_channel >= OUT_C || channel >= IN_C) return uvec2(0);
+  const uint index = ((group * OUT_C + out_channel) * IN_C + channel) * TAPS + tap;
+  $if DTYPE == "half":
+    return uvec2(uint(weights[index]), 0);
+  $else:
+    return split(vec2(weights[index], 0.0));
+}
+
+void main() {
+  const uint fragment = workgroup_index();
+  if (fragment >= GROUPS * M_FRAGS * ROW_FRAGS) return;
+  const uint lane = gl_SubgroupInvocationID;
+  const uint row = fragment / ROW_FRAGS;
+  const uint out_channel = row % M_FRAGS * FRAG + lane * 8 / FRAG;
+
+  for (uint part = 0; part < PARTS; ++part) {
+    uvec4 words = uvec4(0);
+    for (uint e = 0; e < 8; ++e) {
+      const uvec2 bits =
+          weight_parts(row / M_FRAGS, out_channel, fragment % ROW_FRAGS, lane * 8 % FRAG + e);
+      words[e / 2] |= bits[part] << (e % 2 * 16);
+    }
+    rows[part * LANES + lane] = words;
+  }
+  barrier();
+
+  for (uint part = 0; part < PARTS; ++part) {
+    WeightFragment matrix;
+    coopMatLoad(matrix, rows, part * LANES, FRAG / 8, gl_CooperativeMatrixLayoutRowMajor);
+    uvec4 words = uvec4(0);
+    [[unroll]] for (uint e = 0; e < 8; ++e) {
+      words[word_of(e)] |= uint(part_to_bits(matrix[e])) << (e % 2 * 16);
+    }
+    prepared[(fragment * PARTS + part) * LANES + lane] = words;
+  }
+}

@@ -1,0 +1,31 @@
+#version 450
+// Rearranges OIHW weights for conv2d_tiled, as f32: [group][channel / 4][tap][channel % 4][out].
+// Both channel counts are padded to fours with zeros.
+$if DTYPE == "half":
+  #extension GL_EXT_shader_16bit_storage : require
+
+layout(local_size_x = 128, local_size_x_id = 0) in;
+
+#include "../common/grid.glslh"
+#include "shape.glslh"
+
+layout(binding = 0) readonly buffer Weights { ${"float" if DTYPE == "float" else "float16_t"} weights[]; };
+layout(binding = 1) writeonly buffer Prepared { float prepared[]; };
+
+const uint OUT_PADDED = CEIL_DIV(OUT_C, 4) * 4;
+const uint K = CEIL_DIV(IN_C, 4) * TAPS * 4;
+
+void main() {
+  const uint index = workgroup_index() * THREADS + gl_LocalInvocationID.x;
+  if (index >= GROUPS * K * OUT_PADDED) return;
+  const uint out_channel = index % OUT_PADDED;
+  const uint k = index / OUT_PADDED % K;
+  const uint group = index / (OUT_PADDED * K);
+  const uint channel = k / (4 * TAPS) * 4 + k % 4;
+
+  float value = 0.0;
+  if (out_channel < OUT_C && channel < IN_C) {
+    value = float(weights[((group * OUT_C + out_channel) * IN_C + channel) * TAPS + k / 4 % TAPS]);
+  }
+  prepared[index] = value;
+}
