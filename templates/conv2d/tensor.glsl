@@ -7,15 +7,13 @@
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 
-// LANES * SUBGROUPS_M * SUBGROUPS_N * SUBGROUPS_K
-layout(local_size_x = 32, local_size_x_id = 0) in;
-
 #include "../common/grid.glslh"
 #include "shape.glslh"
 #include "fragments.glslh"
 
 // A subgroup owns FRAGS_M x FRAGS_N fragments of the output. Subgroups along K share a tile and
 // split its sum, which keeps a small image from leaving most of the device idle.
+// THREADS is LANES * SUBGROUPS_M * SUBGROUPS_N * SUBGROUPS_K.
 layout(constant_id = 20) const uint FRAGS_M = 1;
 layout(constant_id = 21) const uint FRAGS_N = 1;
 layout(constant_id = 22) const uint SUBGROUPS_M = 1;
@@ -32,6 +30,9 @@ layout(constant_id = 28) const uint DRAIN = 1;
 // Tensor cores round their sums toward zero, a bias that grows with the sum's length. This adds
 // each step's product with an ordinary addition instead.
 layout(constant_id = 29) const bool ROUND_SUMS = false;
+// Neighbouring pixels in one load, of up to 16 bytes, and in one store, of up to four pixels.
+layout(constant_id = 30) const uint LOAD = 1;
+layout(constant_id = 31) const uint STORE = 1;
 
 const uint ROWS = SUBGROUPS_M * FRAGS_M * FRAG;
 const uint COLUMNS = SUBGROUPS_N * FRAGS_N * FRAG;
@@ -39,7 +40,7 @@ const uint STAGE_K = SUBGROUPS_K * DEPTH * FRAG;
 
 // The staging header maps the tile to memory:
 //   a slot is one pixel's place in shared memory, and holds STAGE_K values of each part;
-//   a run is ${LOAD} neighbouring pixel(s), the unit of loading;
+//   a run is LOAD neighbouring pixels, the unit of loading;
 //   run_source finds value k + e of a run at element first + further of the input, where `further`
 //   is known at compile time wherever that is possible.
 $if STAGING == "patch":
@@ -63,39 +64,50 @@ shared float row_bias[ROWS];
 
 $SCALAR = "float" if DTYPE == "float" else "float16_t"
 $VECTOR = "vec" if DTYPE == "float" else "f16vec"
-$if DTYPE == "float":
-  $RUN = "float" if LOAD == 1 else f"vec{LOAD}"
-$else:
-  $RUN = {1: "uint16_t", 2: "uint", 4: "uvec2", 8: "uvec4"}[LOAD]
-$HELD = "uint" if RUN == "uint16_t" else RUN
-$STORED = SCALAR if STORE == 1 else f"{VECTOR}{STORE}"
-$BYTES = 4 if DTYPE == "float" else 2
-// The hot loads go by address. NVIDIA's driver checks the bounds of each access to a binding,
-// which costs two instructions and a register for the offset.
-layout(buffer_reference, buffer_reference_align = ${BYTES * LOAD}) readonly restrict buffer Runs {
-  ${RUN} at[];
-};
-layout(buffer_reference, buffer_reference_align = 16) readonly restrict buffer Words {
-  uvec4 at[];
-};
+const uint BYTES = ${4 if DTYPE == "float" else 2};
+
+// Tensors go by address, which lets a specialisation constant choose the width of an access.
+$for SIZE, TYPE in [(2, "uint16_t"), (4, "uint"), (8, "uvec2"), (16, "uvec4")]:
+  layout(buffer_reference, buffer_reference_align = ${SIZE}) readonly restrict buffer In${SIZE} {
+    ${TYPE} at[];
+  };
+$for COUNT, TYPE in [(1, SCALAR), (2, VECTOR + "2"), (4, VECTOR + "4")]:
+  layout(buffer_reference, buffer_reference_align = ${COUNT * (4 if DTYPE == "float" else 2)})
+  writeonly restrict buffer Out${COUNT} { ${TYPE} at[]; };
 layout(push_constant) uniform Addresses {
   uint64_t x;
   uint64_t weights;
+  uint64_t y;
 };
 layout(binding = 0) readonly buffer Bias { ${SCALAR} bias[]; };
-layout(binding = 1) writeonly buffer Output { ${STORED} y[]; };
+
+uvec4 load_run(int first, uint further) {
+  const uint64_t address = x + uint64_t(int64_t(first) * int64_t(BYTES));
+  const uint index = further / LOAD;
+  if (LOAD * BYTES == 16) return In16(address).at[index];
+  if (LOAD * BYTES == 8) return uvec4(In8(address).at[index], 0, 0);
+  if (LOAD * BYTES == 4) return uvec4(In4(address).at[index], 0, 0, 0);
+  return uvec4(In2(address).at[index], 0, 0, 0);
+}
+
+void store_run(uint first, uint further, vec4 values) {
+  const uint64_t address = y + uint64_t(first) * BYTES;
+  if (STORE == 4) Out4(address).at[further / 4] = ${VECTOR}4(values);
+  if (STORE == 2) Out2(address).at[further / 2] = ${VECTOR}2(values.xy);
+  if (STORE == 1) Out1(address).at[further] = ${SCALAR}(values.x);
+}
 
 #define PixelFragment coopmat<part_t, gl_ScopeSubgroup, FRAG, FRAG, gl_MatrixUseB>
 #define SumFragment coopmat<float, gl_ScopeSubgroup, FRAG, FRAG, gl_MatrixUseAccumulator>
 
 // A thread carries eight channels of one run on each turn. Neighbouring threads take neighbouring
 // octets where that keeps their stores to shared memory in different banks.
-const uint NEAR = OCTETS % ${LOAD} == 0 ? ${LOAD} : OCTETS % 4 == 0 ? 4 : OCTETS % 2 == 0 ? 2 : 1;
+const uint NEAR = OCTETS % LOAD == 0 ? LOAD : OCTETS % 4 == 0 ? 4 : OCTETS % 2 == 0 ? 2 : 1;
 const uint TURNS = CEIL_DIV(RUNS * OCTETS, THREADS);
 
 uint tile, group, first_row;
 uvec3 subgroup;  // (n, m, k)
-${HELD} held[TURNS][8];
+uvec4 held[TURNS][8];
 uvec4 coming[AHEAD][FRAGS_M][PARTS];
 SumFragment sums[FRAGS_M][FRAGS_N];
 
@@ -115,21 +127,19 @@ void fetch_pixels(uint stage) {
       uint further;
       const bool inside =
           run_source(tile, group, run, stage * STAGE_K + octet * 8, e, first, further);
-      Runs source = Runs(x + uint64_t(int64_t(first) * ${BYTES}));
-      held[turn][e] = ${HELD}(0);
-      if (wanted && inside) held[turn][e] = ${HELD}(source.at[further / ${LOAD}]);
+      held[turn][e] = uvec4(0);
+      if (wanted && inside) held[turn][e] = load_run(first, further);
     }
   }
 }
 
 // Channels 2 * pair and 2 * pair + 1 of one held pixel, as a word of each part.
 uvec2 channel_pair(uint turn, uint pixel, uint pair) {
-  $PICK = "" if HELD in ("float", "uint") else "[pixel]" if DTYPE == "float" else "[pixel / 2]"
+  const uint even = held[turn][2 * pair][pixel * BYTES / 4];
+  const uint odd = held[turn][2 * pair + 1][pixel * BYTES / 4];
   $if DTYPE == "float":
-    return split(vec2(held[turn][2 * pair]${PICK}, held[turn][2 * pair + 1]${PICK}));
+    return split(uintBitsToFloat(uvec2(even, odd)));
   $else:
-    const uint even = held[turn][2 * pair]${PICK};
-    const uint odd = held[turn][2 * pair + 1]${PICK};
     return uvec2(pixel % 2 == 0 ? bitfieldInsert(even, odd, 16, 16)
                                 : even >> 16 | odd & 0xffff0000u);
 }
@@ -138,7 +148,7 @@ void stash_pixels(uint base) {
   [[unroll]] for (uint turn = 0; turn < TURNS; ++turn) {
     uint run, octet;
     if (!turn_item(turn, run, octet)) continue;
-    [[unroll]] for (uint pixel = 0; pixel < ${LOAD}; ++pixel) {
+    [[unroll]] for (uint pixel = 0; pixel < LOAD; ++pixel) {
       uint slot;
       if (!run_slot(run, pixel, slot)) continue;
       [[unroll]] for (uint part = 0; part < PARTS; ++part) {
@@ -160,7 +170,7 @@ void fetch_weights(uint stage, uint step) {
     if (OUT_C % ROWS != 0) row = min(row, M_FRAGS - 1);
     const uint base =
         ((group * M_FRAGS + row) * ROW_FRAGS + first) * PARTS * LANES + gl_SubgroupInvocationID;
-    Words source = Words(weights + uint64_t(base) * 16);
+    In16 source = In16(weights + uint64_t(base) * 16);
     [[unroll]] for (uint part = 0; part < PARTS; ++part) {
       coming[step % AHEAD][m][part] = source.at[(step % STAGE_TAPS * PARTS + part) * LANES];
     }
@@ -213,7 +223,7 @@ void run_stage(uint stage) {
 
 // While draining, the threads form a rectangle, pixels across and output channels down. Its
 // height divides the rows, since the counts of subgroups are powers of two.
-const uint DRAIN_COLUMNS = SUBGROUPS_N * DRAIN * FRAG / ${STORE};
+const uint DRAIN_COLUMNS = SUBGROUPS_N * DRAIN * FRAG / STORE;
 const uint DRAIN_WIDE = DRAIN_COLUMNS == LANES          ? LANES
                         : DRAIN_COLUMNS > LANES * 3 / 2 ? LANES
                         : DRAIN_COLUMNS > LANES / 4     ? LANES / 2
@@ -238,33 +248,35 @@ void drain(uint m, uint first_n) {
   barrier();
 
   // A thread keeps to one column, so that it finds its place in the output only once.
-  const uint span = DRAIN * FRAG / ${STORE};
+  const uint own_down = thread_index() / DRAIN_WIDTH;
+  const uint own_row = (own_down / FRAG * FRAGS_M + m) * FRAG + own_down % FRAG;
+  const uint span = DRAIN * FRAG / STORE;
   [[unroll]] for (uint pass = 0; pass < CEIL_DIV(DRAIN_COLUMNS, DRAIN_WIDTH); ++pass) {
-    const uint across = pass * DRAIN_WIDTH + gl_LocalInvocationID.x % DRAIN_WIDTH;
-    const uint column = across % span * ${STORE};
+    const uint across = pass * DRAIN_WIDTH + thread_index() % DRAIN_WIDTH;
+    const uint column = across % span * STORE;
     uint first;
-    bool wanted = column_target(tile, group, (across / span * FRAGS_N + first_n) * FRAG + column, first);
+    bool wanted =
+        column_target(tile, group, (across / span * FRAGS_N + first_n) * FRAG + column, first);
     if (DRAIN_COLUMNS % DRAIN_WIDTH != 0) wanted = wanted && across < DRAIN_COLUMNS;
     if (first_n + DRAIN > FRAGS_N) wanted = wanted && first_n * FRAG + column < FRAGS_N * FRAG;
     if (!wanted) continue;
 
     [[unroll]] for (uint turn = 0; turn < SUBGROUPS_M * FRAG / DRAIN_HEIGHT; ++turn) {
-      const uint down = turn * DRAIN_HEIGHT + gl_LocalInvocationID.x / DRAIN_WIDTH % DRAIN_HEIGHT;
-      const uint row = (down / FRAG * FRAGS_M + m) * FRAG + down % FRAG;
-      $TOTAL = "float" if STORE == 1 else f"vec{STORE}"
-      ${TOTAL} total = ${TOTAL}(BIAS ? row_bias[row] : 0.0);
+      // The part of the row that is the same for every thread is kept apart, as it is constant.
+      const uint turn_row = turn * DRAIN_HEIGHT / FRAG * FRAGS_M * FRAG + turn * DRAIN_HEIGHT % FRAG;
+      const uint down = turn * DRAIN_HEIGHT + own_down;
+      const uint row = own_row + turn_row;
+      vec4 total = vec4(row_bias[row]);
       [[unroll]] for (uint k = 0; k < SUBGROUPS_K; ++k) {
         const uint word = drain_base(uvec3(across / span, down / FRAG, k)) +
                           down % FRAG * DRAIN_PITCH + column / 4;
-        $if STORE == 4:
-          total += uintBitsToFloat(scratch[word]);
-        $elif STORE == 2:
-          total += uintBitsToFloat(uvec2(scratch[word][column & 2], scratch[word][column & 2 | 1]));
-        $else:
-          total += uintBitsToFloat(scratch[word][column % 4]);
+        if (STORE == 4) total += uintBitsToFloat(scratch[word]);
+        [[unroll]] for (uint e = 0; e < STORE % 4; ++e) {
+          total[e] += uintBitsToFloat(scratch[word][column % 4 + e]);
+        }
       }
       if (OUT_C % ROWS == 0 || first_row + row < OUT_C) {
-        y[first / ${STORE} + (first_row + row) * (OUT_PLANE / ${STORE})] = ${STORED}(total);
+        store_run(first + (first_row + own_row) * OUT_PLANE, turn_row * OUT_PLANE, total);
       }
     }
   }
@@ -281,8 +293,8 @@ void main() {
 
   fetch_pixels(0);
   [[unroll]] for (uint step = 0; step < AHEAD; ++step) fetch_weights(0, step);
-  [[unroll]] for (uint turn = 0; turn < (BIAS ? CEIL_DIV(ROWS, THREADS) : 0); ++turn) {
-    const uint row = turn * THREADS + gl_LocalInvocationID.x;
+  [[unroll]] for (uint turn = 0; turn < CEIL_DIV(ROWS, THREADS); ++turn) {
+    const uint row = turn * THREADS + thread_index();
     if (row < ROWS) row_bias[row] = float(bias[group * OUT_C + min(first_row + row, OUT_C - 1)]);
   }
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {

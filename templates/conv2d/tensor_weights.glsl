@@ -4,13 +4,12 @@
 // fills a fragment with one load a lane, whichever way the device deals elements to lanes.
 #include "tensor_extensions.glslh"
 
-layout(local_size_x = 32, local_size_x_id = 0) in;
-
 #include "../common/grid.glslh"
 #include "shape.glslh"
 #include "fragments.glslh"
 
-layout(binding = 0) readonly buffer Weights { ${"float" if DTYPE == "float" else "uint16_t"} weights[]; };
+$SCALAR = "float" if DTYPE == "float" else "float16_t"
+layout(binding = 0) readonly buffer Weights { ${SCALAR} weights[]; };
 layout(binding = 1) writeonly buffer Prepared { uvec4 prepared[]; };
 
 shared uvec4 rows[PARTS * LANES];
@@ -22,7 +21,7 @@ uvec2 weight_parts(uint group, uint out_channel, uint step, uint k) {
   if (out_channel >= OUT_C || channel >= IN_C) return uvec2(0);
   const uint index = ((group * OUT_C + out_channel) * IN_C + channel) * TAPS + tap;
   $if DTYPE == "half":
-    return uvec2(uint(weights[index]), 0);
+    return uvec2(uint(part_to_bits(weights[index])), 0);
   $else:
     return split(vec2(weights[index], 0.0));
 }

@@ -5,14 +5,12 @@
 $if DTYPE == "half":
   #extension GL_EXT_shader_16bit_storage : require
 
-// THREADS_M * THREADS_N * THREADS_K
-layout(local_size_x = 1, local_size_x_id = 0) in;
-
 #include "../common/grid.glslh"
 #include "shape.glslh"
 
 // A thread owns 4 * VECS_M output channels of PIXELS_N pixels. Threads along K share a tile and
 // split its sum, which keeps a small image from leaving most of the device idle.
+// THREADS is THREADS_M * THREADS_N * THREADS_K.
 layout(constant_id = 20) const uint VECS_M = 1;
 layout(constant_id = 21) const uint PIXELS_N = 1;
 layout(constant_id = 22) const uint THREADS_M = 1;
@@ -80,11 +78,11 @@ void fetch(uint stage) {
 
 void stash() {
   [[unroll]] for (uint turn = 0; turn < PIXEL_TURNS; ++turn) {
-    const uint index = turn * THREADS + gl_LocalInvocationID.x;
+    const uint index = turn * THREADS + thread_index();
     if (PIXEL_VECS % THREADS == 0 || index < PIXEL_VECS) scratch[index] = held_pixels[turn];
   }
   [[unroll]] for (uint turn = 0; turn < WEIGHT_TURNS; ++turn) {
-    const uint index = turn * THREADS + gl_LocalInvocationID.x;
+    const uint index = turn * THREADS + thread_index();
     if (WEIGHT_VECS % THREADS == 0 || index < WEIGHT_VECS) {
       scratch[PIXEL_VECS + index] = held_weights[turn];
     }
@@ -98,7 +96,7 @@ void store(uint row_vec, uint column, vec4 sum) {
   const uint first = output_plane(pixel / OUT_PLANE, group, channel) + pixel % OUT_PLANE;
   [[unroll]] for (uint e = 0; e < 4; ++e) {
     if (OUT_C % (4 * ROW_VECS) != 0 && channel + e >= OUT_C) continue;
-    const float offset = BIAS ? float(bias[group * OUT_C + channel + e]) : 0.0;
+    const float offset = float(bias[group * OUT_C + channel + e]);
     y[first + e * OUT_PLANE] = ${SCALAR}(sum[e] + offset);
   }
 }
@@ -109,9 +107,9 @@ void main() {
   first_vec = index % ROW_TILES * ROW_VECS;
   first_pixel = index / ROW_TILES % PIXEL_TILES * COLUMNS;
   group = index / (ROW_TILES * PIXEL_TILES) % GROUPS;
-  const uint thread_n = gl_LocalInvocationID.x % THREADS_N;
-  const uint thread_m = gl_LocalInvocationID.x / THREADS_N % THREADS_M;
-  const uint thread_k = gl_LocalInvocationID.x / (THREADS_N * THREADS_M) % THREADS_K;
+  const uint thread_n = thread_index() % THREADS_N;
+  const uint thread_m = thread_index() / THREADS_N % THREADS_M;
+  const uint thread_k = thread_index() / (THREADS_N * THREADS_M);
 
   vec4 sums[VECS_M][PIXELS_N];
   [[unroll]] for (uint m = 0; m < VECS_M; ++m) {
@@ -148,7 +146,7 @@ void main() {
     }
     // Each thread along K adds up and stores its share of the pixels.
     [[unroll]] for (uint n = 0; n < PIXELS_N; ++n) {
-      scratch[n * THREADS + gl_LocalInvocationID.x] = sums[m][n];
+      scratch[n * THREADS + thread_index()] = sums[m][n];
     }
     barrier();
     for (uint n = thread_k; n < PIXELS_N; n += THREADS_K) {

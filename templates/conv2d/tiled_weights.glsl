@@ -4,8 +4,6 @@
 $if DTYPE == "half":
   #extension GL_EXT_shader_16bit_storage : require
 
-layout(local_size_x = 128, local_size_x_id = 0) in;
-
 #include "../common/grid.glslh"
 #include "shape.glslh"
 
@@ -16,7 +14,7 @@ const uint OUT_PADDED = CEIL_DIV(OUT_C, 4) * 4;
 const uint K = CEIL_DIV(IN_C, 4) * TAPS * 4;
 
 void main() {
-  const uint index = workgroup_index() * THREADS + gl_LocalInvocationID.x;
+  const uint index = workgroup_index() * THREADS + thread_index();
   if (index >= GROUPS * K * OUT_PADDED) return;
   const uint out_channel = index % OUT_PADDED;
   const uint k = index / OUT_PADDED % K;

@@ -1,0 +1,53 @@
+#version 450
+// pool2d for large windows and global pooling: LANES threads share the taps of one output.
+#extension GL_EXT_control_flow_attributes : require
+{%- if DTYPE == "half" %}
+#extension GL_EXT_shader_16bit_storage : require
+{%- endif %}
+{%- set scalar = "float16_t" if DTYPE == "half" else "float" %}
+
+#include "pooling.glslh"
+
+// A power of two that divides THREADS.
+layout(constant_id = 20) const uint LANES = 1;
+
+layout(binding = 0) readonly buffer Input { {{ scalar }} x[]; };
+layout(binding = 1) writeonly buffer Output { {{ scalar }} y[]; };
+
+const uint OUTPUTS = PLANES * OUT_PLANE;
+const bool GLOBAL = KERNEL_H == IN_H && KERNEL_W == IN_W && PAD_H + PAD_W == 0;
+// Taps that a thread loads before it uses the first.
+const uint BURST = CEIL_DIV(TAPS, LANES) < 16 ? CEIL_DIV(TAPS, LANES) : 16;
+
+shared int partials[THREADS];
+
+void main() {
+  const uint thread = thread_index();
+  const uint lane = thread % LANES;
+  const uint index = workgroup_index() * (THREADS / LANES) + thread / LANES;
+  const uint plane = min(index / OUT_PLANE, PLANES - 1);
+  const uint row = index / OUT_W % OUT_H;
+  const uint column = index % OUT_W;
+
+  int total = NOTHING;
+  for (uint first = 0; first < TAPS; first += BURST * LANES) {
+    int burst = NOTHING;
+    [[unroll]] for (uint turn = 0; turn < BURST; ++turn) {
+      const uint tap = first + turn * LANES + lane;
+      const uint i = row * STRIDE_H + tap / KERNEL_W * DILATION_H - PAD_H;
+      const uint j = column * STRIDE_W + tap % KERNEL_W * DILATION_W - PAD_W;
+      const bool inside = tap < TAPS && (GLOBAL || i < IN_H && j < IN_W);
+      const uint offset = !inside ? 0 : GLOBAL ? tap : i * IN_W + j;
+      const int partial = partial_of(float(x[plane * IN_PLANE + offset]));
+      burst = combine(burst, inside ? partial : NOTHING);
+    }
+    total = combine(total, burst);
+  }
+
+  [[unroll]] for (uint apart = LANES / 2; apart > 0; apart /= 2) {
+    if (lane >= apart && lane < 2 * apart) partials[thread] = total;
+    barrier();
+    if (lane < apart) total = combine(total, partials[thread + apart]);
+  }
+  if (lane == 0 && index < OUTPUTS) y[index] = {{ scalar }}(result_of(total, row, column));
+}

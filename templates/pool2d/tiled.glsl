@@ -1,0 +1,68 @@
+#version 450
+// pool2d for small windows. A thread loads the patch under ROWS x {{ WIDTH }} outputs into registers,
+// once, however much the windows overlap. {{ WIDTH }} must divide the input's and the output's width.
+#extension GL_EXT_control_flow_attributes : require
+{%- if DTYPE == "half" %}
+#extension GL_EXT_shader_16bit_storage : require
+{%- endif %}
+{%- set wide = "float" if WIDTH == 1 else "vec" ~ WIDTH %}
+{%- set stored = wide if DTYPE == "float" else "float16_t" if WIDTH == 1 else "f16" ~ wide %}
+
+#include "pooling.glslh"
+
+layout(constant_id = 20) const uint ROWS = 1;
+
+layout(binding = 0) readonly buffer Input { {{ stored }} x[]; };
+layout(binding = 1) writeonly buffer Output { {{ stored }} y[]; };
+
+const uint WIDTH = {{ WIDTH }};
+const uint IN_RUNS = IN_W / WIDTH;
+const uint OUT_RUNS = OUT_W / WIDTH;
+const uint BANDS = CEIL_DIV(OUT_H, ROWS);
+// Loads are aligned, so they start LEAD columns left of the first window.
+const uint PAD_RUNS = CEIL_DIV(PAD_W, WIDTH);
+const uint LEAD = PAD_RUNS * WIDTH - PAD_W;
+const uint PATCH_H = (ROWS - 1) * STRIDE_H + REACH_H + 1;
+const uint PATCH_RUNS = CEIL_DIV(LEAD + (WIDTH - 1) * STRIDE_W + REACH_W + 1, WIDTH);
+
+void main() {
+  const uint index = workgroup_index() * THREADS + thread_index();
+  if (index >= PLANES * BANDS * OUT_RUNS) return;
+  const uint run = index % OUT_RUNS;
+  const uint row = index / OUT_RUNS % BANDS * ROWS;
+  const uint plane = index / (OUT_RUNS * BANDS);
+
+  // Loads in the padding go to the nearest edge: with no branch, all can be in flight at once.
+  int partials[PATCH_H][PATCH_RUNS * WIDTH];
+  [[unroll]] for (uint i = 0; i < PATCH_H; ++i) {
+    [[unroll]] for (uint j = 0; j < PATCH_RUNS; ++j) {
+      const ivec2 at = ivec2(run * STRIDE_W + j - PAD_RUNS, row * STRIDE_H + i - PAD_H);
+      const ivec2 inside = clamp(at, ivec2(0), ivec2(IN_RUNS - 1, IN_H - 1));
+      const {{ wide }} values = {{ wide }}(x[(plane * IN_H + inside.y) * IN_RUNS + inside.x]);
+{%- for e in "xyzw"[:WIDTH] %}
+      partials[i][j * WIDTH + {{ loop.index0 }}] = at == inside ? partial_of(values.{{ e }}) : NOTHING;
+{%- endfor %}
+    }
+  }
+
+  [[unroll]] for (uint r = 0; r < ROWS; ++r) {
+    vec4 results;
+    [[unroll]] for (uint c = 0; c < WIDTH; ++c) {
+      // Row by row, so that the compiler finds the rows that two windows share.
+      int total;
+      [[unroll]] for (uint i = 0; i < KERNEL_H; ++i) {
+        int line;
+        [[unroll]] for (uint j = 0; j < KERNEL_W; ++j) {
+          const int tap =
+              partials[r * STRIDE_H + i * DILATION_H][LEAD + c * STRIDE_W + j * DILATION_W];
+          line = j == 0 ? tap : combine(line, tap);
+        }
+        total = i == 0 ? line : combine(total, line);
+      }
+      results[c] = result_of(total, row + r, run * WIDTH + c);
+    }
+    if (OUT_H % ROWS == 0 || row + r < OUT_H) {
+      y[(plane * OUT_H + row + r) * OUT_RUNS + run] = {{ stored }}(results.{{ "xyzw"[:WIDTH] }});
+    }
+  }
+}
