@@ -1,0 +1,222 @@
+#include "shadergen/tuning.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <fstream>
+#include <tuple>
+#include <utility>
+
+#include "shadergen/types.hpp"
+
+namespace shadergen {
+namespace {
+
+constexpr std::string_view kTuningTitle = "shadergen tuning";
+constexpr std::string_view kTuningVersion = "1";
+constexpr std::string_view kBlanks = " \t\r";
+
+auto key_of(const TunedChoice& entry) { return std::tie(entry.device, entry.op, entry.problem); }
+
+std::string shortest_text(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+std::string_view without_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+// Takes what comes before the first of `ends` off the front of `text`.
+std::string_view take_until(std::string_view& text, std::string_view ends) {
+  const std::string_view taken = text.substr(0, text.find_first_of(ends));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+void check_text(const std::string& text, std::string_view what, std::string_view banned = "") {
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7f; };
+  if (text.empty() || without_blanks(text) != text || std::ranges::any_of(text, is_control) ||
+      text.find_first_of(banned) != std::string::npos) {
+    throw Error("a tuning file cannot hold '" + text.substr(0, 80) + "' as " + std::string(what));
+  }
+}
+
+void check_entry(const TunedChoice& entry) {
+  check_text(entry.device, "a device");
+  check_text(entry.op, "an op");
+  check_text(entry.choice.kernel, "a kernel");
+  for (const auto& [name, value] : entry.problem) {
+    check_text(name, "a name", " =");
+    check_text(value, "a value", " ");
+  }
+  for (const auto& [name, value] : entry.choice.constants) {
+    check_text(name, "a name", " =");
+    if (!std::isfinite(value)) throw Error("the constant " + name + " is not finite");
+  }
+  if (!std::isfinite(entry.microseconds)) throw Error("the time is not finite");
+}
+
+double read_number(std::string_view text) {
+  double value = 0;
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (fault != std::errc{} || end != text.data() + text.size()) {
+    throw Error("'" + std::string(text.substr(0, 80)) + "' is not a number");
+  }
+  return value;
+}
+
+Problem read_pairs(std::string_view text) {
+  Problem pairs;
+  while (!(text = without_blanks(text)).empty()) {
+    std::string_view value = take_until(text, kBlanks);
+    const std::string name(take_until(value, "="));
+    if (value.empty()) throw Error("expected NAME=VALUE at '" + name.substr(0, 80) + "'");
+    if (!pairs.emplace(name, value).second) throw Error(name.substr(0, 80) + " is given twice");
+  }
+  return pairs;
+}
+
+class TuningReader {
+ public:
+  explicit TuningReader(std::string_view text) : rest_(text) {}
+
+  std::size_t line() const { return std::max<std::size_t>(line_, 1); }
+
+  bool at_end() {
+    while (!rest_.empty()) {
+      std::string_view after = rest_;
+      const std::string_view next = without_blanks(take_until(after, "\n"));
+      if (!next.empty() && !next.starts_with('#')) break;
+      rest_ = after;
+      ++line_;
+    }
+    return rest_.empty();
+  }
+
+  // The rest of the next line, which must start with `key`.
+  std::string_view field(std::string_view key) {
+    if (!at_end()) {
+      ++line_;
+      const std::string_view text = without_blanks(take_until(rest_, "\n"));
+      if (text.starts_with(key) &&
+          (text == key || kBlanks.find(text[key.size()]) != std::string_view::npos)) {
+        return without_blanks(text.substr(key.size()));
+      }
+    }
+    throw Error("expected a line that starts with '" + std::string(key) + "'");
+  }
+
+  TunedChoice entry() {
+    TunedChoice read;
+    read.device = field("device");
+    read.op = field("op");
+    read.problem = read_pairs(field("problem"));
+    read.choice.kernel = field("kernel");
+    for (const auto& [name, value] : read_pairs(field("constants"))) {
+      read.choice.constants[name] = read_number(value);
+    }
+    read.microseconds = read_number(field("microseconds"));
+    check_entry(read);
+    return read;
+  }
+
+ private:
+  std::string_view rest_;
+  std::size_t line_ = 0;
+};
+
+std::string constants_text(const KernelChoice& choice) {
+  Problem pairs;
+  for (const auto& [name, value] : choice.constants) pairs[name] = shortest_text(value);
+  return to_string(pairs);
+}
+
+}  // namespace
+
+std::string to_string(const Problem& problem) {
+  std::string text;
+  for (const auto& [name, value] : problem) {
+    text.append(text.empty() ? "" : " ").append(name).append("=").append(value);
+  }
+  return text;
+}
+
+std::string to_string(const KernelChoice& choice) {
+  return choice.kernel + (choice.constants.empty() ? "" : " ") + constants_text(choice);
+}
+
+Tuning Tuning::load(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 4096> chunk{};
+  while (file && text.size() <= kMaxBytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+  }
+  if (!file && !file.eof()) throw Error("cannot read the tuning file " + path);
+  return parse(text, path);
+}
+
+Tuning Tuning::parse(std::string_view text, std::string_view name) {
+  TuningReader reader(text);
+  try {
+    if (text.size() > kMaxBytes) throw Error("the file is larger than the limit of 16 MiB");
+    if (const std::string_view version = reader.field(kTuningTitle); version != kTuningVersion) {
+      throw Error("the file is of version '" + std::string(version.substr(0, 80)) +
+                  "', and this runtime reads version " + std::string(kTuningVersion));
+    }
+    std::map<std::tuple<std::string, std::string, Problem>, TunedChoice> sorted;
+    while (!reader.at_end()) {
+      const TunedChoice entry = reader.entry();
+      if (!sorted.emplace(key_of(entry), entry).second) {
+        throw Error("an earlier entry has the same device, op and problem");
+      }
+    }
+    Tuning tuning;
+    for (auto& [key, entry] : sorted) tuning.entries_.push_back(std::move(entry));
+    return tuning;
+  } catch (const Error& error) {
+    throw Error(std::string(name) + ":" + std::to_string(reader.line()) + ": " + error.what());
+  }
+}
+
+const KernelChoice* Tuning::find(std::string_view device, std::string_view op,
+                                 const Problem& problem) const {
+  const auto key = std::tie(device, op, problem);
+  const auto found = std::ranges::partition_point(
+      entries_, [&](const TunedChoice& entry) { return key_of(entry) < key; });
+  return found != entries_.end() && key_of(*found) == key ? &found->choice : nullptr;
+}
+
+void Tuning::set(TunedChoice entry) {
+  check_entry(entry);
+  const auto place = std::ranges::lower_bound(entries_, key_of(entry), {}, key_of);
+  if (place != entries_.end() && key_of(*place) == key_of(entry)) {
+    *place = std::move(entry);
+  } else {
+    entries_.insert(place, std::move(entry));
+  }
+}
+
+std::string Tuning::text() const {
+  std::string text = std::string(kTuningTitle) + " " + std::string(kTuningVersion) + "\n";
+  const auto line = [&](std::string key, const std::string& value) {
+    if (!value.empty()) key.resize(13, ' ');
+    text += key + value + "\n";
+  };
+  for (const TunedChoice& entry : entries_) {
+    text += "\n";
+    line("device", entry.device);
+    line("op", entry.op);
+    line("problem", to_string(entry.problem));
+    line("kernel", entry.choice.kernel);
+    line("constants", constants_text(entry.choice));
+    line("microseconds", shortest_text(entry.microseconds));
+  }
+  return text;
+}
+
+}  // namespace shadergen
