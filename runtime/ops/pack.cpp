@@ -17,7 +17,7 @@ class PackPlanner : public Planner {
         extent_(shape.extent()) {}
 
  private:
-  void propose(const Visit& visit) const override {
+  void propose(const Visit& visit, bool /*portable*/) const override {
     constexpr double kWide[][2] = {{16, 8}, {32, 8}, {8, 16}, {32, 4}, {64, 2}, {8, 8}, {128, 1}};
     constexpr double kTall[][2] = {{4, 32}, {8, 16}, {8, 32}, {4, 64}, {16, 8}, {16, 16}, {8, 8}};
     for (const auto& [x, y] : tall_ ? kTall : kWide) {

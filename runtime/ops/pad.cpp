@@ -17,7 +17,7 @@ class BufferPadPlanner : public Planner {
         outputs_(shape.output().elements()) {}
 
  private:
-  void propose(const Visit& visit) const override {
+  void propose(const Visit& visit, bool /*portable*/) const override {
     for (const double threads : {256, 128, 512}) {
       for (const double items : {4, 8, 2, 16}) {
         if (!visit({typed("pad_buffer"), {{"THREADS", threads}, {"ITEMS", items}}})) return;
@@ -40,7 +40,7 @@ class TexturePadPlanner : public Planner {
       : Planner(device, "pad_texture", type, pad_constants(shape)), output_(shape.output()) {}
 
  private:
-  void propose(const Visit& visit) const override {
+  void propose(const Visit& visit, bool /*portable*/) const override {
     constexpr double kWorkgroups[][3] = {{8, 16, 1}, {16, 8, 1}, {4, 8, 4},  {8, 8, 2},
                                          {8, 8, 4},  {32, 8, 1}, {32, 4, 1}, {4, 32, 1}};
     for (const auto& [x, y, z] : kWorkgroups) {

@@ -94,11 +94,12 @@ Launch Planner::plan(const Options& options) const {
   if (asked != nullptr) {
     result = try_plan(*asked);
   } else {
-    propose([&](const KernelChoice& choice) {
-      if ((options.portable && !is_portable(choice)) || !grid(choice)) return true;
+    const auto take_first = [&](const KernelChoice& choice) {
+      if (!grid(choice)) return true;
       result = try_plan(choice);
       return !std::holds_alternative<Launch>(result);
-    });
+    };
+    propose(take_first, options.portable);
   }
   if (const std::string* reason = std::get_if<std::string>(&result)) {
     throw Error(op_ + " cannot run" + (asked != nullptr ? " as " + to_string(*asked) : "") + ": " +
@@ -109,12 +110,13 @@ Launch Planner::plan(const Options& options) const {
 
 std::vector<KernelChoice> Planner::choices(std::size_t most) const {
   std::vector<KernelChoice> found;
-  propose([&](const KernelChoice& choice) {
+  const auto collect = [&](const KernelChoice& choice) {
     if (found.size() < most && std::holds_alternative<Launch>(try_plan(choice))) {
       found.push_back(choice);
     }
     return found.size() < most;
-  });
+  };
+  propose(collect, false);
   return found;
 }
 

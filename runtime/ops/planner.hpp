@@ -37,7 +37,7 @@ class Planner {
   Planner(const Device& device, std::string op, Scalar type, Constants shape);
 
   // Offers choices, best first. They need not fit the problem or the device.
-  virtual void propose(const Visit& visit) const = 0;
+  virtual void propose(const Visit& visit, bool portable) const = 0;
   // Nothing for a choice that would not solve this problem.
   virtual std::optional<Groups> grid(const KernelChoice& choice) const = 0;
   virtual bool is_portable(const KernelChoice& /*choice*/) const { return true; }

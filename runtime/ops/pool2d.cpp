@@ -28,7 +28,7 @@ class PoolPlanner : public Planner {
     return typed("pool2d_tiled") + "_x" + std::to_string(width);
   }
 
-  void propose(const Visit& visit) const override {
+  void propose(const Visit& visit, bool /*portable*/) const override {
     // Rows share loads, but take threads from a small problem.
     const std::uint64_t outputs = output_.elements();
     const bool large = outputs >= std::uint64_t{1} << 20;

@@ -27,9 +27,6 @@ layout(constant_id = 26) const uint AHEAD = 1;
 layout(constant_id = 27) const uint BUFFERS = 1;
 // Fragments along N that leave through shared memory at a time.
 layout(constant_id = 28) const uint DRAIN = 1;
-// Tensor cores round their sums toward zero, a bias that grows with the sum's length. This adds
-// each step's product with an ordinary addition instead.
-layout(constant_id = 29) const bool ROUND_SUMS = false;
 // Neighbouring pixels in one load, of up to 16 bytes, and in one store, of up to four pixels.
 layout(constant_id = 30) const uint LOAD = 1;
 layout(constant_id = 31) const uint STORE = 1;
@@ -51,6 +48,10 @@ $else:
 const uint ROW_TILES = CEIL_DIV(OUT_C, ROWS);
 const uint STAGES = CEIL_DIV(K_FRAGS / STAGE_TAPS, SUBGROUPS_K * DEPTH);
 const uint STEPS = DEPTH * STAGE_TAPS;
+
+// Tensor cores round their sums toward zero, a bias that grows with the sum's length. A long f32
+// sum takes each step's product with an ordinary addition instead.
+const bool ROUND_SUMS = PARTS > 1 && STAGES * STEPS > 40;
 
 // Sizes in 16-byte words. An odd pitch spreads neighbouring slots over all banks.
 const uint OCTETS = STAGE_K / 8;

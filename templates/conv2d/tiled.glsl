@@ -54,9 +54,11 @@ void fetch(uint stage) {
     // Columns past the end repeat the last pixel; nothing is stored for them.
     const uint pixel = min(first_pixel + at.x, PIXELS - 1);
     const uint quad = stage * STAGE_QUADS + at.y;
-    const uint channel = quad / TAPS * 4;
+    // In a stage of whole filters, a turn's tap is the same from stage to stage.
+    const bool fixed_taps = STAGE_QUADS % TAPS == 0;
+    const uint channel = 4 * (fixed_taps ? stage * (STAGE_QUADS / TAPS) + at.y / TAPS : quad / TAPS);
     uint offset;
-    const bool inside = locate_tap(pixel % OUT_PLANE, quad % TAPS, offset);
+    const bool inside = locate_tap(pixel % OUT_PLANE, (fixed_taps ? at.y : quad) % TAPS, offset);
     const uint first = input_plane(pixel / OUT_PLANE, group, channel) + offset;
     held_pixels[turn] = vec4(0.0);
     [[unroll]] for (uint e = 0; e < 4; ++e) {

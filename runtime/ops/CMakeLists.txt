@@ -1,0 +1,17 @@
+# The tensor-core kernels are a library of their own, since a shader compiler may lack their
+# extensions: the header of the rest is then the same everywhere.
+set(specs ${PROJECT_SOURCE_DIR}/specs)
+shadergen_add_kernels(shadergen_bundled NAME bundled NAMESPACE shadergen::bundled OPTIONS --trusted
+  SPECS ${specs}/conv2d.yaml ${specs}/pool2d.yaml ${specs}/pad.yaml ${specs}/pack.yaml)
+shadergen_add_kernels(shadergen_bundled_tensor NAME bundled_tensor
+  NAMESPACE shadergen::bundled_tensor SPECS ${specs}/conv2d_tensor.yaml)
+
+add_library(shadergen_ops STATIC checks.cpp conv2d.cpp conv2d_tensor.cpp conv2d_tiled.cpp cost.cpp
+                                 pack.cpp pad.cpp planner.cpp pool2d.cpp)
+add_library(shadergen::ops ALIAS shadergen_ops)
+set_target_properties(shadergen_ops PROPERTIES EXPORT_NAME ops POSITION_INDEPENDENT_CODE ON)
+target_include_directories(shadergen_ops PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(shadergen_ops PUBLIC shadergen::runtime
+                                    PRIVATE shadergen_bundled shadergen_bundled_tensor)
+shadergen_enable_warnings(shadergen_ops)
