@@ -1,0 +1,45 @@
+// What the tests of the bundled ops share.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <random>
+#include <set>
+
+#include "trial.hpp"
+
+namespace shadergen::reference {
+
+inline constexpr Scalar kTypes[] = {Scalar::f32, Scalar::f16};
+
+Device& test_device();
+
+// How many random shapes a test tries: `usual`, times $SHADERGEN_TEST_EFFORT if that is set.
+int rounds(int usual);
+
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : engine_(seed) {}
+  std::uint32_t operator()(std::uint32_t low, std::uint32_t high) {
+    return low + static_cast<std::uint32_t>(engine_() % (std::uint64_t{high} - low + 1));
+  }
+  bool one_in(std::uint32_t chances) { return (*this)(1, chances) == 1; }
+
+ private:
+  std::mt19937 engine_;
+};
+
+// Runs the task with each kernel that can, and expects the reference's result. With dice the
+// constants are any that the op offers, and without them its favourites. Returns the kernels.
+std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data = {},
+                                         Dice* dice = nullptr);
+
+// Expects `ran` to hold each of `kernels`, and reports those that this build or device lacks.
+void expect_covered(const std::set<std::string>& ran, const std::vector<std::string>& kernels);
+
+template <typename Action>
+void expect_refusal(const Action& action, const std::string& text) {
+  EXPECT_THAT(action, testing::ThrowsMessage<Error>(testing::HasSubstr(text)));
+}
+
+}  // namespace shadergen::reference

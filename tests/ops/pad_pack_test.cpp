@@ -1,0 +1,75 @@
+#include <limits>
+
+#include "harness.hpp"
+
+namespace shadergen::reference {
+namespace {
+
+constexpr ops::Medium kMedia[] = {ops::Medium::buffer, ops::Medium::texture};
+
+TEST(Pad, EveryKernelMatchesTheReferenceOnRandomShapes) {
+  Dice dice(3);
+  const auto margins = [&] { return ops::Margins{dice(0, 5), dice(0, 3)}; };
+  std::set<std::string> ran;
+  for (int round = 0; round < rounds(8); ++round) {
+    ops::PadShape shape{
+        {dice(1, 3), dice(1, 21), dice(1, 19), dice(1, 35)}, margins(), margins(), margins()};
+    shape.c.before = round % 8;
+    for (const ops::Medium medium : kMedia) {
+      ran.merge(check_every_kernel(Pad{shape, medium}, kTypes[round / 4 % 2], {}, &dice));
+    }
+  }
+  expect_covered(ran,
+                 {"pad_buffer_float", "pad_buffer_half", "pad_texture_float", "pad_texture_half"});
+}
+
+TEST(Pad, InfinitiesAndNaNsStayWhereTheyBelong) {
+  using Limits = std::numeric_limits<float>;
+  const ops::PadShape shape{{2, 5, 4, 7}, {1, 1}, {2, 0}, {1, 3}};
+  for (const float value : {-Limits::infinity(), Limits::quiet_NaN()}) {
+    for (const ops::Medium medium : kMedia) {
+      for (const Scalar type : kTypes) {
+        check_every_kernel(Pad{shape, medium, value}, type,
+                           {.sprinkled = {Limits::infinity(), Limits::quiet_NaN()}});
+      }
+    }
+  }
+}
+
+TEST(Pad, AnEmptyInputGivesOnlyMargins) {
+  check_every_kernel(Pad{{{2, 0, 3, 3}, {1, 2}, {}, {1, 0}}}, Scalar::f32);
+  check_every_kernel(Pad{{{0, 2, 3, 3}, {1, 2}}}, Scalar::f32);
+}
+
+TEST(Pad, RefusesATextureOfTheWrongSize) {
+  Device& device = test_device();
+  const ops::PadShape shape{{1, 4, 2, 2}, {1, 0}};
+  const ImageOptions options{Format::rgba32f, ImageShape::d3, {2, 2, 1}};
+  Commands commands = device.record();
+  expect_refusal(
+      [&] { ops::pad(device, commands, shape, 0, device.image(options), device.image(options)); },
+      "pad: y is 2x2x1 texels, and its shape 2x2x2");
+}
+
+TEST(Pack, EveryKernelMatchesTheReferenceOnRandomShapes) {
+  Dice dice(4);
+  std::set<std::string> ran;
+  for (int round = 0; round < rounds(12); ++round) {
+    const ops::PackShape shape{{dice(1, 38), dice(1, 30), dice(1, 5), dice(1, 7)},
+                               round % 2 == 0 ? ops::PackLayout::wide : ops::PackLayout::tall,
+                               round / 2 % 2 == 0};
+    for (const Scalar type : kTypes) ran.merge(check_every_kernel(shape, type, {}, &dice));
+  }
+  expect_covered(ran, {"pack_float", "pack_half", "pack_float_transposed", "pack_half_transposed"});
+}
+
+TEST(Pack, RefusesAnImageOfAnotherFormat) {
+  Device& device = test_device();
+  Commands commands = device.record();
+  const Image image = device.image({Format::rgba8, ImageShape::d2, {4, 1}});
+  expect_refusal([&] { ops::pack(device, commands, {}, device.buffer<float>(4), image); },
+                 "pack: y must be a 2D image of rgba32f or rgba16f");
+}
+
+}  // namespace
+}  // namespace shadergen::reference
