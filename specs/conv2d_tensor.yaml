@@ -9,6 +9,60 @@ conv2d_tensor:
   variants:
     - {NAME: conv2d_tensor_half}
     - {NAME: conv2d_tensor_float, DTYPE: float, requires: [GL_EXT_bfloat16]}
+  # Tune it along with conv2d.yaml, which has the problem and the reference.
+  tune:
+    name: conv2d
+    try:
+      FRAGS_M: [1, 2, 4]
+      FRAGS_N: [1, 2, 3, 4, 7, 8]
+      SUBGROUPS_M: [1, 2, 4, 8]
+      SUBGROUPS_N: [1, 2, 4, 8]
+      SUBGROUPS_K: [1, 2, 4, 8]
+      DEPTH: '[1, 2] if STAGING == "patch" else [1, 2, 4, 8]'
+      AHEAD: [1, 2, 3, 4, 9]
+      BUFFERS: [1, 2]
+      DRAIN: [1, 2, 4]
+      LOAD: '[1, 2, 4, 8] if DTYPE == "half" else [1, 2, 4]'
+      TILE_FRAGS: '[1, 2, 4, 0] if STAGING == "patch" else [0]'  # across a tile; 0 for a whole row
+    derive:
+      OUT_H: (IN_H + 2 * PAD_H - (KERNEL_H - 1) * DILATION_H - 1) // STRIDE_H + 1
+      OUT_W: (IN_W + 2 * PAD_W - (KERNEL_W - 1) * DILATION_W - 1) // STRIDE_W + 1
+      PATCH: STAGING == "patch"
+      TAPS: KERNEL_H * KERNEL_W
+      POINTWISE: TAPS * STRIDE_H * STRIDE_W == 1 and PAD_H + PAD_W == 0
+      FRAG: 16 if DEVICE_SUBGROUP_SIZE == 32 else 8
+      DENSE: IN_C * 2 <= FRAG and TAPS > 1
+      THREADS: DEVICE_SUBGROUP_SIZE * SUBGROUPS_M * SUBGROUPS_N * SUBGROUPS_K
+      ROWS: SUBGROUPS_M * FRAGS_M * FRAG
+      COLUMNS: SUBGROUPS_N * FRAGS_N * FRAG
+      STORE: max(n for n in (1, 2, 4) if (OUT_W if PATCH else OUT_H * OUT_W) % n == 0)
+      TILE_W: TILE_FRAGS * FRAG or OUT_W
+      ROW_COLUMNS: >-
+        TILE_W if TILE_W % FRAG == 0
+        else ceil_div(TILE_W + (KERNEL_W - 1) * DILATION_W // STRIDE_W, STORE) * STORE
+      TILE_H: max(1, min((COLUMNS - TILE_W) // ROW_COLUMNS + 1, OUT_H))
+      FRAGMENTS: >-
+        GROUPS * ceil_div(OUT_C, FRAG)
+        * (TAPS + (ceil_div(IN_C * TAPS, FRAG) if DENSE else ceil_div(IN_C, FRAG) * TAPS))
+      TYPE: '"f16" if DTYPE == "half" else "f32"'
+    where: >-
+      THREADS <= 512 and FRAGS_M * FRAGS_N <= 16 and AHEAD * FRAGS_M <= 18 and DRAIN <= FRAGS_N
+      and ROWS < 2 * max(OUT_C, FRAG) and DEPTH * (TAPS if PATCH else 1) % AHEAD == 0
+      and (1 < TAPS <= 49 and not DENSE and TILE_W <= COLUMNS and IN_W % LOAD == 0 if PATCH
+      else LOAD == 1 or POINTWISE and OUT_H * OUT_W % LOAD == 0)
+    groups: >-
+      GROUPS * ceil_div(OUT_C, ROWS)
+      * (BATCH * ceil_div(OUT_H, TILE_H) * ceil_div(OUT_W, TILE_W) if PATCH
+      else ceil_div(BATCH * OUT_H * OUT_W, COLUMNS))
+    inputs:
+      x: {shape: [BATCH, GROUPS * IN_C, IN_H, IN_W], type: TYPE}
+      weights: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W]
+      bias: GROUPS * OUT_C
+    outputs:
+      y: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: TYPE}
+    scratch:
+      prepared: {shape: [FRAGMENTS, FRAG, FRAG], type: TYPE}
+    prepare: {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS}
 
 conv2d_tensor_weights:
   source: ../templates/conv2d/tensor_weights.glsl

@@ -80,7 +80,8 @@ class ConvPlanner : public Planner {
   bool offer_ranked(const std::vector<Knobs>& space, const Rates& rates, const Offer& offer) const {
     std::vector<std::pair<double, const Knobs*>> rated;
     for (const Knobs& knobs : space) {
-      if (const std::optional<Work> work = work_of(problem_, machine_, knobs)) {
+      const std::optional<Work> work = work_of(problem_, machine_, knobs);
+      if (work && !spills(*work)) {
         rated.emplace_back(nanoseconds(*work, rates, machine_), &knobs);
       }
     }
@@ -222,7 +223,8 @@ void Conv2d::operator()(Commands& commands, const BufferRange& x, const BufferRa
     arguments.push(bytes_of(addresses));
     commands.keep(x).keep(state.weights).keep(y);
   } else {
-    arguments.bind("x", x).bind("weights", state.weights).bind("y", y);
+    // The weights' name tells whether they were prepared; their number is the same either way.
+    arguments.bind("x", x).bind(1, state.weights).bind("y", y);
   }
   commands.dispatch(arguments, state.launch.groups);
 }

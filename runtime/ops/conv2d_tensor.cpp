@@ -248,10 +248,7 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
   const std::uint64_t coming = knobs.ahead * knobs.frags_m * parts * 4;
   const std::uint64_t registers =
       (stages > 1 ? 8 * frags + held : std::max(8 * frags, held)) + coming + 8 * parts + 24;
-  if (shared_bytes > machine.shared_bytes || registers > 255 ||
-      registers * knobs.threads > 65536) {
-    return {};
-  }
+  if (shared_bytes > machine.shared_bytes) return {};
 
   const std::uint64_t steps = stages * knobs.depth * staging->taps;
   const std::uint64_t sums = rows * columns_of(knobs) * knobs.subgroups_k;

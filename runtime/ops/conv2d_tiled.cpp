@@ -63,9 +63,7 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
   const std::uint64_t sums = 4 * knobs.vecs_m * knobs.pixels_n;
   const std::uint64_t registers =
       sums + 4 * (knobs.pixels_n + knobs.vecs_m) + 6 * pixel_turns + 4 * weight_turns + 20;
-  if (shared_bytes > machine.shared_bytes || registers > 255 || registers * threads > 65536) {
-    return {};
-  }
+  if (shared_bytes > machine.shared_bytes) return {};
 
   const std::uint64_t subgroups = ceil_div(threads, 32);
   const std::uint64_t steps = stages * knobs.depth;

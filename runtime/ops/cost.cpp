@@ -6,6 +6,14 @@
 namespace shadergen::ops {
 namespace {
 
+// A multiprocessor of the H100, to which the rates are fitted.
+constexpr double kRegisters = 65536;
+constexpr double kThreadRegisters = 255;
+constexpr double kSharedBytes = 200'000;
+constexpr double kThreads = 2048;
+constexpr double kSchedulers = 4;
+constexpr double kLanes = 32;
+
 // Activities that overlap take somewhat longer than the longest of them.
 double overlapped(std::initializer_list<double> times) {
   double squares = 0;
@@ -36,14 +44,11 @@ Machine Machine::of(const DeviceInfo& info) {
   return machine;
 }
 
-double nanoseconds(const Work& work, const Rates& rates, const Machine& machine) {
-  // A multiprocessor of the H100, to which the rates are fitted.
-  constexpr double kRegisters = 65536;
-  constexpr double kSharedBytes = 200'000;
-  constexpr double kThreads = 2048;
-  constexpr double kSchedulers = 4;
-  constexpr double kLanes = 32;
+bool spills(const Work& work) {
+  return work.registers > kThreadRegisters || work.registers * work.threads > kRegisters;
+}
 
+double nanoseconds(const Work& work, const Rates& rates, const Machine& machine) {
   const double queued =
       std::ceil(static_cast<double>(work.workgroups) / static_cast<double>(machine.units));
   const double room = std::floor(std::min({kRegisters / (work.registers * work.threads),

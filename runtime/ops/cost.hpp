@@ -43,6 +43,8 @@ struct Rates {
   double start, stage, barrier, weight_wait;
 };
 
+// Whether it needs more registers than it can have, and so is not worth rating.
+bool spills(const Work& work);
 double nanoseconds(const Work& work, const Rates& rates, const Machine& machine);
 
 }  // namespace shadergen::ops

@@ -202,6 +202,8 @@ const BindingInfo& NamedArguments::binding(std::string_view name) const {
                           : detail::get_named(kernel_->bindings, name, kernel_.name(), "binding");
 }
 
+std::vector<std::string_view> NamedArguments::fields() const { return field_names(kernel_.info()); }
+
 NamedArguments& NamedArguments::bind(std::string_view name, const Resource& resource) {
   const std::uint32_t slot = binding(name).slot;
   resources_[slot] = resource;

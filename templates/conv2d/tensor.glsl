@@ -77,7 +77,7 @@ $for COUNT, TYPE in [(1, SCALAR), (2, VECTOR + "2"), (4, VECTOR + "4")]:
   writeonly restrict buffer Out${COUNT} { ${TYPE} at[]; };
 layout(push_constant) uniform Addresses {
   uint64_t x;
-  uint64_t weights;
+  uint64_t prepared;
   uint64_t y;
 };
 layout(binding = 0) readonly buffer Bias { ${SCALAR} bias[]; };
@@ -171,7 +171,7 @@ void fetch_weights(uint stage, uint step) {
     if (OUT_C % ROWS != 0) row = min(row, M_FRAGS - 1);
     const uint base =
         ((group * M_FRAGS + row) * ROW_FRAGS + first) * PARTS * LANES + gl_SubgroupInvocationID;
-    In16 source = In16(weights + uint64_t(base) * 16);
+    In16 source = In16(prepared + uint64_t(base) * 16);
     [[unroll]] for (uint part = 0; part < PARTS; ++part) {
       coming[step % AHEAD][m][part] = source.at[(step % STAGE_TAPS * PARTS + part) * LANES];
     }

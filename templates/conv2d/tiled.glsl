@@ -21,7 +21,7 @@ layout(constant_id = 25) const uint DEPTH = 1;
 
 $SCALAR = "float" if DTYPE == "float" else "float16_t"
 layout(binding = 0) readonly buffer Input { ${SCALAR} x[]; };
-layout(binding = 1) readonly buffer Weights { vec4 weights[]; };
+layout(binding = 1) readonly buffer Prepared { vec4 prepared[]; };
 layout(binding = 2) readonly buffer Bias { ${SCALAR} bias[]; };
 layout(binding = 3) writeonly buffer Output { ${SCALAR} y[]; };
 
@@ -73,7 +73,7 @@ void fetch(uint stage) {
     held_weights[turn] = vec4(0.0);
     if (k < QUADS * 4) {
       held_weights[turn] =
-          weights[(group * QUADS * 4 + k) * OUT_VECS + min(first_vec + at.x, OUT_VECS - 1)];
+          prepared[(group * QUADS * 4 + k) * OUT_VECS + min(first_vec + at.x, OUT_VECS - 1)];
     }
   }
 }

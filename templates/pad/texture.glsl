@@ -11,7 +11,7 @@ layout(local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2) in;
 #include "padding.glslh"
 
 layout(binding = 0) uniform sampler3D x;
-layout(binding = 1, ${"rgba32f" if DTYPE == "float" else "rgba16f"}) writeonly uniform image3D y;
+layout(binding = 1, ${FORMAT}) writeonly uniform image3D y;
 
 const uint IN_SLICES = (IN_C + 3) / 4;
 const uint OUT_SLICES = (OUT_C + 3) / 4;

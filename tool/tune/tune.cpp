@@ -57,6 +57,15 @@ bool agrees(const Variant& variant, const lang::Bindings& problem) {
   });
 }
 
+lang::Value divide_rounding_up(const lang::Arguments& arguments) {
+  const lang::Items& given = arguments.positional;
+  if (given.size() != 2) fail(Location{}, "ceil_div takes two numbers");
+  const auto negated = [](const lang::Value& value) {
+    return apply(lang::Operator::subtract, 0, value);
+  };
+  return negated(apply(lang::Operator::floor_divide, negated(given[0]), given[1]));
+}
+
 // The kernels, in the form in which the runtime takes them.
 class LoadedKernels {
  public:
@@ -76,8 +85,9 @@ class LoadedKernels {
 std::vector<Contender> contenders_of(const Compilation& compilation, const LoadedKernels& loaded,
                                      const Recipes& recipes, const lang::Bindings& problem,
                                      const DeviceInfo& device) {
-  const lang::ScopePtr outermost =
-      lang::nested_scope(nullptr, {{"DEVICE_SUBGROUP_SIZE", device.subgroup_size}});
+  const lang::ScopePtr outermost = lang::nested_scope(
+      nullptr, {{"DEVICE_SUBGROUP_SIZE", device.subgroup_size},
+                {"ceil_div", lang::Value::function(divide_rounding_up)}});
   std::vector<Contender> contenders;
   for (const BuiltKernel& built : compilation.kernels) {
     const auto found = recipes.find(built.job->owner);

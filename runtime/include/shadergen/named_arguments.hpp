@@ -43,6 +43,8 @@ class NamedArguments {
 
   Kernel kernel() const { return kernel_; }
   const BindingInfo& binding(std::string_view name) const;
+  // The constants, push constants and members of uniform blocks.
+  std::vector<std::string_view> fields() const;
   Call call() const { return {resources_, push_, std::as_bytes(std::span(constants_))}; }
 
   // The resources point into this object.
