@@ -4,9 +4,12 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "support/device.hpp"
+
 namespace shadergen::reference {
 
 Device& test_device() {
+  if (std::getenv("SHADERGEN_TEST_NO_LAYER") == nullptr) return checked_device();
   static Device device;
   return device;
 }

@@ -12,6 +12,7 @@ namespace shadergen::reference {
 
 inline constexpr Scalar kTypes[] = {Scalar::f32, Scalar::f16};
 
+// Validated, unless $SHADERGEN_TEST_NO_LAYER is set for a machine without the layer.
 Device& test_device();
 
 // How many random shapes a test tries: `usual`, times $SHADERGEN_TEST_EFFORT if that is set.
