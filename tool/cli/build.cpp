@@ -18,11 +18,14 @@ Action declare_build(CLI::App& command) {
   command.description("Compile kernels, and write a typed C++ header for them");
   command.footer(
       "Examples:\n"
-      "  shadergen build shaders -o gen                  writes gen/kernels.hpp and gen/kernels.cpp\n"
+      "  shadergen build shaders -o gen                  writes gen/kernels.hpp and "
+      "gen/kernels.cpp\n"
       "  shadergen build gemm.yaml -o gen --emit spv     writes gen/spv/<kernel>.spv\n"
       "  shadergen build shaders -o gen --check          fails if gen is stale");
   add_input_flags(command, flags->request);
-  add_path(command, "-o,--output", destination.folder, "The output folder")->required()->type_name("DIR");
+  add_path(command, "-o,--output", destination.folder, "The output folder")
+      ->required()
+      ->type_name("DIR");
   command.add_option("--name", destination.name, "The output files' name (default: kernels)")
       ->type_name("NAME");
   command.add_option("--namespace", options.cpp_namespace, "The C++ namespace (default: the name)")
@@ -34,19 +37,23 @@ Action declare_build(CLI::App& command) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("KINDS")
-      ->check(CLI::IsMember(std::vector<std::string>(tool::kOutputKinds.begin(), tool::kOutputKinds.end())));
+      ->check(CLI::IsMember(
+          std::vector<std::string>(tool::kOutputKinds.begin(), tool::kOutputKinds.end())));
   add_selection_flags(command, flags->request);
   add_compile_flags(command, flags->request);
   command.add_flag("--compress", options.cpp.compress, "Embed with zstd, and unpack on first use");
   command.add_flag("--portable", options.cpp.portable, "Embed as C++ literals, which MSVC needs");
   command.add_flag("--embed-source", options.embed_source, "Embed each kernel's expanded text too");
   add_path(command, "--depfile", destination.depfile, "Write what was read, for Make or Ninja");
-  add_path(command, "--stamp", destination.stamp, "Date this file on success; the depfile's target");
+  add_path(command, "--stamp", destination.stamp,
+           "Date this file on success; the depfile's target");
   add_cache_flags(command, flags->request);
   command.add_flag("--explain", destination.explain, "Say why each kernel was rebuilt");
   command.add_flag("--report", destination.report, "Print bytes and seconds by op and by axis");
-  command.add_flag("--keep-going", options.keep_going, "On errors, still write the spv and source of what compiled");
-  command.add_flag("--check", destination.check, "Write nothing; exit with 1 if the folder is stale");
+  command.add_flag("--keep-going", options.keep_going,
+                   "On errors, still write the spv and source of what compiled");
+  command.add_flag("--check", destination.check,
+                   "Write nothing; exit with 1 if the folder is stale");
 
   return [flags, &command] {
     const tool::Destination& to = flags->options.destination;

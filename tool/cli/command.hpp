@@ -22,7 +22,8 @@ Action declare_expand(CLI::App& command);
 // A context that is never taken apart, which would only put off the exit.
 tool::Context& lasting_context(const tool::Request& request);
 
-CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path, const std::string& help);
+CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path,
+                      const std::string& help);
 // INPUT..., -I, -D and -j.
 void add_input_flags(CLI::App& command, tool::Request& request);
 // --only and --only-file.
@@ -32,6 +33,7 @@ void add_compile_flags(CLI::App& command, tool::Request& request);
 // --cache-dir, --cache-size and --no-cache.
 void add_cache_flags(CLI::App& command, tool::Request& request);
 // For a command that has those flags: applies --no-cache, or `fallback` if no folder was given.
-void settle_cache(const CLI::App& command, tool::Request& request, const tool::fs::path& fallback = {});
+void settle_cache(const CLI::App& command, tool::Request& request,
+                  const tool::fs::path& fallback = {});
 
 }  // namespace shadergen::cli

@@ -29,7 +29,8 @@ tool::Context& lasting_context(const tool::Request& request) {
 }
 
 // CLI11's own conversion reads a path as a quoted word, and so cuts it at a space.
-CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path, const std::string& help) {
+CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path,
+                      const std::string& help) {
   const auto take = [&path, name](const std::string& text) {
     if (text.empty()) throw CLI::ValidationError(name, "the path is empty");
     path = text;
@@ -47,8 +48,9 @@ void add_input_flags(CLI::App& command, tool::Request& request) {
   add_repeatable(command, "-I", "Look here for includes and for the shaders that specs name",
                  [&](const std::string& folder) { request.include_dirs.emplace_back(folder); })
       ->type_name("DIR");
-  add_repeatable(command, "-D", "Give every template a parameter; in a plain shader, a macro",
-                 [&](const std::string& text) { request.definitions.push_back(tool::parse_definition(text)); })
+  add_repeatable(
+      command, "-D", "Give every template a parameter; in a plain shader, a macro",
+      [&](const std::string& text) { request.definitions.push_back(tool::parse_definition(text)); })
       ->type_name("KEY=VALUE");
   command.add_option("-j,--jobs", request.jobs, "Threads to use (default: one a core)")
       ->type_name("N")
@@ -67,20 +69,24 @@ void add_selection_flags(CLI::App& command, tool::Request& request) {
 void add_compile_flags(CLI::App& command, tool::Request& request) {
   using tool::Optimization;
   tool::CompileOptions& options = request.compile;
-  add_repeatable(command, "-O", "0: none; 1: quick passes (default); 2: as glslc -O; s: as glslc -Os",
-                 [&](const std::string& level) {
-                   static const std::map<std::string, Optimization> levels{
-                       {"0", Optimization::none}, {"1", Optimization::tuned},
-                       {"2", Optimization::performance}, {"s", Optimization::size}};
-                   if (!levels.contains(level)) tool::fail(tool::Location{}, "the levels are 0, 1, 2 and s");
-                   options.optimization = levels.at(level);
-                 })
+  add_repeatable(
+      command, "-O", "0: none; 1: quick passes (default); 2: as glslc -O; s: as glslc -Os",
+      [&](const std::string& level) {
+        static const std::map<std::string, Optimization> levels{{"0", Optimization::none},
+                                                                {"1", Optimization::tuned},
+                                                                {"2", Optimization::performance},
+                                                                {"s", Optimization::size}};
+        if (!levels.contains(level)) tool::fail(tool::Location{}, "the levels are 0, 1, 2 and s");
+        options.optimization = levels.at(level);
+      })
       ->type_name("LEVEL");
   command.add_flag("-g", options.debug, "Keep names and template lines, for debuggers");
-  add_repeatable(command, "--target-env", "vulkan1.1 (default) or another; a spec's VK_VERSION wins",
-                 [&](const std::string& name) { options.vulkan_minor = tool::parse_vulkan_minor(name, {}); })
+  add_repeatable(
+      command, "--target-env", "vulkan1.1 (default) or another; a spec's VK_VERSION wins",
+      [&](const std::string& name) { options.vulkan_minor = tool::parse_vulkan_minor(name, {}); })
       ->type_name("ENV");
-  command.add_flag("--trusted", options.trusted, "In WGSL, drop index clamps and workgroup zeroing");
+  command.add_flag("--trusted", options.trusted,
+                   "In WGSL, drop index clamps and workgroup zeroing");
 }
 
 void add_cache_flags(CLI::App& command, tool::Request& request) {
@@ -91,7 +97,7 @@ void add_cache_flags(CLI::App& command, tool::Request& request) {
       ->envname("SHADERGEN_CACHE_SIZE")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
-  command.add_flag("--no-cache", "Neither read nor write a cache");
+  command.add_flag("--no-cache")->description("Neither read nor write a cache");
 }
 
 void settle_cache(const CLI::App& command, tool::Request& request, const tool::fs::path& fallback) {

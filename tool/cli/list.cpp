@@ -12,7 +12,8 @@ Action declare_list(CLI::App& command) {
   command.description("Print the kernels' names, one a line, without compiling them");
   add_input_flags(command, *request);
   add_selection_flags(command, *request);
-  command.add_flag("--json", "Print each kernel's op, shader and parameters too, as JSON");
+  command.add_flag("--json")->description(
+      "Print each kernel's op, shader and parameters too, as JSON");
 
   return [request, &command] {
     tool::Context& context = lasting_context(*request);

@@ -31,7 +31,8 @@ void emit_library(const Compilation& compilation, const BuildOptions& options, P
   }
 }
 
-void emit_each_kernel(const Compilation& compilation, const BuildOptions& options, Publication& to) {
+void emit_each_kernel(const Compilation& compilation, const BuildOptions& options,
+                      Publication& to) {
   if (options.emit.contains("spv")) {
     for (const BuiltKernel& kernel : compilation.kernels) {
       to.files.push_back({fmt::format("spv/{}.spv", kernel.planned->name),
@@ -59,15 +60,17 @@ void emit_build(Compilation& compilation, const BuildOptions& options, Publicati
 
 BuildResult build(Context& context, const BuildOptions& options) {
   check_name(options.destination.name, {});
-  return produce(
-      context, options.destination,
-      {.settings = fmt::format("build {} {} {} {} {}", fmt::join(options.emit, ","), options.cpp.compress,
-                               options.cpp.portable, options.embed_source, options.cpp_namespace),
-       .compile =
-           [&](const auto& likely_cached) {
-             return compile_project(context, discover(context), usual_headers(context), likely_cached);
-           },
-       .emit = [&](Compilation& compilation, Publication& to) { emit_build(compilation, options, to); }});
+  return produce(context, options.destination,
+                 {.settings = fmt::format("build {} {} {} {} {}", fmt::join(options.emit, ","),
+                                          options.cpp.compress, options.cpp.portable,
+                                          options.embed_source, options.cpp_namespace),
+                  .compile =
+                      [&](const auto& likely_cached) {
+                        return compile_project(context, discover(context), usual_headers(context),
+                                               likely_cached);
+                      },
+                  .emit = [&](Compilation& compilation,
+                              Publication& to) { emit_build(compilation, options, to); }});
 }
 
 }  // namespace shadergen::tool

@@ -7,7 +7,8 @@
 
 namespace shadergen::tool {
 
-inline constexpr std::array<std::string_view, 5> kOutputKinds{"cpp", "hpp", "spv", "source", "json"};
+inline constexpr std::array<std::string_view, 5> kOutputKinds{"cpp", "hpp", "spv", "source",
+                                                              "json"};
 
 struct BuildOptions {
   Destination destination;

@@ -200,9 +200,9 @@ class Discovery {
         project_.headers.push_back(path);
         continue;
       }
-      project_.templates.push_back(make_template(
-          lone_op(std::string(stem_of(name)), {source.path}, overrides_), source,
-          path.parent_path()));
+      project_.templates.push_back(
+          make_template(lone_op(std::string(stem_of(name)), {source.path}, overrides_), source,
+                        path.parent_path()));
       project_.templates.back().found_by_search = !asked_for;
     }
   }

@@ -29,8 +29,9 @@ std::string History::change_in(const Entry& old, const BuiltKernel& kernel) {
   const Units& units = kernel.translation->units;
   for (size_t i = 0; i < units.size(); ++i) {
     if (i < old.units.size() && units[i].text->hash == old.units[i]) continue;
-    return fmt::format(fmt::runtime(i == 0 ? "what {} expands to changed" : "its include {} changed"),
-                       units[i].source->path);
+    return fmt::format(
+        fmt::runtime(i == 0 ? "what {} expands to changed" : "its include {} changed"),
+        units[i].source->path);
   }
   return "";
 }
@@ -44,8 +45,9 @@ std::vector<std::string> History::explain(const Compilation& compilation) const 
   for (const BuiltKernel& kernel : compilation.kernels) {
     const auto old = by_name.find(kernel.planned->name);
     std::string cause = old != by_name.end() ? change_in(*old->second, kernel)
-                        : entries_.empty()   ? "the cache knows no earlier build here by this shadergen"
-                                             : "it is new";
+                        : entries_.empty()
+                            ? "the cache knows no earlier build here by this shadergen"
+                            : "it is new";
     const Work work = kernel.translation->work;
     if (cause.empty() && work == Work::none) continue;
     if (cause.empty()) cause = "the cache lacks it";

@@ -33,13 +33,15 @@ std::string parameters_of(const Variant& variant) {
 
 std::string variants_note(const MessageGroup& group) {
   const Variant& first = *group.jobs[0]->variant;
-  if (group.jobs.size() == 1) return fmt::format("in variant {}{}", first.name, parameters_of(first));
+  if (group.jobs.size() == 1)
+    return fmt::format("in variant {}{}", first.name, parameters_of(first));
   std::string text =
       fmt::format("in {} variants: {}{}", group.jobs.size(), first.name, parameters_of(first));
   for (size_t i = 1; i < std::min(group.jobs.size(), kMostNames); ++i) {
     text += ", " + group.jobs[i]->variant->name;
   }
-  if (group.jobs.size() > kMostNames) text += fmt::format(" and {} more", group.jobs.size() - kMostNames);
+  if (group.jobs.size() > kMostNames)
+    text += fmt::format(" and {} more", group.jobs.size() - kMostNames);
   if (group.reworded != 0) text += fmt::format("; the wording differs for {}", group.reworded);
   return text;
 }
@@ -72,12 +74,14 @@ Diagnostics gather_messages(const Plan& plan, const std::vector<Translation>& tr
   std::map<Severity, size_t> counts;
   for (MessageGroup& group : groups) {
     if (++counts[group.message.severity] > kMostMessages) continue;
-    if (group.message.severity != Severity::note) group.message.notes.push_back({.text = variants_note(group)});
+    if (group.message.severity != Severity::note)
+      group.message.notes.push_back({.text = variants_note(group)});
     messages.push_back(std::move(group.message));
   }
   size_t cut = 0;
   for (const auto& entry : counts) cut += entry.second - std::min(entry.second, kMostMessages);
-  if (cut != 0) messages.push_back({Severity::note, {}, fmt::format("{} more messages are not shown", cut)});
+  if (cut != 0)
+    messages.push_back({Severity::note, {}, fmt::format("{} more messages are not shown", cut)});
   return messages;
 }
 

@@ -9,7 +9,7 @@ namespace shadergen::tool {
 class ModuleCache {
  public:
   struct Finished {
-    ModulePtr module;      // null if the module is invalid
+    ModulePtr module;     // null if the module is invalid
     std::string failure;  // why it could not be optimised, if so
   };
 

@@ -66,10 +66,10 @@ void leave_out_unsupported(Store& store, Plan& plan, std::vector<std::string_vie
     if (!has) missing.push_back(name);
   }
   if (left_out == 0) return;
-  plan.notices.push_back(
-      {.severity = Severity::note,
-       .text = fmt::format("left out {} variant{} for lack of {} in {}", left_out,
-                           left_out == 1 ? "" : "s", fmt::join(missing, ", "), toolchain_version())});
+  plan.notices.push_back({.severity = Severity::note,
+                          .text = fmt::format("left out {} variant{} for lack of {} in {}",
+                                              left_out, left_out == 1 ? "" : "s",
+                                              fmt::join(missing, ", "), toolchain_version())});
 }
 
 void read_settings(Job& job) {
@@ -85,7 +85,8 @@ void read_settings(Job& job) {
   if (const auto text = setting("SUBGROUP_SIZE")) {
     const int64_t size = lang::parse_integer(*text, 10).value_or(-1);
     if (size < 0 || size > 128 || (size & (size - 1)) != 0) {
-      fail(variant.defined_at, "SUBGROUP_SIZE must be 0 or a power of two up to 128, not {}", *text);
+      fail(variant.defined_at, "SUBGROUP_SIZE must be 0 or a power of two up to 128, not {}",
+           *text);
     }
     job.subgroup_size = static_cast<uint32_t>(size);
   }
@@ -107,7 +108,8 @@ void add_macros(const Request& request, Job& job) {
     }
     for (const std::string& name : job.owner->op.defines) macros.erase(name);
   }
-  for (const Macro& macro : macros_of(job.owner->op, *job.variant)) macros[macro.name] = macro.value;
+  for (const Macro& macro : macros_of(job.owner->op, *job.variant))
+    macros[macro.name] = macro.value;
   if (macros.empty()) return;
   std::string lines;
   for (const auto& [name, value] : macros) lines += fmt::format("#define {} {}\n", name, value);
@@ -121,8 +123,8 @@ void name_entry_points(Job& job) {
   const std::vector<std::string> entries = wgsl::compute_entry_points(job.text->output);
   if (entries.empty() && job.owner->found_by_search) {
     job.kernels.clear();
-    job.diagnostics.push_back({Severity::note, {job.owner->source->path},
-                               "passed over: it has no compute entry point"});
+    job.diagnostics.push_back(
+        {Severity::note, {job.owner->source->path}, "passed over: it has no compute entry point"});
   }
   if (entries.size() < 2) return;
   job.kernels.clear();
@@ -158,7 +160,8 @@ void expand_jobs(Context& context, const Project& project, std::vector<Job>& job
       if (dynamic_cast<const lang::OutOfSteps*>(&error) != nullptr) stopped = true;
       return;
     }
-    total_bytes += job.text->output.text.size() + job.text->origins.size() * sizeof(Expansion::Origin);
+    total_bytes +=
+        job.text->output.text.size() + job.text->origins.size() * sizeof(Expansion::Origin);
     if (total_bytes > kMaxExpandedBytes) {
       fail(job.variant->defined_at, "the variants expand to more than the limit of {} MiB in all",
            kMaxExpandedBytes >> 20);

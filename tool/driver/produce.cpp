@@ -84,7 +84,8 @@ void tell_build_system(const Destination& destination, const Receipt& receipt,
   write_if_changed(destination.stamp, "");
   std::error_code error;
   fs::last_write_time(destination.stamp, started, error);
-  if (error) fail(Location{destination.stamp.string()}, "cannot date the file: {}", error.message());
+  if (error)
+    fail(Location{destination.stamp.string()}, "cannot date the file: {}", error.message());
 }
 
 }  // namespace
@@ -95,18 +96,21 @@ BuildResult produce(Context& context, const Destination& destination, const Reci
   const std::string place = (fs::absolute(destination.folder) / destination.name).string();
   const Hash receipt_key = combine(tool_identity(), hash("receipt " + place));
   const Hash history_key = combine(tool_identity(), hash("history " + place));
-  const Hash settings = hash(fmt::format("{} {} {} {}", fs::current_path().string(),
-                                         destination.folder.string(), recipe.settings, request.text()));
+  const Hash settings =
+      hash(fmt::format("{} {} {} {}", fs::current_path().string(), destination.folder.string(),
+                       recipe.settings, request.text()));
 
   if (auto last = get_entry<Receipt>(context.store, receipt_key);
-      last && last->settings == settings && !destination.report && last->still_holds(request.jobs)) {
+      last && last->settings == settings && !destination.report &&
+      last->still_holds(request.jobs)) {
     if (!destination.check) tell_build_system(destination, *last, started);
     return {std::move(last->messages), {"nothing changed"}};
   }
 
   const History history(context.store, history_key);
   Compilation compilation = recipe.compile(history.texts());
-  Publication publication{.folder = destination.folder, .name = destination.name, .jobs = request.jobs};
+  Publication publication{
+      .folder = destination.folder, .name = destination.name, .jobs = request.jobs};
   recipe.emit(compilation, publication);
   const bool failed = has_error(compilation.messages);
 
@@ -118,7 +122,10 @@ BuildResult produce(Context& context, const Destination& destination, const Reci
     return result;
   }
   if (!failed || publication.spare) {
-    Receipt receipt{settings, context.workspace.observations(), {}, context.workspace.dependencies(),
+    Receipt receipt{settings,
+                    context.workspace.observations(),
+                    {},
+                    context.workspace.dependencies(),
                     compilation.messages};
     const FolderLock lock(destination.folder);
     publish(publication, receipt.inputs);

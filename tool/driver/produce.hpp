@@ -10,8 +10,8 @@ struct Destination {
   fs::path folder;
   std::string name = "kernels";
   fs::path depfile;
-  fs::path stamp;        // dated by every build that succeeds, and the depfile's target
-  bool check = false;    // write nothing, and fail if the folder is stale
+  fs::path stamp;      // dated by every build that succeeds, and the depfile's target
+  bool check = false;  // write nothing, and fail if the folder is stale
   bool explain = false;
   bool report = false;
 };

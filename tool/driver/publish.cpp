@@ -50,7 +50,8 @@ void check_replaceable(const Publication& publication, const OutputFile& file,
     }
   }
   const bool made_by_a_tool = old->empty() || path.extension() == ".spv" ||
-                              path.extension() == ".bin" || old->find("by shadergen") != std::string::npos;
+                              path.extension() == ".bin" ||
+                              old->find("by shadergen") != std::string::npos;
   if (!made_by_a_tool && !publication.replaces_foreign_files) {
     fail(Location{path.string()},
          "an output would replace this file, which shadergen did not write; move it, or choose "
@@ -73,7 +74,8 @@ void remove_outputs(const Publication& publication, std::vector<std::string> pat
   for (const fs::path path : paths) {
     fs::remove(publication.folder / path, error);
     if (error && error != std::errc::not_a_directory) {
-      fail(Location{(publication.folder / path).string()}, "cannot remove the file: {}", error.message());
+      fail(Location{(publication.folder / path).string()}, "cannot remove the file: {}",
+           error.message());
     }
     // rmdir takes only an empty folder, and never a link to one.
     for (fs::path folder = path.parent_path(); !folder.empty(); folder = folder.parent_path()) {

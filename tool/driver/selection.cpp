@@ -28,7 +28,8 @@ void Selection::add(std::string_view pattern, const Location& where) {
 
 bool Selection::wants(const std::string& kernel) const {
   return everything_ || names_.contains(kernel) ||
-         std::ranges::any_of(globs_, [&](const auto& glob) { return glob_match(glob.first, kernel); });
+         std::ranges::any_of(globs_,
+                             [&](const auto& glob) { return glob_match(glob.first, kernel); });
 }
 
 bool Selection::may_want(const std::string& variant) const {
@@ -48,9 +49,9 @@ void Selection::check_all_used(const std::vector<std::string_view>& kernels) con
   Diagnostics faults;
   for (const auto& [name, where] : names_) {
     if (known.contains(name) || faults.size() == kMostFaults) continue;
-    faults.push_back({.where = where,
-                      .text = fmt::format("no kernel is named '{}'{}", name,
-                                          did_you_mean(name, kernels))});
+    faults.push_back(
+        {.where = where,
+         .text = fmt::format("no kernel is named '{}'{}", name, did_you_mean(name, kernels))});
   }
   for (const auto& glob : globs_) {
     const auto matches = [&](std::string_view kernel) { return glob_match(glob.first, kernel); };

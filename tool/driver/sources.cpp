@@ -74,19 +74,23 @@ std::vector<OutputFile> source_files(const std::vector<BuiltKernel>& kernels) {
     places.push_back(places_of(kernel));
     for (size_t i = 0; i < places.back().size(); ++i) {
       const Hash text = kernel.translation->units[i].text->hash;
-      std::optional<Hash>& claim = claims.try_emplace(to_lower(places.back()[i]), text).first->second;
+      std::optional<Hash>& claim =
+          claims.try_emplace(to_lower(places.back()[i]), text).first->second;
       if (claim != text || i == 0 || !stays_inside(places.back()[i])) claim.reset();
     }
   }
   std::map<std::string, std::string> texts;
   for (size_t k = 0; k < kernels.size(); ++k) {
     const Units& units = kernels[k].translation->units;
-    const auto is_shared = [&](const std::string& place) { return claims[to_lower(place)].has_value(); };
+    const auto is_shared = [&](const std::string& place) {
+      return claims[to_lower(place)].has_value();
+    };
     if (!std::all_of(places[k].begin() + 1, places[k].end(), is_shared)) {
       texts[places[k][0]] = flattened(units);
       continue;
     }
-    for (size_t i = 0; i < units.size(); ++i) texts.try_emplace(places[k][i], units[i].text->output.text);
+    for (size_t i = 0; i < units.size(); ++i)
+      texts.try_emplace(places[k][i], units[i].text->output.text);
   }
   std::vector<OutputFile> files;
   files.reserve(texts.size());

@@ -153,7 +153,8 @@ class Translator {
       if (!finished) return false;
       modules.push_back(finished->module);
       if (finished->failure.empty()) continue;
-      warnings.push_back({Severity::warning, {},
+      warnings.push_back({Severity::warning,
+                          {},
                           fmt::format("the optimiser failed, so the kernel is left unoptimised: {}",
                                       finished->failure)});
     }
@@ -217,7 +218,9 @@ std::vector<Translation> translate(Context& context, const std::vector<Job>& job
     const Hash key = source_key(jobs[i]);
     Twins& twins = all_twins[key];
     // A twin goes last, when it can take the first one's result; long texts go first.
-    tasks.push_back({i, key, &twins,
+    tasks.push_back({i,
+                     key,
+                     &twins,
                      {twins.jobs++ > 0, likely_cached.contains(jobs[i].text->hash),
                       -std::ssize(jobs[i].text->output.text)}});
   }

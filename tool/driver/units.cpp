@@ -59,11 +59,12 @@ std::vector<Note> move_to_template(Location& where, std::string_view message, co
 }  // namespace
 
 Headers usual_headers(Context& context) {
-  return {[&](const Job& job, const Source& from, const IncludeRequest& request) {
-            return find_include(context.workspace, *job.owner, request.quoted ? &from : nullptr,
-                                request.name);
-          },
-          [&](const Job& job, const Source& header) { return expand_header(context, job, header); }};
+  return {
+      [&](const Job& job, const Source& from, const IncludeRequest& request) {
+        return find_include(context.workspace, *job.owner, request.quoted ? &from : nullptr,
+                            request.name);
+      },
+      [&](const Job& job, const Source& header) { return expand_header(context, job, header); }};
 }
 
 UnitList::UnitList(const Job& job, const Headers& headers)

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/diagnostic.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/memo.hpp"

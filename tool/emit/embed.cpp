@@ -13,8 +13,8 @@ namespace shadergen::tool::emission {
 namespace {
 
 constexpr std::string_view kIncluded =
-    R"cpp(// Compiler caches do not see {file}, so here is its hash.
-          static_assert(sizeof("{hash}") > 0);
+    R"text(// Compiler caches do not see {file}, so here is its hash.
+static_assert(sizeof("{hash}") > 0);
 
 #if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)
 #error "this compiler has no .incbin: generate the portable form"
@@ -29,25 +29,25 @@ constexpr std::string_view kIncluded =
 #define SHADERGEN_LEAVE ".popsection\n"
 #endif
 
-          // The assembler searches the -I folders. Unlike __FILE__, that survives
-          // -ffile-prefix-map.
+// The assembler searches the -I folders. Unlike __FILE__, that survives
+// -ffile-prefix-map.
 #if __has_include(<{file}>)
 #define SHADERGEN_FILE "{file}"
 #else
 #define SHADERGEN_FILE __FILE__ ".bin"
 #endif
 
-          __asm__(SHADERGEN_ENTER
-                  ".globl {symbol}\n"
-                  ".balign 8\n"
-                  "{symbol}:\n"
-                  ".incbin \"" SHADERGEN_FILE "\"\n" SHADERGEN_LEAVE);
-          extern "C" const unsigned char{symbol}[] __asm__("{symbol}");
+__asm__(SHADERGEN_ENTER
+        ".globl {symbol}\n"
+        ".balign 8\n"
+        "{symbol}:\n"
+        ".incbin \"" SHADERGEN_FILE "\"\n" SHADERGEN_LEAVE);
+extern "C" const unsigned char {symbol}[] __asm__("{symbol}");
 
 #undef SHADERGEN_ENTER
 #undef SHADERGEN_LEAVE
 #undef SHADERGEN_FILE
-)cpp";
+)text";
 
 constexpr std::string_view kInPlace =
     "  return reinterpret_cast<const shadergen::LibraryInfo&>({symbol});\n";
