@@ -3,6 +3,7 @@ project(shadergen VERSION 0.1.0 LANGUAGES C CXX)
 
 option(SHADERGEN_BUILD_TESTS "Build the tests, benchmarks and demo" ${PROJECT_IS_TOP_LEVEL})
 option(SHADERGEN_WERROR "Treat compiler warnings as errors" OFF)
+option(SHADERGEN_FUZZ "Build the fuzzers with Clang's libFuzzer, ASan and UBSan" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,6 +15,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(SHADERGEN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  set(SHADERGEN_MIMALLOC OFF)
+endif()
 
 include(cmake/targets.cmake)
 

@@ -29,3 +29,4 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(wgsl)
+add_subdirectory(fuzz)

@@ -1,0 +1,24 @@
+# Each fuzzer is one LLVMFuzzerTestOneInput. With SHADERGEN_FUZZ, libFuzzer drives it. Without, it
+# is a test, in which replay.cpp feeds it its seeds and a fixed series of mutations of them.
+add_library(shadergen_fuzz_replay STATIC replay.cpp)
+target_link_libraries(shadergen_fuzz_replay PUBLIC shadergen_base)
+shadergen_enable_warnings(shadergen_fuzz_replay)
+
+# shadergen_fuzzer(<name> SOURCES ... USES ... [SEEDS <files or folders>]) declares <name>_fuzz. The
+# seeds are those in seeds/<name> by default.
+function(shadergen_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;SEEDS")
+  if(NOT arg_SEEDS)
+    set(arg_SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+  endif()
+  add_executable(${name}_fuzz ${arg_SOURCES})
+  target_link_libraries(${name}_fuzz PRIVATE ${arg_USES})
+  shadergen_enable_warnings(${name}_fuzz)
+  if(SHADERGEN_FUZZ)
+    target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+  else()
+    target_compile_options(${name}_fuzz PRIVATE -O0)
+    target_link_libraries(${name}_fuzz PRIVATE shadergen_fuzz_replay)
+    add_test(NAME ${name}_fuzz COMMAND ${name}_fuzz ${arg_SEEDS})
+  endif()
+endfunction()
