@@ -10,6 +10,7 @@ add_subdirectory(cache)
 add_subdirectory(reflect)
 add_subdirectory(emit)
 add_subdirectory(driver)
+add_subdirectory(executorch)
 add_subdirectory(cli)
 
 include(cmake/shadergen_add_kernels.cmake)

@@ -18,6 +18,7 @@ using Action = std::function<int()>;
 Action declare_build(CLI::App& command);
 Action declare_list(CLI::App& command);
 Action declare_expand(CLI::App& command);
+Action declare_executorch(CLI::App& command);
 
 // A context that is never taken apart, which would only put off the exit.
 tool::Context& lasting_context(const tool::Request& request);

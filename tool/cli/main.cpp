@@ -17,6 +17,7 @@ constexpr std::array kSubcommands{
     Subcommand{"build", declare_build},
     Subcommand{"list", declare_list},
     Subcommand{"expand", declare_expand},
+    Subcommand{"executorch", declare_executorch},
 };
 
 int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::span<char*> words) {

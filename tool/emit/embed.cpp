@@ -81,6 +81,8 @@ std::string compress(std::string_view bytes) {
   return packed;
 }
 
+}  // namespace
+
 // Compilers read string literals far faster than numbers, but MSVC limits their length. So the
 // bytes are cut into the members of a struct, each at a zero byte that its literal's terminator
 // then supplies. Only a piece with no such byte goes as numbers.
@@ -116,8 +118,6 @@ std::string as_literals(std::string_view bytes, std::string_view symbol) {
       "static_assert(sizeof({0}) == {3});\n",
       symbol, members, values, total);
 }
-
-}  // namespace
 
 std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options) {
   const std::string outer = namespace_of(library);

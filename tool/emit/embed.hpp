@@ -4,6 +4,9 @@
 
 namespace shadergen::tool::emission {
 
+// Defines `symbol`, an object of these bytes with 8-byte alignment, in C++17 for any compiler.
+std::string as_literals(std::string_view bytes, std::string_view symbol);
+
 // NAME.cpp, which defines `library()`, and NAME.cpp.bin if that needs one.
 std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options);
 

@@ -1,0 +1,132 @@
+#include "executorch/executorch.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "driver/file_kind.hpp"
+#include "driver/messages.hpp"
+#include "executorch/registry.hpp"
+#include "lang/operators.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+void widen_16_bit_integers(Source& source) {
+  if (kind_of(source.path) == FileKind::spec) return;
+  if (source.text.find("codegen-nosub") != std::string::npos) return;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 3> kReplacements{
+      {{"#extension GL_EXT_shader_explicit_arithmetic_types_int16 : require", ""},
+       {"u16vec", "ivec"},
+       {"uint16_t", "int"}}};
+  for (const auto& [from, to] : kReplacements) source.text = replace_all(source.text, from, to);
+}
+
+void lower_precision_of_halves(lang::Bindings& params) {
+  bool any = false;
+  for (const auto& [name, value] : params) {
+    if (!name.ends_with("DTYPE")) continue;
+    if (!equal(value, "half")) return;
+    any = true;
+  }
+  const lang::Value* precision = find(params, "PRECISION");
+  if (any && (precision == nullptr || equal(*precision, "highp"))) {
+    define(params, "PRECISION", "mediump");
+  }
+}
+
+// ExecuTorch's generator expands every header once, with no variant's parameters, and puts it into
+// the output folder, where the compiler then finds it by its bare name.
+class Generator {
+ public:
+  Generator(Context& context, const ExecutorchOptions& options)
+      : context_(context), options_(options) {}
+
+  Compilation compile(const std::unordered_set<Hash>& likely_cached) {
+    Project project = discover(context_);
+    std::erase_if(project.templates,
+                  [](const Template& owner) { return !owner.source->path.ends_with(".glsl"); });
+    for (Template& owner : project.templates) {
+      owner.op.dialect = owner.op.dialect.value_or(Dialect::dollar);
+      for (Variant& variant : owner.op.variants)
+        variant.params = with_env(std::move(variant.params));
+    }
+    expand_headers(project.headers);
+    const Headers headers{
+        [&](const Job&, const Source&, const IncludeRequest& request) -> const Source* {
+          const auto found = headers_.find(request.name);
+          return found != headers_.end() ? found->second.source : nullptr;
+        },
+        [&](const Job&, const Source& header) { return headers_.at(name_of(header.path)).text; }};
+    return compile_project(context_, std::move(project), headers, likely_cached);
+  }
+
+  void emit(const Compilation& compilation, Publication& to) const {
+    if (has_error(compilation.messages)) return;
+    // The folder may hold what the original generator wrote.
+    to.replaces_foreign_files = true;
+    to.files.push_back({"spv.cpp", registry_source(compilation.kernels)});
+    for (const auto& [name, header] : headers_)
+      to.files.push_back({name, header.text->output.text});
+    for (const BuiltKernel& kernel : compilation.kernels) {
+      const Job& job = *kernel.job;
+      const std::string banner =
+          job.subgroup_size == 0
+              ? ""
+              : fmt::format("// REQUIRED_SUBGROUP_SIZE = {}\n", job.subgroup_size);
+      to.files.push_back({kernel.planned->name + ".glsl", banner + job.text->output.text});
+      to.files.push_back(
+          {kernel.planned->name + ".spv", std::string(bytes_of(kernel.module->spirv))});
+    }
+  }
+
+ private:
+  struct Header {
+    const Source* source;
+    ExpansionPtr text;
+  };
+
+  static std::string name_of(const fs::path& path) { return path.filename().string(); }
+
+  lang::Bindings with_env(lang::Bindings params) const {
+    for (const auto& [name, value] : options_.env) {
+      if (find(params, name) == nullptr) params.emplace_back(name, value);
+    }
+    if (options_.auto_use_mediump) lower_precision_of_halves(params);
+    return params;
+  }
+
+  void expand_headers(const std::vector<fs::path>& paths) {
+    const lang::Bindings params = with_env({});
+    const FindSource no_file = [](std::string_view, const Source&) { return nullptr; };
+    for (const fs::path& path : paths) {
+      const Source& source = context_.workspace.read(path);
+      headers_[name_of(path)] = {
+          &source,
+          context_.expander.expand(source, {Dialect::dollar, Language::glsl, params, no_file})};
+    }
+  }
+
+  Context& context_;
+  const ExecutorchOptions& options_;
+  std::map<std::string, Header> headers_;  // of two with one name, the later
+};
+
+}  // namespace
+
+BuildResult build_for_executorch(Context& context, const ExecutorchOptions& options) {
+  if (options.replace_u16vecn) context.workspace.rewrite = widen_16_bit_integers;
+  std::string settings =
+      fmt::format("executorch {} {}", options.replace_u16vecn, options.auto_use_mediump);
+  for (const auto& [name, value] : options.env) {
+    settings += fmt::format(" {}={}:{}", name, value.size(), value);
+  }
+  Generator generator(context, options);
+  return produce(
+      context, options.destination,
+      {.settings = std::move(settings),
+       .compile = [&](const auto& likely_cached) { return generator.compile(likely_cached); },
+       .emit = [&](Compilation& compilation,
+                   Publication& to) { generator.emit(compilation, to); }});
+}
+
+}  // namespace shadergen::tool

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+
+#include "driver/produce.hpp"
+
+namespace shadergen::tool {
+
+struct ExecutorchOptions {
+  Destination destination;
+  std::map<std::string, std::string> env;  // parameters that a spec's own override
+  bool replace_u16vecn = false;
+  bool auto_use_mediump = false;
+};
+
+// `shadergen executorch`: the files that ExecuTorch's gen_vulkan_spv.py writes.
+BuildResult build_for_executorch(Context& context, const ExecutorchOptions& options);
+
+}  // namespace shadergen::tool
