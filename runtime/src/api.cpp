@@ -1,5 +1,7 @@
 #include "api.hpp"
 
+#include "shadergen/device.hpp"
+
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #ifndef NOMINMAX
@@ -78,7 +80,11 @@ void fail_without_driver(std::string_view problem) {
 
 void fail_call(VkResult result, std::string_view action) {
   for (const auto& [code, text] : kResultTexts) {
-    if (code == result) fail({"cannot ", action, ": ", text});
+    if (code != result) continue;
+    const std::string message = concat({"cannot ", action, ": ", text});
+    if (result == VK_ERROR_DEVICE_LOST) throw DeviceLost(message);
+    if (is_out_of_memory(result)) throw OutOfMemory(message);
+    throw Error(message);
   }
   fail({"cannot ", action, ": the driver returned VkResult ", std::to_string(result)});
 }

@@ -58,6 +58,10 @@ struct Api {
 PFN_vkGetInstanceProcAddr system_loader();
 [[noreturn]] void fail_without_driver(std::string_view problem);
 
+inline bool is_out_of_memory(VkResult result) {
+  return result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
 [[noreturn]] void fail_call(VkResult result, std::string_view action);
 
 // `action` completes "cannot ...".

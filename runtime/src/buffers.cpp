@@ -19,7 +19,7 @@ std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<Context>& context
   const Gpu& gpu = context->gpu;
   if (size > gpu.info.max_allocation_bytes) {
     fail({"cannot make a buffer of ", size, " bytes: the device allows ",
-          gpu.info.max_allocation_bytes, " (maxMemoryAllocationSize)"});
+          gpu.info.max_allocation_bytes});
   }
   VkBufferUsageFlags usage =
       VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |

@@ -71,6 +71,9 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
   VkPhysicalDeviceMaintenance3Properties allocation{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+  VkPhysicalDeviceMaintenance4Properties buffers{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+      .maxBufferSize = UINT64_MAX};
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceSubgroupSizeControlProperties sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
@@ -83,6 +86,7 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
   };
   ask(subgroup, true);
   ask(allocation, true);
+  ask(buffers, info.has("maintenance4"));
   ask(driver, offer.version >= VK_API_VERSION_1_2 || offer.has("VK_KHR_driver_properties"));
   ask(sizes, info.has("subgroupSizeControl"));
   ask(nvidia, offer.has("VK_NV_shader_sm_builtins"));
@@ -90,7 +94,6 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
   instance.api.GetPhysicalDeviceProperties2(offer.device, &all);
 
   info.driver = concat({driver.driverName, " ", driver.driverInfo});
-  info.max_allocation_bytes = allocation.maxMemoryAllocationSize;
   info.compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
   info.subgroup_size = info.min_subgroup_size = info.max_subgroup_size = subgroup.subgroupSize;
   if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
@@ -108,11 +111,17 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
 
   VkPhysicalDeviceMemoryProperties memory;
   instance.api.GetPhysicalDeviceMemoryProperties(offer.device, &memory);
+  VkDeviceSize largest_heap = 0;
   for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    largest_heap = std::max(largest_heap, heap.size);
     if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) {
       info.memory_bytes = std::max<std::uint64_t>(info.memory_bytes, heap.size);
     }
   }
+  // Some drivers state no limit but the largest number, which rounding up would overflow.
+  info.max_allocation_bytes =
+      std::min({allocation.maxMemoryAllocationSize, buffers.maxBufferSize, largest_heap}) &
+      ~VkDeviceSize{15};
 }
 
 std::string lower_case(std::string text) {

@@ -38,6 +38,8 @@ class Samplers {
  public:
   explicit Samplers(const Gpu& gpu) : gpu_(gpu) {}
   VkSampler get(const SamplerOptions& options);
+  // False for one of the application's own.
+  bool is_linear(VkSampler sampler);
 
  private:
   const Gpu& gpu_;

@@ -79,17 +79,14 @@ inline VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resourc
   if (resource.size < binding.min_bytes) {
     site.refuse({"needs ", binding.min_bytes, " bytes, and was given ", resource.size});
   }
-  std::uint64_t offset = resource.offset;
-  std::uint64_t size =
+  // Vulkan has no empty ranges. One byte holds no element of most arrays, and is nobody's data.
+  if (resource.size == 0) return scratch(1, limits.minStorageBufferOffsetAlignment);
+  const std::uint64_t offset = resource.offset;
+  const std::uint64_t size =
       uniform ? std::min(resource.size, align_up(binding.min_bytes, 16)) : resource.size;
   if (size > limits.maxStorageBufferRange) {
     site.refuse({"was given ", size, " bytes, and the device allows ", limits.maxStorageBufferRange,
                  " (maxStorageBufferRange)"});
-  }
-  if (size == 0) {
-    // Vulkan has no empty ranges, but one byte still holds no element of most arrays.
-    offset = 0;
-    size = 1;
   }
   uses.push_back({&buffer, offset, offset + size, writes(binding.access)});
   return {buffer.handle, offset, size};
@@ -99,17 +96,21 @@ VkDescriptorBufferInfo Descriptors::value(const Site& site, const Resource& reso
   const std::uint32_t needed = site.binding.min_bytes;
   if (resource.size < needed)
     site.refuse({"needs ", needed, " bytes, and was given ", resource.size});
-  const std::uint64_t size = align_up(needed, 16);
-  std::uint64_t offset = align_up(value_bytes_, gpu_.info.limits().minUniformBufferOffsetAlignment);
-  if (value_buffers_.empty() || offset + size > value_buffers_.back()->size) {
-    const std::uint64_t bytes = std::max(size, next_chunk(value_buffers_.size(), 16 << 10));
-    value_buffers_.push_back(make_buffer(context_, bytes, Memory::host));
+  const VkDescriptorBufferInfo range =
+      scratch(align_up(needed, 16), gpu_.info.limits().minUniformBufferOffsetAlignment);
+  std::memcpy(scratch_.back()->memory->mapped() + range.offset, resource.object, needed);
+  return range;
+}
+
+VkDescriptorBufferInfo Descriptors::scratch(std::uint64_t size, std::uint64_t alignment) {
+  std::uint64_t offset = align_up(scratch_used_, alignment);
+  if (scratch_.empty() || offset + size > scratch_.back()->size) {
+    const std::uint64_t bytes = std::max(size, next_chunk(scratch_.size(), 16 << 10));
+    scratch_.push_back(make_buffer(context_, bytes, Memory::host));
     offset = 0;
   }
-  value_bytes_ = offset + size;
-  const BufferState& buffer = *value_buffers_.back();
-  std::memcpy(buffer.memory->mapped() + offset, resource.object, needed);
-  return {buffer.handle, offset, size};
+  scratch_used_ = offset + align_up(size, 16);
+  return {scratch_.back()->handle, offset, size};
 }
 
 VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
@@ -168,6 +169,11 @@ VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resou
   site.check_format(state.options.format);
   if ((state.usage & (storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT)) == 0) {
     site.refuse({"was given a ", facts(state.options.format).name, " image that lacks that usage"});
+  }
+  if (binding.kind == BindingKind::combined_image_sampler && !state.filters_linearly &&
+      sampler != VK_NULL_HANDLE && context_->samplers.is_linear(sampler)) {
+    site.refuse(
+        {"has a linear sampler, and the device cannot filter ", facts(state.options.format).name});
   }
   image_uses_.emplace_back(index, uses.size());
   uses.push_back({&state, 0, 1, writes(binding.access),

@@ -32,6 +32,7 @@ class Descriptors {
                                     std::uint64_t alignment) const;
   VkDescriptorBufferInfo block(const Site& site, const Resource& resource);
   VkDescriptorBufferInfo value(const Site& site, const Resource& resource);
+  VkDescriptorBufferInfo scratch(std::uint64_t size, std::uint64_t alignment);
   VkBufferView texels(const Site& site, const Resource& resource);
   VkDescriptorImageInfo image(const Site& site, const Resource& resource, std::size_t index);
   VkDescriptorSet allocate_set(VkDescriptorSetLayout layout, std::uint32_t descriptors);
@@ -46,8 +47,8 @@ class Descriptors {
   std::vector<std::pair<std::size_t, std::size_t>> image_uses_;  // indices of `images_` and `uses`
   std::vector<VkDescriptorSet> sets_;
 
-  std::vector<std::shared_ptr<BufferState>> value_buffers_;  // hold the uniforms passed by value
-  std::uint64_t value_bytes_ = 0;                            // used of the last
+  std::vector<std::shared_ptr<BufferState>> scratch_;  // uniforms passed by value, and empty ranges
+  std::uint64_t scratch_used_ = 0;                     // of the last
   std::vector<Owned<VkDescriptorPool>> pools_;
   std::uint32_t pool_room_ = 0;  // for descriptors of any one type, and for sets, in the last
 };

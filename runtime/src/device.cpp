@@ -67,8 +67,8 @@ Device& Device::operator=(Device&& other) noexcept {
 Device::~Device() {
   try {
     if (context_) save_pipeline_cache();
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): it costs the next run time only
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // It costs the next run some time, and nothing else.
   }
 }
 
@@ -116,8 +116,13 @@ Sampler Device::sampler(const SamplerOptions& options) { return {context_->sampl
 
 void Device::write(std::span<const std::byte> bytes, const BufferRange& to) {
   require_equal_sizes(bytes.size(), to.size_bytes());
+  if (direct_access(*context_, to) != nullptr) wait_idle();
+  write_unused(bytes, to);
+}
+
+// Nothing that was submitted uses the buffer, so a direct write has nothing to wait for.
+void Device::write_unused(std::span<const std::byte> bytes, const BufferRange& to) {
   if (std::byte* mapped = direct_access(*context_, to)) {
-    wait_idle();
     std::ranges::copy(bytes, mapped);
     return;
   }

@@ -43,7 +43,7 @@ Gpu::Gpu(const DeviceOptions& options) : instance(options), vk(instance.api), ad
       .ppEnabledExtensionNames = features.extensions.data()};
   check(vk.CreateDevice(handles.physical_device, &create, nullptr, &handles.device),
         "open the device");
-  vk.load(device());
+  load();
   vk.GetDeviceQueue(device(), handles.queue_family, 0, &handles.queue);
 }
 
@@ -53,7 +53,7 @@ Gpu::Gpu(const AdoptedDevice& from)
       handles(from),
       info(describe_adopted(instance, from)),
       adopted(true) {
-  vk.load(device());
+  load();
 }
 
 Gpu::~Gpu() {
@@ -67,11 +67,14 @@ VkFormatProperties Gpu::format_properties(Format format) const {
   return properties;
 }
 
-std::uint32_t Gpu::timestamp_bits() const {
-  return enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties,
-                   handles.physical_device)
-      .at(handles.queue_family)
-      .timestampValidBits;
+void Gpu::load() {
+  vk.load(device());
+  const auto families =
+      enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties,
+                handles.physical_device);
+  if (handles.queue_family >= families.size())
+    fail({"the device has no queue family ", handles.queue_family});
+  timestamp_bits = families[handles.queue_family].timestampValidBits;
 }
 
 }  // namespace shadergen::detail

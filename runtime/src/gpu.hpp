@@ -25,13 +25,16 @@ class Gpu {
 
   VkDevice device() const { return handles.device; }
   VkFormatProperties format_properties(Format format) const;
-  std::uint32_t timestamp_bits() const;
 
   Instance instance;
   Api vk;
   AdoptedDevice handles;
   DeviceInfo info;
   const bool adopted;
+  std::uint32_t timestamp_bits = 0;
+
+ private:
+  void load();
 };
 
 }  // namespace shadergen::detail

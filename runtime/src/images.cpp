@@ -113,7 +113,10 @@ std::shared_ptr<ImageState> adopt_image(const std::shared_ptr<Context>& context,
   check_shape(gpu, adopted.options);
   auto state = std::make_shared<ImageState>();
   state->context = context;
-  state->key = std::bit_cast<std::uint64_t>(adopted.image);
+  // A driver may number an image and a buffer alike.
+  state->key = ~std::bit_cast<std::uint64_t>(adopted.image);
+  state->filters_linearly = (gpu.format_properties(adopted.options.format).optimalTilingFeatures &
+                             VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
   state->usage = adopted.usage;
   state->handle = adopted.image;
   state->options = adopted.options;
@@ -167,6 +170,13 @@ VkSampler Samplers::get(const SamplerOptions& options) {
                             .addressModeW = options.address_mode},
                            "make a sampler");
   return made_.emplace_back(options, std::move(sampler)).second.get();
+}
+
+bool Samplers::is_linear(VkSampler sampler) {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(made_, [&](const auto& made) {
+    return made.second.get() == sampler && made.first.filter == VK_FILTER_LINEAR;
+  });
 }
 
 }  // namespace shadergen::detail

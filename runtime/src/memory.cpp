@@ -58,8 +58,7 @@ MemoryBlock* Allocator::add_block(std::uint32_t type, std::uint64_t size, bool f
       .memoryTypeIndex = type};
   VkDeviceMemory handle = VK_NULL_HANDLE;
   const VkResult result = gpu_.vk.AllocateMemory(gpu_.device(), &request, nullptr, &handle);
-  if (result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY)
-    return nullptr;
+  if (is_out_of_memory(result)) return nullptr;
   check(result, "allocate memory");
   Owned<VkDeviceMemory> memory(gpu_.device(), handle, gpu_.vk.FreeMemory);
   void* mapped = nullptr;
@@ -110,8 +109,9 @@ Allocation Allocator::allocate(const VkMemoryRequirements& needs, Memory memory,
   }
   DeviceStatistics held;
   count(held);
-  fail({"cannot allocate ", size, " bytes: out of ", memory == Memory::host ? "host" : "device",
-        " memory, with ", held.memory_bytes, " bytes held by the runtime"});
+  throw OutOfMemory(concat({"cannot allocate ", size, " bytes: out of ",
+                            memory == Memory::host ? "host" : "device", " memory, with ",
+                            held.memory_bytes, " bytes held by the runtime"}));
 }
 
 void Allocator::release(const Region& region) {

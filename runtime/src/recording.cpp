@@ -146,7 +146,7 @@ Timestamp Recording::timestamp() {
   const Gpu& gpu = context->gpu;
   const std::uint32_t query = timestamps_ % kQueriesPerPool;
   if (query == 0) {
-    if (gpu.timestamp_bits() == 0) fail({"the device's queue has no timestamps"});
+    if (gpu.timestamp_bits == 0) fail({"the device's queue has no timestamps"});
     query_pools_.push_back(gpu.make(vk.CreateQueryPool, vk.DestroyQueryPool,
                                     {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
@@ -172,8 +172,7 @@ double Recording::seconds(Timestamp from, Timestamp to) const {
           "read a timestamp");
     return value;
   };
-  const std::uint64_t elapsed =
-      (ticks(to) - ticks(from)) & UINT64_MAX >> (64 - gpu.timestamp_bits());
+  const std::uint64_t elapsed = (ticks(to) - ticks(from)) & UINT64_MAX >> (64 - gpu.timestamp_bits);
   return static_cast<double>(elapsed) * gpu.info.limits().timestampPeriod * 1e-9;
 }
 

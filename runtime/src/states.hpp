@@ -9,7 +9,7 @@ namespace shadergen::detail {
 
 struct ResourceState : std::enable_shared_from_this<ResourceState> {
   std::shared_ptr<Context> context;
-  std::uint64_t key = 0;  // the Vulkan handle, so that two adoptions of one object are one
+  std::uint64_t key = 0;  // from the Vulkan handle, so that two adoptions of one object are one
   VkFlags usage = 0;
   Allocation memory;  // null if adopted
 };
@@ -31,6 +31,7 @@ struct ImageState : ResourceState {
 
   VkImage handle = VK_NULL_HANDLE;
   ImageOptions options;
+  bool filters_linearly = false;
   VkImageLayout home_layout = VK_IMAGE_LAYOUT_GENERAL;  // between recordings
   Owned<VkImage> owned;
   Owned<VkImageView> view;

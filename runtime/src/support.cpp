@@ -116,7 +116,9 @@ std::string check_subgroups(const DeviceInfo& device, const Specialised& use) {
   const std::uint32_t required = use.kernel.subgroup_size;
   // A profile need not say.
   if (device.subgroup_size == 0) {
-    return required == 0 ? "" : concat({"needs subgroups of ", required, ", which the device does not promise"});
+    return required == 0
+               ? ""
+               : concat({"needs subgroups of ", required, ", which the device does not promise"});
   }
   if (required != 0 && (required < device.min_subgroup_size ||
                         required > device.max_subgroup_size || !std::has_single_bit(required))) {

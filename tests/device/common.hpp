@@ -32,7 +32,8 @@ inline Commands& increment(Commands& commands, const BufferView<uint32_t>& value
   return commands.dispatch(kernels::increment::get(), {.values = values}, Threads{values.size()});
 }
 
-inline Commands& scale(Commands& commands, const BufferView<float>& x, const BufferView<float>& y, float factor) {
+inline Commands& scale(Commands& commands, const BufferView<float>& x, const BufferView<float>& y,
+                       float factor) {
   return commands.dispatch(kernels::scale::get(),
                            {.x = x, .y = y, .push = {static_cast<uint32_t>(x.size()), factor}},
                            Threads{x.size()});

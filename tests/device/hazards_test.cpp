@@ -50,7 +50,9 @@ TEST_F(Hazards, AnImageIsWrittenThenSampledThenCopied) {  // C2
   EXPECT_EQ(device.download(copied), device.download(sampled));
 
   device.upload(counting<float>(48), volume);
-  device.record().dispatch(kernels::sample::get(), {.volume = volume, .y = sampled}, Threads{3, 2, 2}).submit();
+  device.record()
+      .dispatch(kernels::sample::get(), {.volume = volume, .y = sampled}, Threads{3, 2, 2})
+      .submit();
   EXPECT_EQ(device.download(sampled), counting<float>(48));
   EXPECT_EQ(device.download<float>(volume), counting<float>(48));
 }
@@ -72,22 +74,27 @@ TEST_F(Hazards, IndirectCountsWaitForTheKernelThatWritesThem) {
 TEST(RandomCommands, GiveWhatTheyGiveInOrderOnTheHost) {
   constexpr std::size_t kPart = 64;
   for (const bool pushed : {true, false}) {
-    Device device(options_without(pushed ? std::vector<std::string>{} : std::vector<std::string>{"VK_KHR_push_descriptor"}));
+    Device device(options_without(pushed ? std::vector<std::string>{}
+                                         : std::vector<std::string>{"VK_KHR_push_descriptor"}));
     std::mt19937 random(pushed ? 1 : 2);
     std::vector<float> model = random_floats(12 * kPart, 3);
     std::vector<Buffer<float>> buffers;
-    for (std::size_t i = 0; i < 3; ++i) buffers.push_back(device.upload(std::span(model).subspan(4 * i * kPart, 4 * kPart)));
+    for (std::size_t i = 0; i < 3; ++i)
+      buffers.push_back(device.upload(std::span(model).subspan(4 * i * kPart, 4 * kPart)));
     Commands commands = device.record();
     for (int turn = 0; turn < 400; ++turn) {
       const std::size_t parts = 1 + random() % 2;
       const auto pick = [&] { return random() % 3 * 4 + random() % (5 - parts); };
-      const auto view = [&](std::size_t at) { return buffers[at / 4].slice(at % 4 * kPart, parts * kPart); };
+      const auto view = [&](std::size_t at) {
+        return buffers[at / 4].slice(at % 4 * kPart, parts * kPart);
+      };
       const std::size_t from = pick();
       const std::size_t to = pick();
       if (from < to + parts && to < from + parts) continue;
       const bool copies = random() % 4 == 0;
       copies ? commands.copy(view(from), view(to)) : scale(commands, view(from), view(to), -1);
-      for (std::size_t i = 0; i < parts * kPart; ++i) model[to * kPart + i] = model[from * kPart + i] * (copies ? 1.0F : -1.0F);
+      for (std::size_t i = 0; i < parts * kPart; ++i)
+        model[to * kPart + i] = model[from * kPart + i] * (copies ? 1.0F : -1.0F);
       if (turn % 40 != 0) continue;
       commands.submit();
       commands = device.record();
@@ -104,10 +111,12 @@ TEST(RandomCommands, GiveWhatTheyGiveInOrderOnTheHost) {
 
 TEST(RandomCommands, TheLayerWouldNoticeAMissingBarrier) {
   std::string said;
-  Device device({.validation = true, .on_message = [&](const Message& message) { said += message.text; }});
+  Device device(
+      {.validation = true, .on_message = [&](const Message& message) { said += message.text; }});
   const auto buffer = device.buffer<uint32_t>(4);
   const AdoptedDevice& vulkan = device.handles();
-  const auto fill = reinterpret_cast<PFN_vkCmdFillBuffer>(vulkan.get_instance_proc_addr(vulkan.instance, "vkCmdFillBuffer"));
+  const auto fill = reinterpret_cast<PFN_vkCmdFillBuffer>(
+      vulkan.get_instance_proc_addr(vulkan.instance, "vkCmdFillBuffer"));
   Commands commands = device.record();
   fill(commands.fill(buffer).handle(), buffer.handle(), 0, 16, 1);
   EXPECT_THAT(said, HasSubstr("WRITE_AFTER_WRITE"));

@@ -18,16 +18,20 @@ TEST_F(Header, EveryFieldReachesTheShader) {  // C1
                 .lights = {{{.colour = {23, 24, 25}, .power = 26, .size = {27, 28}},
                             {.colour = {29, 30, 31}, .power = 32, .size = {33, 34}}}}},
       .rows = {{{35, 38}, {36, 39}, {37, 40}}}};
-  const auto lamps = device.upload(std::vector<op::Light>{{.colour = {41, 42, 43}, .power = 44, .size = {45, 46}},
-                                                          {.colour = {47, 48, 49}, .power = 50, .size = {51, 52}}});
-  const auto narrow = device.upload(
-      std::vector<op::Narrow>{{.h = 53.0F, .hv = {54.0F, 55.0F, 56.0F}, .wide = int64_t{57} << 32}});
+  const auto lamps = device.upload(
+      std::vector<op::Light>{{.colour = {41, 42, 43}, .power = 44, .size = {45, 46}},
+                             {.colour = {47, 48, 49}, .power = 50, .size = {51, 52}}});
+  const auto narrow = device.upload(std::vector<op::Narrow>{
+      {.h = 53.0F, .hv = {54.0F, 55.0F, 56.0F}, .wide = int64_t{57} << 32}});
   const auto in_buffer = device.upload(std::vector{params});
   for (const Uniform<op::Params>& uniform : {Uniform(params), Uniform<op::Params>(in_buffer)}) {
     const auto seen = poisoned<float>(device, 61);
     device.record()
         .dispatch(op::get(),
-                  {.params = uniform, .lamps = lamps, .narrow = narrow, .seen = seen,
+                  {.params = uniform,
+                   .lamps = lamps,
+                   .narrow = narrow,
+                   .seen = seen,
                    .push = {.first = 58, .second = {59, 60, 61}}},
                   Groups{1})
         .submit();
@@ -41,12 +45,14 @@ TEST_F(Header, AVariantIsChosenAtCompileTimeOrAtRunTime) {
   EXPECT_EQ(op::named("scale_float").name(), "scale_float");
   EXPECT_EQ(refusal_of([] { op::named("scale_int"); }),
             "scale has no kernel 'scale_int'; there are: scale_float, scale_half");
-  EXPECT_THAT(refusal_of([] { kernels::constant::find({.n = 0}); }), HasSubstr("no such variant; there are: constant_1,"));
+  EXPECT_THAT(refusal_of([] { kernels::constant::find({.n = 0}); }),
+              HasSubstr("no such variant; there are: constant_1,"));
 
   const auto x = device.upload(std::vector<Half>{1.0F, 2.0F, 3.0F});
   const auto y = poisoned<Half>(device, 3);
   device.record()
-      .dispatch(op::find({.dtype = op::Dtype::half}), {.x = x, .y = y, .push = {3, 0.5F}}, Threads{3})
+      .dispatch(op::find({.dtype = op::Dtype::half}), {.x = x, .y = y, .push = {3, 0.5F}},
+                Threads{3})
       .submit();
   EXPECT_THAT(device.download(y), ElementsAre(0.5F, 1.0F, 1.5F));
 }
@@ -102,7 +108,8 @@ TEST(Pipelines, OnlyTheKernelThatIsUsedGetsOneAndABadCacheFileIsIgnored) {  // C
   altered.back() ^= 1;
   std::string foreign = good;
   foreign[foreign.find_first_of("0123456789")] ^= 1;  // the vendor
-  for (const std::string& bad : {altered, foreign, good.substr(0, good.size() - 1), std::string()}) {
+  for (const std::string& bad :
+       {altered, foreign, good.substr(0, good.size() - 1), std::string()}) {
     tool::write_file(file, bad);
     EXPECT_EQ(run(), 0);
   }

@@ -28,7 +28,8 @@ TEST(Memory, TenThousandBuffersShareAFewBlocksAndGiveThemBack) {  // C7
   commands.submit().wait();
   commands = device.record();
   EXPECT_LE(device.statistics().memory_blocks, 6);
-  for (uint32_t i = 0; i < buffers.size(); i += 97) ASSERT_THAT(device.download(buffers[i]), Each(i));
+  for (uint32_t i = 0; i < buffers.size(); i += 97)
+    ASSERT_THAT(device.download(buffers[i]), Each(i));
   buffers.clear();
   EXPECT_LE(device.statistics().memory_blocks, 2);
 }
@@ -55,7 +56,8 @@ TEST_F(Lifetime, TwoThreadsRecordAndSubmitAtOnce) {  // C7
       const auto y = device.buffer<float>(1);
       const Image volume = device.image({Format::rgba32f, ImageShape::d3, {1, 1, 1}});
       Commands commands = device.record();
-      commands.dispatch(kernels::tiled::get(), {.y = y, .spec = {.TILE = tile + turn % 2}}, Groups{1});
+      commands.dispatch(kernels::tiled::get(), {.y = y, .spec = {.TILE = tile + turn % 2}},
+                        Groups{1});
       commands.dispatch(kernels::paint::get(), {.volume = volume, .base = 9.0F}, Groups{1});
       increment(commands, shared).submit();
       ASSERT_THAT(device.download(y), ElementsAre(1000 + 2 * (tile + turn % 2)));
@@ -85,7 +87,8 @@ TEST_F(Lifetime, NothingRunsForZeroThreadsOrAnEmptyTensor) {  // C6
   Commands commands = device.record();
   increment(commands, empty).copy(empty, empty).fill(empty).copy(flat, empty);
   commands.dispatch(kernels::increment::get(), {.values = values}, Threads{1, 0});
-  commands.dispatch(kernels::increment::get(), {.values = values.slice(1, 0)}, Threads{16}).submit();
+  commands.dispatch(kernels::increment::get(), {.values = values.slice(1, 0)}, Threads{16})
+      .submit();
   EXPECT_THAT(device.download(empty), ElementsAre());
   EXPECT_THAT(device.download<float>(flat), ElementsAre());
   EXPECT_THAT(device.download(values), ElementsAre(5));

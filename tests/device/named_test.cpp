@@ -13,22 +13,27 @@ TEST_F(Named, FieldsAreSetByPath) {
   NamedArguments arguments(kernels::library().kernel("layouts"));
   arguments.bind("lamps", lamps).bind(2, narrow).bind("0.3", seen);
   arguments.set("a", {1, 2, 3, 4, 5, 6}).set("params.b", 7).set("m[1][2]", 13.0);
-  arguments.set("scene.lights[1].size", {33, 34}).set("rows", {35, 36, 37, 0, 0, 40}).set("rows[1][0]", 38);
+  arguments.set("scene.lights[1].size", {33, 34})
+      .set("rows", {35, 36, 37, 0, 0, 40})
+      .set("rows[1][0]", 38);
   device.record().dispatch(arguments.set("push.first", -58), Groups{1}).submit();
   std::vector<float> expected(61);
-  for (const int n : {1, 2, 3, 4, 5, 6, 7, 13, 33, 34, 35, 36, 37, 38, 40}) expected[n - 1] = static_cast<float>(n);
+  for (const int n : {1, 2, 3, 4, 5, 6, 7, 13, 33, 34, 35, 36, 37, 38, 40})
+    expected[n - 1] = static_cast<float>(n);
   expected[57] = -58;
   EXPECT_EQ(device.download(seen), expected);
 
   const std::pair<std::function<void()>, std::string> cases[] = {
-      {[&] { arguments.set("bb", 1); }, "layouts has no field 'bb'; there are: first, second, a, b,"},
+      {[&] { arguments.set("bb", 1); },
+       "layouts has no field 'bb'; there are: first, second, a, b,"},
       {[&] { arguments.set("f[4]", 1); }, "has no field 'f[4]'"},
       {[&] { arguments.set("second", 1); }, "'second' takes 3 values, and was given 1"},
       {[&] { arguments.set("b", -1); }, "'b' is u32, which cannot hold -1"},
       {[&] { arguments.set("first", 1.5); }, "cannot hold 1.5"},
       {[&] { arguments.set("first", 1U << 31); }, "cannot hold 2147483648"},
       {[&] { arguments.set("f[0]", 1e60); }, "'f[0]' is f32, which cannot hold"},
-      {[&] { arguments.bind("lamp", lamps); }, "no binding 'lamp'; there are: params, lamps, narrow, seen"},
+      {[&] { arguments.bind("lamp", lamps); },
+       "no binding 'lamp'; there are: params, lamps, narrow, seen"},
   };
   for (const auto& [action, text] : cases) EXPECT_THAT(refusal_of(action), HasSubstr(text));
 }
@@ -52,7 +57,8 @@ TEST_F(Named, SetsListsSamplersAndTexelBuffersBind) {
   NamedArguments arguments(library.kernel());
   arguments.bind("picture", picture).bind("how", device.sampler({VK_FILTER_LINEAR})).bind("y", y);
   arguments.bind("texels", numbers.texels(Format::rg32f)).bind("parts", parts[0]);
-  EXPECT_THAT(refusal_of([&] { device.record().dispatch(arguments, Groups{1}); }), HasSubstr("a list of 2"));
+  EXPECT_THAT(refusal_of([&] { device.record().dispatch(arguments, Groups{1}); }),
+              HasSubstr("a list of 2"));
   device.record().dispatch(arguments.bind("parts", list_of(parts)), Groups{1}).submit();
   EXPECT_THAT(device.download(y), ElementsAre(3, 64 + 103));
 }
@@ -67,7 +73,8 @@ TEST_F(Named, ABufferIsReachedByItsAddress) {
   const auto values = device.upload(std::vector<uint32_t>{1, 2});
   NamedArguments arguments(library.kernel());
   Commands commands = device.record();
-  increment(commands, values).dispatch(arguments.set("cell", values.slice(1, 1).address()), Groups{1});
+  increment(commands, values)
+      .dispatch(arguments.set("cell", values.slice(1, 1).address()), Groups{1});
   increment(commands, values).submit();
   EXPECT_EQ(commands.barrier_count(), 2);
   EXPECT_THAT(device.download(values), ElementsAre(3, 31));
@@ -78,14 +85,16 @@ TEST_F(Named, ATemplateIsSpecialisedToShapesKnownAtRunTime) {
   const auto y = poisoned<float>(device, 2);
   Commands commands = device.record();
   {
-    const auto library = compile({.inputs = {"sum.wgsl"}, .files = {{"sum.wgsl", R"(
+    const auto library = compile({.inputs = {"sum.wgsl"},
+                                  .files = {{"sum.wgsl", R"(
       override gain: f32;
       @group(0) @binding(0) var<storage, read> x: array<f32>;
       @group(0) @binding(1) var<storage, read_write> y: array<f32>;
       @compute @workgroup_size({{ shape[0] }})
       fn main(@builtin(local_invocation_index) row: u32) {
         y[row] = gain * (0 {% for i in range(end=shape[1]) %} + x[row * {{ shape[1] }} + {{ i }}] {% endfor %});
-      })"}}, .params = {{"shape", "[2, 3]"}}});
+      })"}},
+                                  .params = {{"shape", "[2, 3]"}}});
     NamedArguments arguments(library.kernel());
     arguments.bind("x", x).bind("y", y);
     EXPECT_EQ(refusal_of([&] { commands.dispatch(arguments, Groups{1}); }),

@@ -14,7 +14,8 @@ auto near_to(const std::vector<double>& expected, double tolerance) {
 }
 
 struct Convolution {
-  uint32_t batch, in = 3, out = 5, height = 9, width = 7, kernel_height = 3, kernel_width = 2, stride = 2, pad = 1;
+  uint32_t batch, in = 3, out = 5, height = 9, width = 7, kernel_height = 3, kernel_width = 2,
+                  stride = 2, pad = 1;
   bool circular = false;
   uint32_t out_height = (height + 2 * pad - kernel_height) / stride + 1;
   uint32_t out_width = (width + 2 * pad - kernel_width) / stride + 1;
@@ -25,7 +26,8 @@ struct Convolution {
   double padded(uint32_t plane, uint32_t row, uint32_t column) const {
     const bool inside = row >= pad && row < height + pad && column >= pad && column < width + pad;
     if (!inside && !circular) return 0;
-    return x[(plane * height + (row + height - pad) % height) * width + (column + width - pad) % width];
+    return x[(plane * height + (row + height - pad) % height) * width +
+             (column + width - pad) % width];
   }
   std::vector<double> result() const {
     std::vector<double> y;
@@ -34,9 +36,10 @@ struct Convolution {
       for (uint32_t at = 0; at < out_height * out_width; ++at) {
         y.push_back(bias[plane % out]);
         for (uint32_t k = 0; k < in * taps; ++k) {
-          y.back() += weights[plane % out * in * taps + k] *
-                      padded(plane / out * in + k / taps, at / out_width * stride + k % taps / kernel_width,
-                             at % out_width * stride + k % kernel_width);
+          y.back() +=
+              weights[plane % out * in * taps + k] *
+              padded(plane / out * in + k / taps, at / out_width * stride + k % taps / kernel_width,
+                     at % out_width * stride + k % kernel_width);
         }
       }
     }
@@ -50,9 +53,12 @@ TEST_F(Reference, Conv2dNchw) {
     const auto y = poisoned<float>(device, c.result().size());
     device.record()
         .dispatch(reference::conv2d_nchw::get(),
-                  {device.upload(c.x), device.upload(c.weights), device.upload(c.bias), y,
-                   {c.batch, c.in, c.out, c.height, c.width, c.kernel_height, c.kernel_width, c.stride,
-                    c.pad, c.out_height, c.out_width, 1, circular}},
+                  {device.upload(c.x),
+                   device.upload(c.weights),
+                   device.upload(c.bias),
+                   y,
+                   {c.batch, c.in, c.out, c.height, c.width, c.kernel_height, c.kernel_width,
+                    c.stride, c.pad, c.out_height, c.out_width, 1, circular}},
                   Groups{1})
         .submit();
     EXPECT_THAT(device.download(y), near_to(c.result(), 1e-5));
@@ -63,11 +69,16 @@ TEST_F(Reference, Conv2dNaive) {
   namespace op = reference::conv2d_naive;
   const Convolution c{.batch = 1};
   const auto y = poisoned<float>(device, c.result().size());
-  const op::Uniforms sizes{c.in, c.out, c.height, c.width, c.out_height, c.out_width, c.kernel_height,
-                           c.kernel_width, c.stride, c.pad};
+  const op::Uniforms sizes{c.in,        c.out,           c.height,       c.width,  c.out_height,
+                           c.out_width, c.kernel_height, c.kernel_width, c.stride, c.pad};
   device.record()
       .dispatch(op::get(),
-                {sizes, device.upload(c.x), device.upload(c.weights), device.upload(c.bias), y, {.WORKGROUP_SIZE = 8}},
+                {sizes,
+                 device.upload(c.x),
+                 device.upload(c.weights),
+                 device.upload(c.bias),
+                 y,
+                 {.WORKGROUP_SIZE = 8}},
                 Threads{c.out_height * c.out_width, c.out})
       .submit();
   EXPECT_THAT(device.download(y), near_to(c.result(), 1e-5));
@@ -97,7 +108,13 @@ void check_pad_channel(Device& device, std::string_view name, Format format) {
   device.upload(std::vector<T>(expected.size(), 99.0F), out);
   device.record()
       .dispatch(reference::pad_channel::named(name),
-                {out, in, {{6, 7, 11, 2}}, {{5, 4, 6, 2}}, {{1, 2, 3}}, 1.5F, {.local_size_x = 4, .local_size_y = 4}},
+                {out,
+                 in,
+                 {{6, 7, 11, 2}},
+                 {{5, 4, 6, 2}},
+                 {{1, 2, 3}},
+                 1.5F,
+                 {.local_size_x = 4, .local_size_y = 4}},
                 Threads{6, 7, 6})
       .submit();
   const std::vector<T> y = device.download<T>(out);
@@ -117,12 +134,14 @@ TEST_F(Reference, PackImage4x4) {
     std::vector<float> expected(2 * 48 * 4, 0);
     for (std::size_t i = 0; i < x.size(); ++i) {
       const std::size_t row = i / 48;
-      expected[(row / 4 * 12 + i / 4 % 12) * 16 + (transposed ? i % 4 * 4 + row % 4 : row % 4 * 4 + i % 4)] = x[i];
+      expected[(row / 4 * 12 + i / 4 % 12) * 16 +
+               (transposed ? i % 4 * 4 + row % 4 : row % 4 * 4 + i % 4)] = x[i];
     }
     const Image y = device.image({.extent = {48, 2}});
     device.upload(std::vector<float>(expected.size(), 99), y);
     device.record()
-        .dispatch(op::find({.transpose = transposed}), {y, device.upload(x), {{.size = {6, 7, 2, 3}}}}, Threads{24})
+        .dispatch(op::find({.transpose = transposed}),
+                  {y, device.upload(x), {{.size = {6, 7, 2, 3}}}}, Threads{24})
         .submit();
     EXPECT_EQ(device.download<float>(y), expected);
   }
@@ -141,14 +160,18 @@ TEST_F(Reference, Pool) {
       for (int tap = 0; tap < 9; ++tap) {
         const int row = i / 4 % 5 * 2 + tap / 3 - 1;
         const int column = i % 4 * 2 + tap % 3 - 1;
-        if (row >= 0 && row < 9 && column >= 0 && column < 7) window.push_back(x[i / 20 * 63 + row * 7 + column]);
+        if (row >= 0 && row < 9 && column >= 0 && column < 7)
+          window.push_back(x[i / 20 * 63 + row * 7 + column]);
       }
       expected.push_back(variant.choice.op_type == op::OpType::MaxPool
                              ? std::ranges::max(window)
-                             : std::reduce(window.begin(), window.end()) / static_cast<double>(window.size()));
+                             : std::reduce(window.begin(), window.end()) /
+                                   static_cast<double>(window.size()));
     }
     const auto y = poisoned<float>(device, expected.size());
-    device.record().dispatch(op::find(variant.choice), {device.upload(x), y}, Threads{y.size()}).submit();
+    device.record()
+        .dispatch(op::find(variant.choice), {device.upload(x), y}, Threads{y.size()})
+        .submit();
     EXPECT_THAT(device.download(y), near_to(expected, 1e-6)) << variant.name;
   }
 }

@@ -16,7 +16,8 @@ class Refusals : public DeviceTest {
   void TearDown() override { commands.submit().wait(); }
 
   static auto names_both(uint64_t needed, uint64_t allowed) {
-    return AllOf(HasSubstr(fmt::format("needs {} ", needed)), HasSubstr(fmt::format("allows {} ", allowed)));
+    return AllOf(HasSubstr(fmt::format("needs {} ", needed)),
+                 HasSubstr(fmt::format("allows {} ", allowed)));
   }
 
   const VkPhysicalDeviceLimits& limits = device.info().limits();
@@ -30,15 +31,19 @@ TEST_F(Refusals, ALimitIsNamedWithBothNumbers) {  // C3
   EXPECT_THAT(refusal(tiled, {.y = floats}, Groups{1, groups + 1}), names_both(groups + 1, groups));
   EXPECT_THAT(refusal(tiled, {.y = floats}, Threads{-1}), HasSubstr("maxComputeWorkGroupCount"));
   const uint32_t wide = limits.maxComputeWorkGroupSize[0];
-  EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = wide + 1}}), names_both(wide + 1, wide));
+  EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = wide + 1}}),
+              names_both(wide + 1, wide));
   EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = 128, .local_size_y = 128}}),
               names_both(16384, limits.maxComputeWorkGroupInvocations));
-  EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = 0}}), HasSubstr("size of zero"));
+  EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = 0}}),
+              HasSubstr("size of zero"));
   EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.TILE = 100'000}}),
               names_both(800'000, limits.maxComputeSharedMemorySize));
-  const auto pushy = glsl("layout(push_constant) uniform P { float p[2000]; };"
-                          "layout(binding = 0) buffer Y { float y; }; void main() { y = p[1999]; }");
-  EXPECT_THAT(refusal_of([&] { device.prepare(pushy.kernel()); }), names_both(8000, limits.maxPushConstantsSize));
+  const auto pushy = glsl(
+      "layout(push_constant) uniform P { float p[2000]; };"
+      "layout(binding = 0) buffer Y { float y; }; void main() { y = p[1999]; }");
+  EXPECT_THAT(refusal_of([&] { device.prepare(pushy.kernel()); }),
+              names_both(8000, limits.maxPushConstantsSize));
 }
 
 TEST(Features, ADeviceWithoutHalfSaysSo) {  // C4
@@ -48,36 +53,47 @@ TEST(Features, ADeviceWithoutHalfSaysSo) {  // C4
   EXPECT_TRUE(device.supports(op::named("scale_float")));
   EXPECT_FALSE(device.supports(op::named("scale_half")));
   const auto x = device.buffer<Half>(4);
-  EXPECT_EQ(refusal_of([&] { device.record().dispatch(op::named("scale_half"), {.x = x, .y = x}, Threads{4}); }),
+  EXPECT_EQ(refusal_of([&] {
+              device.record().dispatch(op::named("scale_half"), {.x = x, .y = x}, Threads{4});
+            }),
             "scale_half needs shaderFloat16, which the device lacks");
-  EXPECT_THAT(refusal_of([&] { device.info().has("shaderFloat17"); }), HasSubstr("knows no device feature"));
+  EXPECT_THAT(refusal_of([&] { device.info().has("shaderFloat17"); }),
+              HasSubstr("knows no device feature"));
 }
 
 TEST(Features, EachDeviceThatIsTurnedDownHasItsReason) {
-  EXPECT_THAT(refusal_of([] { Device({.required = {"shaderFloat16"}, .disabled = {"shaderFloat16"}}); }),
-              HasSubstr("it lacks shaderFloat16"));
-  EXPECT_THAT(refusal_of([] { Device({.device = "abacus"}); }), HasSubstr("'abacus' was asked for"));
+  EXPECT_THAT(
+      refusal_of([] { Device({.required = {"shaderFloat16"}, .disabled = {"shaderFloat16"}}); }),
+      HasSubstr("it lacks shaderFloat16"));
+  EXPECT_THAT(refusal_of([] { Device({.device = "abacus"}); }),
+              HasSubstr("'abacus' was asked for"));
   EXPECT_EQ(std::ranges::count(list_devices(), "", &DeviceInfo::turned_down), 1);
 }
 
 TEST_F(Refusals, ABadResourceIsNamedByItsBinding) {  // C5
   const auto scale = kernels::scale::get();
-  EXPECT_EQ(refusal(scale, {.x = floats}), "scale_float: binding 'y' (storage buffer) is not bound");
-  EXPECT_THAT(refusal(scale, {.x = floats.slice(1, 8), .y = floats}),
-              HasSubstr("'x' (storage buffer) starts at byte 4, and the device needs a multiple of"));
+  EXPECT_EQ(refusal(scale, {.x = floats}),
+            "scale_float: binding 'y' (storage buffer) is not bound");
+  EXPECT_THAT(
+      refusal(scale, {.x = floats.slice(1, 8), .y = floats}),
+      HasSubstr("'x' (storage buffer) starts at byte 4, and the device needs a multiple of"));
   EXPECT_THAT(refusal(scale, {.x = floats, .y = floats.as<Half>()}),
               HasSubstr("'y' (storage buffer) holds f32, and was given a buffer of f16"));
   Device other;
-  EXPECT_THAT(refusal(scale, {.x = other.buffer<float>(1), .y = floats}), HasSubstr("of another device"));
+  EXPECT_THAT(refusal(scale, {.x = other.buffer<float>(1), .y = floats}),
+              HasSubstr("of another device"));
 
   const auto paint = kernels::paint::get();
   const Image volume = device.image({Format::rgba32f, ImageShape::d3});
   EXPECT_THAT(refusal(paint, {.volume = volume, .base = floats.as<std::byte>().slice(0, 2)}),
               HasSubstr("'base' (uniform buffer) needs 4 bytes, and was given 2"));
-  EXPECT_THAT(refusal(paint, {.volume = device.image({Format::rgba16f, ImageShape::d3}), .base = 1.0F}),
-              HasSubstr("'volume' (storage image) is declared rgba32f, and was given rgba16f"));
-  EXPECT_THAT(refusal(paint, {.volume = device.image({}), .base = 1.0F}), HasSubstr("is 3D, and was given a 2D image"));
-  EXPECT_THAT(refusal(kernels::sample::get(), {.volume = device.image({Format::r32i, ImageShape::d3}), .y = floats}),
+  EXPECT_THAT(
+      refusal(paint, {.volume = device.image({Format::rgba16f, ImageShape::d3}), .base = 1.0F}),
+      HasSubstr("'volume' (storage image) is declared rgba32f, and was given rgba16f"));
+  EXPECT_THAT(refusal(paint, {.volume = device.image({}), .base = 1.0F}),
+              HasSubstr("is 3D, and was given a 2D image"));
+  EXPECT_THAT(refusal(kernels::sample::get(),
+                      {.volume = device.image({Format::r32i, ImageShape::d3}), .y = floats}),
               HasSubstr("'volume' (combined image sampler) yields f32, and was given r32i"));
 }
 
@@ -85,12 +101,13 @@ TEST_F(Refusals, TransfersAndSizesAreChecked) {
   const std::pair<std::function<void()>, std::string> cases[] = {
       {[&] { floats.slice(200, 100); }, "does not fit in 256"},
       {[&] { floats.mapped(); }, "Memory::host"},
-      {[&] { commands.copy(floats.slice(0, 2), floats.slice(4, 3)); }, "cannot copy 8 bytes into 12"},
+      {[&] { commands.copy(floats.slice(0, 2), floats.slice(4, 3)); },
+       "cannot copy 8 bytes into 12"},
       {[&] { commands.copy(floats.slice(0, 8), floats.slice(4, 8)); }, "overlap"},
       {[&] { commands.fill(floats.as<Half>().slice(1, 2)); }, "multiples of 4"},
       {[&] { commands.fill(Buffer<float>()); }, "never made"},
       {[&] { device.upload(std::vector<float>(3), floats); }, "12 bytes on the host and 1024"},
-      {[&] { device.buffer<double>(uint64_t{1} << 62); }, "maxMemoryAllocationSize"},
+      {[&] { device.buffer<double>(uint64_t{1} << 62); }, "bytes: the device allows"},
       {[&] { device.image({.extent = {1 << 30, 1}}); }, "the device allows"},
       {[&] { device.image({.extent = {4, 4, 4}}); }, "does not suit the shape"},
       {[&] { commands.submit(), commands.barrier(); }, "takes no more commands"},

@@ -13,11 +13,13 @@ namespace {
 class Compiled : public testing::Test {
  protected:
   void write(const Library& library, const CppOptions& options = {}) {
-    for (const auto& [path, bytes] : files_of(library, options)) scratch.write("out/" + path, bytes);
+    for (const auto& [path, bytes] : files_of(library, options))
+      scratch.write("out/" + path, bytes);
   }
   // Gives what the command printed, and then "ok" or "failed".
   std::string shell(const std::string& command) {
-    const int status = std::system(fmt::format("cd '{}' && ({}) >log 2>&1", scratch.root().string(), command).c_str());
+    const int status = std::system(
+        fmt::format("cd '{}' && ({}) >log 2>&1", scratch.root().string(), command).c_str());
     return scratch.read("log") + (status == 0 ? "ok" : "failed");
   }
   static std::string cxx(std::string_view flags) {
@@ -42,16 +44,20 @@ TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {  // A16
   LibraryKernel kernel = kernel_of("big", "void main() {}");
   CompiledModule module = *kernel.module;
   std::mt19937 random(1);
-  for (size_t i = 0; i < 7'500'000; ++i) module.spirv.push_back(i % 5 == 0 ? random() % 9999 : '1' << 8 | 3);
+  for (size_t i = 0; i < 7'500'000; ++i)
+    module.spirv.push_back(i % 5 == 0 ? random() % 9999 : '1' << 8 | 3);
   kernel.module = std::make_shared<CompiledModule>(std::move(module));
-  while (kernel.embedded_source.size() < 70'000) kernel.embedded_source += ")\" \\ ?\?/ \xc3\xa9 */\n";
-  const std::string expected = std::string(bytes_of(std::span(kernel.module->spirv))) + kernel.embedded_source;
+  while (kernel.embedded_source.size() < 70'000)
+    kernel.embedded_source += ")\" \\ ?\?/ \xc3\xa9 */\n";
+  const std::string expected =
+      std::string(bytes_of(std::span(kernel.module->spirv))) + kernel.embedded_source;
   const Library library = library_of_ops({{"big", {}, {kernel}}});
 
   write(library);
   scratch.write("dump.cpp", kDump);
   ASSERT_EQ(shell(cxx("-c -Iout dump.cpp")), "ok");
-  for (const CppOptions options : {CppOptions{}, {.portable = true}, {.compress = true}, {true, true}}) {
+  for (const CppOptions options :
+       {CppOptions{}, {.portable = true}, {.compress = true}, {true, true}}) {
     write(library, options);
     ASSERT_EQ(shell("ulimit -d 500000 && " + cxx("-c out/kernels.cpp")), "ok");
     ASSERT_EQ(shell(cxx("dump.o kernels.o -lzstd -o dump && ./dump >dumped")), "ok");
@@ -84,12 +90,16 @@ TEST_F(Compiled, AnyNameBecomesCpp) {  // A16
     layout(constant_id = 0) const bool linux = true;
     layout(push_constant) uniform P { int Push; int std; int padding_8; vec4 auto; };
     void main() {})";
-  LibraryKernel keyword = kernel_of("union", text, {{"variant", "union"}, {"3D", "a\"b\n"}, {"N", true}});
+  LibraryKernel keyword =
+      kernel_of("union", text, {{"variant", "union"}, {"3D", "a\"b\n"}, {"N", true}});
   CompiledModule renamed = *keyword.module;
   renamed.interface.bindings[0].name = "class";  // GLSL reserves the word; WGSL does not
   keyword.module = std::make_shared<CompiledModule>(renamed);
   Library library = library_of_ops(
-      {{"union", {}, {keyword, kernel_of("3x3", text, {{"variant", "3x3"}, {"3D", "[1, 2]", "1x2"}, {"n", int64_t{-1}}})}},
+      {{"union",
+        {},
+        {keyword, kernel_of("3x3", text,
+                            {{"variant", "3x3"}, {"3D", "[1, 2]", "1x2"}, {"n", int64_t{-1}}})}},
        {"library", {}, {kernel_of("na\xc3\xafve", "void main() {}")}}});
   library.cpp_namespace = "my-app::int";
   write(library);
@@ -114,11 +124,15 @@ TEST_F(Compiled, AWrongCallDoesNotCompile) {
       template <typename T> struct Buffer {{ using Element = T; shadergen::Resource resource() const; }};
       struct Other {{ int b; float a; }};
       void call(Arguments);
-      void use() {{ {}; }})", statement));
+      void use() {{ {}; }})",
+                                         statement));
     return shell(cxx("-fsyntax-only -Iout use.cpp"));
   };
-  EXPECT_EQ(compile("get<Choice{.dtype = Dtype::int_}>(); call({.x = Buffer<int>(), .pairs = Buffer<Pair>()})"), "ok");
-  EXPECT_THAT(compile("get<Choice{.dtype = Dtype::int_, .width = 2}>()"), testing::HasSubstr("was not generated"));
+  EXPECT_EQ(compile("get<Choice{.dtype = Dtype::int_}>(); call({.x = Buffer<int>(), .pairs = "
+                    "Buffer<Pair>()})"),
+            "ok");
+  EXPECT_THAT(compile("get<Choice{.dtype = Dtype::int_, .width = 2}>()"),
+              testing::HasSubstr("was not generated"));
   for (const char* wrong : {"call({.pears = Buffer<Pair>()})", "call({.pairs = Buffer<Other>()})",
                             "call({.points = Buffer<shadergen::Vec<float, 3>>()})"}) {
     EXPECT_THAT(compile(wrong), testing::EndsWith("failed")) << wrong;

@@ -14,8 +14,10 @@ using testing::Not;
 
 TEST(Emit, EditingABodyChangesNoHeader) {  // A12
   const auto before = files_of(scale_library());
-  const auto after = files_of(scale_library("points[TILE].x = float(double(count) / pairs[0].a); x[1] = y[2];"));
-  for (const auto& [path, bytes] : before) EXPECT_EQ(bytes == after.at(path), path.ends_with(".hpp")) << path;
+  const auto after =
+      files_of(scale_library("points[TILE].x = float(double(count) / pairs[0].a); x[1] = y[2];"));
+  for (const auto& [path, bytes] : before)
+    EXPECT_EQ(bytes == after.at(path), path.ends_with(".hpp")) << path;
 }
 
 TEST(Emit, TheBaseHeaderChangesWithAnyOther) {
@@ -23,12 +25,14 @@ TEST(Emit, TheBaseHeaderChangesWithAnyOther) {
   const std::string before = files_of(library).at("kernels.base.hpp");
   library.ops[0].kernels.pop_back();
   EXPECT_NE(files_of(library).at("kernels.base.hpp"), before);
-  EXPECT_THAT(files_of(library).at("kernels/scale.hpp"), HasSubstr("#include \"../kernels.base.hpp\""));
+  EXPECT_THAT(files_of(library).at("kernels/scale.hpp"),
+              HasSubstr("#include \"../kernels.base.hpp\""));
 }
 
 TEST(Emit, TheBytesDependOnNoPlace) {  // A10
   Library moved = scale_library();
-  for (LibraryKernel& kernel : moved.ops[0].kernels) kernel.defined_at.file = "/elsewhere/scale.yaml";
+  for (LibraryKernel& kernel : moved.ops[0].kernels)
+    kernel.defined_at.file = "/elsewhere/scale.yaml";
   EXPECT_EQ(files_of(moved, {.compress = true}), files_of(scale_library(), {.compress = true}));
   EXPECT_EQ(emit_manifest(moved), emit_manifest(scale_library()));
 }
@@ -38,7 +42,8 @@ TEST(Emit, IdenticalModulesAreStoredOnce) {
   const std::string blob = emit_blob(library);
   const auto& kernels = reinterpret_cast<const LibraryInfo*>(blob.data())->op("scale").kernels;
   EXPECT_EQ(kernels[0].spirv.data(), kernels[1].spirv.data());
-  EXPECT_THAT(kernels[2].spirv.span(), testing::ElementsAreArray(library.ops[0].kernels[2].module->spirv));
+  EXPECT_THAT(kernels[2].spirv.span(),
+              testing::ElementsAreArray(library.ops[0].kernels[2].module->spirv));
   EXPECT_EQ(kernels[0].id[0], kernels[1].id[0]);
   EXPECT_NE(kernels[0].id[0], kernels[2].id[0]);
 }
@@ -62,17 +67,21 @@ TEST(Emit, VariantsShareArgumentsUnlessLayoutsDiffer) {
   };
   LibraryOp op{"op",
                {},
-               {variant("plain", "layout(binding = 0) buffer X { float x[]; };"
-                                 "layout(binding = 1) buffer Y { float y[]; };"
-                                 "layout(push_constant) uniform P { uint n; };"),
-                variant("biased", "layout(binding = 0) buffer X { int x[]; };"
-                                  "layout(binding = 1) buffer B { float bias[]; };"
-                                  "layout(binding = 2) buffer Y { float y[]; };")}};
+               {variant("plain",
+                        "layout(binding = 0) buffer X { float x[]; };"
+                        "layout(binding = 1) buffer Y { float y[]; };"
+                        "layout(push_constant) uniform P { uint n; };"),
+                variant("biased",
+                        "layout(binding = 0) buffer X { int x[]; };"
+                        "layout(binding = 1) buffer B { float bias[]; };"
+                        "layout(binding = 2) buffer Y { float y[]; };")}};
   EXPECT_THAT(files_of(library_of_ops({op})).at("kernels/op.hpp"),
-              AllOf(HasSubstr("Storage<> x{};\n  shadergen::Storage<float> bias{};\n  shadergen::Storage<float> y{};"),
+              AllOf(HasSubstr("Storage<> x{};\n  shadergen::Storage<float> bias{};\n  "
+                              "shadergen::Storage<float> y{};"),
                     Not(HasSubstr("Arguments2"))));
   op.kernels.push_back(variant("other", "layout(push_constant) uniform P { float n; };"));
-  EXPECT_THAT(files_of(library_of_ops({op})).at("kernels/op.hpp"), HasSubstr("struct Arguments2 {\n  Push2 push{};"));
+  EXPECT_THAT(files_of(library_of_ops({op})).at("kernels/op.hpp"),
+              HasSubstr("struct Arguments2 {\n  Push2 push{};"));
 }
 
 TEST(Emit, TheManifestIsTheInterfaceAsData) {

@@ -7,15 +7,19 @@
 
 namespace shadergen::tool {
 
-inline LibraryKernel kernel_of(std::string name, std::string_view text, std::vector<Choice> choices = {}) {
+inline LibraryKernel kernel_of(std::string name, std::string_view text,
+                               std::vector<Choice> choices = {}) {
   Location where{name + ".yaml", 1};
   return {std::move(name), std::move(where), std::move(choices),
           std::make_shared<CompiledModule>(module_of(text))};
 }
 
-inline Library library_of_ops(std::vector<LibraryOp> ops) { return {"kernels", "kernels", std::move(ops)}; }
+inline Library library_of_ops(std::vector<LibraryOp> ops) {
+  return {"kernels", "kernels", std::move(ops)};
+}
 
-inline std::map<std::string, std::string> files_of(const Library& library, const CppOptions& options = {}) {
+inline std::map<std::string, std::string> files_of(const Library& library,
+                                                   const CppOptions& options = {}) {
   std::map<std::string, std::string> files;
   for (OutputFile& file : emit_cpp(library, options)) files[file.path] = std::move(file.bytes);
   return files;

@@ -29,7 +29,8 @@ std::vector<std::string> summary(const Field& block) {
   std::vector<std::string> lines;
   lines.reserve(block.parts.size());
   for (const Field& member : block.parts) {
-    lines.push_back(fmt::format("{} {} {}+{}", member.name, type_text(member), member.offset, member.size));
+    lines.push_back(
+        fmt::format("{} {} {}+{}", member.name, type_text(member), member.offset, member.size));
   }
   return lines;
 }
@@ -63,12 +64,13 @@ constexpr std::string_view kEveryKind = R"(
 
 TEST(Reflect, AccessIsWhatTheCodeDoesAtEveryLevel) {  // B3
   for (const auto level : {Optimization::none, Optimization::tuned, Optimization::performance}) {
-    EXPECT_THAT(summary(module_of(kEveryKind, {level}).interface),
-                ElementsAre("0.0 a storage buffer read", "0.1 b storage buffer write",
-                            "0.2 counter storage buffer read-write", "0.3 measured storage buffer query",
-                            "0.4 idle uniform buffer unused", "1.0 volume storage image write",
-                            "1.1 layers combined image sampler read", "1.2 bare sampled image read",
-                            "1.3 how sampler read", "1.4 texels uniform texel buffer read"));
+    EXPECT_THAT(
+        summary(module_of(kEveryKind, {level}).interface),
+        ElementsAre("0.0 a storage buffer read", "0.1 b storage buffer write",
+                    "0.2 counter storage buffer read-write", "0.3 measured storage buffer query",
+                    "0.4 idle uniform buffer unused", "1.0 volume storage image write",
+                    "1.1 layers combined image sampler read", "1.2 bare sampled image read",
+                    "1.3 how sampler read", "1.4 texels uniform texel buffer read"));
   }
 }
 
@@ -87,9 +89,10 @@ TEST(Reflect, BlocksHaveTheirOffsetsAndStrides) {
     } u;
     layout(push_constant) uniform P { layout(offset = 16) int first; vec2 second; };
     void main() {})");
-  EXPECT_THAT(summary(*interface.bindings[0].block),
-              ElementsAre("a array<vec3<f32>, 2> 0+32", "b u32 32+4", "m mat3x3<f32> 48+48",
-                          "f array<f32, 4> 96+64", "light Light 160+16", "r row_major mat2x3<f32> 176+48"));
+  EXPECT_THAT(
+      summary(*interface.bindings[0].block),
+      ElementsAre("a array<vec3<f32>, 2> 0+32", "b u32 32+4", "m mat3x3<f32> 48+48",
+                  "f array<f32, 4> 96+64", "light Light 160+16", "r row_major mat2x3<f32> 176+48"));
   EXPECT_THAT(summary(*interface.push), ElementsAre("first i32 16+4", "second vec2<f32> 24+8"));
 }
 
@@ -101,8 +104,9 @@ TEST(Reflect, VariablesAtOneBindingAreOne) {
   EXPECT_THAT(summary(interface), ElementsAre("0.0 x storage buffer read-write"));
   EXPECT_THAT(interface.bindings[0].aliases, ElementsAre("x4"));
   EXPECT_THAT(error_of([] {
-                interface_of("layout(binding = 0) buffer A { float x[]; };"
-                             "layout(binding = 0) uniform B { float y; }; void main() { x[0] = y; }");
+                interface_of(
+                    "layout(binding = 0) buffer A { float x[]; };"
+                    "layout(binding = 0) uniform B { float y; }; void main() { x[0] = y; }");
               }),
               HasSubstr("share set 0, binding 0"));
 }
@@ -129,23 +133,32 @@ TEST(Reflect, SizesFollowTheConstants) {
 
 TEST(Reflect, NeededFeaturesAreNamedAsInVulkan) {
   const std::pair<std::string_view, std::string_view> cases[] = {
-      {"shaderFloat16", "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
+      {"shaderFloat16",
+       "#extension GL_EXT_shader_explicit_arithmetic_types : require\n"
        "layout(binding = 0) buffer B { float16_t h[]; }; void main() { h[0] *= h[1]; }"},
-      {"storageBuffer8BitAccess", "#extension GL_EXT_shader_8bit_storage : require\n"
-       "layout(binding = 0) buffer B { uint8_t b[]; }; void main() { b[0] = uint8_t(int(b[1]) + 1); }"},
-      {"subgroupArithmetic", "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
+      {"storageBuffer8BitAccess",
+       "#extension GL_EXT_shader_8bit_storage : require\n"
+       "layout(binding = 0) buffer B { uint8_t b[]; }; void main() { b[0] = uint8_t(int(b[1]) + "
+       "1); }"},
+      {"subgroupArithmetic",
+       "#extension GL_KHR_shader_subgroup_arithmetic : require\n"
        "layout(binding = 0) buffer B { float x; }; void main() { x = subgroupAdd(x); }"},
-      {"shaderSharedFloat32AtomicAdd", "#extension GL_EXT_shader_atomic_float : require\n"
+      {"shaderSharedFloat32AtomicAdd",
+       "#extension GL_EXT_shader_atomic_float : require\n"
        "shared float sum; void main() { atomicAdd(sum, 1.0); }"},
       {"shaderStorageImageWriteWithoutFormat",
-       "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), vec4(0)); }"},
-      {"scalarBlockLayout", "#extension GL_EXT_scalar_block_layout : require\n"  // A21
+       "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), "
+       "vec4(0)); }"},
+      {"scalarBlockLayout",
+       "#extension GL_EXT_scalar_block_layout : require\n"  // A21
        "layout(scalar, binding = 0) buffer B { vec3 v[]; }; void main() { v[0] = v[1]; }"},
-      {"uniformBufferStandardLayout", "#extension GL_EXT_scalar_block_layout : require\n"
+      {"uniformBufferStandardLayout",
+       "#extension GL_EXT_scalar_block_layout : require\n"
        "layout(std430, binding = 0) uniform U { float f[4]; };"
        "layout(binding = 1) buffer B { float y; }; void main() { y = f[1]; }"},
   };
-  for (const auto& [feature, text] : cases) EXPECT_THAT(interface_of(text).features, Contains(feature));
+  for (const auto& [feature, text] : cases)
+    EXPECT_THAT(interface_of(text).features, Contains(feature));
   EXPECT_THAT(interface_of(kEveryKind).features, IsEmpty());
 }
 
@@ -156,7 +169,8 @@ TEST(Reflect, TheRuntimeCanEnableEveryFeatureThatIsNamed) {
 }
 
 TEST(Reflect, CooperativeMatricesGiveTheirProducts) {
-  if (!glsl_has_extension("GL_KHR_cooperative_matrix")) GTEST_SKIP() << "this glslang predates them";
+  if (!glsl_has_extension("GL_KHR_cooperative_matrix"))
+    GTEST_SKIP() << "this glslang predates them";
   const Interface interface = interface_of(R"(
     #extension GL_KHR_cooperative_matrix : require
     #extension GL_KHR_memory_scope_semantics : require
@@ -172,7 +186,8 @@ TEST(Reflect, CooperativeMatricesGiveTheirProducts) {
       coopMatStore(coopMatMulAdd(a, b, coopmat<float, gl_ScopeSubgroup, 16, 32, gl_MatrixUseAccumulator>(0)),
                    y, 0, 32, gl_CooperativeMatrixLayoutRowMajor);
     })");
-  EXPECT_THAT(summary(interface), ElementsAre("0.0 x storage buffer read", "0.1 y storage buffer write"));
+  EXPECT_THAT(summary(interface),
+              ElementsAre("0.0 x storage buffer read", "0.1 y storage buffer write"));
   ASSERT_EQ(interface.matrix_products.size(), 1);
   const MatrixProduct& product = interface.matrix_products[0];
   EXPECT_EQ(interface.by_default(product.n), 32);

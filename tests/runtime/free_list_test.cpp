@@ -27,7 +27,8 @@ TEST(FreeList, PartsAreAlignedAndApartAndJoinAgain) {
     const auto [part, is_new] = taken.emplace(*offset, size);
     ASSERT_TRUE(is_new);
     ASSERT_LE(*offset + size, std::next(part) == taken.end() ? kSize : std::next(part)->first);
-    ASSERT_LE(part == taken.begin() ? 0 : std::prev(part)->first + std::prev(part)->second, *offset);
+    ASSERT_LE(part == taken.begin() ? 0 : std::prev(part)->first + std::prev(part)->second,
+              *offset);
   }
   EXPECT_FALSE(list.unused());
   for (const auto& [offset, size] : taken) list.give_back(offset, size);

@@ -8,7 +8,8 @@ namespace {
 
 float half_value(int bits) {
   const int exponent = bits >> 10;
-  return std::ldexp(static_cast<float>(bits % 1024 + (exponent == 0 ? 0 : 1024)), std::max(exponent, 1) - 25);
+  return std::ldexp(static_cast<float>(bits % 1024 + (exponent == 0 ? 0 : 1024)),
+                    std::max(exponent, 1) - 25);
 }
 
 TEST(Half, EveryFiniteValueIsExactAndTiesGoToEven) {

@@ -41,6 +41,12 @@ Action declare_build(CLI::App& command) {
           std::vector<std::string>(tool::kOutputKinds.begin(), tool::kOutputKinds.end())));
   add_selection_flags(command, flags->request);
   add_compile_flags(command, flags->request);
+  CLI::Option* profile = add_path(command, "--profile", options.profile,
+                                  "Refuse kernels that this Vulkan Profiles file rules out");
+  command
+      .add_option("--profile-name", options.profile_name, "Which profile, if the file has several")
+      ->type_name("NAME")
+      ->needs(profile);
   command.add_flag("--compress", options.cpp.compress, "Embed with zstd, and unpack on first use");
   command.add_flag("--portable", options.cpp.portable, "Embed as C++ literals, which MSVC needs");
   command.add_flag("--embed-source", options.embed_source, "Embed each kernel's expanded text too");
@@ -51,7 +57,7 @@ Action declare_build(CLI::App& command) {
   command.add_flag("--explain", destination.explain, "Say why each kernel was rebuilt");
   command.add_flag("--report", destination.report, "Print bytes and seconds by op and by axis");
   command.add_flag("--keep-going", options.keep_going,
-                   "On errors, still write the spv and source of what compiled");
+                   "On errors, still write the files of each kernel that compiled");
   command.add_flag("--check", destination.check,
                    "Write nothing; exit with 1 if the folder is stale");
 

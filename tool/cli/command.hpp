@@ -19,12 +19,21 @@ Action declare_build(CLI::App& command);
 Action declare_list(CLI::App& command);
 Action declare_expand(CLI::App& command);
 Action declare_executorch(CLI::App& command);
+Action declare_inspect(CLI::App& command);
+Action declare_run(CLI::App& command);
+Action declare_devices(CLI::App& command);
 
 // A context that is never taken apart, which would only put off the exit.
 tool::Context& lasting_context(const tool::Request& request);
 
 CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path,
                       const std::string& help);
+// Each use of the flag takes one value, so that an INPUT may follow it. An Error from `take` is
+// wrong usage.
+CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const std::string& help,
+                            const std::function<void(const std::string&)>& take);
+// --device.
+void add_device_flag(CLI::App& command, std::string& device);
 // INPUT..., -I, -D and -j.
 void add_input_flags(CLI::App& command, tool::Request& request);
 // --only and --only-file.

@@ -1,13 +1,10 @@
 #include <CLI/CLI.hpp>
 #include <list>
-#include <map>
 
 #include "cli/command.hpp"
 
 namespace shadergen::cli {
-namespace {
 
-// Each use of the flag takes one value, so that an INPUT may follow it.
 CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const std::string& help,
                             const std::function<void(const std::string&)>& take) {
   const auto take_all = [=](const std::vector<std::string>& values) {
@@ -20,8 +17,6 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const st
   return command.add_option_function<std::vector<std::string>>(name, take_all, help)
       ->allow_extra_args(false);
 }
-
-}  // namespace
 
 tool::Context& lasting_context(const tool::Request& request) {
   static auto* const contexts = new std::list<tool::Context>;
@@ -67,18 +62,10 @@ void add_selection_flags(CLI::App& command, tool::Request& request) {
 }
 
 void add_compile_flags(CLI::App& command, tool::Request& request) {
-  using tool::Optimization;
   tool::CompileOptions& options = request.compile;
   add_repeatable(
       command, "-O", "0: none; 1: quick passes (default); 2: as glslc -O; s: as glslc -Os",
-      [&](const std::string& level) {
-        static const std::map<std::string, Optimization> levels{{"0", Optimization::none},
-                                                                {"1", Optimization::tuned},
-                                                                {"2", Optimization::performance},
-                                                                {"s", Optimization::size}};
-        if (!levels.contains(level)) tool::fail(tool::Location{}, "the levels are 0, 1, 2 and s");
-        options.optimization = levels.at(level);
-      })
+      [&](const std::string& level) { options.optimization = tool::parse_optimization(level); })
       ->type_name("LEVEL");
   command.add_flag("-g", options.debug, "Keep names and template lines, for debuggers");
   add_repeatable(

@@ -17,6 +17,9 @@ constexpr std::array kSubcommands{
     Subcommand{"build", declare_build},
     Subcommand{"list", declare_list},
     Subcommand{"expand", declare_expand},
+    Subcommand{"inspect", declare_inspect},
+    Subcommand{"run", declare_run},
+    Subcommand{"devices", declare_devices},
     Subcommand{"executorch", declare_executorch},
 };
 

@@ -7,11 +7,22 @@
 #include "base/text.hpp"
 
 namespace shadergen::tool {
+namespace {
+
+constexpr std::string_view kLevels = "012s";  // by Optimization
+
+}  // namespace
 
 std::string CompileOptions::text() const {
   return fmt::format("-O{} vulkan1.{} debug={} trusted={} werror={}",
-                     "012s"[static_cast<size_t>(optimization)], vulkan_minor, debug, trusted,
+                     kLevels[static_cast<size_t>(optimization)], vulkan_minor, debug, trusted,
                      warnings_are_errors);
+}
+
+Optimization parse_optimization(std::string_view level) {
+  const size_t index = level.size() == 1 ? kLevels.find(level) : std::string_view::npos;
+  if (index == std::string_view::npos) fail(Location{}, "the levels are 0, 1, 2 and s");
+  return static_cast<Optimization>(index);
 }
 
 uint32_t parse_vulkan_minor(std::string_view version, const Location& where) {

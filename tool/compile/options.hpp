@@ -24,6 +24,9 @@ struct CompileOptions {
   std::string text() const;
 };
 
+// From "0", "1", "2" or "s". Throws Error for anything else.
+Optimization parse_optimization(std::string_view level);
+
 // From "1.3" or "vulkan1.3". Throws Error for a version that the linked toolchain does not know.
 uint32_t parse_vulkan_minor(std::string_view version, const Location& where);
 

@@ -21,6 +21,8 @@ struct Optimized {
 // Nothing if `module` is invalid.
 std::optional<Optimized> optimize(const Words& module, const CompileOptions& options);
 
+std::string disassemble(const Words& module);
+
 // Where a line of a file that the module names was written.
 using LineOrigin = std::function<Position(std::string_view file, uint32_t line)>;
 

@@ -1,5 +1,4 @@
 #include "compiler/load.hpp"
-#include "driver/compilation.hpp"
 #include "driver/messages.hpp"
 #include "emit/emit.hpp"
 
@@ -23,8 +22,7 @@ tool::Request request_of(const CompileRequest& from) {
 
 }  // namespace
 
-CompiledLibrary tool::load_library(Context& context) {
-  const Compilation compilation = compile_request(context);
+CompiledLibrary tool::load_library(const Compilation& compilation) {
   if (has_error(compilation.messages)) throw Error(compilation.messages);
   std::string warnings;
   for (const Diagnostic& message : compilation.messages) warnings += render(message);
@@ -34,7 +32,8 @@ CompiledLibrary tool::load_library(Context& context) {
 }
 
 CompiledLibrary::CompiledLibrary(std::string tables, std::string warnings)
-    : tables_(std::make_shared<const std::string>(std::move(tables))), warnings_(std::move(warnings)) {}
+    : tables_(std::make_shared<const std::string>(std::move(tables))),
+      warnings_(std::move(warnings)) {}
 
 const LibraryInfo& CompiledLibrary::info() const {
   return *reinterpret_cast<const LibraryInfo*>(tables_->data());
@@ -51,7 +50,7 @@ CompiledLibrary compile(const CompileRequest& request) {
   try {
     tool::Context context(request_of(request));
     for (const auto& [path, text] : request.files) context.workspace.supply(path, text);
-    return load_library(context);
+    return load_library(compile_request(context));
   } catch (const tool::Error& error) {
     throw Error(error.what());
   }

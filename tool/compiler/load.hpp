@@ -2,12 +2,12 @@
 
 #include <shadergen/compiler.hpp>
 
-#include "driver/context.hpp"
+#include "driver/compilation.hpp"
 
 namespace shadergen::tool {
 
-// `shadergen::compile` for callers inside the generator, which keep the context to see what was
-// read. Throws tool::Error.
-CompiledLibrary load_library(Context& context);
+// The end of `shadergen::compile`, for callers inside the generator, which keep the context to see
+// what was read. Throws tool::Error if the compilation has an error.
+CompiledLibrary load_library(const Compilation& compilation);
 
 }  // namespace shadergen::tool

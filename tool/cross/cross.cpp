@@ -59,8 +59,8 @@ Crossed to_msl(const CompiledModule& module) {
   compiler.set_msl_options(options);
   const std::vector<Variable> variables = named_variables(compiler, module.interface);
   Crossed crossed{.text = compiler.compile()};
-  crossed.form.entry_point =
-      compiler.get_cleansed_entry_point_name(module.interface.entry_point, spv::ExecutionModelGLCompute);
+  crossed.form.entry_point = compiler.get_cleansed_entry_point_name(module.interface.entry_point,
+                                                                    spv::ExecutionModelGLCompute);
   for (const auto& [id, name, binding] : variables) {
     const uint32_t index = compiler.get_automatic_msl_resource_binding(id);
     if (index == UINT32_MAX) continue;
@@ -70,9 +70,11 @@ Crossed to_msl(const CompiledModule& module) {
                             : kind == BindingKind::sampler      ? "sampler"
                                                                 : "texture",
                             index});
-    if (const uint32_t second = compiler.get_automatic_msl_resource_binding_secondary(id); second != UINT32_MAX) {
+    if (const uint32_t second = compiler.get_automatic_msl_resource_binding_secondary(id);
+        second != UINT32_MAX) {
       // An image that takes atomics has a buffer beside it.
-      add_slot(crossed.form, {name, kind == BindingKind::combined_image_sampler ? "sampler" : "buffer", second});
+      add_slot(crossed.form,
+               {name, kind == BindingKind::combined_image_sampler ? "sampler" : "buffer", second});
     }
   }
   if (compiler.needs_buffer_size_buffer()) {
@@ -85,8 +87,9 @@ Crossed to_msl(const CompiledModule& module) {
 std::string_view hlsl_registers(const spirv_cross::Compiler& compiler, const Variable& variable) {
   // By BindingKind.
   constexpr std::string_view kRegisters[] = {"s", "ts", "t", "u", "t", "u", "b", "u"};
-  const bool read_only = variable.binding->kind == BindingKind::storage_buffer &&
-                         compiler.get_buffer_block_flags(variable.id).get(spv::DecorationNonWritable);
+  const bool read_only =
+      variable.binding->kind == BindingKind::storage_buffer &&
+      compiler.get_buffer_block_flags(variable.id).get(spv::DecorationNonWritable);
   return read_only ? "t" : kRegisters[static_cast<int>(variable.binding->kind)];
 }
 
@@ -107,7 +110,8 @@ Crossed to_hlsl(const CompiledModule& module) {
       continue;
     }
     for (const char letter : hlsl_registers(compiler, variable)) {
-      add_slot(crossed.form, {variable.name, {letter}, variable.binding->binding, variable.binding->set});
+      add_slot(crossed.form,
+               {variable.name, {letter}, variable.binding->binding, variable.binding->set});
     }
   }
   if (const uint32_t counts = compiler.remap_num_workgroups_builtin(); counts != 0) {
@@ -127,7 +131,8 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
   try {
     Crossed crossed = language == CrossLanguage::msl ? to_msl(module) : to_hlsl(module);
     if (const size_t at = crossed.text.find("// unimplemented "); at != std::string::npos) {
-      crossed.failure = "SPIRV-Cross has an" + crossed.text.substr(at + 2, crossed.text.find('\n', at) - at - 2);
+      crossed.failure =
+          "SPIRV-Cross has an" + crossed.text.substr(at + 2, crossed.text.find('\n', at) - at - 2);
     }
     return crossed;
   } catch (const spirv_cross::CompilerError& error) {
@@ -145,7 +150,8 @@ std::vector<OutputFile> cross_compile(Library& library, CrossLanguage language, 
     for (const LibraryKernel& kernel : op.kernels) modules.push_back(kernel.module.get());
   }
   std::vector<Crossed> results(modules.size());
-  parallel_for(modules.size(), jobs, [&](size_t i) { results[i] = try_cross(*modules[i], language); });
+  parallel_for(modules.size(), jobs,
+               [&](size_t i) { results[i] = try_cross(*modules[i], language); });
 
   std::vector<OutputFile> files;
   auto next = results.begin();
@@ -154,12 +160,14 @@ std::vector<OutputFile> cross_compile(Library& library, CrossLanguage language, 
     for (LibraryKernel& kernel : op.kernels) {
       auto& [form, text, failure] = *next++;
       if (!failure.empty()) {
-        of_op.add(kernel, fmt::format("cannot be translated to {}: {}", msl ? "MSL" : "HLSL", failure));
+        of_op.add(kernel,
+                  fmt::format("cannot be translated to {}: {}", msl ? "MSL" : "HLSL", failure));
         continue;
       }
       form.language = msl ? "msl" : "hlsl";
       form.file = fmt::format("{}/{}.{}", form.language, kernel.name, msl ? "metal" : "hlsl");
-      files.push_back({form.file, "// Written by shadergen through SPIRV-Cross; edits will be lost.\n" + text});
+      files.push_back(
+          {form.file, "// Written by shadergen through SPIRV-Cross; edits will be lost.\n" + text});
       kernel.cross_forms.push_back(std::move(form));
     }
     of_op.report(faults);

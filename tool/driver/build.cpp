@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "cross/cross.hpp"
 #include "driver/messages.hpp"
 #include "driver/sources.hpp"
+#include "profile/profile.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -12,10 +14,26 @@ void add_files(std::vector<OutputFile> more, Publication& to) {
   std::ranges::move(more, std::back_inserter(to.files));
 }
 
-void emit_library(const Compilation& compilation, const BuildOptions& options, Publication& to) {
-  Library library = library_of(compilation, options.embed_source);
-  library.name = options.destination.name;
-  library.cpp_namespace = options.cpp_namespace.empty() ? library.name : options.cpp_namespace;
+std::optional<DeviceInfo> target_device(Workspace& workspace, const BuildOptions& options) {
+  if (options.profile.empty()) return std::nullopt;
+  return read_profile(workspace.read(options.profile), options.profile_name,
+                      [&](const std::string& name) {
+                        return workspace.find(options.profile.parent_path() / name);
+                      });
+}
+
+std::vector<OutputFile> other_languages(Library& library, const BuildOptions& options,
+                                        unsigned jobs, Diagnostics& faults) {
+  std::vector<OutputFile> files;
+  for (const auto& [kind, language] :
+       {std::pair("msl", CrossLanguage::msl), {"hlsl", CrossLanguage::hlsl}}) {
+    if (!options.emit.contains(kind)) continue;
+    std::ranges::move(cross_compile(library, language, jobs, faults), std::back_inserter(files));
+  }
+  return files;
+}
+
+void emit_library(const Library& library, const BuildOptions& options, Publication& to) {
   if (options.emit.contains("cpp") || options.emit.contains("hpp")) {
     add_files(emit_cpp(library, options.cpp), to);
     if (!options.emit.contains("cpp")) {
@@ -42,35 +60,47 @@ void emit_each_kernel(const Compilation& compilation, const BuildOptions& option
   if (options.emit.contains("source")) add_files(source_files(compilation.kernels), to);
 }
 
-void emit_build(Compilation& compilation, const BuildOptions& options, Publication& to) {
+void emit_build(Compilation& compilation, const BuildOptions& options,
+                const std::optional<DeviceInfo>& device, Publication& to) {
+  Library library = library_of(compilation, options.embed_source);
+  library.name = options.destination.name;
+  library.cpp_namespace = options.cpp_namespace.empty() ? library.name : options.cpp_namespace;
+  if (device) check_library(library, *device, compilation.messages);
+  std::vector<OutputFile> translated =
+      other_languages(library, options, to.jobs, compilation.messages);
   if (!has_error(compilation.messages)) {
-    emit_library(compilation, options, to);
+    emit_library(library, options, to);
   } else if (options.keep_going) {
     // A kernel that failed loses its own files, which would be stale.
     to.spare = [](std::string_view path) {
-      return !path.starts_with("spv/") && !path.starts_with("source/");
+      return std::ranges::none_of(std::array{"spv/", "source/", "msl/", "hlsl/"},
+                                  [&](const char* folder) { return path.starts_with(folder); });
     };
   } else {
     return;
   }
   emit_each_kernel(compilation, options, to);
+  add_files(std::move(translated), to);
 }
 
 }  // namespace
 
 BuildResult build(Context& context, const BuildOptions& options) {
   check_name(options.destination.name, {});
+  std::optional<DeviceInfo> device;
   return produce(context, options.destination,
-                 {.settings = fmt::format("build {} {} {} {} {}", fmt::join(options.emit, ","),
-                                          options.cpp.compress, options.cpp.portable,
-                                          options.embed_source, options.cpp_namespace),
+                 {.settings = fmt::format(
+                      "build {} {} {} {} {} {}:{}", fmt::join(options.emit, ","),
+                      options.cpp.compress, options.cpp.portable, options.embed_source,
+                      options.cpp_namespace, options.profile.string(), options.profile_name),
                   .compile =
                       [&](const auto& likely_cached) {
+                        device = target_device(context.workspace, options);
                         return compile_project(context, discover(context), usual_headers(context),
                                                likely_cached);
                       },
                   .emit = [&](Compilation& compilation,
-                              Publication& to) { emit_build(compilation, options, to); }});
+                              Publication& to) { emit_build(compilation, options, device, to); }});
 }
 
 }  // namespace shadergen::tool

@@ -1,5 +1,7 @@
 #include "emit/blob.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/diagnostic.hpp"
@@ -39,12 +41,15 @@ class BlobWriter {
     link(header, 0, &LibraryInfo::name, text(library.name));
     link(header, 0, &LibraryInfo::ops, ops);
     link(header, 0, &LibraryInfo::kernels, kernels_);
+    link(header, 0, &LibraryInfo::by_name, order_by_name(kernels));
     size_t next = 0;
     for (size_t i = 0; i < library.ops.size(); ++i) {
       const LibraryOp& op = library.ops[i];
       link(ops, i, &OpInfo::name, text(op.name));
       link(ops, i, &OpInfo::kernels,
            {kernels_.start + next * sizeof(KernelInfo), op.kernels.size()});
+      link(ops, i, &OpInfo::by_name,
+           order_by_name(std::span(kernels).subspan(next, op.kernels.size())));
       for (const LibraryKernel& kernel : op.kernels) {
         link(kernels_, next++, &KernelInfo::name, text(kernel.name));
       }
@@ -97,6 +102,14 @@ class BlobWriter {
     const Run run = {allocate<T>(0).start, items.size()};
     bytes_.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T));
     return run;
+  }
+
+  Run order_by_name(std::span<const LibraryKernel* const> kernels) {
+    std::vector<uint32_t> order(kernels.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {},
+                             [&](uint32_t i) -> const std::string& { return kernels[i]->name; });
+    return plain(order);
   }
 
   Run text(std::string_view value) {

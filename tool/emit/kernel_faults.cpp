@@ -5,7 +5,8 @@
 namespace shadergen::tool {
 
 void KernelFaults::add(const LibraryKernel& kernel, std::string problem) {
-  auto group = std::ranges::find_if(groups_, [&](const auto& known) { return known.first == problem; });
+  auto group =
+      std::ranges::find_if(groups_, [&](const auto& known) { return known.first == problem; });
   if (group == groups_.end()) group = groups_.insert(group, {std::move(problem), {}});
   group->second.push_back(&kernel);
 }

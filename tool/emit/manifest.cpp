@@ -94,7 +94,9 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
                         {"result", facts(product.result).name}};
   });
   for (const CrossForm& form : kernel.cross_forms) {
-    json[form.language] = {{"file", form.file}, {"entry_point", form.entry_point}, {"slots", list_json(form.slots, slot_json)}};
+    json[form.language] = {{"file", form.file},
+                           {"entry_point", form.entry_point},
+                           {"slots", list_json(form.slots, slot_json)}};
   }
   return json;
 }

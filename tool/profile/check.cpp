@@ -4,21 +4,20 @@
 
 namespace shadergen::tool {
 
-Diagnostics check_library(const Library& library, const DeviceInfo& device) {
+void check_library(const Library& library, const DeviceInfo& device, Diagnostics& faults) {
   // The runtime's own check reads the embedded tables, so the desk and the device cannot disagree.
   const std::string blob = emit_blob(library);
   const KernelInfo* tables = reinterpret_cast<const LibraryInfo*>(blob.data())->kernels.data();
-  Diagnostics faults;
   for (const LibraryOp& op : library.ops) {
     KernelFaults of_op;
     for (const LibraryKernel& kernel : op.kernels) {
       const std::string problem = why_unsupported(device, *tables++);
       if (problem.empty()) continue;
-      of_op.add(kernel, fmt::format("cannot run on {}: it{}", device.name, problem.substr(kernel.name.size())));
+      of_op.add(kernel, fmt::format("cannot run on {}: it{}", device.name,
+                                    problem.substr(kernel.name.size())));
     }
     of_op.report(faults);
   }
-  return faults;
 }
 
 }  // namespace shadergen::tool

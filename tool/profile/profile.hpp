@@ -16,7 +16,8 @@ using SiblingFile = std::function<const Source*(const std::string& file_name)>;
 // there is only one. Where the profile is silent, the Vulkan specification's minimum holds.
 DeviceInfo read_profile(const Source& file, std::string name, const SiblingFile& sibling);
 
-// An error for each way in which an op's kernels, with their constants' defaults, would not run.
-Diagnostics check_library(const Library& library, const DeviceInfo& device);
+// Adds an error for each way in which an op's kernels, with their constants' defaults, would not
+// run.
+void check_library(const Library& library, const DeviceInfo& device, Diagnostics& faults);
 
 }  // namespace shadergen::tool

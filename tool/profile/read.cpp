@@ -14,7 +14,7 @@ using ProfileJson = nlohmann::json;
 
 struct LimitRow {
   std::string_view name;
-  uint32_t VkPhysicalDeviceLimits::*member;
+  uint32_t VkPhysicalDeviceLimits::* member;
   uint32_t least;
   uint32_t least_in_1_4;
 };
@@ -58,7 +58,8 @@ struct Promises {
     for (const auto& [name, value] : more.numbers) numbers[name] = std::max(numbers[name], value);
   }
   void keep_common(const Promises& other) {
-    std::erase_if(features, [&](const std::string& name) { return !other.features.contains(name); });
+    std::erase_if(features,
+                  [&](const std::string& name) { return !other.features.contains(name); });
     std::erase_if(numbers, [&](const auto& entry) { return !other.numbers.contains(entry.first); });
     for (auto& [name, value] : numbers) value = std::min(value, other.numbers.at(name));
   }
@@ -89,7 +90,7 @@ void add_properties(const ProfileJson& properties, Promises& promises) {
     for (size_t i = 0; i < list.size(); ++i) {
       if (list[i].is_number_unsigned()) {
         promises.numbers[value.is_array() ? fmt::format("{}[{}]", name, i) : name] =
-            static_cast<uint32_t>(std::min<uint64_t>(list[i], UINT32_MAX));
+            static_cast<uint32_t>(std::min<uint64_t>(list[i].get<uint64_t>(), UINT32_MAX));
       } else if (list[i].is_string() && name.ends_with("upportedOperations")) {
         promises.features.insert(subgroup_feature(list[i].get<std::string>()));
       }
@@ -119,17 +120,20 @@ ProfileJson parse_profiles(const Source& file) {
   constexpr int kMaxDepth = 32;
   try {
     ProfileJson json = ProfileJson::parse(file.text, [&](int depth, auto, auto&) {
-      if (depth > kMaxDepth) fail(Location{file.path}, "a profile nests at most {} deep", kMaxDepth);
+      if (depth > kMaxDepth)
+        fail(Location{file.path}, "a profile nests at most {} deep", kMaxDepth);
       return true;
     });
     if (!member(json, "profiles").is_object() || !member(json, "capabilities").is_object()) {
-      fail(Location{file.path}, "this is no Vulkan Profiles file: it lacks 'profiles' or 'capabilities'");
+      fail(Location{file.path},
+           "this is no Vulkan Profiles file: it lacks 'profiles' or 'capabilities'");
     }
     return json;
   } catch (const ProfileJson::parse_error& error) {
     const std::string_view text = error.what();
     Location where = file.locate(std::min(error.byte - 1, file.text.size()));
-    fail(std::move(where), "this is not JSON{}", text.substr(std::min(text.find(':'), text.size())));
+    fail(std::move(where), "this is not JSON{}",
+         text.substr(std::min(text.find(':'), text.size())));
   }
 }
 
@@ -143,7 +147,8 @@ class ProfileReader {
       const Source* other = sibling_(name + ".json");
       const ProfileJson theirs = other != nullptr ? parse_profiles(*other) : ProfileJson();
       if (!member(theirs, "profiles").contains(name)) {
-        fail(Location{file.path}, "the profile builds on '{0}', which is neither here nor in {0}.json beside it", name);
+        fail(Location{file.path},
+             "the profile builds on '{0}', which is neither here nor in {0}.json beside it", name);
       }
       read_own(*other, theirs, name);
     } else {

@@ -25,7 +25,8 @@ std::pair<double, double> usual_tolerance(Scalar scalar) {
 
 std::string place_of(uint64_t index, const std::vector<uint64_t>& shape) {
   std::vector<uint64_t> place(shape.size());
-  for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) place[axis] = index % shape[axis];
+  for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis])
+    place[axis] = index % shape[axis];
   return fmt::format("[{}]", fmt::join(place, ", "));
 }
 
@@ -51,10 +52,12 @@ Comparison compare_bytes(const Array& actual, const Array& expected) {
 }  // namespace
 
 Comparison compare(const Array& actual, const Array& expected, const Tolerance& tolerance) {
-  if (actual.scalar == Scalar::none || expected.scalar == Scalar::none) return compare_bytes(actual, expected);
+  if (actual.scalar == Scalar::none || expected.scalar == Scalar::none)
+    return compare_bytes(actual, expected);
   const uint64_t count = actual.count();
   if (count != expected.count()) {
-    return {false, fmt::format("is {}, and {} was expected", actual.type_text(), expected.type_text())};
+    return {false,
+            fmt::format("is {}, and {} was expected", actual.type_text(), expected.type_text())};
   }
   const auto usual = usual_tolerance(actual.scalar);
   const double absolute = tolerance.absolute.value_or(usual.first);
@@ -71,7 +74,8 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
       worst = i;
     }
   }
-  if (worst_rank.second == 0) return {true, fmt::format("matches exactly in all {} elements", count)};
+  if (worst_rank.second == 0)
+    return {true, fmt::format("matches exactly in all {} elements", count)};
   const std::string where =
       fmt::format("the worst error is {:.3g} at {}: {:.9g}, expected {:.9g}", worst_rank.second,
                   place_of(worst, expected.shape), actual.at(worst), expected.at(worst));

@@ -27,13 +27,16 @@ std::string wrapped(std::string_view label, const std::vector<std::string>& word
 
 std::string size_text(const Interface& interface, uint32_t step) {
   std::vector<std::string_view> names;
-  for (const uint32_t index : interface.constants_behind(step)) names.emplace_back(interface.constants[index].name);
+  for (const uint32_t index : interface.constants_behind(step))
+    names.emplace_back(interface.constants[index].name);
   const uint64_t value = interface.by_default(step);
-  return names.empty() ? fmt::to_string(value) : fmt::format("{} (set by {})", value, fmt::join(names, ", "));
+  return names.empty() ? fmt::to_string(value)
+                       : fmt::format("{} (set by {})", value, fmt::join(names, ", "));
 }
 
 // A row for each member and each gap. An array of structs shows its first element.
-void add_layout(const Field& block, uint32_t start, uint32_t size, size_t depth, std::string& text) {
+void add_layout(const Field& block, uint32_t start, uint32_t size, size_t depth,
+                std::string& text) {
   const auto row = [&](uint32_t offset, const std::string& bytes, const std::string& what) {
     text += fmt::format("    {:>6} {:>6}  {:{}}{}\n", start + offset, bytes, "", 2 * depth, what);
   };
@@ -47,7 +50,8 @@ void add_layout(const Field& block, uint32_t start, uint32_t size, size_t depth,
     std::string what = fmt::format("{}: {}", member.name, type_text(member));
     const Field* inner = &member;
     uint32_t inner_size = member.size;
-    for (; inner->shape == Shape::array || inner->shape == Shape::matrix; inner = inner->parts.data()) {
+    for (; inner->shape == Shape::array || inner->shape == Shape::matrix;
+         inner = inner->parts.data()) {
       inner_size = inner->stride;
       what += fmt::format(", stride {}", inner->stride);
       if (const uint32_t used = inner->parts[0].size; used < inner->stride) {
@@ -55,7 +59,8 @@ void add_layout(const Field& block, uint32_t start, uint32_t size, size_t depth,
       }
     }
     row(member.offset, member.size == 0 ? "..." : fmt::to_string(member.size), what);
-    if (inner->shape == Shape::structure) add_layout(*inner, start + member.offset, inner_size, depth + 1, text);
+    if (inner->shape == Shape::structure)
+      add_layout(*inner, start + member.offset, inner_size, depth + 1, text);
   }
   gap_until(size);
 }
@@ -76,14 +81,16 @@ std::string binding_text(const Binding& binding) {
     text += fmt::format(", any {} format", facts(binding.scalar).name);
   }
   text += fmt::format(", {}", name_of(binding.access));
-  if (!binding.aliases.empty()) text += fmt::format(", also named {}", fmt::join(binding.aliases, ", "));
+  if (!binding.aliases.empty())
+    text += fmt::format(", also named {}", fmt::join(binding.aliases, ", "));
   return labelled(fmt::format("binding {}.{}", binding.set, binding.binding), text) +
          (binding.block ? layout_text(*binding.block) : "");
 }
 
-std::string product_text(const std::string& m, const std::string& n, const std::string& k, const auto& types) {
-  return fmt::format("{}x{}x{} {} * {} + {} = {}", m, n, k, facts(types.a).name, facts(types.b).name,
-                     facts(types.c).name, facts(types.result).name);
+std::string product_text(const std::string& m, const std::string& n, const std::string& k,
+                         const auto& types) {
+  return fmt::format("{}x{}x{} {} * {} + {} = {}", m, n, k, facts(types.a).name,
+                     facts(types.b).name, facts(types.c).name, facts(types.result).name);
 }
 
 }  // namespace
@@ -98,41 +105,52 @@ std::string describe(const LibraryKernel& kernel) {
   text += wrapped("features", interface.features);
   text += labelled("workgroup", fmt::format("{} x {} x {}", size(x), size(y), size(z)));
   text += labelled("shared bytes", size(interface.shared_bytes));
-  if (kernel.subgroup_size != 0) text += labelled("subgroup size", fmt::to_string(kernel.subgroup_size));
+  if (kernel.subgroup_size != 0)
+    text += labelled("subgroup size", fmt::to_string(kernel.subgroup_size));
   for (const MatrixProduct& product : interface.matrix_products) {
-    text += labelled("matrix product", product_text(size(product.m), size(product.n), size(product.k), product));
+    text += labelled("matrix product",
+                     product_text(size(product.m), size(product.n), size(product.k), product));
   }
   for (const SpecConstant& constant : interface.constants) {
-    text += labelled(fmt::format("constant {}", constant.id),
-                     fmt::format("{}: {}{}", constant.name, facts(constant.scalar).name,
-                                 constant.required ? ", no default" : " = " + default_text(constant)));
+    text +=
+        labelled(fmt::format("constant {}", constant.id),
+                 fmt::format("{}: {}{}", constant.name, facts(constant.scalar).name,
+                             constant.required ? ", no default" : " = " + default_text(constant)));
   }
   for (const Binding& binding : interface.bindings) text += binding_text(binding);
   if (interface.push) {
-    text += labelled("push constants", fmt::format("{} bytes", interface.push->size)) + layout_text(*interface.push);
+    text += labelled("push constants", fmt::format("{} bytes", interface.push->size)) +
+            layout_text(*interface.push);
   }
   return text;
 }
 
 std::string describe(const DeviceInfo& device) {
   // By VkPhysicalDeviceType.
-  constexpr std::string_view kTypes[] = {"other", "integrated GPU", "discrete GPU", "virtual GPU", "CPU"};
+  constexpr std::string_view kTypes[] = {"other", "integrated GPU", "discrete GPU", "virtual GPU",
+                                         "CPU"};
   const VkPhysicalDeviceLimits& limits = device.limits();
   const auto type = static_cast<size_t>(device.properties.deviceType);
-  std::string text = fmt::format("{}: {} ({})\n", device.index, device.name, kTypes[type < std::size(kTypes) ? type : 0]);
+  std::string text = fmt::format("{}: {} ({})\n", device.index, device.name,
+                                 kTypes[type < std::size(kTypes) ? type : 0]);
   text += labelled("chosen", device.turned_down.empty() ? "yes" : "no: " + device.turned_down);
-  text += labelled("driver", fmt::format("{}, Vulkan {}", device.driver, version_text(device.properties.apiVersion)));
+  text += labelled("driver", fmt::format("{}, Vulkan {}", device.driver,
+                                         version_text(device.properties.apiVersion)));
   text += labelled("memory", fmt::format("{} MiB", device.memory_bytes >> 20));
-  text += labelled("workgroup", fmt::format("up to {} threads, within {}", limits.maxComputeWorkGroupInvocations,
-                                            fmt::join(limits.maxComputeWorkGroupSize, " x ")));
-  text += labelled("workgroups", fmt::format("up to {}", fmt::join(limits.maxComputeWorkGroupCount, " x ")));
+  text += labelled("workgroup",
+                   fmt::format("up to {} threads, within {}", limits.maxComputeWorkGroupInvocations,
+                               fmt::join(limits.maxComputeWorkGroupSize, " x ")));
+  text += labelled("workgroups",
+                   fmt::format("up to {}", fmt::join(limits.maxComputeWorkGroupCount, " x ")));
   text += labelled("shared bytes", fmt::to_string(limits.maxComputeSharedMemorySize));
   text += labelled("push bytes", fmt::to_string(limits.maxPushConstantsSize));
-  text += labelled("subgroup size", fmt::format("{}, and {} to {} on request", device.subgroup_size,
-                                                device.min_subgroup_size, device.max_subgroup_size));
+  text +=
+      labelled("subgroup size", fmt::format("{}, and {} to {} on request", device.subgroup_size,
+                                            device.min_subgroup_size, device.max_subgroup_size));
   for (const MatrixShape& shape : device.matrix_shapes) {
-    text += labelled("matrix product", product_text(fmt::to_string(shape.m), fmt::to_string(shape.n),
-                                                    fmt::to_string(shape.k), shape));
+    text +=
+        labelled("matrix product", product_text(fmt::to_string(shape.m), fmt::to_string(shape.n),
+                                                fmt::to_string(shape.k), shape));
   }
   return text + wrapped("features", device.features);
 }

@@ -49,7 +49,8 @@ std::vector<std::string_view> pieces_of(std::string_view text, std::string_view 
 std::optional<uint64_t> whole_number(std::string_view text) {
   uint64_t value = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && stop == text.data() + text.size() ? std::optional(value) : std::nullopt;
+  return error == std::errc() && stop == text.data() + text.size() ? std::optional(value)
+                                                                   : std::nullopt;
 }
 
 struct Dtype {
@@ -60,7 +61,8 @@ struct Dtype {
 
 Dtype dtype_of(std::string_view descr) {
   if (descr.starts_with('[')) {
-    if (descr.find("'>") != std::string_view::npos || descr.find("'|O'") != std::string_view::npos) {
+    if (descr.find("'>") != std::string_view::npos ||
+        descr.find("'|O'") != std::string_view::npos) {
       fail(Location{}, "has records with big-endian or object fields");
     }
     return {};
@@ -69,7 +71,9 @@ Dtype dtype_of(std::string_view descr) {
   const std::string_view code = trim_left(text, "<>|=");
   const uint64_t bytes = code.empty() ? 0 : whole_number(code.substr(1)).value_or(0);
   if (bytes != 0 && code[0] == 'V') return {Scalar::none, bytes};
-  const Scalar scalar = code == "b1" ? Scalar::u8 : bytes == 0 ? Scalar::none : find_scalar(code[0], bytes);
+  const Scalar scalar = code == "b1" ? Scalar::u8
+                        : bytes == 0 ? Scalar::none
+                                     : find_scalar(code[0], bytes);
   if (scalar == Scalar::none || scalar == Scalar::boolean || scalar == Scalar::e4m3) {
     fail(Location{}, "has the dtype {}, which no kernel can read", descr.substr(0, 40));
   }
@@ -79,7 +83,8 @@ Dtype dtype_of(std::string_view descr) {
 std::string in_c_order(const Array& array, size_t item) {
   std::vector<uint64_t> strides;  // in the file, where the first axis runs fastest
   uint64_t stride = item;
-  for (const uint64_t length : array.shape) strides.push_back(std::exchange(stride, stride * length));
+  for (const uint64_t length : array.shape)
+    strides.push_back(std::exchange(stride, stride * length));
   std::string result(array.bytes.size(), '\0');
   std::vector<uint64_t> index(array.shape.size());
   uint64_t from = 0;
@@ -114,18 +119,22 @@ double Array::at(uint64_t index) const {
   constexpr double (*kLoaders[])(const char*) = {
       load<int8_t>,  load<uint8_t>,  load<int16_t>, load<uint16_t>, load<int32_t>, load<uint32_t>,
       load<int64_t>, load<uint64_t>, load<Half>,    load<BFloat16>, load<float>,   load<double>};
-  return kLoaders[static_cast<int>(scalar) - static_cast<int>(Scalar::i8)](&bytes[index * facts(scalar).bytes]);
+  return kLoaders[static_cast<int>(scalar) - static_cast<int>(Scalar::i8)](
+      &bytes[index * facts(scalar).bytes]);
 }
 
 std::string Array::type_text() const {
-  return fmt::format("{}[{}]", scalar == Scalar::none ? "record" : facts(scalar).name, fmt::join(shape, ", "));
+  return fmt::format("{}[{}]", scalar == Scalar::none ? "record" : facts(scalar).name,
+                     fmt::join(shape, ", "));
 }
 
 Array parse_npy(std::string_view file) {
-  if (file.starts_with("PK")) fail(Location{}, "is an .npz archive; save the one array with numpy.save");
+  if (file.starts_with("PK"))
+    fail(Location{}, "is an .npz archive; save the one array with numpy.save");
   if (!file.starts_with(kNpyMagic) || file.size() < 12) fail(Location{}, "is not a .npy file");
   const int version = static_cast<uint8_t>(file[6]);
-  if (version < 1 || version > 3) fail(Location{}, "has .npy version {}, and 1 to 3 are known", version);
+  if (version < 1 || version > 3)
+    fail(Location{}, "has .npy version {}, and 1 to 3 are known", version);
   const size_t start = version == 1 ? 10 : 12;
   uint32_t length = 0;
   std::memcpy(&length, &file[8], start - 8);
@@ -151,13 +160,17 @@ Array parse_npy(std::string_view file) {
   array.scalar = dtype.scalar;
   const std::string_view data = file.substr(start + length);
   const uint64_t item =
-      dtype.bytes != 0 ? dtype.bytes : std::max<uint64_t>(data.size() / std::max<uint64_t>(array.count(), 1), 1);
-  if (const uint64_t needed = apply(Operator::product, array.count(), item, 0); needed != data.size()) {
-    fail(Location{}, "should hold {} bytes for {}, but holds {}", needed, array.type_text(), data.size());
+      dtype.bytes != 0 ? dtype.bytes
+                       : std::max<uint64_t>(data.size() / std::max<uint64_t>(array.count(), 1), 1);
+  if (const uint64_t needed = apply(Operator::product, array.count(), item, 0);
+      needed != data.size()) {
+    fail(Location{}, "should hold {} bytes for {}, but holds {}", needed, array.type_text(),
+         data.size());
   }
   array.bytes = data;
   if (dtype.big_endian) {
-    for (size_t at = 0; at < data.size(); at += item) std::reverse(&array.bytes[at], &array.bytes[at + item]);
+    for (size_t at = 0; at < data.size(); at += item)
+      std::reverse(&array.bytes[at], &array.bytes[at + item]);
     std::ranges::replace(array.descr, '>', '<');
   }
   const bool transposed = order == "True" && array.shape.size() > 1;
@@ -171,18 +184,22 @@ Array zeros(Scalar scalar, std::vector<uint64_t> shape) {
   // NumPy has no narrow floats but binary16, and writes the others as plain bytes.
   const bool native = find_scalar(type.kind, type.bytes) == scalar && scalar != Scalar::e4m3;
   Array array{type.bytes == 1 && !native ? Scalar::none : scalar,
-              fmt::format("'{}{}{}'", native && type.bytes > 1 ? '<' : '|', native ? type.kind : 'V', type.bytes),
+              fmt::format("'{}{}{}'", native && type.bytes > 1 ? '<' : '|',
+                          native ? type.kind : 'V', type.bytes),
               std::move(shape)};
   const uint64_t bytes = apply(Operator::product, array.count(), type.bytes, 0);
-  if (bytes > kMaxArrayBytes) fail(Location{}, "is larger than the limit of {} bytes", kMaxArrayBytes);
+  if (bytes > kMaxArrayBytes)
+    fail(Location{}, "is larger than the limit of {} bytes", kMaxArrayBytes);
   array.bytes.resize(bytes);
   return array;
 }
 
 std::string to_npy(const Array& array) {
-  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", array.descr,
-                                   fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
-  const bool plain = header.size() < 65000 && std::ranges::all_of(header, [](char c) { return (c & 0x80) == 0; });
+  std::string header =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", array.descr,
+                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
+  const bool plain =
+      header.size() < 65000 && std::ranges::all_of(header, [](char c) { return (c & 0x80) == 0; });
   const size_t start = plain ? 10 : 12;
   header.append(63 - (start + header.size()) % 64, ' ') += '\n';
   const auto length = static_cast<uint32_t>(header.size());

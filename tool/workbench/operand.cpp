@@ -15,21 +15,24 @@ Array naming_binding(const BindingInfo& binding, const std::string& source, cons
   try {
     return make();
   } catch (const Error& error) {
-    fail(Location{}, "binding '{}': {} {}", binding.name.view(), source, error.diagnostics()[0].text);
+    fail(Location{}, "binding '{}': {} {}", binding.name.view(), source,
+         error.diagnostics()[0].text);
   }
 }
 
 Array parse_zeros(std::string_view source) {
   const std::vector<std::string_view> parts = split(source, ":");
   const auto* type = std::ranges::find(kScalars, parts[1], &ScalarFacts::name);
-  bool valid = parts.size() == 3 && type != std::end(kScalars) && type->kind != ' ' && type->kind != 'b';
+  bool valid =
+      parts.size() == 3 && type != std::end(kScalars) && type->kind != ' ' && type->kind != 'b';
   std::vector<uint64_t> shape;
   for (const std::string_view length : split(parts.back(), "x")) {
     const char* end = length.data() + length.size();
     const auto [stop, error] = std::from_chars(length.data(), end, shape.emplace_back());
     valid = valid && error == std::errc() && stop == end;
   }
-  if (!valid) fail(Location{}, "should look like zeros:f32:2x3x4, with a type such as f16, i32 or u8");
+  if (!valid)
+    fail(Location{}, "should look like zeros:f32:2x3x4, with a type such as f16, i32 or u8");
   return zeros(static_cast<Scalar>(type - kScalars), std::move(shape));
 }
 
@@ -60,7 +63,8 @@ Operand::Operand(Device& device, const BindingInfo& binding, const std::string& 
     : binding_(&binding) {
   if (binding.kind == BindingKind::sampler || source.starts_with("sampler:")) {
     if (source != "sampler:nearest" && source != "sampler:linear") {
-      fail(Location{}, "binding '{}': a sampler is sampler:nearest or sampler:linear", binding.name.view());
+      fail(Location{}, "binding '{}': a sampler is sampler:nearest or sampler:linear",
+           binding.name.view());
     }
     resource_ = device.sampler({source == "sampler:linear" ? VK_FILTER_LINEAR : VK_FILTER_NEAREST});
     return;
@@ -89,14 +93,16 @@ Operand::Operand(Device& device, const BindingInfo& binding, const Array& expect
 }
 
 void Operand::refuse(std::string_view needs) const {
-  fail(Location{}, "binding '{}' {}, and was given {}", binding_->name.view(), needs, array_.type_text());
+  fail(Location{}, "binding '{}' {}, and was given {}", binding_->name.view(), needs,
+       array_.type_text());
 }
 
 void Operand::check_block(bool raw) const {
   const BindingInfo& binding = *binding_;
   const bool typed = !raw && array_.scalar != Scalar::none && binding.scalar != Scalar::none;
   if (typed && array_.scalar != binding.scalar) {
-    refuse(fmt::format("holds {} (use astype, or raw:FILE for packed data)", facts(binding.scalar).name));
+    refuse(fmt::format("holds {} (use astype, or raw:FILE for packed data)",
+                       facts(binding.scalar).name));
   }
   const uint64_t size = array_.bytes.size();
   if (size < binding.min_bytes) refuse(fmt::format("needs {} bytes", binding.min_bytes));
@@ -127,7 +133,8 @@ Format Operand::format_for(uint64_t channels) const {
       return static_cast<Format>(&format - kFormats);
     }
   }
-  refuse(fmt::format("needs texels that yield {}, with 1, 2 or 4 channels last", facts(binding.scalar).name));
+  refuse(fmt::format("needs texels that yield {}, with 1, 2 or 4 channels last",
+                     facts(binding.scalar).name));
 }
 
 ImageOptions Operand::image_options() const {
@@ -136,13 +143,17 @@ ImageOptions Operand::image_options() const {
   const std::string_view axes = kAxes[static_cast<int>(binding_->image_shape)];
   const std::vector<uint64_t>& shape = array_.shape;
   if (shape.size() != axes.size() && shape.size() != axes.size() + 1) {
-    refuse(fmt::format("is a {} image, so it needs the axes {}C", name_of(binding_->image_shape), axes));
+    refuse(fmt::format("is a {} image, so it needs the axes {}C", name_of(binding_->image_shape),
+                       axes));
   }
   const auto length = [&](char axis) {
     const size_t at = axes.find(axis);
-    return at == std::string_view::npos ? 1 : static_cast<uint32_t>(std::min<uint64_t>(shape[at], UINT32_MAX));
+    return at == std::string_view::npos
+               ? 1
+               : static_cast<uint32_t>(std::min<uint64_t>(shape[at], UINT32_MAX));
   };
-  return {format_for(shape.size() > axes.size() ? shape.back() : 1), binding_->image_shape,
+  return {format_for(shape.size() > axes.size() ? shape.back() : 1),
+          binding_->image_shape,
           {length('W'), length('H'), length('D')}};
 }
 

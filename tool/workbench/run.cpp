@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
+#include "compiler/load.hpp"
 #include "workbench/operand.hpp"
 
 namespace shadergen::tool {
@@ -15,7 +16,8 @@ namespace {
 template <typename T, typename... Base>
 std::optional<Number> number_as(std::string_view text, Base... base) {
   T value{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  const auto [stop, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, base...);
   if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
   return value;
 }
@@ -38,7 +40,8 @@ std::vector<Number> numbers_of(const Assignment& set) {
 }
 
 std::string duration_text(double seconds) {
-  return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6) : fmt::format("{:.3f} ms", seconds * 1e3);
+  return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
+                        : fmt::format("{:.3f} ms", seconds * 1e3);
 }
 
 // The operands of one run, by binding. An array of descriptors has several.
@@ -58,7 +61,8 @@ class Operands {
   }
   bool has(const BindingInfo& binding) const { return bound_.contains(&binding); }
   Operand& last(const BindingInfo& binding) {
-    if (!has(binding)) fail(Location{}, "binding '{}' is not bound, so it cannot be saved", binding.name.view());
+    if (!has(binding))
+      fail(Location{}, "binding '{}' is not bound, so it cannot be saved", binding.name.view());
     return bound_[&binding].back();
   }
 
@@ -71,13 +75,25 @@ class Operands {
 
 }  // namespace
 
+std::array<uint64_t, 3> parse_grid(std::string_view text) {
+  std::array<uint64_t, 3> size{1, 1, 1};
+  for (size_t axis = 0; const std::string_view piece : split(text, ",")) {
+    const std::optional<Number> number = number_as<uint64_t>(trim(piece));
+    if (!number || axis == size.size())
+      fail(Location{}, "'{}' should look like 1000 or 64,64,3", text);
+    size[axis++] = std::get<uint64_t>(number->value);
+  }
+  return size;
+}
+
 std::vector<std::string> Runner::data_files() const {
   std::vector<std::string> files;
   for (const Assignment& bind : options_.binds) files.push_back(file_behind(bind.value));
   for (const Assignment& expect : options_.expects) files.push_back(expect.value);
   std::erase_if(files, [&](const std::string& file) {
     return file.empty() || std::ranges::any_of(options_.saves, [&](const Assignment& save) {
-             return fs::weakly_canonical(fs::absolute(save.value)) == fs::weakly_canonical(fs::absolute(file));
+             return fs::weakly_canonical(fs::absolute(save.value)) ==
+                    fs::weakly_canonical(fs::absolute(file));
            });
   });
   return files;
@@ -88,13 +104,16 @@ void Runner::hear(const Message& message) {
   if (message.kind == Message::Kind::shader_print) {
     (heard_.report += message.text) += '\n';
   } else {
-    heard_.messages.push_back({message.kind == Message::Kind::error ? Severity::error : Severity::warning,
-                               {}, std::string(message.text)});
+    heard_.messages.push_back(
+        {message.kind == Message::Kind::error ? Severity::error : Severity::warning,
+         {},
+         std::string(message.text)});
   }
 }
 
 void Runner::open_device(Kernel kernel) {
-  const bool prints = bytes_of(kernel.spirv()).find("NonSemantic.DebugPrintf") != std::string_view::npos;
+  const bool prints =
+      bytes_of(kernel.spirv()).find("NonSemantic.DebugPrintf") != std::string_view::npos;
   if (device_ && prints == prints_) return;
   DeviceOptions options = options_.device;
   options.shader_print = prints_ = prints;
@@ -102,11 +121,14 @@ void Runner::open_device(Kernel kernel) {
   device_.emplace(options);
   // The layer remarks on the settings that printing makes it change.
   const std::lock_guard lock(mutex_);
-  if (prints) std::erase_if(heard_.messages, [](const Diagnostic& said) { return said.severity != Severity::error; });
+  if (prints)
+    std::erase_if(heard_.messages,
+                  [](const Diagnostic& said) { return said.severity != Severity::error; });
 }
 
 std::string Runner::time(const NamedArguments& arguments, const Grid& grid, double first_run) {
-  if (options_.repeat == 1) return fmt::format("{} on {}", duration_text(first_run), device_->info().name);
+  if (options_.repeat == 1)
+    return fmt::format("{} on {}", duration_text(first_run), device_->info().name);
   // Many to a submission, so that the device has no time to slow its clock between them.
   constexpr size_t kBatch = 256;
   std::vector<double> times;
@@ -117,26 +139,34 @@ std::string Runner::time(const NamedArguments& arguments, const Grid& grid, doub
       marks.push_back(commands.barrier().dispatch(arguments, grid).timestamp());
     }
     const Submission submission = commands.submit();
-    for (size_t i = 1; i < marks.size(); ++i) times.push_back(submission.seconds(marks[i - 1], marks[i]));
+    for (size_t i = 1; i < marks.size(); ++i)
+      times.push_back(submission.seconds(marks[i - 1], marks[i]));
   }
   std::ranges::sort(times);
-  return fmt::format("median {}, least {}, most {} over {} runs on {}", duration_text(times[times.size() / 2]),
-                     duration_text(times.front()), duration_text(times.back()), times.size(),
-                     device_->info().name);
+  return fmt::format("median {}, least {}, most {} over {} runs on {}",
+                     duration_text(times[times.size() / 2]), duration_text(times.front()),
+                     duration_text(times.back()), times.size(), device_->info().name);
 }
 
-RunResult Runner::run_on_device(Kernel kernel) {
+void Runner::take_heard(RunResult& result) {
+  const std::lock_guard lock(mutex_);
+  result.report += heard_.report;
+  result.messages.insert(result.messages.end(), heard_.messages.begin(), heard_.messages.end());
+}
+
+void Runner::run_on_device(Kernel kernel, RunResult& result) {
   Device& device = *device_;
-  RunResult result;
   NamedArguments arguments(kernel);
   Operands operands(device, arguments);
   for (const auto& [name, source] : options_.binds) {
     const BindingInfo& binding = arguments.binding(name);
     operands.add(binding, source);
     if (!operands.last(binding).was_reordered()) continue;
-    result.messages.push_back({Severity::note, {},
-                               fmt::format("binding '{}': {} is in Fortran order or big-endian, and was converted",
-                                           binding.name.view(), source)});
+    result.messages.push_back(
+        {Severity::note,
+         {},
+         fmt::format("binding '{}': {} is in Fortran order or big-endian, and was converted",
+                     binding.name.view(), source)});
   }
   std::vector<Array> expected;
   for (const auto& [name, path] : options_.expects) {
@@ -167,7 +197,8 @@ RunResult Runner::run_on_device(Kernel kernel) {
   std::string verdicts;
   for (size_t i = 0; i < expected.size(); ++i) {
     const BindingInfo& binding = arguments.binding(options_.expects[i].name);
-    const Comparison verdict = compare(operands.last(binding).download(device), expected[i], options_.tolerance);
+    const Comparison verdict =
+        compare(operands.last(binding).download(device), expected[i], options_.tolerance);
     const std::string text = fmt::format("'{}' {}", binding.name.view(), verdict.text);
     if (verdict.matches) {
       (verdicts += text) += '\n';
@@ -175,27 +206,38 @@ RunResult Runner::run_on_device(Kernel kernel) {
       result.messages.push_back({.where = {options_.expects[i].value}, .text = text});
     }
   }
-  {
-    const std::lock_guard lock(mutex_);
-    result.report = heard_.report;
-    result.messages.insert(result.messages.end(), heard_.messages.begin(), heard_.messages.end());
-  }
-  result.report += fmt::format("{}: {}\n{}", kernel.name(), time(arguments, grid, first_run), verdicts);
-  return result;
+  take_heard(result);
+  result.report +=
+      fmt::format("{}: {}\n{}", kernel.name(), time(arguments, grid, first_run), verdicts);
 }
 
-RunResult Runner::run(Kernel kernel) {
+RunResult Runner::run(Context& context) {
   {
     const std::lock_guard lock(mutex_);
     heard_ = {};
   }
-  open_device(kernel);
+  RunResult result;
   try {
-    return run_on_device(kernel);
-  } catch (const shadergen::Error&) {
-    device_.reset();  // it may be lost
-    throw;
+    const Compilation compilation = compile_request(context);
+    const CompiledLibrary library = load_library(compilation);
+    result.messages = compilation.messages;
+    const List<KernelInfo>& kernels = library.info().kernels;
+    if (kernels.size() != 1) {
+      detail::throw_miss("name one kernel with --kernel", kernels,
+                         [](const KernelInfo& kernel) { return kernel.name.view(); });
+    }
+    open_device(kernels[0]);
+    run_on_device(kernels[0], result);
+  } catch (const Error& error) {
+    result.messages.insert(result.messages.end(), error.diagnostics().begin(),
+                           error.diagnostics().end());
+  } catch (const DeviceLost& error) {
+    device_.reset();
+    result.messages.push_back({.text = error.what()});
+  } catch (const shadergen::Error& error) {
+    result.messages.push_back({.text = error.what()});
   }
+  return result;
 }
 
 }  // namespace shadergen::tool

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <shadergen/runtime.hpp>
 
-#include "base/diagnostic.hpp"
+#include "driver/context.hpp"
 #include "workbench/compare.hpp"
 
 namespace shadergen::tool {
@@ -22,6 +22,9 @@ struct RunOptions {
   DeviceOptions device;
 };
 
+// From "X", "X,Y" or "X,Y,Z". Throws Error.
+std::array<uint64_t, 3> parse_grid(std::string_view text);
+
 struct RunResult {
   std::string report;
   Diagnostics messages;  // with an error for each result that differs
@@ -34,15 +37,16 @@ class Runner {
   Runner(const Runner&) = delete;
   Runner& operator=(const Runner&) = delete;
 
-  // Throws tool::Error or the runtime's Error.
-  RunResult run(Kernel kernel);
+  // Builds the context's one kernel and dispatches it. Every fault ends up in the messages.
+  RunResult run(Context& context);
   // That a run reads and does not write.
   std::vector<std::string> data_files() const;
 
  private:
   void open_device(Kernel kernel);
   void hear(const Message& message);
-  RunResult run_on_device(Kernel kernel);
+  void run_on_device(Kernel kernel, RunResult& result);
+  void take_heard(RunResult& result);
   std::string time(const NamedArguments& arguments, const Grid& grid, double first_run);
 
   const RunOptions options_;

@@ -6,7 +6,8 @@
 
 namespace shadergen::tool {
 
-Watch::Watch(std::vector<std::string> data_files) : data_files_(std::move(data_files)), seen_(stamps()) {}
+Watch::Watch(std::vector<std::string> data_files)
+    : data_files_(std::move(data_files)), seen_(stamps()) {}
 
 Watch::Stamps Watch::stamps() const {
   Stamps all;

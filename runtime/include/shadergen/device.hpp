@@ -15,6 +15,18 @@ namespace detail {
 struct Context;
 }
 
+// Freeing buffers or images may help. The Device stays usable.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
+// The Device, and all that was made on it, is good only for destroying.
+class DeviceLost : public Error {
+ public:
+  using Error::Error;
+};
+
 // A cooperative multiply-add that a device has: (m x k) * (k x n) + (m x n), in a subgroup.
 struct MatrixShape {
   std::uint32_t m, n, k;
@@ -30,7 +42,7 @@ struct DeviceInfo {
   VkPhysicalDeviceProperties properties{};  // with the limits
   std::uint32_t vulkan_version = 0;         // that the device and the instance both have
   std::uint64_t memory_bytes = 0;           // of the largest device-local heap
-  std::uint64_t max_allocation_bytes = 0;
+  std::uint64_t max_allocation_bytes = 0;   // of one buffer or image
   std::uint32_t subgroup_size = 0;
   std::uint32_t min_subgroup_size = 0;  // that a kernel may ask for
   std::uint32_t max_subgroup_size = 0;
@@ -160,7 +172,7 @@ class Device {
   template <std::ranges::contiguous_range R>
   Buffer<std::ranges::range_value_t<R>> upload(const R& values) {
     auto result = buffer<std::ranges::range_value_t<R>>(std::ranges::size(values));
-    upload(values, result);
+    write_unused(std::as_bytes(std::span(values)), result);
     return result;
   }
   template <std::ranges::contiguous_range R, typename Target>
@@ -190,6 +202,7 @@ class Device {
   void save_pipeline_cache();
 
  private:
+  void write_unused(std::span<const std::byte> bytes, const BufferRange& to);
   std::shared_ptr<detail::BufferState> make_buffer(std::uint64_t count, std::size_t element_bytes,
                                                    Memory memory);
   std::shared_ptr<detail::BufferState> adopt_buffer(VkBuffer buffer, std::uint64_t size,

@@ -290,13 +290,28 @@ const Item& get_named(const List<Item>& items, std::string_view name, std::strin
              items, [](const Item& item) { return item.name.view(); });
 }
 
+// `order` holds the kernels' indices, sorted by name. <algorithm> would slow every user's compile.
+inline const KernelInfo* search(const List<KernelInfo>& kernels, const List<std::uint32_t>& order,
+                                std::string_view name) {
+  for (std::size_t low = 0, high = order.size(); low < high;) {
+    const std::size_t middle = (low + high) / 2;
+    const KernelInfo& kernel = kernels[order[middle]];
+    const int side = kernel.name.view().compare(name);
+    if (side == 0) return &kernel;
+    side < 0 ? low = middle + 1 : high = middle;
+  }
+  return nullptr;
+}
+
 }  // namespace detail
 
 struct OpInfo {
   Text name;
   List<KernelInfo> kernels;
+  List<std::uint32_t> by_name;
 
   const KernelInfo& kernel(std::string_view wanted) const {
+    if (const KernelInfo* found = detail::search(kernels, by_name, wanted)) return *found;
     return detail::get_named(kernels, wanted, name.view(), "kernel");
   }
 };
@@ -306,10 +321,11 @@ struct LibraryInfo {
   Text name;
   List<OpInfo> ops;
   List<KernelInfo> kernels;  // of all ops
+  List<std::uint32_t> by_name;
 
   // Null on a miss. `op` and `kernel` throw an Error that lists what there is.
   const KernelInfo* try_kernel(std::string_view wanted) const {
-    return detail::find_named(kernels, wanted);
+    return detail::search(kernels, by_name, wanted);
   }
   const KernelInfo& kernel(std::string_view wanted) const {
     if (const KernelInfo* found = try_kernel(wanted)) return *found;

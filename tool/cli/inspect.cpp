@@ -1,0 +1,41 @@
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "compile/spirv.hpp"
+#include "driver/compilation.hpp"
+#include "workbench/describe.hpp"
+
+namespace shadergen::cli {
+
+Action declare_inspect(CLI::App& command) {
+  const auto request = std::make_shared<tool::Request>();
+  command.description("Print kernels' bindings, block layouts, constants, sizes and needs");
+  command.footer(
+      "Examples:\n"
+      "  shadergen inspect gemm.yaml --only gemm_half_4\n"
+      "  shadergen inspect scale.wgsl -g --disassemble     -g keeps the names and lines");
+  add_input_flags(command, *request);
+  add_selection_flags(command, *request);
+  add_compile_flags(command, *request);
+  add_cache_flags(command, *request);
+  command.add_flag("--disassemble")->description("Print each module's SPIR-V too");
+
+  return [request, &command] {
+    settle_cache(command, *request);
+    request->progress = progress_line();
+    const tool::Compilation compilation = compile_request(lasting_context(*request));
+    if (show(compilation.messages) != kDone) return kFault;
+    const bool with_code = command.count("--disassemble") != 0;
+    std::string_view gap;
+    for (const tool::LibraryOp& op : library_of(compilation).ops) {
+      for (const tool::LibraryKernel& kernel : op.kernels) {
+        print(fmt::format("{}{}", std::exchange(gap, "\n"), describe(kernel)));
+        if (with_code) print('\n' + tool::disassemble(kernel.module->spirv));
+      }
+    }
+    return kDone;
+  };
+}
+
+}  // namespace shadergen::cli

@@ -1,0 +1,114 @@
+#include "workbench/run.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "workbench/watch.hpp"
+
+namespace shadergen::cli {
+namespace {
+
+void add_assignments(CLI::App& command, const std::string& name, const std::string& form,
+                     std::vector<tool::Assignment>& list, const std::string& help) {
+  add_repeatable(command, name, help, [&list, form](const std::string& text) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+      tool::fail(tool::Location{}, "'{}' should look like {}", text, form);
+    }
+    list.push_back({text.substr(0, equals), text.substr(equals + 1)});
+  })->type_name(form);
+}
+
+void add_grid_flags(CLI::App& command, tool::RunOptions& options) {
+  const auto add = [&](const std::string& name, bool in_groups, const std::string& help) {
+    return add_repeatable(command, name, help,
+                          [&options, in_groups](const std::string& text) {
+                            options.size = tool::parse_grid(text);
+                            options.in_groups = in_groups;
+                          })
+        ->type_name("X[,Y[,Z]]");
+  };
+  CLI::Option* threads = add("--threads", false, "How many threads, rounded up to workgroups");
+  add("--groups", true, "Or how many workgroups")->excludes(threads);
+  command.parse_complete_callback([&command] {
+    if (command.count("--threads") + command.count("--groups") + command.count("--help") == 0) {
+      throw CLI::RequiredError("--threads or --groups");
+    }
+  });
+}
+
+void add_run_flags(CLI::App& command, tool::RunOptions& options) {
+  add_grid_flags(command, options);
+  add_assignments(command, "--bind", "VAR=SOURCE", options.binds,
+                  "FILE.npy, raw:FILE.npy, zeros:f32:2x3x4 or sampler:linear");
+  add_assignments(command, "--set", "FIELD=VALUE", options.sets,
+                  "A push constant, uniform member or specialisation constant");
+  add_assignments(command, "--save", "VAR=FILE.npy", options.saves, "Save a result");
+  add_assignments(command, "--expect", "VAR=FILE.npy", options.expects,
+                  "Compare a result; binds zeros if nothing else does");
+  command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance (default: by type)")
+      ->type_name("X")
+      ->check(CLI::NonNegativeNumber.description(""));
+  command.add_option("--rtol", options.tolerance.relative, "Relative tolerance (default: by type)")
+      ->type_name("X")
+      ->check(CLI::NonNegativeNumber.description(""));
+  command.add_option("--repeat", options.repeat, "Time this many runs (default: 1)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+  add_device_flag(command, options.device.device);
+  command.add_flag("--validate", options.device.validation, "Run under the validation layer");
+  command.add_flag("--robust", options.device.robust_access,
+                   "Make accesses outside a buffer or image harmless");
+}
+
+int run_and_show(tool::Runner& runner, tool::Context& context) {
+  const tool::RunResult result = runner.run(context);
+  print(result.report);
+  return show(result.messages);
+}
+
+[[noreturn]] void watch(tool::Runner& runner, const tool::Request& request) {
+  for (;;) {
+    const tool::Watch changes(runner.data_files());
+    tool::Context context(request);
+    run_and_show(runner, context);
+    print("-- waiting for a change --\n");
+    changes.wait(context.workspace.observations());
+  }
+}
+
+}  // namespace
+
+Action declare_run(CLI::App& command) {
+  struct Flags {
+    tool::Request request;
+    tool::RunOptions options;
+  };
+  const auto flags = std::make_shared<Flags>();
+  command.description("Build one kernel, dispatch it on .npy files, and time it");
+  command.footer(
+      "VAR is a variable's name or its binding number. 'shadergen inspect' lists both.\n\n"
+      "Example:\n"
+      "  shadergen run scale.yaml --kernel scale_float --threads 1000 \\\n"
+      "      --bind x=x.npy --set count=1000 --set factor=2 --expect y=y.npy --watch");
+  add_input_flags(command, flags->request);
+  command
+      .add_option_function<std::string>(
+          "--kernel", [flags](const std::string& name) { flags->request.only = {name}; },
+          "Which kernel, if there are several")
+      ->type_name("NAME");
+  add_run_flags(command, flags->options);
+  command.add_flag("--watch")->description("Run again whenever a file that was read changes");
+  add_compile_flags(command, flags->request);
+  add_cache_flags(command, flags->request);
+
+  return [flags, &command] {
+    settle_cache(command, flags->request);
+    tool::Runner runner(flags->options);
+    if (command.count("--watch") != 0) watch(runner, flags->request);
+    return run_and_show(runner, lasting_context(flags->request));
+  };
+}
+
+}  // namespace shadergen::cli
