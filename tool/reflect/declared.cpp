@@ -199,17 +199,18 @@ class ResourceReader {
   Field structure(const SPIRType& type) {
     Field whole{.type_name = cross_.get_name(type.self), .shape = Shape::structure};
     for (uint32_t i = 0; i < type.member_types.size(); ++i) {
-      const auto decoration = [&](spv::Decoration which) {
-        return cross_.get_member_decoration(type.self, i, which);
+      const auto has = [&](spv::Decoration which) {
+        return cross_.has_member_decoration(type.self, i, which);
       };
-      Field member = field(type.member_types[i],
-                           {decoration(spv::DecorationMatrixStride),
-                            cross_.has_member_decoration(type.self, i, spv::DecorationRowMajor)});
+      Field member = field(
+          type.member_types[i],
+          {has(spv::DecorationMatrixStride) ? cross_.type_struct_member_matrix_stride(type, i) : 0,
+           has(spv::DecorationRowMajor)});
       member.name = cross_.get_member_name(type.self, i);
       if (member.name.empty() && type.member_types.size() > 1) {
         member.name = fmt::format("member_{}", i);
       }
-      member.offset = decoration(spv::DecorationOffset);
+      member.offset = cross_.get_member_decoration(type.self, i, spv::DecorationOffset);
       whole.scalar = i == 0 || whole.scalar == member.scalar ? member.scalar : Scalar::none;
       whole.size = std::max(whole.size, member.offset + member.size);
       whole.parts.push_back(std::move(member));
