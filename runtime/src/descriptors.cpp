@@ -54,7 +54,7 @@ inline const BufferState& Descriptors::checked_buffer(const Site& site, const Re
   const auto& buffer = *static_cast<const BufferState*>(resource.object);
   if (buffer.context != context_) site.refuse({"was given a buffer of another device"});
   if ((buffer.usage & usage) == 0) site.refuse({"was given a buffer adopted without that usage"});
-  if ((resource.offset & (alignment - 1)) != 0) {
+  if ((resource.offset & (alignment - 1)) != 0 && resource.size != 0) {
     site.refuse(
         {"starts at byte ", resource.offset, ", and the device needs a multiple of ", alignment});
   }

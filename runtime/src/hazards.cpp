@@ -89,7 +89,7 @@ void Hazards::change_layout(Entry& entry, VkImageLayout layout) {
 }
 
 // A change of layout is itself a write. So an image leaves the general layout, which suits every
-// use, only where it needs a barrier anyway.
+// use, only where it needs a barrier anyway, or for a copy, which drivers make faster in its own.
 void Hazards::choose_layouts(std::span<Use> uses, Stage stage) {
   for (Use& use : uses) {
     if (use.layout == VK_IMAGE_LAYOUT_UNDEFINED) continue;
@@ -100,7 +100,9 @@ void Hazards::choose_layouts(std::span<Use> uses, Stage stage) {
     const bool mixed = std::ranges::any_of(uses, [&](const Use& other) {
       return other.entry == use.entry && other.layout != use.layout;
     });
-    if (mixed || (entry.layout == VK_IMAGE_LAYOUT_GENERAL && !conflicts(entry, use, stage))) {
+    const bool stays = use.layout == VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL &&
+                       entry.layout == VK_IMAGE_LAYOUT_GENERAL && !conflicts(entry, use, stage);
+    if (mixed || stays) {
       use.layout = VK_IMAGE_LAYOUT_GENERAL;
     }
     change_layout(entry, use.layout);
