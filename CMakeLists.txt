@@ -25,6 +25,7 @@ endif()
 include(cmake/targets.cmake)
 
 add_subdirectory(runtime)
+include(cmake/toolchain.cmake)
 add_subdirectory(tool)
 
 if(SHADERGEN_BUILD_TESTS)

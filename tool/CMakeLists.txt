@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/toolchain.cmake)
-
 add_subdirectory(base)
 add_subdirectory(lang)
 add_subdirectory(dialect)

@@ -1,5 +1,7 @@
 #include "base/files.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -45,9 +47,10 @@ std::error_code write_whole(const fs::path& path, std::string_view bytes) {
   return written && std::fclose(file.release()) == 0 ? std::error_code{} : last_error();
 }
 
+// The random part tells machines apart, and the process id a fork from its parent.
 fs::path temporary_beside(const fs::path& path) {
   static std::atomic<uint64_t> next{uint64_t{std::random_device{}()} << 32};
-  return path.parent_path() / fmt::format(".shadergen-{:x}.tmp", next++);
+  return path.parent_path() / fmt::format(".shadergen-{:x}-{}.tmp", next++, getpid());
 }
 
 }  // namespace

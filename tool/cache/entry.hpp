@@ -7,7 +7,7 @@
 
 #include "cache/store.hpp"
 
-// Typed entries. A key must include the tool's identity, which stands for the entry's layout.
+// Typed entries. The store's writer stands for their layout.
 namespace shadergen::tool {
 
 template <typename Archive>

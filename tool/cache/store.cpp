@@ -27,6 +27,7 @@ fs::path Store::path_of(Hash key) const { return shard_path(key.low % kShards) /
 
 std::optional<std::string> Store::get(Hash key) const {
   if (options_.folder.empty()) return std::nullopt;
+  key = combine(writer_, key);
   const fs::path path = path_of(key);
   std::optional<std::string> bytes = try_read_file(path);
   if (!bytes || bytes->size() < kHexDigits) return std::nullopt;
@@ -45,6 +46,7 @@ std::optional<std::string> Store::get(Hash key) const {
 
 void Store::put(Hash key, std::string bytes) {
   if (options_.folder.empty() || options_.read_only) return;
+  key = combine(writer_, key);
   bytes += checksum(key, bytes);
   try {
     write_file(path_of(key), bytes);

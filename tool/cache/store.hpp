@@ -21,7 +21,9 @@ struct CacheOptions {
 // Bytes by key, in a folder that any number of threads and processes can use at once.
 class Store {
  public:
-  explicit Store(CacheOptions options) : options_(std::move(options)) {}
+  // It sees only the entries that were put by the same `writer`.
+  explicit Store(CacheOptions options, Hash writer = {})
+      : options_(std::move(options)), writer_(writer) {}
 
   // Nothing for an entry that is missing or damaged.
   std::optional<std::string> get(Hash key) const;
@@ -41,6 +43,7 @@ class Store {
   void trim(size_t shard) const;
 
   CacheOptions options_;
+  Hash writer_;
   std::array<std::atomic<bool>, kShards> grown_{};
   std::mutex failure_mutex_;
   std::optional<Diagnostic> failure_;

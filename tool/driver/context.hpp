@@ -9,7 +9,8 @@ namespace shadergen::tool {
 
 // What the stages of one run share. Their results point into it.
 struct Context {
-  explicit Context(Request wanted) : request(std::move(wanted)), store(request.cache) {}
+  explicit Context(Request wanted)
+      : request(std::move(wanted)), store(request.cache, request.tool_identity()) {}
 
   const Request request;
   Workspace workspace;

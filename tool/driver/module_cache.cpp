@@ -21,8 +21,7 @@ struct StoredModule {
 }  // namespace
 
 Hash ModuleCache::key_of(const Words& unoptimized, const CompileOptions& options) {
-  return combine(combine(tool_identity(), hash("module " + options.text())),
-                 hash(bytes_of(unoptimized)));
+  return combine(hash("module " + options.text()), hash(bytes_of(unoptimized)));
 }
 
 ModuleCache::Slot& ModuleCache::slot(Hash key) {

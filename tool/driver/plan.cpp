@@ -40,7 +40,7 @@ class UniqueNames {
 
 // Asking the compiler means starting it, which takes longer than a small rebuild.
 bool has_extension(Store& store, const std::string& name) {
-  const Hash key = combine(tool_identity(), hash("extension " + name));
+  const Hash key = hash("extension " + name);
   if (const auto known = store.get(key)) return *known == "yes";
   const bool has = glsl_has_extension(name);
   store.put(key, has ? "yes" : "no");

@@ -94,8 +94,8 @@ BuildResult produce(Context& context, const Destination& destination, const Reci
   const auto started = fs::file_time_type::clock::now();
   const Request& request = context.request;
   const std::string place = (fs::absolute(destination.folder) / destination.name).string();
-  const Hash receipt_key = combine(tool_identity(), hash("receipt " + place));
-  const Hash history_key = combine(tool_identity(), hash("history " + place));
+  const Hash receipt_key = hash("receipt " + place);
+  const Hash history_key = hash("history " + place);
   const Hash settings =
       hash(fmt::format("{} {} {} {}", fs::current_path().string(), destination.folder.string(),
                        recipe.settings, request.text()));

@@ -19,9 +19,6 @@ std::string Request::text() const {
   return out;
 }
 
-Hash tool_identity() {
-  static const Hash identity = hash(toolchain_version() + kSourceHash);
-  return identity;
-}
+Hash Request::tool_identity() const { return hash(toolchain + kSourceHash); }
 
 }  // namespace shadergen::tool

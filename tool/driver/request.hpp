@@ -22,6 +22,7 @@ struct Request {
   std::vector<std::string> only;     // globs
   std::vector<fs::path> only_files;  // of more globs, one a line
   CompileOptions compile;
+  std::string toolchain = toolchain_version();
 
   // These change no result.
   CacheOptions cache;
@@ -30,9 +31,8 @@ struct Request {
 
   // Differs wherever the results can.
   std::string text() const;
+  // Stands for this program and its shader toolchain in the cache.
+  Hash tool_identity() const;
 };
-
-// Stands for this program and its shader toolchain in every cache key.
-Hash tool_identity();
 
 }  // namespace shadergen::tool

@@ -74,7 +74,7 @@ Hash fingerprint(const Expansion& text, const CompileOptions& options) {
 
 Hash source_key(const Job& job) {
   const std::string_view language = job.owner->language == Language::wgsl ? "wgsl " : "glsl ";
-  return combine(combine(tool_identity(), hash(std::string(language) + job.options.text())),
+  return combine(hash(std::string(language) + job.options.text()),
                  fingerprint(*job.text, job.options));
 }
 

@@ -1,0 +1,1 @@
+shadergen_test(cache SOURCES store_test.cpp USES shadergen_cache)

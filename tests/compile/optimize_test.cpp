@@ -1,0 +1,59 @@
+#include <gmock/gmock.h>
+
+#include "compile/glsl.hpp"
+#include "compile/instructions.hpp"
+#include "compile/spirv.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+size_t count_after_default_passes(spv::Op wanted, std::string_view body) {
+  const std::string text = fmt::format(
+      "#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
+      "layout(binding = 0) buffer Y {{ float y[]; }};\n"
+      "float twice(float v) {{ if (v < 0) return 0; return 2 * v; }}\nvoid main() {{ {} }}",
+      body);
+  const Optimized result = optimize(compile_glsl(text, {}, {}).spirv, {}).value();
+  EXPECT_EQ(result.failure, "");
+  size_t count = 0;
+  for_each_instruction(result.spirv, [&](spv::Op op, auto) { count += op == wanted ? 1 : 0; });
+  return count;
+}
+
+TEST(DefaultPasses, UnrollTheLoopsThatAskForIt) {
+  EXPECT_EQ(
+      count_after_default_passes(spv::Op::OpLoopMerge, "for (int i = 0; i < 4; ++i) y[i] = i;"), 1);
+  EXPECT_EQ(
+      count_after_default_passes(spv::Op::OpLoopMerge,
+                                 "[[unroll]] for (int i = 0; i < 4; ++i) "
+                                 "[[unroll]] for (int j = 0; j < 2; ++j) y[i] += twice(y[j]);"),
+      0);
+}
+
+TEST(DefaultPasses, PutAnUnrolledArrayInRegisters) {
+  // What is left are the buffer's variable and no other.
+  EXPECT_EQ(
+      count_after_default_passes(spv::Op::OpVariable,
+                                 "float a[4]; [[unroll]] for (int i = 0; i < 4; ++i) a[i] = y[i];"
+                                 "[[unroll]] for (int i = 0; i < 4; ++i) y[i] = a[3 - i];"),
+      1);
+}
+
+TEST(DefaultPasses, InlineEveryCall) {
+  EXPECT_EQ(count_after_default_passes(spv::Op::OpFunction, "y[0] = twice(y[1]);"), 1);
+}
+
+TEST(Optimize, KeepsAValidModuleOnWhichThePassesFail) {
+  Words module =
+      compile_glsl("#version 450\nshared int n; int f() { return n; } void main() { n = f(); }", {},
+                   {})
+          .spirv;
+  // No id is left for inlining.
+  module[kIdBoundWord] = 0x3FFFFF;
+  const Optimized result = optimize(module, {}).value();
+  EXPECT_EQ(result.spirv, module);
+  EXPECT_THAT(result.failure, testing::HasSubstr("ID overflow"));
+}
+
+}  // namespace
+}  // namespace shadergen::tool

@@ -1,0 +1,80 @@
+#include <gmock/gmock.h>
+
+#include "dialect/expanded.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+using testing::HasSubstr;
+
+const Trial dollar{Dialect::dollar, {{"TM", 4}, {"A", 2}, {"DTYPE", "half"}}};
+
+TEST(Dollar, WritesValuesAsPythonDoes) {
+  EXPECT_EQ(dollar("${-7 // 2} ${-7 % 4} ${8 / 4} ${0.00001} ${True}"), "-4 1 2.0 1e-05 True\n");
+  EXPECT_EQ(dollar("${ {'half': '}'}[DTYPE] }\n"), "}\n");
+}
+
+TEST(Dollar, EndsAnAngledExpressionAtTheFirstFreeBracket) {
+  EXPECT_EQ(dollar("$<TM * 2> vec4<$<'>'>> $<(TM > A)>\n"), "8 vec4<>> True\n");
+}
+
+TEST(Dollar, TakesABlocksIndentationOffItsText) {
+  EXPECT_EQ(
+      dollar("{\n  $for i in range(3):\n    $if i == 0:\n      a;\n    $elif i == 1:\n      b;\n"
+             "        b;\n    $else:\n      c${i};\n}\n"),
+      "{\n  a;\n  b;\n    b;\n  c2;\n}\n");
+}
+
+TEST(Dollar, AssignsAndLoops) {
+  EXPECT_EQ(dollar("$n, all = TM, []\n$while n:\n  $n //= 2\n  $if n == 1: continue\n  $all += "
+                   "[n]\n${all}\n"),
+            "[2, 0]\n");
+}
+
+TEST(Dollar, ReportsAFailedAssertion) {
+  EXPECT_THAT(dollar("\n$assert TM == 2, f'TM is {TM}'\n"),
+              HasSubstr("t:2:2: error: assertion failed: TM is 4"));
+}
+
+TEST(Dollar, DropsOnlyLinesThatAreLintMarkers) {
+  EXPECT_EQ(dollar("// LINT.IfChange\nx[1] = 2.0; // SPLINT\nfloat GLINT;\n  // NOLINTNEXTLINE\n"),
+            "x[1] = 2.0; // SPLINT\nfloat GLINT;\n");
+}
+
+TEST(Dollar, CountsBindingsAndConstantsAfreshForEachExpansion) {
+  const std::string text =
+      "${layout_declare_tensor(B, 'w', 'y', DTYPE, 'texture3d')}\n"
+      "${layout_declare_tensor(B, 'r', 'x', 'int32', 'texture2d')}\n"
+      "${layout_declare_spec_const(C, 'int', 'n', '1')}\n";
+  const std::string wanted =
+      "layout(set = 0, binding = 0, rgba16f) uniform PRECISION restrict writeonly image3D y;\n"
+      "layout(set = 0, binding = 1) uniform PRECISION isampler2D x;\n"
+      "layout(constant_id = 3) const int n = 1;\n";
+  EXPECT_EQ(dollar(text), wanted);
+  EXPECT_EQ(dollar(text), wanted);
+}
+
+TEST(Dollar, SpellsTypesInTheShadersLanguage) {
+  const std::string text = "${buffer_scalar_type(DTYPE)} ${buffer_gvec_type(DTYPE, 4)}\n";
+  Trial wgsl = dollar;
+  wgsl.language = Language::wgsl;
+  EXPECT_EQ(dollar(text), "float16_t f16vec4\n");
+  EXPECT_EQ(wgsl(text), "f16 vec4<f16>\n");
+  EXPECT_THAT(dollar("${texel_type('haf')}"), HasSubstr("did you mean 'half'?"));
+}
+
+TEST(Dollar, RefusesPythonThatIsNotATemplates) {
+  for (const std::string word : {"import", "def", "class", "from"}) {
+    EXPECT_THAT(dollar("$" + word + " x\n"), HasSubstr("error: '" + word));
+  }
+  EXPECT_THAT(dollar("$else:\n  x\n"), HasSubstr("follows no '$if'"));
+  EXPECT_THAT(dollar("$if A:\nx\n"), HasSubstr("expected a block"));
+}
+
+TEST(Dollar, StopsAnEndlessLoop) {
+  EXPECT_THAT(dollar("$while True:\n  x\n"), HasSubstr("limit of 10000000 steps"));
+  EXPECT_THAT(dollar("$x = []\n$x.append(x)\n${x}"), HasSubstr("itself"));
+}
+
+}  // namespace
+}  // namespace shadergen::tool

@@ -1,0 +1,4 @@
+shadergen_test(driver
+  SOURCES discovery_test.cpp errors_test.cpp executorch_test.cpp fixture.cpp freshness_test.cpp
+          outputs_test.cpp property_test.cpp
+  USES shadergen_driver shadergen_executorch)

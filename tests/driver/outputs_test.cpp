@@ -1,0 +1,78 @@
+#include "driver/fixture.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+using Outputs = Build;
+
+TEST_F(Outputs, AreTheSameForAnyThreadCountAndFolder) {
+  for (const fs::path folder : {"in", "elsewhere/deeper"}) {
+    scratch.write(folder / "s.yaml", "k: {forall: {N: [{RANGE: [1, 12]}]}}");
+    scratch.write(folder / "k.glsl", glsl("y[0] = ${N % 5};", "#include \"h.h\""));
+    scratch.write(folder / "h.h", "// ${N}");
+  }
+  request.compile.debug = true;
+  request.jobs = 1;
+  const Files first = clean_build();
+  request.jobs = 8;
+  request.inputs = {scratch / "elsewhere/deeper"};
+  EXPECT_EQ(clean_build(), first);
+  EXPECT_TRUE(first.contains("spv/k_12.spv"));
+}
+
+TEST_F(Outputs, AnEditToABodyTouchesNoHeader) {
+  write("k.comp", glsl("y[0] = 1;"));
+  ASSERT_EQ(build(), "");
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (const auto& file : files_under("out")) fs::last_write_time("out/" + file.first, long_ago);
+  write("k.comp", glsl("y[0] += sin(y[1]);"));
+  ASSERT_EQ(build(), "");
+  std::vector<std::string> touched;
+  for (const auto& [name, contents] : files_under("out")) {
+    if (fs::last_write_time("out/" + name) != long_ago) touched.push_back(name);
+  }
+  EXPECT_THAT(touched, ElementsAre("kernels.cpp", "kernels.cpp.bin", "kernels.json",
+                                   "source/k.glsl", "spv/k.spv"));
+}
+
+TEST_F(Outputs, OfARemovedVariantGoAndOtherFilesStay) {
+  write("s.yaml", "k: {forall: {N: [1, 2]}}");
+  write("k.glsl", glsl(""));
+  scratch.write("out/spv/mine.spv", "mine");
+  ASSERT_EQ(build(), "");
+  write("s.yaml", "renamed: {source: k.glsl, forall: {N: [1]}}");
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("mine", "renamed_1"));
+  EXPECT_FALSE(fs::exists("out/kernels/k.hpp"));
+}
+
+TEST_F(Outputs, NeverReplaceAUsersFile) {
+  write("k.glsl", glsl(""));
+  scratch.write("out/kernels.cpp", "int mine;");
+  EXPECT_THAT(build(), HasSubstr("which shadergen did not write"));
+  EXPECT_EQ(scratch.read("out/kernels.cpp"), "int mine;");
+}
+
+TEST_F(Outputs, OfTwoLibrariesShareAFolder) {
+  write("a.comp", glsl(""));
+  write("b.comp", glsl(""));
+  for (const std::string name : {"a", "b"}) {
+    request.inputs = {"in/" + name + ".comp"};
+    options.destination.name = name;
+    ASSERT_EQ(build(), "");
+  }
+  EXPECT_THAT(kernels(), ElementsAre("a", "b"));
+}
+
+TEST_F(Outputs, ComeWithAReportByOpAndAxis) {
+  write("s.yaml", "k: {forall: {N: [1, 2], M: [1, 2, 3]}}");
+  write("k.glsl", glsl(""));
+  options.destination.report = true;
+  Context context(request);
+  EXPECT_THAT(
+      run(context).report,
+      ContainsRegex(" 6 [ 0-9.]+k\n +2 [ 0-9.]+M=1\n.* 3 [ 0-9.]+N=2\n +6 [ 0-9.]+total\n"));
+}
+
+}  // namespace
+}  // namespace shadergen::tool

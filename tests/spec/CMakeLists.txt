@@ -1,0 +1,1 @@
+shadergen_test(spec SOURCES spec_test.cpp USES shadergen_spec)
