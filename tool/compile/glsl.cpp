@@ -1,5 +1,6 @@
 #include "compile/glsl.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <deque>
 #include <exception>

@@ -69,9 +69,9 @@ class Uniformity {
       return std::ranges::all_of(m_[m_.decls[input.type->decl].children],
                                  [&](DeclId member) { return is_uniform_input(m_.decls[member]); });
     }
-    using Uniform = BuiltinValue::Uniform;
+    using enum BuiltinValue::Uniform;
     return function_->stage == Stage::compute &&
-           input.builtin->uniform >= (subgroup_ ? Uniform::in_subgroup : Uniform::always);
+           input.builtin->uniform >= (subgroup_ ? in_subgroup : always);
   }
 
   void spend(size_t steps) {
