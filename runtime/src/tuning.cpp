@@ -81,7 +81,10 @@ Problem read_pairs(std::string_view text) {
 
 class TuningReader {
  public:
-  explicit TuningReader(std::string_view text) : rest_(text) {}
+  explicit TuningReader(std::string_view text) : rest_(text) {
+    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+    if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
+  }
 
   std::size_t line() const { return std::max<std::size_t>(line_, 1); }
 
@@ -95,6 +98,8 @@ class TuningReader {
     }
     return rest_.empty();
   }
+
+  bool next_is(std::string_view key) { return !at_end() && without_blanks(rest_).starts_with(key); }
 
   // The rest of the next line, which must start with `key`.
   std::string_view field(std::string_view key) {
@@ -182,6 +187,8 @@ Tuning Tuning::parse(std::string_view text, std::string_view name) {
     throw Error(std::string(name) + ":" + std::to_string(reader.line()) + ": " + error.what());
   }
 }
+
+bool Tuning::is_tuning(std::string_view text) { return TuningReader(text).next_is(kTuningTitle); }
 
 const KernelChoice* Tuning::find(std::string_view device, std::string_view op,
                                  const Problem& problem) const {

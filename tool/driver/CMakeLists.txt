@@ -15,7 +15,7 @@ shadergen_stage(driver
           units.cpp workspace.cpp source_hash.hpp
   USES shadergen_cache shadergen_compile shadergen_emit shadergen_spec
   HIDES nlohmann_json::nlohmann_json shadergen_cross shadergen_profile shadergen_reflect
-        shadergen_wgsl)
+        shadergen::runtime shadergen_wgsl)
 target_include_directories(shadergen_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # It changes with every edit to the generator, so it compiles alone.
 set_source_files_properties(request.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "shadergen/tuning.hpp"
 
 namespace shadergen::tool {
 
@@ -12,6 +13,11 @@ Selection::Selection(Context& context)
   for (const std::string& pattern : context.request.only) add(pattern, {});
   for (const fs::path& path : context.request.only_files) {
     const Source& file = context.workspace.read(path);
+    if (Tuning::is_tuning(file.text)) {
+      const Tuning tuning = Tuning::parse(file.text, path.string());
+      for (const TunedChoice& entry : tuning.entries()) add(entry.choice.kernel, {path.string()});
+      continue;
+    }
     for (uint32_t number = 1; const std::string_view line : split(file.text, "\n")) {
       const std::string_view pattern = trim(line);
       if (!pattern.empty() && pattern[0] != '#') {

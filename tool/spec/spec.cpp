@@ -4,9 +4,8 @@
 #include <deque>
 
 #include "base/text.hpp"
-#include "lang/evaluator.hpp"
-#include "lang/parser.hpp"
 #include "spec/axes.hpp"
+#include "spec/formula.hpp"
 #include "spec/shape.hpp"
 
 namespace shadergen::tool {
@@ -17,39 +16,6 @@ using lang::Bindings;
 using lang::Value;
 
 constexpr size_t kMaxNameBytes = 200;
-
-// The expression of a `derive` or a `where`.
-class Formula {
- public:
-  explicit Formula(const YamlNode& node) : node_(node), text_{"formula", node.text} {
-    if (node.scalar.is_text()) expr_ = in_spec([&] { return lang::parse_expression(text_); });
-    for (const YamlPtr& item : node.items) elements_.push_back(std::make_unique<Formula>(*item));
-  }
-
-  Value operator()(const lang::ScopePtr& scope) const {
-    if (expr_) return in_spec([&] { return lang::Evaluator(lang::kPython).value(*expr_, scope); });
-    if (node_.kind != YamlNode::Kind::list) return node_.value();
-    lang::Items items;
-    for (const auto& element : elements_) items.push_back((*element)(scope));
-    return items;
-  }
-
- private:
-  template <typename Action>
-  std::invoke_result_t<Action> in_spec(const Action& action) const {
-    try {
-      return action();
-    } catch (Error& error) {
-      error.move_to(node_.where());
-      throw;
-    }
-  }
-
-  const YamlNode& node_;
-  Source text_;
-  std::optional<lang::Expr> expr_;
-  std::vector<std::unique_ptr<Formula>> elements_;
-};
 
 std::vector<std::string> read_extensions(const YamlNode& owner,
                                          std::vector<std::string> names = {}) {
@@ -74,8 +40,8 @@ class OpReader {
   Op read() {
     check_keys(body_,
                {"source", "dialect", "params", "forall", "variants", "derive", "where", "defines",
-                "requires", "parameter_names_with_default_values", "generate_variant_forall",
-                "shader_variants"},
+                "requires", "tune", "parameter_names_with_default_values",
+                "generate_variant_forall", "shader_variants"},
                fmt::format("the op '{}'", op_.name));
     read_settings();
     const YamlNode* listed = either_key(body_, "variants", "shader_variants");
@@ -121,6 +87,9 @@ class OpReader {
     for (const YamlNode* name : defines_)
       op_.defines.push_back(as_text(*name, "an entry of defines"));
     extensions_ = read_extensions(body_);
+    for (const auto& [key, value] : body_.entries) {
+      if (key->text == "tune") op_.tune = value;
+    }
   }
 
   void check_variant_keys(const YamlNode& entry, const std::vector<Axis>& own_axes) const {

@@ -7,6 +7,7 @@
 
 #include "dialect/dialect.hpp"
 #include "lang/value.hpp"
+#include "spec/yaml.hpp"
 
 namespace shadergen::tool {
 
@@ -34,6 +35,7 @@ struct Op {
   std::optional<Dialect> dialect;
   std::vector<std::string> defines;
   std::vector<Variant> variants;
+  spec::YamlPtr tune;  // null if it has no such section, which only `shadergen tune` reads
 };
 
 struct Macro {

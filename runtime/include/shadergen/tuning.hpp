@@ -40,6 +40,8 @@ class Tuning {
   // Both throw an Error that starts with "name:line:".
   static Tuning load(const std::string& path);
   static Tuning parse(std::string_view text, std::string_view name = "tuning");
+  // Whether the text starts as a tuning file of any version does.
+  static bool is_tuning(std::string_view text);
 
   // Null if that very problem was not tuned on that device.
   const KernelChoice* find(std::string_view device, std::string_view op,
