@@ -13,6 +13,7 @@ add_subdirectory(driver)
 add_subdirectory(executorch)
 add_subdirectory(compiler)
 add_subdirectory(workbench)
+add_subdirectory(tune)
 add_subdirectory(cli)
 
 include(cmake/shadergen_add_kernels.cmake)

@@ -15,7 +15,6 @@ layout(binding = 0) readonly buffer Input { {{ scalar }} x[]; };
 layout(binding = 1) writeonly buffer Output { {{ scalar }} y[]; };
 
 const uint OUTPUTS = PLANES * OUT_PLANE;
-const bool GLOBAL = KERNEL_H == IN_H && KERNEL_W == IN_W && PAD_H + PAD_W == 0;
 // Taps that a thread loads before it uses the first.
 const uint BURST = CEIL_DIV(TAPS, LANES) < 16 ? CEIL_DIV(TAPS, LANES) : 16;
 
@@ -28,6 +27,7 @@ void main() {
   const uint plane = min(index / OUT_PLANE, PLANES - 1);
   const uint row = index / OUT_W % OUT_H;
   const uint column = index % OUT_W;
+  const bool global = all(equal(uvec4(KERNEL_H, KERNEL_W, PAD_H, PAD_W), uvec4(IN_H, IN_W, 0, 0)));
 
   int total = NOTHING;
   for (uint first = 0; first < TAPS; first += BURST * LANES) {
@@ -36,8 +36,8 @@ void main() {
       const uint tap = first + turn * LANES + lane;
       const uint i = row * STRIDE_H + tap / KERNEL_W * DILATION_H - PAD_H;
       const uint j = column * STRIDE_W + tap % KERNEL_W * DILATION_W - PAD_W;
-      const bool inside = tap < TAPS && (GLOBAL || i < IN_H && j < IN_W);
-      const uint offset = !inside ? 0 : GLOBAL ? tap : i * IN_W + j;
+      const bool inside = tap < TAPS && (global || i < IN_H && j < IN_W);
+      const uint offset = !inside ? 0 : global ? tap : i * IN_W + j;
       const int partial = partial_of(float(x[plane * IN_PLANE + offset]));
       burst = combine(burst, inside ? partial : NOTHING);
     }

@@ -19,6 +19,7 @@ constexpr std::array kSubcommands{
     Subcommand{"expand", declare_expand},
     Subcommand{"inspect", declare_inspect},
     Subcommand{"run", declare_run},
+    Subcommand{"tune", declare_tune},
     Subcommand{"devices", declare_devices},
     Subcommand{"executorch", declare_executorch},
 };

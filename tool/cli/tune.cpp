@@ -47,8 +47,7 @@ Action declare_tune(CLI::App& command) {
   command.add_option("--top", flags->top, "Rows of the table (default: 10)")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));
-  command.add_option("--device", flags->device.device, "An index, or a part of a name")
-      ->type_name("DEVICE");
+  add_device_flag(command, flags->device.device);
   add_selection_flags(command, flags->request);
   add_compile_flags(command, flags->request);
   add_cache_flags(command, flags->request);
