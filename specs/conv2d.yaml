@@ -47,7 +47,9 @@ conv2d_tiled:
       THREADS: THREADS_M * THREADS_N * THREADS_K
       OUT_VECS: ceil_div(OUT_C, 4)
       PREPARED: GROUPS * ceil_div(IN_C, 4) * KERNEL_H * KERNEL_W * OUT_VECS * 16
-    where: 64 <= THREADS <= 512 and THREADS_M * VECS_M < 2 * OUT_VECS
+    where: >-
+      64 <= THREADS <= 512 and THREADS_M * VECS_M < 2 * OUT_VECS
+      and (VECS_M * PIXELS_N * DEPTH <= 4 or not DEVICE_IS_CPU)
     groups: >-
       GROUPS * ceil_div(OUT_VECS, THREADS_M * VECS_M)
       * ceil_div(BATCH * OUT_H * OUT_W, THREADS_N * PIXELS_N)

@@ -47,6 +47,7 @@ conv2d_tensor:
       TYPE: '"f16" if DTYPE == "half" else "f32"'
     where: >-
       THREADS <= 512 and FRAGS_M * FRAGS_N <= 16 and AHEAD * FRAGS_M <= 18 and DRAIN <= FRAGS_N
+      and (FRAGS_M * FRAGS_N * DEPTH * SUBGROUPS_K <= 2 or not DEVICE_IS_CPU)
       and ROWS < 2 * max(OUT_C, FRAG) and DEPTH * (TAPS if PATCH else 1) % AHEAD == 0
       and (1 < TAPS <= 49 and not DENSE and TILE_W <= COLUMNS and IN_W % LOAD == 0 if PATCH
       else LOAD == 1 or POINTWISE and OUT_H * OUT_W % LOAD == 0)

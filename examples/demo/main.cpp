@@ -46,8 +46,8 @@ bool run_demo() {
 
   const auto host_convolved = on_host(
       conv.output(), [&](auto i) { return reference::conv2d(conv, input, weights, bias, i); });
-  const auto host_padded =
-      on_host(pad.output(), [&](auto i) { return reference::pad(pad, kMargin, host_convolved, i); });
+  const auto host_padded = on_host(
+      pad.output(), [&](auto i) { return reference::pad(pad, kMargin, host_convolved, i); });
   const double error = reference::relative_error(
       device.download(y), [&](auto i) { return reference::pool2d(pool, host_padded, i); });
 

@@ -81,7 +81,7 @@ class ConvPlanner : public Planner {
     std::vector<std::pair<double, const Knobs*>> rated;
     for (const Knobs& knobs : space) {
       const std::optional<Work> work = work_of(problem_, machine_, knobs);
-      if (work && !spills(*work)) {
+      if (work && !spills(*work, machine_)) {
         rated.emplace_back(nanoseconds(*work, rates, machine_), &knobs);
       }
     }
@@ -110,7 +110,10 @@ class ConvPlanner : public Planner {
     };
     // The tiles of a matrix product would be mostly padding.
     const bool thin = problem_.in_c * problem_.out_c <= 4;
-    if ((!thin || direct()) && on_tensor_cores() && tiled() && !thin) direct();
+    if (thin && !direct()) return;
+    // A CPU only emulates cooperative matrices.
+    const bool more = machine_.is_cpu ? tiled() && on_tensor_cores() : on_tensor_cores() && tiled();
+    if (more && !thin) direct();
   }
 
   std::optional<Groups> grid(const KernelChoice& choice) const override {
@@ -154,8 +157,10 @@ ConvProblem::ConvProblem(const Conv2dShape& shape, Scalar type)
       bytes(facts(type).bytes) {
   const Window& window = shape.window;
   const Nchw output = shape.output();
-  h = {shape.input.h, output.h, window.size.h, window.stride.h, window.padding.h, window.dilation.h};
-  w = {shape.input.w, output.w, window.size.w, window.stride.w, window.padding.w, window.dilation.w};
+  h = {shape.input.h,   output.h,         window.size.h,
+       window.stride.h, window.padding.h, window.dilation.h};
+  w = {shape.input.w,   output.w,         window.size.w,
+       window.stride.w, window.padding.w, window.dilation.w};
 }
 
 Nchw Conv2dShape::weights() const {

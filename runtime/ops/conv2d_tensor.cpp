@@ -255,9 +255,10 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
   const std::uint64_t stores = rows * staging->pixels / knobs.store;
   const std::uint64_t rounds = knobs.frags_m * ceil_div(knobs.frags_n, knobs.drain);
   const bool dense = is_dense(problem, knobs.fragment);
-  const std::uint64_t turn_instructions =
-      (dense ? 60 : knobs.patch() || problem.taps() == 1 ? 20 : 45) +
-      knobs.load * (parts == 1 ? 6 : 44);
+  const std::uint64_t turn_instructions = (dense                                  ? 60
+                                           : knobs.patch() || problem.taps() == 1 ? 20
+                                                                                  : 45) +
+                                          knobs.load * (parts == 1 ? 6 : 44);
   const std::uint64_t loaded = staging->runs * run_bytes * (knobs.patch() ? 1 : problem.w.stride);
   const auto count = [](std::uint64_t value) { return static_cast<double>(value); };
   return Work{
@@ -266,10 +267,10 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
       .registers = count(registers),
       .shared_bytes = count(shared_bytes),
       .products = count(subgroups * steps * frags * (parts == 1 ? 1 : 3)),
-      .instructions = count(subgroups * (stages * turns * turn_instructions + turns * 40 +
-                                         steps * (knobs.frags_m + knobs.frags_n) * parts +
-                                         rounds * 30 + 60) +
-                            stores * (8 + 5 * knobs.subgroups_k) / 32),
+      .instructions =
+          count(subgroups * (stages * turns * turn_instructions + turns * 40 +
+                             steps * (knobs.frags_m + knobs.frags_n) * parts + rounds * 30 + 60) +
+                stores * (8 + 5 * knobs.subgroups_k) / 32),
       .shared_lines = count(subgroups * steps * knobs.frags_n * parts * 4 +
                             stages * stage_bytes / 128 + sums / 16),
       .cache_lines = count(subgroups * (steps * knobs.frags_m * parts * 4 + stages * turns * 8) +

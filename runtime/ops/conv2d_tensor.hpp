@@ -14,22 +14,21 @@ struct TensorKnobs {
   bool patch() const { return tile_w != 0; }
 };
 
-inline constexpr KnobName<TensorKnobs> kTensorKnobs[] = {
-    {"THREADS", &TensorKnobs::threads},
-    {"FRAG", &TensorKnobs::fragment},
-    {"FRAGS_M", &TensorKnobs::frags_m},
-    {"FRAGS_N", &TensorKnobs::frags_n},
-    {"SUBGROUPS_M", &TensorKnobs::subgroups_m},
-    {"SUBGROUPS_N", &TensorKnobs::subgroups_n},
-    {"SUBGROUPS_K", &TensorKnobs::subgroups_k},
-    {"DEPTH", &TensorKnobs::depth},
-    {"AHEAD", &TensorKnobs::ahead},
-    {"BUFFERS", &TensorKnobs::buffers},
-    {"DRAIN", &TensorKnobs::drain},
-    {"LOAD", &TensorKnobs::load},
-    {"STORE", &TensorKnobs::store},
-    {"TILE_H", &TensorKnobs::tile_h},
-    {"TILE_W", &TensorKnobs::tile_w}};
+inline constexpr KnobName<TensorKnobs> kTensorKnobs[] = {{"THREADS", &TensorKnobs::threads},
+                                                         {"FRAG", &TensorKnobs::fragment},
+                                                         {"FRAGS_M", &TensorKnobs::frags_m},
+                                                         {"FRAGS_N", &TensorKnobs::frags_n},
+                                                         {"SUBGROUPS_M", &TensorKnobs::subgroups_m},
+                                                         {"SUBGROUPS_N", &TensorKnobs::subgroups_n},
+                                                         {"SUBGROUPS_K", &TensorKnobs::subgroups_k},
+                                                         {"DEPTH", &TensorKnobs::depth},
+                                                         {"AHEAD", &TensorKnobs::ahead},
+                                                         {"BUFFERS", &TensorKnobs::buffers},
+                                                         {"DRAIN", &TensorKnobs::drain},
+                                                         {"LOAD", &TensorKnobs::load},
+                                                         {"STORE", &TensorKnobs::store},
+                                                         {"TILE_H", &TensorKnobs::tile_h},
+                                                         {"TILE_W", &TensorKnobs::tile_w}};
 
 extern const Rates kTensorRates;
 

@@ -30,7 +30,8 @@ Machine Machine::of(const DeviceInfo& info) {
   Machine machine{
       .units = info.compute_units != 0 ? info.compute_units : kTypicalUnits,
       .shared_bytes = limits.maxComputeSharedMemorySize,
-      .threads = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0])};
+      .threads = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]),
+      .is_cpu = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
   // The tensor kernel needs a fragment to be dealt out eight elements to a lane, with none held
   // twice. No query tells that, so it keeps to the drivers that are known to do so.
   const std::uint32_t vendor = info.properties.vendorID;
@@ -44,15 +45,19 @@ Machine Machine::of(const DeviceInfo& info) {
   return machine;
 }
 
-bool spills(const Work& work) {
-  return work.registers > kThreadRegisters || work.registers * work.threads > kRegisters;
+bool spills(const Work& work, const Machine& machine) {
+  // A CPU has few registers, and its driver takes up to a minute to compile a large tile.
+  constexpr double kCpuRegisters = 72;
+  return work.registers > (machine.is_cpu ? kCpuRegisters : kThreadRegisters) ||
+         work.registers * work.threads > kRegisters;
 }
 
 double nanoseconds(const Work& work, const Rates& rates, const Machine& machine) {
   const double queued =
       std::ceil(static_cast<double>(work.workgroups) / static_cast<double>(machine.units));
-  const double room = std::floor(std::min({kRegisters / (work.registers * work.threads),
-                                           kSharedBytes / work.shared_bytes, kThreads / work.threads}));
+  const double room =
+      std::floor(std::min({kRegisters / (work.registers * work.threads),
+                           kSharedBytes / work.shared_bytes, kThreads / work.threads}));
   const double waves = std::ceil(queued / std::max(room, 1.0));
   const double subgroups = std::ceil(work.threads / kLanes);
   // Each subgroup stays with one scheduler, and the busiest scheduler sets the pace.

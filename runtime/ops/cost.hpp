@@ -8,7 +8,8 @@ namespace shadergen::ops {
 struct Machine {
   std::uint64_t units = 0;  // multiprocessors
   std::uint64_t shared_bytes = 0;
-  std::uint64_t threads = 0;   // in a workgroup
+  std::uint64_t threads = 0;  // in a workgroup
+  bool is_cpu = false;
   std::uint32_t fragment = 0;  // the side of the cooperative matrices, or 0
 
   static Machine of(const DeviceInfo& info);
@@ -44,7 +45,7 @@ struct Rates {
 };
 
 // Whether it needs more registers than it can have, and so is not worth rating.
-bool spills(const Work& work);
+bool spills(const Work& work, const Machine& machine);
 double nanoseconds(const Work& work, const Rates& rates, const Machine& machine);
 
 }  // namespace shadergen::ops

@@ -60,10 +60,19 @@ Recorder peer_recorder(const Trial& trial) {
   if (const auto* conv = std::get_if<ops::Conv2dShape>(&trial.task)) {
     const ops::Nchw output = conv->output();
     const ops::Window& window = conv->window;
-    const std::array<std::uint32_t, 13> sizes{
-        output.n,      conv->input.c, output.c,        conv->input.h,    conv->input.w,
-        window.size.h, window.size.w, window.stride.h, window.padding.h, output.h,
-        output.w,      1,             conv->padding == ops::Padding::circular};
+    const std::array<std::uint32_t, 13> sizes{output.n,
+                                              conv->input.c,
+                                              output.c,
+                                              conv->input.h,
+                                              conv->input.w,
+                                              window.size.h,
+                                              window.size.w,
+                                              window.stride.h,
+                                              window.padding.h,
+                                              output.h,
+                                              output.w,
+                                              1,
+                                              conv->padding == ops::Padding::circular};
     NamedArguments arguments(peers.kernel("conv2d_nchw"));
     arguments.bind(0, trial.x.buffer()).bind(1, trial.weights.buffer());
     arguments.bind(2, trial.bias.buffer()).bind(3, trial.y.buffer()).push(bytes_of(sizes));
@@ -73,7 +82,9 @@ Recorder peer_recorder(const Trial& trial) {
     const ops::Nchw& in = pack->input;
     NamedArguments arguments(
         peers.kernel(pack->transposed ? "pack_image4x4_transposed" : "pack_image4x4"));
-    arguments.bind(0, trial.y.image()).bind(1, trial.x.buffer()).set("size", {in.n, in.c, in.h, in.w});
+    arguments.bind(0, trial.y.image())
+        .bind(1, trial.x.buffer())
+        .set("size", {in.n, in.c, in.h, in.w});
     return dispatcher(std::move(arguments), Threads(pack->extent().texels() / 4));
   }
   const auto* pad = std::get_if<Pad>(&trial.task);
@@ -82,12 +93,14 @@ Recorder peer_recorder(const Trial& trial) {
   const ops::Nchw out = pad->shape.output();
   NamedArguments arguments(peers.kernel("pad_channel_float"));
   arguments.bind(0, trial.y.image()).bind(1, trial.x.image()).set("fill_value", pad->value);
-  arguments.set("out_sizes", {out.w, out.h, out.c, out.n}).set("in_sizes", {in.w, in.h, in.c, in.n});
+  arguments.set("out_sizes", {out.w, out.h, out.c, out.n})
+      .set("in_sizes", {in.w, in.h, in.c, in.n});
   arguments.set("pad_left", pad->shape.w.before).set("pad_top", pad->shape.h.before);
   arguments.set("pad_front", pad->shape.c.before);
   constexpr std::array kWorkgroup{8, 8, 2};
   for (const ConstantInfo& constant : arguments.kernel()->constants) {
-    if (constant.id < kWorkgroup.size()) arguments.set(constant.name.view(), kWorkgroup[constant.id]);
+    if (constant.id < kWorkgroup.size())
+      arguments.set(constant.name.view(), kWorkgroup[constant.id]);
   }
   const Extent extent = ops::texture_extent(out);
   return dispatcher(std::move(arguments), Threads(extent.width, extent.height, extent.depth));

@@ -23,7 +23,8 @@ std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Da
                                          Dice* dice) {
   Trial trial(test_device(), task, type, data);
   std::map<std::string, std::vector<KernelChoice>> by_kernel;
-  for (KernelChoice& choice : trial.choices()) by_kernel[choice.kernel].push_back(std::move(choice));
+  for (KernelChoice& choice : trial.choices())
+    by_kernel[choice.kernel].push_back(std::move(choice));
   EXPECT_FALSE(by_kernel.empty()) << describe(task);
 
   std::set<std::string> ran;

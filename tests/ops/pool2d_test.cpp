@@ -39,7 +39,8 @@ TEST(Pool2d, EveryKernelMatchesTheReferenceOnRandomShapes) {
 TEST(Pool2d, PoolsWholePlanes) {
   for (const Pooling pooling : {Pooling::max, Pooling::average}) {
     check_every_kernel(ops::Pool2dShape::global({3, 37, 7, 7}, pooling), Scalar::f16);
-    check_every_kernel(ops::Pool2dShape::global({1, 3, 301, 200}, pooling), Scalar::f32, {.low = 0});
+    check_every_kernel(ops::Pool2dShape::global({1, 3, 301, 200}, pooling), Scalar::f32,
+                       {.low = 0});
   }
 }
 

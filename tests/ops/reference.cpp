@@ -15,8 +15,8 @@ struct Place {
 
 Place place_of(const ops::Nchw& shape, std::uint64_t index) {
   const auto at = static_cast<std::int64_t>(index);
-  return {at / shape.w / shape.h / shape.c, at / shape.w / shape.h % shape.c, at / shape.w % shape.h,
-          at % shape.w};
+  return {at / shape.w / shape.h / shape.c, at / shape.w / shape.h % shape.c,
+          at / shape.w % shape.h, at % shape.w};
 }
 
 bool holds(const ops::Nchw& shape, const Place& at) {

@@ -91,7 +91,8 @@ std::vector<float> Tensor::write(std::vector<float> values) {
 
 void Tensor::poison() {
   const std::uint64_t bytes = count_ * facts(type_).bytes;
-  if (bytes % 4 != 0) device_->upload(std::array{std::uint16_t{kPoison & 0xffff}}, buffer_.slice(bytes - 2, 2));
+  if (bytes % 4 != 0)
+    device_->upload(std::array{std::uint16_t{kPoison & 0xffff}}, buffer_.slice(bytes - 2, 2));
   Commands commands = device_->record();
   commands.fill(buffer_.slice(0, bytes / 4 * 4), kPoison);
   if (image_) commands.copy(buffer(), image_);
@@ -120,7 +121,8 @@ Trial::Trial(Device& device, const Task& wanted, Scalar scalar, const Data& data
                      x = flat(shape.input.elements());
                      y = flat(shape.output().elements());
                      weights = flat(shape.weights().elements());
-                     weights_ = weights.write(random_values(weights.count(), 2, data.lowest_weight));
+                     weights_ =
+                         weights.write(random_values(weights.count(), 2, data.lowest_weight));
                      bias = flat(shape.out_channels);
                      if (data.bias) bias_ = bias.write(random_values(bias.count(), 3));
                    },
@@ -151,8 +153,9 @@ Trial::Trial(Device& device, const Task& wanted, Scalar scalar, const Data& data
 
 std::vector<KernelChoice> Trial::choices(std::size_t most) const {
   return std::visit(
-      Cases{[&](const Pad& pad) { return ops::choices(device_, pad.shape, pad.medium, type, most); },
-            [&](const auto& shape) { return ops::choices(device_, shape, type, most); }},
+      Cases{
+          [&](const Pad& pad) { return ops::choices(device_, pad.shape, pad.medium, type, most); },
+          [&](const auto& shape) { return ops::choices(device_, shape, type, most); }},
       task);
 }
 
@@ -178,15 +181,16 @@ Recorder Trial::prepare(const ops::Options& options) const {
 }
 
 double Trial::expected(std::uint64_t index) const {
-  return std::visit(
-      Cases{[&](const ops::Conv2dShape& shape) { return conv2d(shape, x_, weights_, bias_, index); },
-            [&](const ops::Pool2dShape& shape) { return pool2d(shape, x_, index); },
-            [&](const Pad& padding) {
-              return (padding.medium == ops::Medium::buffer ? pad : pad_texture)(
-                  padding.shape, padding.value, x_, index);
-            },
-            [&](const ops::PackShape& shape) { return pack(shape, x_, index); }},
-      task);
+  return std::visit(Cases{[&](const ops::Conv2dShape& shape) {
+                            return conv2d(shape, x_, weights_, bias_, index);
+                          },
+                          [&](const ops::Pool2dShape& shape) { return pool2d(shape, x_, index); },
+                          [&](const Pad& padding) {
+                            return (padding.medium == ops::Medium::buffer ? pad : pad_texture)(
+                                padding.shape, padding.value, x_, index);
+                          },
+                          [&](const ops::PackShape& shape) { return pack(shape, x_, index); }},
+                    task);
 }
 
 double Trial::error(const Recorder& recorder, std::uint64_t samples) {

@@ -29,7 +29,8 @@ struct Data {
 class Tensor {
  public:
   Tensor() = default;
-  Tensor(Device& device, Scalar type, std::uint64_t count, const std::optional<ImageOptions>& image);
+  Tensor(Device& device, Scalar type, std::uint64_t count,
+         const std::optional<ImageOptions>& image);
 
   // Returns the values as they were rounded.
   std::vector<float> write(std::vector<float> values);

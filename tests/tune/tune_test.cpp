@@ -78,15 +78,17 @@ TEST_F(Tune, RejectsWrongAndUnwrittenOutputs) {
   const Edits flawed{{"[8, 32, 64]", "[8]"}, {"FLAW: [0]", "FLAW: [0, 1, 2, 3]"}};
   const TuneResult result = run(flawed);
   EXPECT_EQ(passed(result, "FLAW"), std::set<double>{0});
-  EXPECT_THAT(ranking(result, 10),
-              testing::AllOf(HasSubstr("reference   scale_float FLAW=0 THREADS=8\n"),
-                             HasSubstr("1 timed, 3 rejected\n"),
-                             HasSubstr("FLAW=1 THREADS=8: 'y' differs from the reference's by inf"),
-                             HasSubstr("FLAW=2 THREADS=8: 'y' differs from the reference's by 3.3e-04")));
+  EXPECT_THAT(
+      ranking(result, 10),
+      testing::AllOf(HasSubstr("reference   scale_float FLAW=0 THREADS=8\n"),
+                     HasSubstr("1 timed, 3 rejected\n"),
+                     HasSubstr("FLAW=1 THREADS=8: 'y' differs from the reference's by inf"),
+                     HasSubstr("FLAW=2 THREADS=8: 'y' differs from the reference's by 3.3e-04")));
   EXPECT_EQ(passed(run(flawed, {.tolerance = 1e-3}), "FLAW"), (std::set<double>{0, 2}));
   // As an integer, the factor of FLAW=2 is right.
-  EXPECT_EQ(passed(run({{"FLAW: [0]", "FLAW: [0, 2, 3]"}}, {.problem = {{"DTYPE", "int"}}}), "FLAW"),
-            (std::set<double>{0, 2}));
+  EXPECT_EQ(
+      passed(run({{"FLAW: [0]", "FLAW: [0, 2, 3]"}}, {.problem = {{"DTYPE", "int"}}}), "FLAW"),
+      (std::set<double>{0, 2}));
 }
 
 TEST_F(Tune, RestoresAnOutputThatIsAnInputToo) {
@@ -98,8 +100,8 @@ TEST_F(Tune, RestoresAnOutputThatIsAnInputToo) {
 }
 
 TEST_F(Tune, LeavesOutWhatTheSpecOrTheDeviceRulesOut) {
-  const TuneResult result =
-      run({{"[8, 32, 64]", "[1000000, 8, 32, 64]"}, {"threads:", "where: THREADS != 32\n    threads:"}});
+  const TuneResult result = run({{"[8, 32, 64]", "[1000000, 8, 32, 64]"},
+                                 {"threads:", "where: THREADS != 32\n    threads:"}});
   EXPECT_EQ(passed(result, "THREADS"), (std::set<double>{8, 64}));
   EXPECT_EQ(result.outcomes.size(), 2);
 }
@@ -128,14 +130,17 @@ TEST_F(Tune, SaysWhatIsWrongWithASpec) {
       {"{x: COUNT}", "{x: {shape: COUNT, type: '\"f33\"'}}", "'f33' is not a type"},
       {"threads: COUNT", "threads: 1\n    derive: {COUNT: 1, FLAW: 0.5}", "cannot hold"},
       {"[8, 32, 64]", "[1000000]", "fits the device: "},
-      {"threads: COUNT", "threads: COUNT\n    prepare: {op: none, threads: 1}", "no kernel of an op 'none'"}};
+      {"threads: COUNT", "threads: COUNT\n    prepare: {op: none, threads: 1}",
+       "no kernel of an op 'none'"}};
   for (const auto& fault : cases) {
     EXPECT_THAT([&] { run({{fault[0], fault[1]}}); },
                 testing::ThrowsMessage<std::exception>(HasSubstr(std::string(fault[2]))));
   }
-  EXPECT_THAT(error_of([&] { run({}, {.problem = {{"COUNTS", 1}}}); }), HasSubstr("did you mean 'COUNT'?"));
+  EXPECT_THAT(error_of([&] { run({}, {.problem = {{"COUNTS", 1}}}); }),
+              HasSubstr("did you mean 'COUNT'?"));
   EXPECT_THAT(error_of([&] { run({}, {.name = "shift"}); }), HasSubstr("with --op: scale"));
-  EXPECT_THAT(error_of([&] { run({}, {.reference = "scale_int"}); }), HasSubstr("no kernel named 'scale_int'"));
+  EXPECT_THAT(error_of([&] { run({}, {.reference = "scale_int"}); }),
+              HasSubstr("no kernel named 'scale_int'"));
 }
 
 // The specs and shadergen::ops each say what a problem is called and which constants fit it.
@@ -164,8 +169,8 @@ TEST(TuneBundled, EveryCandidateIsRightAndTheOpsTakeIt) {
   Context context({.inputs = {SHADERGEN_SPECS_DIR}});
   const Compilation compilation = compile_request(context);
   for (const Case& each : cases) {
-    const TuneResult result =
-        tune(compilation, checked_device(), {.name = each.name, .problem = each.problem, .budget = 5});
+    const TuneResult result = tune(compilation, checked_device(),
+                                   {.name = each.name, .problem = each.problem, .budget = 5});
     EXPECT_THAT(ranking(result, 5), HasSubstr("5 timed, 0 rejected"));
     reference::Trial trial(checked_device(), each.task, each.type);
     Tuning tuning;

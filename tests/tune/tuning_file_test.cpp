@@ -74,13 +74,17 @@ TEST(TuningFile, AFaultNamesItsLine) {
       {with_entry("M=512", "M=1 M=2"), "t:5: M is given twice"},
       {with_entry("TM=4", "TM=4x"), "t:7: '4x' is not a number"},
       {with_entry("TM=4", "TM=nan"), "t:8: the constant TM is not finite"},
-      {with_entry("microseconds 12.25\n", ""), "t:7: expected a line that starts with 'microseconds'"},
-      {with_entry() + std::string(kEntry), "t:15: an earlier entry has the same device, op and problem"},
-      {std::string(Tuning::kMaxBytes + 1, '\n'), "t:1: the file is larger than the limit of 16 MiB"}};
+      {with_entry("microseconds 12.25\n", ""),
+       "t:7: expected a line that starts with 'microseconds'"},
+      {with_entry() + std::string(kEntry),
+       "t:15: an earlier entry has the same device, op and problem"},
+      {std::string(Tuning::kMaxBytes + 1, '\n'),
+       "t:1: the file is larger than the limit of 16 MiB"}};
   for (const auto& fault : cases) {
     EXPECT_EQ(refusal_of([&] { Tuning::parse(fault.first, "t"); }), fault.second);
   }
-  EXPECT_EQ(refusal_of([] { Tuning::load("absent.txt"); }), "cannot read the tuning file absent.txt");
+  EXPECT_EQ(refusal_of([] { Tuning::load("absent.txt"); }),
+            "cannot read the tuning file absent.txt");
 }
 
 TEST(TuningFile, RefusesWhatItCouldNotReadBack) {

@@ -53,7 +53,8 @@ ImageOptions image_options(const TensorRecipe& recipe, const BindingInfo& bindin
       recipe.type
           ? static_cast<Format>(index_named(kFormats, str((*recipe.type)(scope)), recipe.where))
           : binding.format;
-  if (format == Format::unknown) fail(recipe.where, "give the format of '{}' as its type", recipe.name);
+  if (format == Format::unknown)
+    fail(recipe.where, "give the format of '{}' as its type", recipe.name);
   if (shape.size() > 3) fail(recipe.where, "an image has at most three sizes");
   std::ranges::reverse(shape);
   shape.resize(3, 1);
@@ -93,7 +94,8 @@ Rig::Tensor& Rig::tensor_for(const TensorRecipe& recipe, const Contender& conten
   std::uint64_t count = 1;
   for (const std::uint64_t size : shape) count = apply(Operator::product, count, size, 0);
   if (count > kMaxTensorElements) {
-    fail(recipe.where, "'{}' has more than the limit of {} elements", recipe.name, kMaxTensorElements);
+    fail(recipe.where, "'{}' has more than the limit of {} elements", recipe.name,
+         kMaxTensorElements);
   }
   std::optional<ImageOptions> image;
   Scalar type = binding != nullptr ? binding->scalar : Scalar::none;
@@ -110,7 +112,8 @@ Rig::Tensor& Rig::tensor_for(const TensorRecipe& recipe, const Contender& conten
   if (tensor.shape != shape || tensor.type != type || !tensor.image != !image) {
     if (tensor.buffer && recipe.role != Role::scratch) {
       fail(recipe.where,
-           "'{}' has another shape or type in {} than before; name what decides them under 'problem'",
+           "'{}' has another shape or type in {} than before; name what decides them under "
+           "'problem'",
            recipe.name, contender.kernel->name.view());
     }
     tensor = {shape, type, device_.buffer(count * facts(type).bytes),
@@ -132,7 +135,8 @@ std::function<void(Commands&)> Rig::recorder(const KernelInfo& kernel, const Rec
   for (const TensorRecipe& named : recipe.tensors) {
     const Tensor& tensor = tensors_.at(named.name);
     if (detail::find_named(kernel.bindings, named.name) != nullptr) {
-      arguments->bind(named.name, tensor.image ? tensor.image.resource() : tensor.buffer.resource());
+      arguments->bind(named.name,
+                      tensor.image ? tensor.image.resource() : tensor.buffer.resource());
     } else if (takes_address(kernel, named.name)) {
       arguments->set(named.name, tensor.buffer.address());
       by_address.push_back(tensor.buffer);
@@ -180,7 +184,8 @@ void Rig::compare_outputs(const Recipe& recipe, Outcome& outcome) {
     const double difference = relative_difference(tensor.type, got, tensor.expected);
     outcome.difference = std::max(outcome.difference, difference);
     if (difference > tolerance_.value_or(usual_tolerance(tensor.type))) {
-      outcome.rejection = fmt::format("'{}' differs from the reference's by {:.1e}", named.name, difference);
+      outcome.rejection =
+          fmt::format("'{}' differs from the reference's by {:.1e}", named.name, difference);
     }
   }
   has_reference_ = true;
@@ -199,7 +204,8 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
   try {
     if (recipe.prepare) {
       const lang::ScopePtr own = lang::nested_scope(scope);
-      for (const auto& [name, formula] : recipe.prepare->set) define(own->variables, name, (*formula)(own));
+      for (const auto& [name, formula] : recipe.prepare->set)
+        define(own->variables, name, (*formula)(own));
       recorder(*contender.preparer, recipe, recipe.prepare->grid, own)(commands);
     }
     record(commands);

@@ -11,7 +11,8 @@ constexpr std::uint64_t kMostPoints = 100'000;
 
 std::uint64_t size_of(const Contender& contender) {
   std::uint64_t size = 1;
-  for (const lang::Items& axis : contender.axes) size = apply(Operator::product, size, axis.size(), 0);
+  for (const lang::Items& axis : contender.axes)
+    size = apply(Operator::product, size, axis.size(), 0);
   return size;
 }
 
@@ -67,7 +68,8 @@ std::optional<Candidate> Space::take(std::size_t contender, std::vector<std::siz
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
     define(scope->variables, recipe.tried[axis].first, owner.axes[axis][point[axis]]);
   }
-  for (const auto& [name, formula] : recipe.derived) define(scope->variables, name, (*formula)(scope));
+  for (const auto& [name, formula] : recipe.derived)
+    define(scope->variables, name, (*formula)(scope));
   if (recipe.where && !(*recipe.where)(scope).truthy()) return {};
 
   const KernelInfo& kernel = *owner.kernel;
@@ -78,7 +80,8 @@ std::optional<Candidate> Space::take(std::size_t contender, std::vector<std::siz
     }
   }
   if (!taken_.insert(to_string(choice)).second) return {};
-  std::string lack = device_.why_unsupported(kernel, arguments_for(kernel, *scope).call().constants);
+  std::string lack =
+      device_.why_unsupported(kernel, arguments_for(kernel, *scope).call().constants);
   if (!lack.empty()) {
     refusal_ = std::move(lack);
     return {};
@@ -127,7 +130,8 @@ std::vector<Candidate> Space::near(const std::vector<Candidate>& best, std::size
       const std::size_t axis = random_() % point.size();
       point[axis] = random_() % contender(from).axes[axis].size();
     }
-    if (auto candidate = take(from.contender, std::move(point))) found.push_back(std::move(*candidate));
+    if (auto candidate = take(from.contender, std::move(point)))
+      found.push_back(std::move(*candidate));
   }
   return found;
 }

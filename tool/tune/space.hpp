@@ -16,7 +16,7 @@ struct Contender {
   const Recipe* recipe = nullptr;
   const KernelInfo* kernel = nullptr;
   const KernelInfo* preparer = nullptr;
-  lang::ScopePtr scope;            // the device's limits, its parameters and the problem
+  lang::ScopePtr scope;           // the device's limits, its parameters and the problem
   std::vector<lang::Items> axes;  // the values of each entry of `try`
 };
 

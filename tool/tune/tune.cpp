@@ -87,6 +87,7 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Loade
                                      const DeviceInfo& device) {
   const lang::ScopePtr outermost = lang::nested_scope(
       nullptr, {{"DEVICE_SUBGROUP_SIZE", device.subgroup_size},
+                {"DEVICE_IS_CPU", device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
                 {"ceil_div", lang::Value::function(divide_rounding_up)}});
   std::vector<Contender> contenders;
   for (const BuiltKernel& built : compilation.kernels) {
@@ -102,11 +103,14 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Loade
       contender.axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
     }
     if (recipe.prepare) {
-      const auto preparer = std::ranges::find_if(compilation.kernels, [&](const BuiltKernel& other) {
-        return other.job->owner->op.name == recipe.prepare->op && agrees(*other.job->variant, problem);
-      });
+      const auto preparer =
+          std::ranges::find_if(compilation.kernels, [&](const BuiltKernel& other) {
+            return other.job->owner->op.name == recipe.prepare->op &&
+                   agrees(*other.job->variant, problem);
+          });
       if (preparer == compilation.kernels.end()) {
-        fail(recipe.prepare->where, "no kernel of an op '{}' agrees with the problem", recipe.prepare->op);
+        fail(recipe.prepare->where, "no kernel of an op '{}' agrees with the problem",
+             recipe.prepare->op);
       }
       contender.preparer = &loaded[*preparer];
     }
@@ -155,7 +159,8 @@ class Search {
       device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
     });
     for (Candidate& candidate : batch) {
-      if (options_.progress) options_.progress(outcomes_.size(), options_.budget, candidate.choice.kernel);
+      if (options_.progress)
+        options_.progress(outcomes_.size(), options_.budget, candidate.choice.kernel);
       const Contender& contender = space_.contender(candidate);
       outcomes_.push_back(rig_.run(contender, std::move(candidate)));
     }
@@ -180,7 +185,8 @@ TuneResult tune(const Compilation& compilation, Device& device, const TuneOption
   Space space(contenders_of(compilation, loaded, recipes, problem, device.info()), device);
   std::optional<Candidate> reference = space.first(options.reference);
   if (!reference) {
-    fail(Location{}, "no kernel{} agrees with the problem, passes its 'where' and fits the device{}",
+    fail(Location{},
+         "no kernel{} agrees with the problem, passes its 'where' and fits the device{}",
          options.reference.empty() ? "" : fmt::format(" named '{}'", options.reference),
          space.refusal().empty() ? "" : ": " + space.refusal());
   }

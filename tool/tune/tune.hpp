@@ -7,9 +7,9 @@
 namespace shadergen::tool::tune {
 
 struct TuneOptions {
-  std::string name;        // of what to tune; empty if the specs have only one
-  lang::Bindings problem;  // in place of the spec's values
-  std::string reference;   // a kernel; empty for the first
+  std::string name;          // of what to tune; empty if the specs have only one
+  lang::Bindings problem;    // in place of the spec's values
+  std::string reference;     // a kernel; empty for the first
   std::size_t budget = 100;  // of candidates
   std::optional<double> tolerance;
   unsigned jobs = 0;  // threads that make pipelines; 0 for one a core
