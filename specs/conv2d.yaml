@@ -36,20 +36,18 @@ conv2d_tiled:
   tune:
     <<: *tune
     try:
-      VECS_M: [1, 2, 4]
-      PIXELS_N: [1, 2, 4, 7, 8]
+      VECS_M: '[1] if DEVICE_IS_CPU else [1, 2, 4]'
+      PIXELS_N: '[1, 2] if DEVICE_IS_CPU else [1, 2, 4, 7, 8]'
       THREADS_M: [1, 2, 4, 8, 16]
       THREADS_N: [8, 16, 32, 64, 128]
       THREADS_K: [1, 2, 4, 8, 16]
-      DEPTH: [1, 2, 3, 4, 8, 9]
+      DEPTH: '[1] if DEVICE_IS_CPU else [1, 2, 3, 4, 8, 9]'
     derive:
       <<: *sizes
       THREADS: THREADS_M * THREADS_N * THREADS_K
       OUT_VECS: ceil_div(OUT_C, 4)
       PREPARED: GROUPS * ceil_div(IN_C, 4) * KERNEL_H * KERNEL_W * OUT_VECS * 16
-    where: >-
-      64 <= THREADS <= 512 and THREADS_M * VECS_M < 2 * OUT_VECS
-      and (VECS_M * PIXELS_N * DEPTH <= 4 or not DEVICE_IS_CPU)
+    where: 64 <= THREADS <= 512 and THREADS_M * VECS_M < 2 * OUT_VECS
     groups: >-
       GROUPS * ceil_div(OUT_VECS, THREADS_M * VECS_M)
       * ceil_div(BATCH * OUT_H * OUT_W, THREADS_N * PIXELS_N)

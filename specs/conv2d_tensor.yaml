@@ -13,12 +13,12 @@ conv2d_tensor:
   tune:
     name: conv2d
     try:
-      FRAGS_M: [1, 2, 4]
-      FRAGS_N: [1, 2, 3, 4, 7, 8]
+      FRAGS_M: '[1] if DEVICE_IS_CPU else [1, 2, 4]'
+      FRAGS_N: '[1] if DEVICE_IS_CPU else [1, 2, 3, 4, 7, 8]'
       SUBGROUPS_M: [1, 2, 4, 8]
       SUBGROUPS_N: [1, 2, 4, 8]
-      SUBGROUPS_K: [1, 2, 4, 8]
-      DEPTH: '[1, 2] if STAGING == "patch" else [1, 2, 4, 8]'
+      SUBGROUPS_K: '[1] if DEVICE_IS_CPU else [1, 2, 4, 8]'
+      DEPTH: '[1] if DEVICE_IS_CPU else [1, 2] if STAGING == "patch" else [1, 2, 4, 8]'
       AHEAD: [1, 2, 3, 4, 9]
       BUFFERS: [1, 2]
       DRAIN: [1, 2, 4]
@@ -47,7 +47,6 @@ conv2d_tensor:
       TYPE: '"f16" if DTYPE == "half" else "f32"'
     where: >-
       THREADS <= 512 and FRAGS_M * FRAGS_N <= 16 and AHEAD * FRAGS_M <= 18 and DRAIN <= FRAGS_N
-      and (FRAGS_M * FRAGS_N * DEPTH * SUBGROUPS_K <= 2 or not DEVICE_IS_CPU)
       and ROWS < 2 * max(OUT_C, FRAG) and DEPTH * (TAPS if PATCH else 1) % AHEAD == 0
       and (1 < TAPS <= 49 and not DENSE and TILE_W <= COLUMNS and IN_W % LOAD == 0 if PATCH
       else LOAD == 1 or POINTWISE and OUT_H * OUT_W % LOAD == 0)

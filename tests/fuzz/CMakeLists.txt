@@ -22,3 +22,5 @@ function(shadergen_fuzzer name)
     add_test(NAME ${name}_fuzz COMMAND ${name}_fuzz ${arg_SEEDS})
   endif()
 endfunction()
+
+shadergen_fuzzer(tuning SOURCES tuning_fuzz.cpp USES shadergen::runtime)

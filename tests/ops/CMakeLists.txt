@@ -7,3 +7,11 @@ shadergen_enable_warnings(shadergen_ops_reference)
 
 shadergen_test(ops SOURCES conv2d_test.cpp harness.cpp pad_pack_test.cpp pool2d_test.cpp
                USES shadergen_ops_reference shadergen_test_device)
+
+# Writes generated/ again: cmake --build build --target update_generated
+set(generate shadergen::shadergen build specs/conv2d.yaml specs/pool2d.yaml specs/pad.yaml
+             specs/pack.yaml --name bundled --namespace shadergen::bundled --trusted --emit hpp
+             --no-cache -o generated)
+add_custom_target(update_generated COMMAND ${generate} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME generated_is_fresh COMMAND ${generate} --check
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,16 @@
+// What the headers of "bundled" share. Written by shadergen; edits will be lost.
+// A build system need only watch this one, as it holds a hash of the others: 4b9168c162e03b8120c1d30a26cc72a1
+#pragma once
+
+#include "bundled/shadergen/arguments.hpp"
+
+static_assert(shadergen::kFormatVersion == 1, "another version of shadergen wrote this file");
+
+namespace shadergen::bundled {
+inline namespace from_bundled {
+
+// Every op and kernel by name, with its SPIR-V and its interface.
+const shadergen::LibraryInfo& library();
+
+}  // namespace from_bundled
+}  // namespace shadergen::bundled

@@ -1,0 +1,73 @@
+// The op "pool2d_tiled". Written by shadergen; edits will be lost.
+#pragma once
+
+#include "../bundled.base.hpp"
+
+namespace shadergen::bundled::pool2d_tiled {
+
+enum class Dtype { float_, half };
+
+struct Choice {
+  Dtype dtype = Dtype::float_;
+  int width = 1;
+
+  friend constexpr bool operator==(const Choice&, const Choice&) = default;
+};
+
+inline constexpr shadergen::Listed<Choice> kVariants[] = {
+    {"pool2d_tiled_float_x1", {Dtype::float_, 1}, 0},
+    {"pool2d_tiled_float_x4", {Dtype::float_, 4}, 0},
+    {"pool2d_tiled_half_x1", {Dtype::half, 1}, 0},
+    {"pool2d_tiled_half_x4", {Dtype::half, 4}, 0},
+};
+
+struct Spec {
+  shadergen::Constant<std::uint32_t> THREADS{};
+  shadergen::Constant<std::uint32_t> IN_H{};
+  shadergen::Constant<std::uint32_t> IN_W{};
+  shadergen::Constant<std::uint32_t> KERNEL_H{};
+  shadergen::Constant<std::uint32_t> KERNEL_W{};
+  shadergen::Constant<std::uint32_t> STRIDE_H{};
+  shadergen::Constant<std::uint32_t> STRIDE_W{};
+  shadergen::Constant<std::uint32_t> PAD_H{};
+  shadergen::Constant<std::uint32_t> PAD_W{};
+  shadergen::Constant<std::uint32_t> DILATION_H{};
+  shadergen::Constant<std::uint32_t> DILATION_W{};
+  shadergen::Constant<std::uint32_t> PLANES{};
+  shadergen::Constant<bool> AVERAGE{};
+  shadergen::Constant<bool> COUNT_PAD{};
+  shadergen::Constant<std::uint32_t> ROWS{};
+};
+static_assert(sizeof(Spec) == 15 * sizeof(shadergen::ConstantValue));
+
+struct Arguments {
+  shadergen::Storage<> x{};
+  shadergen::Storage<> y{};
+  Spec spec{};
+
+  static constexpr std::size_t kIndex = 0;
+  void pass(const auto& take) const {
+    take({x, y}, {}, shadergen::bytes_of(spec));
+  }
+};
+
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[3]; }
+
+// A variant that was not generated does not compile.
+template <Choice choice = Choice{}>
+auto get() {
+  return shadergen::detail::get<kVariants, choice, Arguments>(info());
+}
+
+// These two choose at run time. A miss throws an Error that lists the variants.
+template <typename A = Arguments>
+shadergen::TypedKernel<A> find(const Choice& choice) {
+  return shadergen::detail::find<A>(info(), kVariants, choice);
+}
+
+template <typename A = Arguments>
+shadergen::TypedKernel<A> named(std::string_view name) {
+  return shadergen::detail::named<A>(info(), kVariants, name);
+}
+
+}  // namespace shadergen::bundled::pool2d_tiled
