@@ -6,6 +6,7 @@
   OUT_C: FRONT + IN_C + BACK
   OUT_H: TOP + IN_H + BOTTOM
   OUT_W: LEFT + IN_W + RIGHT
+  value: 0.5
 
 pad_buffer:
   source: ../templates/pad/buffer.glsl
