@@ -64,9 +64,9 @@ Place follow(Place place, std::string_view path) {
   return place;
 }
 
-void list_scalars(const Place& place, std::vector<Place>& scalars) {
-  if (place.field->shape == Shape::scalar) scalars.push_back(place);
-  for (std::size_t i = 0; i < count_of(place); ++i) list_scalars(part_of(place, i), scalars);
+void for_each_scalar(const Place& place, const auto& visit) {
+  if (place.field->shape == Shape::scalar) visit(place);
+  for (std::size_t i = 0; i < count_of(place); ++i) for_each_scalar(part_of(place, i), visit);
 }
 
 // Nothing if the number does not fit the type.
@@ -104,90 +104,116 @@ std::optional<std::uint64_t> encode(const Number& number, Scalar scalar) {
 
 // One thing that a name may mean: a constant, or a place in the push block or a uniform block.
 struct Meaning {
-  std::string full_name;
+  std::string_view owner;  // that the name leaves out; empty if it is the full name
   const ConstantInfo* constant = nullptr;
   const BindingInfo* uniform = nullptr;
   Place place;
 };
 
-std::vector<Meaning> meanings_of(const KernelInfo& kernel, std::string_view name) {
-  std::vector<Meaning> meanings;
-  for (const ConstantInfo& constant : kernel.constants) {
-    const std::string full_name = concat({"spec.", constant.name});
-    if (name == constant.name.view() || name == full_name)
-      meanings.push_back({full_name, &constant});
-  }
-  const auto search = [&](std::string_view owner, const FieldInfo& block,
-                          const BindingInfo* uniform) {
+// Gives each block's name, its binding unless it is the push block, and where its members lie.
+void for_each_block(const KernelInfo& kernel, const auto& visit) {
+  const auto unwrapped = [&](std::string_view name, const FieldInfo& block,
+                             const BindingInfo* uniform) {
     // A block with one member of its own name only wraps it.
-    const bool wraps = block.parts.size() == 1 && block.parts[0].name.view() == owner;
-    const Place root = wraps ? part_of({&block}, 0) : Place{&block};
-    const std::string_view rest = name.substr(std::min(owner.size(), name.size()));
-    if (name.starts_with(owner) && (rest.empty() || rest[0] == '.' || rest[0] == '[')) {
-      if (const Place place = follow(root, rest); place.field != nullptr) {
-        meanings.push_back({std::string(name), nullptr, uniform, place});
-        return;
-      }
-    }
-    if (name.empty() || root.field->shape != Shape::structure) return;
-    if (const Place place = follow(root, name); place.field != nullptr) {
-      meanings.push_back({concat({owner, ".", name}), nullptr, uniform, place});
-    }
+    const bool wraps = block.parts.size() == 1 && block.parts[0].name.view() == name;
+    visit(name, uniform, wraps ? part_of({&block}, 0) : Place{&block});
   };
-  for (const FieldInfo& block : kernel.push) search("push", block, nullptr);
+  for (const FieldInfo& block : kernel.push) unwrapped("push", block, nullptr);
   for (const BindingInfo& binding : kernel.bindings) {
     if (binding.kind == BindingKind::uniform_buffer && binding.count == 1) {
-      search(binding.name.view(), binding.block[0], &binding);
+      unwrapped(binding.name.view(), binding.block[0], &binding);
     }
   }
-  // A name that is some field's full name means that field.
-  const auto is_full = [&](const Meaning& meaning) { return meaning.full_name == name; };
-  if (std::ranges::any_of(meanings, is_full)) std::erase_if(meanings, std::not_fn(is_full));
-  return meanings;
+}
+
+// Gives the name and place of each member of those blocks.
+void for_each_member(const KernelInfo& kernel, const auto& visit) {
+  for_each_block(kernel, [&](std::string_view name, const BindingInfo* uniform, const Place& root) {
+    if (root.field->shape != Shape::structure) return visit(name, uniform, root);
+    for (std::size_t i = 0; i < count_of(root); ++i) {
+      visit(root.field->parts[i].name.view(), uniform, part_of(root, i));
+    }
+  });
+}
+
+void for_each_meaning(const KernelInfo& kernel, std::string_view name, const auto& visit) {
+  for (const ConstantInfo& constant : kernel.constants) {
+    if (name == constant.name.view()) visit(Meaning{"spec", &constant});
+    if (name.starts_with("spec.") && name.substr(5) == constant.name.view())
+      visit(Meaning{"", &constant});
+  }
+  for_each_block(
+      kernel, [&](std::string_view owner, const BindingInfo* uniform, const Place& root) {
+        const std::string_view rest = name.substr(std::min(owner.size(), name.size()));
+        if (name.starts_with(owner) && (rest.empty() || rest[0] == '.' || rest[0] == '[')) {
+          if (const Place place = follow(root, rest); place.field != nullptr) {
+            return visit(Meaning{"", nullptr, uniform, place});
+          }
+        }
+        if (name.empty() || root.field->shape != Shape::structure) return;
+        if (const Place place = follow(root, name); place.field != nullptr)
+          visit(Meaning{owner, nullptr, uniform, place});
+      });
 }
 
 std::vector<std::string_view> field_names(const KernelInfo& kernel) {
   std::vector<std::string_view> names;
-  const auto add = [&](const FieldInfo& block) {
-    const bool wraps = block.parts.size() == 1 && block.parts[0].shape == Shape::structure &&
-                       block.parts[0].name.view() == block.name.view();
-    for (const FieldInfo& member : (wraps ? block.parts[0] : block).parts)
-      names.push_back(member.name.view());
-  };
-  for (const FieldInfo& block : kernel.push) add(block);
-  for (const BindingInfo& binding : kernel.bindings) {
-    if (binding.kind == BindingKind::uniform_buffer) add(binding.block[0]);
-  }
+  for_each_member(kernel, [&](std::string_view name, auto...) { names.push_back(name); });
   for (const ConstantInfo& constant : kernel.constants) names.push_back(constant.name.view());
   return names;
 }
 
 Meaning meaning_of(const KernelInfo& kernel, std::string_view name) {
-  std::vector<Meaning> meanings = meanings_of(kernel, name);
-  if (meanings.empty()) {
+  std::optional<Meaning> best;
+  std::size_t count = 0;
+  for_each_meaning(kernel, name, [&](const Meaning& meaning) {
+    ++count;
+    if (!best || meaning.owner.empty()) best = meaning;
+  });
+  if (!best) {
     detail::throw_miss(concat({kernel.name, " has no field '", name, "'"}), field_names(kernel),
                        std::identity());
   }
-  if (meanings.size() > 1) {
-    detail::throw_miss(concat({kernel.name, " has several fields '", name, "'"}), meanings,
-                       [](const Meaning& meaning) { return meaning.full_name; });
-  }
-  return std::move(meanings[0]);
+  // A name that is some field's full name means that field.
+  if (count == 1 || best->owner.empty()) return *best;
+  std::vector<std::string> full_names;
+  for_each_meaning(kernel, name, [&](const Meaning& meaning) {
+    full_names.push_back(concat({meaning.owner, ".", name}));
+  });
+  detail::throw_miss(concat({kernel.name, " has several fields '", name, "'"}), full_names,
+                     std::identity());
+}
+
+void require_count(Kernel kernel, std::string_view field, std::size_t count, std::size_t given) {
+  if (given == count) return;
+  detail::fail({kernel.name(), ": '", field, "' takes ", count, count == 1 ? " value" : " values",
+                ", and was given ", given});
+}
+
+std::uint64_t bits_for(Kernel kernel, std::string_view field, const Number& number, Scalar scalar) {
+  if (const auto bits = encode(number, scalar)) return *bits;
+  std::array<char, 32> text{};
+  std::visit([&](auto value) { std::to_chars(text.data(), &text.back(), value); }, number.value);
+  detail::fail({kernel.name(), ": '", field, "' is ", facts(scalar).name, ", which cannot hold ",
+                text.data()});
 }
 
 }  // namespace
 
 NamedArguments::NamedArguments(Kernel kernel) : kernel_(kernel) {
-  for (const BindingInfo& binding : kernel->bindings) {
-    resources_.resize(std::max<std::size_t>(resources_.size(), binding.slot + 1));
-  }
-  uniforms_.resize(resources_.size());
-  for (const ConstantInfo& constant : kernel->constants) {
-    constants_.resize(std::max<std::size_t>(constants_.size(), constant.slot + 1));
-  }
+  std::size_t resources = 0;
+  std::size_t constants = 0;
+  for (const BindingInfo& binding : kernel->bindings)
+    resources = std::max<std::size_t>(resources, binding.slot + 1);
+  for (const ConstantInfo& constant : kernel->constants)
+    constants = std::max<std::size_t>(constants, constant.slot + 1);
+  resources_.resize(resources);
+  uniforms_.resize(resources);
+  constants_.resize(constants);
 }
 
 const BindingInfo& NamedArguments::binding(std::string_view name) const {
+  if (const BindingInfo* named = detail::find_named(kernel_->bindings, name)) return *named;
   const BindingInfo* found = nullptr;
   for (const BindingInfo& candidate : kernel_->bindings) {
     if (name == concat({candidate.set, ".", candidate.binding})) return candidate;
@@ -204,14 +230,30 @@ const BindingInfo& NamedArguments::binding(std::string_view name) const {
 
 std::vector<std::string_view> NamedArguments::fields() const { return field_names(kernel_.info()); }
 
+std::vector<std::string_view> NamedArguments::unset_fields() const {
+  std::vector<std::string_view> names;
+  for_each_member(
+      kernel_.info(), [&](std::string_view name, const BindingInfo* uniform, const Place& member) {
+        const Block& block = uniform != nullptr ? uniforms_[uniform->slot] : push_;
+        bool unset = false;
+        for_each_scalar(member, [&](const Place& scalar) {
+          unset = unset || (scalar.offset < block.unset.size() && block.unset[scalar.offset]);
+        });
+        if (unset) names.push_back(name);
+      });
+  return names;
+}
+
 NamedArguments& NamedArguments::bind(std::string_view name, const Resource& resource) {
   const std::uint32_t slot = binding(name).slot;
   resources_[slot] = resource;
+  Block block;
   if (resource.kind == Resource::Kind::value) {
     const auto* bytes = static_cast<const std::byte*>(resource.object);
-    uniforms_[slot] = std::vector(bytes, bytes + resource.size);
-    resources_[slot].object = uniforms_[slot].data();
+    block.bytes.assign(bytes, bytes + resource.size);
+    resources_[slot].object = block.bytes.data();
   }
+  uniforms_[slot] = std::move(block);
   return *this;
 }
 
@@ -220,49 +262,45 @@ NamedArguments& NamedArguments::bind(std::uint32_t binding, const Resource& reso
 }
 
 NamedArguments& NamedArguments::push(std::span<const std::byte> bytes) {
-  push_.assign(bytes.begin(), bytes.end());
+  push_ = {{bytes.begin(), bytes.end()}};
   return *this;
 }
 
 NamedArguments& NamedArguments::set(std::string_view field, std::span<const Number> values) {
   const Meaning meaning = meaning_of(kernel_.info(), field);
-  std::vector<Place> scalars;
-  if (meaning.constant == nullptr) list_scalars(meaning.place, scalars);
-  const std::size_t count = meaning.constant != nullptr ? 1 : scalars.size();
-  if (values.size() != count) {
-    detail::fail({kernel_.name(), ": '", field, "' takes ", count,
-                  count == 1 ? " value" : " values", ", and was given ", values.size()});
-  }
-  std::vector<std::uint64_t> encoded;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Scalar scalar =
-        meaning.constant != nullptr ? meaning.constant->scalar : scalars[i].field->scalar;
-    const auto bits = encode(values[i], scalar);
-    if (!bits) {
-      detail::fail({kernel_.name(), ": '", field, "' is ", facts(scalar).name,
-                    ", which cannot hold ",
-                    std::visit([](auto value) { return std::to_string(value); }, values[i].value)});
-    }
-    encoded.push_back(*bits);
-  }
-  if (meaning.constant != nullptr) {
-    constants_[meaning.constant->slot] = {encoded[0], 1};
+  if (const ConstantInfo* constant = meaning.constant) {
+    require_count(kernel_, field, 1, values.size());
+    constants_[constant->slot] = {bits_for(kernel_, field, values[0], constant->scalar), 1};
     return *this;
   }
   const BindingInfo* uniform = meaning.uniform;
-  std::vector<std::byte>& block = uniform != nullptr ? uniforms_[uniform->slot] : push_;
   if (uniform != nullptr && resources_[uniform->slot].kind == Resource::Kind::buffer) {
     detail::fail({kernel_.name(), ": '", field, "' lies in '", uniform->name,
                   "', which is bound to a buffer"});
   }
-  block.resize(std::max<std::size_t>(
-      block.size(), uniform != nullptr ? uniform->min_bytes : kernel_->push[0].size));
-  for (std::size_t i = 0; i < count; ++i) {
-    std::memcpy(&block[scalars[i].offset], &encoded[i], scalars[i].field->size);
-  }
+  // Every value is checked before any is written.
+  std::size_t count = 0;
+  for_each_scalar(meaning.place, [&](const Place& scalar) {
+    if (count < values.size()) bits_for(kernel_, field, values[count], scalar.field->scalar);
+    ++count;
+  });
+  require_count(kernel_, field, count, values.size());
+
+  Block& block = uniform != nullptr ? uniforms_[uniform->slot] : push_;
+  const std::size_t size = std::max<std::size_t>(
+      block.bytes.size(), uniform != nullptr ? uniform->min_bytes : kernel_->push[0].size);
+  block.unset.resize(block.bytes.size(), false);
+  block.unset.resize(size, true);
+  block.bytes.resize(size);
+  const Number* next = values.data();
+  for_each_scalar(meaning.place, [&](const Place& scalar) {
+    const std::uint64_t bits = bits_for(kernel_, field, *next++, scalar.field->scalar);
+    std::memcpy(&block.bytes[scalar.offset], &bits, scalar.field->size);
+    block.unset[scalar.offset] = false;
+  });
   if (uniform != nullptr) {
     resources_[uniform->slot] = {
-        .object = block.data(), .size = block.size(), .kind = Resource::Kind::value};
+        .object = block.bytes.data(), .size = size, .kind = Resource::Kind::value};
   }
   return *this;
 }

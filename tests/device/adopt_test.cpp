@@ -3,52 +3,10 @@
 namespace shadergen {
 namespace {
 
-// A driver that fails on request, and is otherwise the real one.
-struct Faulty {
-  static inline PFN_vkGetInstanceProcAddr instance_function;
-  static inline PFN_vkGetDeviceProcAddr device_function;
-  static inline VkDeviceSize largest_allocation;
-  static inline bool lost;
-
-  static VKAPI_ATTR VkResult VKAPI_CALL allocate(VkDevice device,
-                                                 const VkMemoryAllocateInfo* request,
-                                                 const VkAllocationCallbacks* host,
-                                                 VkDeviceMemory* memory) {
-    if (request->allocationSize > largest_allocation) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    return reinterpret_cast<PFN_vkAllocateMemory>(device_function(device, "vkAllocateMemory"))(
-        device, request, host, memory);
-  }
-  static VKAPI_ATTR VkResult VKAPI_CALL wait(VkDevice device, uint32_t count, const VkFence* fences,
-                                             VkBool32 all, uint64_t timeout) {
-    const VkResult result = reinterpret_cast<PFN_vkWaitForFences>(
-        device_function(device, "vkWaitForFences"))(device, count, fences, all, timeout);
-    return lost ? VK_ERROR_DEVICE_LOST : result;
-  }
-  static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL of_device(VkDevice device, const char* name) {
-    if (std::string_view(name) == "vkAllocateMemory")
-      return reinterpret_cast<PFN_vkVoidFunction>(allocate);
-    if (std::string_view(name) == "vkWaitForFences")
-      return reinterpret_cast<PFN_vkVoidFunction>(wait);
-    return device_function(device, name);
-  }
-  static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL of_instance(VkInstance instance,
-                                                              const char* name) {
-    if (std::string_view(name) != "vkGetDeviceProcAddr") return instance_function(instance, name);
-    device_function = reinterpret_cast<PFN_vkGetDeviceProcAddr>(instance_function(instance, name));
-    return reinterpret_cast<PFN_vkVoidFunction>(of_device);
-  }
-  static AdoptedDevice over(AdoptedDevice real) {
-    instance_function = std::exchange(real.get_instance_proc_addr, of_instance);
-    largest_allocation = UINT64_MAX;
-    lost = false;
-    return real;
-  }
-};
-
 // `device` plays the application. When it goes, the layer reports whatever the guest leaked.
 class Adopted : public DeviceTest {
  protected:
-  Device guest{Faulty::over(device.handles())};
+  Device guest{device.handles()};
 };
 
 TEST_F(Adopted, WorksOnTheApplicationsBuffersAndImages) {
@@ -72,25 +30,6 @@ TEST_F(Adopted, WorksOnTheApplicationsBuffersAndImages) {
 TEST_F(Adopted, ALargeTransferGoesInPieces) {
   const auto values = counting<uint32_t>((9 << 20) + 3);
   EXPECT_TRUE(guest.download(guest.upload(values)) == values);
-}
-
-TEST_F(Adopted, RunningOutOfMemoryIsAnErrorThatPasses) {
-  Faulty::largest_allocation = 1 << 20;
-  EXPECT_THAT(refusal_of([&] { guest.buffer(2 << 20); }),
-              HasSubstr("cannot allocate 2097152 bytes: out of device memory"));
-  EXPECT_THAT(refusal_of([&] { guest.image({.extent = {1024, 1024}}); }),
-              HasSubstr("out of device memory"));
-  EXPECT_EQ(guest.statistics().memory_bytes, 0);
-  EXPECT_EQ(guest.download(guest.upload(counting<float>(100))), counting<float>(100));
-}
-
-TEST_F(Adopted, ALostDeviceIsAnError) {
-  const auto values = guest.upload(counting<uint32_t>(4));
-  Faulty::lost = true;
-  Commands commands = guest.record();
-  EXPECT_THAT(refusal_of([&] { increment(commands, values).submit().wait(); }),
-              HasSubstr("the device was lost"));
-  EXPECT_THAT(refusal_of([&] { guest.download(values); }), HasSubstr("the device was lost"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "device/common.hpp"
+#include "support/allocations.hpp"
 
 namespace shadergen {
 namespace {
@@ -47,6 +48,33 @@ TEST(Memory, AHundredThousandDispatchesThatNobodyWaitsForStayBounded) {  // C7
   }
   EXPECT_THAT(device.download(total), ElementsAre(100'000));
   EXPECT_LE(most, 128 << 20);
+}
+
+TEST(Memory, ADispatchAllocatesNothing) {
+  Device device;  // the layer allocates
+  const auto x = device.buffer<float>(1);
+  const auto y = device.buffer<float>(1);
+  const auto values = device.buffer<uint32_t>(1);
+  Commands commands = device.record();
+  const auto allocations_of = [&](int turns) {
+    const std::size_t before = allocations;
+    for (int i = 0; i < turns; ++i) increment(scale(scale(commands, x, y, 2), y, x, 3), values);
+    return allocations - before;
+  };
+  EXPECT_GT(allocations_of(1), 0);
+  EXPECT_EQ(allocations_of(1000), 0);
+}
+
+TEST_F(Lifetime, AnEmptySliceOfBytesReachesNoneOfItsBuffer) {
+  const auto library = glsl(R"(
+    #extension GL_EXT_shader_8bit_storage : require
+    layout(binding = 0) buffer Y { uint8_t y[]; };
+    void main() { if (y.length() > 0) y[0] = uint8_t(9); })");
+  const auto bytes = device.upload(std::vector<uint8_t>{1, 2});
+  device.record()
+      .dispatch(NamedArguments(library.kernel()).bind("y", bytes.slice(0, 0)), Groups{1})
+      .submit();
+  EXPECT_THAT(device.download(bytes), ElementsAre(1, 2));
 }
 
 TEST_F(Lifetime, TwoThreadsRecordAndSubmitAtOnce) {  // C7

@@ -22,6 +22,7 @@ TEST_F(Named, FieldsAreSetByPath) {
     expected[n - 1] = static_cast<float>(n);
   expected[57] = -58;
   EXPECT_EQ(device.download(seen), expected);
+  EXPECT_THAT(arguments.unset_fields(), ElementsAre("second", "m", "f", "flag", "scene"));
 
   const std::pair<std::function<void()>, std::string> cases[] = {
       {[&] { arguments.set("bb", 1); },
@@ -36,6 +37,22 @@ TEST_F(Named, FieldsAreSetByPath) {
        "no binding 'lamp'; there are: params, lamps, narrow, seen"},
   };
   for (const auto& [action, text] : cases) EXPECT_THAT(refusal_of(action), HasSubstr(text));
+}
+
+TEST_F(Named, ANameInSeveralBlocksTakesItsBlocksName) {
+  const auto library = glsl(R"(
+    layout(binding = 0) uniform A { int n; int m; } a;
+    layout(binding = 1) buffer Y { ivec3 y; };
+    layout(push_constant) uniform P { int n; } p;
+    layout(constant_id = 0) const int n = 0;
+    void main() { y = ivec3(a.n, p.n, n); })");
+  const auto y = poisoned<int32_t>(device, 3);
+  NamedArguments arguments(library.kernel());
+  EXPECT_EQ(refusal_of([&] { arguments.set("n", 1); }),
+            "k has several fields 'n'; there are: spec.n, push.n, a.n");
+  arguments.bind("y", y).set("a", {1, 0}).set("push.n", 2).set("spec.n", 3);
+  device.record().dispatch(arguments, Groups{1}).submit();
+  EXPECT_THAT(device.download(y), ElementsAre(1, 2, 3));
 }
 
 TEST_F(Named, SetsListsSamplersAndTexelBuffersBind) {

@@ -97,6 +97,17 @@ TEST_F(Refusals, ABadResourceIsNamedByItsBinding) {  // C5
               HasSubstr("'volume' (combined image sampler) yields f32, and was given r32i"));
 }
 
+TEST_F(Refusals, TexelsThatCannotBeFilteredAreNot) {
+  const auto library = glsl(
+      "layout(binding = 0) uniform isampler2D x; layout(binding = 1) buffer Y { int y; };"
+      "void main() { y = textureLod(x, vec2(0), 0).x; }");
+  const Image image = device.image({Format::r32i});
+  NamedArguments arguments(library.kernel());
+  arguments.bind("x", image.with(device.sampler({VK_FILTER_LINEAR}))).bind("y", floats.as<int>());
+  EXPECT_THAT(refusal_of([&] { commands.dispatch(arguments, Groups{1}); }),
+              HasSubstr("cannot filter r32i"));
+}
+
 TEST_F(Refusals, TransfersAndSizesAreChecked) {
   const std::pair<std::function<void()>, std::string> cases[] = {
       {[&] { floats.slice(200, 100); }, "does not fit in 256"},

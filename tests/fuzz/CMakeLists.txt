@@ -24,3 +24,4 @@ function(shadergen_fuzzer name)
 endfunction()
 
 shadergen_fuzzer(tuning SOURCES tuning_fuzz.cpp USES shadergen::runtime)
+shadergen_fuzzer(npy SOURCES npy_fuzz.cpp USES shadergen_npy)

@@ -16,7 +16,6 @@ namespace {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr size_t kMaxDimensions = 64;  // NumPy's own limit
-constexpr uint64_t kMaxArrayBytes = uint64_t{1} << 34;
 
 [[noreturn]] void fail_header() { fail(Location{}, "has a damaged .npy header"); }
 
@@ -179,7 +178,7 @@ Array parse_npy(std::string_view file) {
   return array;
 }
 
-Array zeros(Scalar scalar, std::vector<uint64_t> shape) {
+Array zeros(Scalar scalar, std::vector<uint64_t> shape, uint64_t most_bytes) {
   const ScalarFacts& type = facts(scalar);
   // NumPy has no narrow floats but binary16, and writes the others as plain bytes.
   const bool native = find_scalar(type.kind, type.bytes) == scalar && scalar != Scalar::e4m3;
@@ -188,8 +187,8 @@ Array zeros(Scalar scalar, std::vector<uint64_t> shape) {
                           native ? type.kind : 'V', type.bytes),
               std::move(shape)};
   const uint64_t bytes = apply(Operator::product, array.count(), type.bytes, 0);
-  if (bytes > kMaxArrayBytes)
-    fail(Location{}, "is larger than the limit of {} bytes", kMaxArrayBytes);
+  if (bytes > most_bytes)
+    fail(Location{}, "takes {} bytes, and the limit is {}", bytes, most_bytes);
   array.bytes.resize(bytes);
   return array;
 }

@@ -24,7 +24,7 @@ struct Array {
 
 // Both throw an Error with no location, whose text completes "<the array> ...".
 Array parse_npy(std::string_view file);
-Array zeros(Scalar scalar, std::vector<uint64_t> shape);
+Array zeros(Scalar scalar, std::vector<uint64_t> shape, uint64_t most_bytes = UINT32_MAX);
 
 std::string to_npy(const Array& array);
 

@@ -20,7 +20,7 @@ Array naming_binding(const BindingInfo& binding, const std::string& source, cons
   }
 }
 
-Array parse_zeros(std::string_view source) {
+Array parse_zeros(std::string_view source, uint64_t most_bytes) {
   const std::vector<std::string_view> parts = split(source, ":");
   const auto* type = std::ranges::find(kScalars, parts[1], &ScalarFacts::name);
   bool valid =
@@ -33,7 +33,7 @@ Array parse_zeros(std::string_view source) {
   }
   if (!valid)
     fail(Location{}, "should look like zeros:f32:2x3x4, with a type such as f16, i32 or u8");
-  return zeros(static_cast<Scalar>(type - kScalars), std::move(shape));
+  return zeros(static_cast<Scalar>(type - kScalars), std::move(shape), most_bytes);
 }
 
 // The vector that a buffer's array sized at run time consists of, or null.
@@ -69,8 +69,10 @@ Operand::Operand(Device& device, const BindingInfo& binding, const std::string& 
     resource_ = device.sampler({source == "sampler:linear" ? VK_FILTER_LINEAR : VK_FILTER_NEAREST});
     return;
   }
+  const uint64_t most_bytes = binding.block.empty() ? device.info().max_allocation_bytes
+                                                    : device.info().limits().maxStorageBufferRange;
   array_ = source.starts_with("zeros:")
-               ? naming_binding(binding, source, [&] { return parse_zeros(source); })
+               ? naming_binding(binding, source, [&] { return parse_zeros(source, most_bytes); })
                : read_array(binding, file_behind(source));
   upload(device, source.starts_with(kRawPrefix));
 }

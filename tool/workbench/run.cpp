@@ -1,5 +1,7 @@
 #include "workbench/run.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <charconv>
 #include <map>
@@ -128,7 +130,8 @@ void Runner::open_device(Kernel kernel) {
 
 std::string Runner::time(const NamedArguments& arguments, const Grid& grid, double first_run) {
   if (options_.repeat == 1)
-    return fmt::format("{} on {}", duration_text(first_run), device_->info().name);
+    return fmt::format("{} for the first run on {}", duration_text(first_run),
+                       device_->info().name);
   // Many to a submission, so that the device has no time to slow its clock between them.
   constexpr size_t kBatch = 256;
   std::vector<double> times;
@@ -180,6 +183,11 @@ void Runner::run_on_device(Kernel kernel, RunResult& result) {
     }
   }
   for (const Assignment& set : options_.sets) arguments.set(set.name, numbers_of(set));
+
+  if (const auto unset = arguments.unset_fields(); !unset.empty()) {
+    result.messages.push_back(
+        {Severity::warning, {}, fmt::format("not set, and so zero: {}", fmt::join(unset, ", "))});
+  }
 
   const auto [x, y, z] = options_.size;
   const Grid grid = options_.in_groups ? Grid(Groups{x, y, z}) : Grid(Threads{x, y, z});

@@ -45,7 +45,9 @@ class NamedArguments {
   const BindingInfo& binding(std::string_view name) const;
   // The constants, push constants and members of uniform blocks.
   std::vector<std::string_view> fields() const;
-  Call call() const { return {resources_, push_, std::as_bytes(std::span(constants_))}; }
+  // The members that are wholly or partly zero because `set` has reached only their neighbours.
+  std::vector<std::string_view> unset_fields() const;
+  Call call() const { return {resources_, push_.bytes, std::as_bytes(std::span(constants_))}; }
 
   // The resources point into this object.
   NamedArguments(const NamedArguments&) = delete;
@@ -54,10 +56,15 @@ class NamedArguments {
   NamedArguments& operator=(NamedArguments&&) = default;
 
  private:
+  struct Block {
+    std::vector<std::byte> bytes;
+    std::vector<bool> unset;  // at the first byte of each scalar
+  };
+
   Kernel kernel_;
   std::vector<Resource> resources_;
-  std::vector<std::vector<std::byte>> uniforms_;
-  std::vector<std::byte> push_;
+  std::vector<Block> uniforms_;
+  Block push_;
   std::vector<ConstantValue> constants_;
 };
 

@@ -1,0 +1,19 @@
+find_package(nlohmann_json 3 REQUIRED)
+shadergen_test(workbench SOURCES arrays_test.cpp program.cpp run_test.cpp targets_test.cpp
+  USES shadergen_npy nlohmann_json::nlohmann_json)
+add_dependencies(workbench_test shadergen_cli)
+# Khronos's own file comes with the Vulkan headers.
+find_file(SHADERGEN_ROADMAP_PROFILE NAMES VP_KHR_roadmap_2022.json VP_KHR_roadmap.json
+          PATH_SUFFIXES share/vulkan/registry/profiles
+          HINTS ${SHADERGEN_VULKAN_INCLUDE_DIR}/.. /usr REQUIRED)
+target_compile_definitions(workbench_test PRIVATE
+  SHADERGEN_PROGRAM="$<TARGET_FILE:shadergen_cli>"
+  SHADERGEN_NPY_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/npy"
+  SHADERGEN_ROADMAP_PROFILE="${SHADERGEN_ROADMAP_PROFILE}")
+
+if(SHADERGEN_REFERENCE_DIR)
+  set(SHADERGEN_NUMPY_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has NumPy")
+  add_test(NAME reference_numpy
+    COMMAND ${SHADERGEN_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reference_numpy.py
+            $<TARGET_FILE:shadergen_cli> ${SHADERGEN_REFERENCE_DIR})
+endif()
