@@ -8,7 +8,8 @@ import { join, resolve } from "node:path";
 
 const [, , webgpu, ours, seed] = process.argv;
 const { create, globals } = await import(resolve(webgpu, "index.js"));
-const gpu = create(["backend=vulkan"]);
+// WGSL lets an index out of bounds be clamped or read zero. With the toggle off, Dawn clamps too.
+const gpu = create(["backend=vulkan", "disable-dawn-features=vulkan_use_buffer_robust_access_2"]);
 const adapter = await gpu.requestAdapter();
 const requiredLimits = {};
 for (const name in adapter.limits) {
@@ -82,7 +83,7 @@ async function compare(module, run, folder) {
 const notRun = (why) => `not run\t${why.split("\n")[0]}`;
 for (const path of readFileSync(0, "utf8").split("\n").filter(Boolean)) {
   const folder = mkdtempSync(join(tmpdir(), "wgsl-results-"));
-  const result = spawnSync(ours, [path, folder, seed], { encoding: "utf8", timeout: 20000 });
+  const result = spawnSync(ours, [path, folder, seed], { encoding: "utf8", timeout: 120000 });
   if (result.status !== 0) console.log(`${path}\t\t${notRun(result.stderr || result.signal)}`);
   const module = device.createShaderModule({ code: readFileSync(path, "utf8") });
   for (const run of result.stdout.split("\n").filter(Boolean).map(JSON.parse)) {

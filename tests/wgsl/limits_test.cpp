@@ -34,6 +34,11 @@ TEST(WgslLimits, AProgramPastALimitIsRefusedByName) {
       {"struct S {" + repeat("m{0}: i32,", 20000), "more members than the limit"},
       {"fn f(" + repeat("p{0}: i32,", 256), "more parameters than the limit"},
       {repeat("@compute @workgroup_size(1) fn f{0}() {{}}", 300), "more entry points than the limit"},
+      {repeat("@diagnostic(off, a.b{0})", 65), "more attributes than the limit"},
+      {"fn f0() {}" + repeat("fn f{0}() {{ f{1}(); f{1}(); }}", 40) + "MAIN() { f40(); }",
+       "with its calls inlined"},
+      {"fn g() {" + repeat("_ = 1 + 1 + 1 + 1;", 10000) + "}" + repeat("@fragment fn e{0}() {{ g(); }}", 256),
+       "checking the entry points takes more than the limit"},
       {"struct S0 { a: i32 }" + repeat("struct S{0} {{ a: S{1}, b: S{1} }}", 28) +
            "@group(0) @binding(0) var<storage> s: S28; MAIN() { let copy = s; }",
        "SPIR-V instructions"},

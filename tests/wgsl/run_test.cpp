@@ -84,6 +84,13 @@ TEST_F(WgslRun, AnOverrideFollowsThoseThatItDependsOnUnlessItIsSet) {
   EXPECT_EQ(run(kText, [](auto& a) { a.set("root", 5).set("large", 0); }), words_of("4 5.0 0"));
 }
 
+TEST_F(WgslRun, AHalfOverrideFollowsAnotherUnlessItIsSet) {
+  constexpr std::string_view kText =
+      "enable f16; override a = 1.5h; override b = a * 2; MAIN() { putf(f32(b)); }";
+  EXPECT_EQ(run(kText), words_of("3.0"));
+  EXPECT_EQ(run(kText, [](auto& a) { a.set("b", -62752); }), words_of("-62752.0"));
+}
+
 TEST_F(WgslRun, TexelsAreReadClampedWrittenOnlyInBoundsAndSampled) {
   constexpr std::string_view kText = R"(
       @group(0) @binding(1) var source: texture_2d<f32>;

@@ -89,6 +89,8 @@ bool glob_match(std::string_view pattern, std::string_view text) {
 }
 
 std::string did_you_mean(std::string_view word, const std::vector<std::string_view>& known) {
+  // Comparing takes the square of the length, and nobody types a name this long.
+  if (word.size() > 64) return "";
   std::string_view nearest;
   size_t least = std::min<size_t>(word.size() / 3 + 2, 8);
   for (const std::string_view name : known) {

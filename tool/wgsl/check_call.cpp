@@ -114,6 +114,10 @@ void Checker::bitcast(Expr& expr) {
   const auto has_bits = [](const Type* t) {
     return t->is_scalar_or_vector() && t->scalar != Scalar::boolean;
   };
+  if (operand.type->is_abstract() && operand.type->is(Kind::vector) && m_.enabled.f16 &&
+      operand.type->size == 2 * expr.type->size) {
+    convert(operand, shaped_like(operand.type, Scalar::f16));
+  }
   if (!has_bits(operand.type) || !has_bits(expr.type) || operand.type->size != expr.type->size) {
     refuse();
   }

@@ -210,6 +210,9 @@ void Checker::function(Decl& decl) {
   if ((statement(decl.body) & kNext) != 0 && has_result) {
     m_.fail(decl.offset, "'{}' can reach its end without returning a value", m_.name(decl));
   }
+  for (const Expr& expr : m_.exprs_of(decl)) {
+    decl.inlined = std::min(decl.inlined + 1 + m_.decls[expr.decl].inlined, limit::kInlinedExpressions + 1);
+  }
 }
 
 std::optional<uint32_t> Checker::number_of(List attributes, Attr kind, int64_t least) {

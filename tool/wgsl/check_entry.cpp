@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "wgsl/checker.hpp"
+#include "wgsl/limits.hpp"
 #include "wgsl/textures.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -144,10 +145,7 @@ void Checker::add_to_interface(Interface& interface, List attributes, const Type
   } else if (number(Attr::location) >= 0) {
     if (interface.stage == Stage::compute) m_.fail(offset, "a compute shader has no @location");
     const int64_t slot = number(Attr::location) * 2 + std::max<int64_t>(number(Attr::blend_src), 0);
-    if (std::ranges::count(interface.locations, slot) != 0) {
-      m_.fail(offset, "this @location appears twice");
-    }
-    interface.locations.push_back(slot);
+    if (!interface.locations.insert(slot).second) m_.fail(offset, "this @location appears twice");
     const Attribute* how = m_.find(attributes, Attr::interpolate);
     if (is_integer(type->scalar) && interface.output == (interface.stage == Stage::vertex) &&
         (how == nullptr || m_.symbols[how->words[0]] != "flat")) {
@@ -217,6 +215,11 @@ void Checker::entry_point(DeclId id) {
   std::map<std::pair<int64_t, int64_t>, DeclId> slots;
   for (const DeclId used_id : uses) {
     const Decl& used = m_.decls[used_id];
+    reached_expressions_ += used.exprs.count;
+    if (reached_expressions_ > limit::kAnalysisSteps) {
+      m_.fail(entry.offset, "checking the entry points takes more than the limit of {} steps",
+              limit::kAnalysisSteps);
+    }
     check_stage_of(used, entry);
     if (used.space < Space::uniform) continue;
     const bool immediate = used.space == Space::immediate;
@@ -229,6 +232,11 @@ void Checker::entry_point(DeclId id) {
             immediate ? "are both immediate" : "have the same @group and @binding");
   }
   if (entry.stage == Stage::compute) {
+    // The optimiser and the driver inline every call.
+    if (entry.inlined > limit::kInlinedExpressions) {
+      m_.fail(entry.offset, "with its calls inlined, '{}' has more expressions than the limit of {}",
+              m_.name(entry), limit::kInlinedExpressions);
+    }
     m_.entries.push_back({id, std::move(uses)});
   } else {
     m_.report(Severity::note, {entry.offset, fmt::format("the {} entry point '{}' is passed over",

@@ -157,14 +157,18 @@ void Checker::member(Expr& expr) {
   view_part(expr, base);
   if (whole->is(Kind::vector)) return swizzle(expr, base, whole);
   const std::string_view word = m_.symbols[expr.name];
-  const auto found = std::ranges::find(whole->members, word, &Member::name);
-  if (found == whole->members.end()) {
+  auto& indices = member_indices_[whole];
+  for (auto i = static_cast<uint32_t>(indices.size()); i < whole->members.size(); ++i) {
+    indices.emplace(whole->members[i].name, i);
+  }
+  const auto found = indices.find(word);
+  if (found == indices.end()) {
     std::vector<std::string_view> known;
     for (const Member& member : whole->members) known.push_back(member.name);
     m_.fail(expr.offset, "{} has no member '{}'{}", spell(whole), word, did_you_mean(word, known));
   }
-  expr.selector = static_cast<uint32_t>(found - whole->members.begin());
-  expr.type = found->type;
+  expr.selector = found->second;
+  expr.type = whole->part(expr.selector);
   if (expr.is_constant()) expr.at = m_.constants.part(base.value(), expr.selector).at;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -42,7 +44,7 @@ class Checker {
     Stage stage;
     bool output;
     std::vector<const BuiltinValue*> builtins;
-    std::vector<int64_t> locations;
+    std::set<int64_t> locations;
   };
 
   // check_declaration.cpp
@@ -134,6 +136,8 @@ class Checker {
   Filters filters_;
   Flow flow_;
   std::vector<Loop> loops_;
+  std::unordered_map<const Type*, std::unordered_map<std::string_view, uint32_t>> member_indices_;
+  size_t reached_expressions_ = 0;  // summed over the entry points
 };
 
 }  // namespace shadergen::tool::wgsl

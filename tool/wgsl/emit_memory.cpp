@@ -25,15 +25,17 @@ Place Emitter::select_part(Place whole, const Expr& access) {
       return whole;
     }
   }
-  Operand position = as_unsigned(value(access.right));
-  if (!shared_.options.trusted) {
-    const uint32_t count = whole.type->part_count();
-    position = count != 0 ? minimum(position, u32(count - 1))
-                          : bounded(position, whole.type->runtime_sized ? runtime_length(whole)
-                                                                        : length_of(whole.type));
-  }
-  whole.descend({position, false});
+  whole.descend({clamped(as_unsigned(value(access.right)), whole), false});
   return whole;
+}
+
+Operand Emitter::clamped(Operand index, const Place& whole) {
+  if (shared_.options.trusted) return index;
+  if (const uint32_t count = whole.type->part_count()) return minimum(index, u32(count - 1));
+  if (!whole.type->runtime_sized) return bounded(index, length_of(whole.type));
+  // Unlike WebGPU, Vulkan binds a buffer that is too short for one element.
+  const Operand length = runtime_length(whole);
+  return bounded(index, maximum(length, u32(1)));
 }
 
 // Both are unsigned, so a negative index goes to the far end.

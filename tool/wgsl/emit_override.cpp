@@ -9,16 +9,16 @@ using spv::Op;
 namespace {
 
 // A specialisation constant's default is a plain number. An override whose default depends on
-// other overrides has these bits instead, which stand for "not set". They are finite as a float.
-constexpr uint32_t kUnset = 0xFEDCBA98;
-constexpr uint32_t kUnsetHalf = 0xFBA9;
+// other overrides has these bits instead, which stand for "not set". For a float they are
+// a NaN, which WebGPU does not let an override be.
+uint32_t unset_bits(const Type* type) {
+  return type->has_f16 ? 0x7E00 : is_float(type->scalar) ? 0x7FC00000 : 0xFEDCBA98;
+}
 
 // A bool has no value to spare, so such an override is set as a u32.
 const Type* settable_type(const Decl& derived) {
   return derived.type->scalar == Scalar::boolean ? numeric(Scalar::u32) : derived.type;
 }
-
-uint32_t unset_bits(const Type* type) { return type->has_f16 ? kUnsetHalf : kUnset; }
 
 constexpr Fn kSpecialisable[] = {Fn::abs, Fn::all, Fn::any,    Fn::bitcast, Fn::clamp,
                                  Fn::max, Fn::min, Fn::select, Fn::sign};
@@ -60,7 +60,9 @@ Id Emitter::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
 
 Operand Emitter::given_or_default(const Decl& decl, Id given) {
   const Operand set{given, settable_type(decl)};
-  const Operand unset = apply(Tok::equal, set, from_word(set.type, unset_bits(set.type)));
+  const bool half = set.type->has_f16;
+  const Operand bits = reinterpret(splat(set, half ? 2 : 1), numeric(Scalar::u32));
+  const Operand unset = apply(Tok::equal, bits, u32(unset_bits(set.type) * (half ? 0x10001 : 1)));
   const Operand derived = value(decl.init);
   return choose(unset, derived, convert(set, decl.type->scalar));
 }

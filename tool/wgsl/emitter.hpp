@@ -135,6 +135,7 @@ class Emitter {
   // emit_memory.cpp
   Place place(ExprId id);
   Place select_part(Place whole, const Expr& access);
+  Operand clamped(Operand index, const Place& whole);
   Operand bounded(Operand index, Operand count);
   Operand runtime_length(const Place& array);
   Place local(const Type* of);

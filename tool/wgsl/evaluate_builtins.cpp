@@ -27,14 +27,12 @@ double real_result(Fn fn, double x, double y, double z) {
     case Fn::exp: return std::exp(x);
     case Fn::exp2: return std::exp2(x);
     case Fn::floor: return std::floor(x);
-    case Fn::fma: return std::fma(x, y, z);
     case Fn::fract: return x - std::floor(x);
     case Fn::inverse_sqrt: return 1 / std::sqrt(x);
     case Fn::log: return std::log(x);
     case Fn::log2: return std::log2(x);
     case Fn::max: return std::max(x, y);
     case Fn::min: return std::min(x, y);
-    case Fn::mix: return x * (1 - z) + y * z;
     case Fn::pow: return x < 0 || (x == 0 && y <= 0) ? std::nan("") : std::pow(x, y);
     case Fn::radians: return x * (std::numbers::pi / 180);
     case Fn::round: return std::nearbyint(x);
@@ -46,12 +44,9 @@ double real_result(Fn fn, double x, double y, double z) {
     case Fn::step: return x <= y ? 1 : 0;
     case Fn::tan: return std::tan(x);
     case Fn::tanh: return std::tanh(x);
-    case Fn::trunc: return std::trunc(x);
-    default: break;
+    default: return std::trunc(x);
   }
   // clang-format on
-  const double t = std::clamp((z - x) / (y - x), 0.0, 1.0);  // smoothstep
-  return t * t * (3 - 2 * t);
 }
 
 // `count` bits from `offset` up, within 32.
@@ -124,7 +119,17 @@ Number Evaluator::real_function(Fn fn, Scalar type, std::span<const Number> args
     const auto exponent = static_cast<int>(std::clamp<int64_t>(args[1].integer, -4096, 4096));
     return real(type, std::ldexp(args[0].real(), exponent));
   }
-  return real(type, real_result(fn, args[0].real(), args[1].real(), args[2].real()));
+  const auto r = rounder(type);
+  const double x = args[0].real();
+  const double y = args[1].real();
+  const double z = args[2].real();
+  if (fn == Fn::fma) return real(type, r(x * y) + z);
+  if (fn == Fn::mix) return real(type, r(x * r(1 - z)) + r(y * z));
+  if (fn == Fn::smoothstep) {
+    const double t = std::clamp(r(r(z - x) / r(y - x)), 0.0, 1.0);
+    return real(type, t * t * (3 - 2 * t));
+  }
+  return real(type, real_result(fn, x, y, z));
 }
 
 Number Evaluator::dot(Value a, Value b) const {
@@ -219,13 +224,14 @@ Value Evaluator::split(Fn fn, Value value, const Type* result) {
 
 Value Evaluator::refract(std::span<const Value> args) {
   const Type* type = args[0].type;
+  const auto r = rounder(type->scalar);
   const double cosine = dot(args[1], args[0]).real();
   const double ratio = get(args[2]).real();
-  const double k = real(type->scalar, 1 - ratio * ratio * (1 - cosine * cosine)).real();
+  const double k = r(1 - r(r(ratio * ratio) * r(1 - r(cosine * cosine))));
   if (k < 0) return {type, 0};
+  const double along = r(r(ratio * cosine) + r(std::sqrt(k)));
   return generate(type, [&](uint32_t i) {
-    return real(type->scalar, ratio * get(args[0], i).real() -
-                                  (ratio * cosine + std::sqrt(k)) * get(args[1], i).real());
+    return real(type->scalar, r(ratio * get(args[0], i).real()) - r(along * get(args[1], i).real()));
   });
 }
 
@@ -279,7 +285,9 @@ Value Evaluator::builtin(Fn fn, std::span<const Value> args, const Type* result)
       return dot(args[1], args[2]).real() < 0 ? a : unary(Tok::minus, a);
     case Fn::reflect:
       return generate(result, [&](uint32_t i) {
-        return real(type, get(a, i).real() - 2 * dot(args[1], a).real() * get(args[1], i).real());
+        const auto r = rounder(type);
+        const double along = r(2 * dot(args[1], a).real());
+        return real(type, get(a, i).real() - r(along * get(args[1], i).real()));
       });
     case Fn::refract:
       return refract(args);

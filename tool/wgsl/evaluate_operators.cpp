@@ -108,7 +108,9 @@ Value Evaluator::unary(Tok op, Value operand) {
     const Number x = get(operand, i);
     if (op == Tok::bang) return Number{x.integer ^ 1};
     if (op == Tok::tilde) return wrap(type, ~x.integer);
-    return is_float(type) ? Number::of(-x.real()) : apply(Tok::minus, type, {}, x);
+    if (is_float(type)) return Number::of(-x.real());
+    // The most negative number is its own negation.
+    return x.integer == INT64_MIN ? x : wrap(type, -x.integer);
   });
 }
 
@@ -154,7 +156,9 @@ Number Evaluator::apply(Tok op, Scalar type, Number a, Number b) const {
     if (op == Tok::minus) return real(type, x - y);
     if (op == Tok::star) return real(type, x * y);
     if (y == 0) return invalid("division by zero");
-    return real(type, op == Tok::slash ? x / y : std::fmod(x, y));
+    const Number quotient = real(type, x / y);
+    if (op == Tok::slash) return quotient;
+    return real(type, x - real(type, y * std::trunc(quotient.real())).real());
   }
   if (is_comparison(op)) return compare(op, a.integer, b.integer);
   if (is_arithmetic(op)) return integer_arithmetic(op, type, a.integer, b.integer);

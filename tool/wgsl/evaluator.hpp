@@ -46,6 +46,10 @@ class Evaluator {
   Number get(Value value, uint32_t i = 0) const { return m_.constants.component(value, i); }
 
   Number real(Scalar type, double value) const;
+  // For the steps of a formula, each of which must fit the type.
+  auto rounder(Scalar type) const {
+    return [this, type](double value) { return real(type, value).real(); };
+  }
   Number convert(Number number, Scalar from, Scalar to) const;
   Number apply(Tok op, Scalar type, Number a, Number b) const;
   Number integer_arithmetic(Tok op, Scalar type, int64_t a, int64_t b) const;

@@ -16,6 +16,7 @@ inline constexpr uint32_t kTypeDepth = 64;
 inline constexpr uint64_t kTypeBytes = 0xFFFFFFFF;
 inline constexpr uint32_t kMembers = 16383;
 inline constexpr uint32_t kParameters = 255;
+inline constexpr uint32_t kAttributes = 64;  // on one thing
 inline constexpr uint32_t kCaseSelectors = 16383;
 inline constexpr uint32_t kArguments = 32767;
 inline constexpr uint32_t kArrayElements = 65535;  // outside the storage address space
@@ -24,6 +25,7 @@ inline constexpr uint32_t kSpirvVariables = 65535;
 inline constexpr uint32_t kEntryPoints = 256;
 inline constexpr uint32_t kConstantNumbers = 1U << 22;
 inline constexpr uint32_t kAnalysisSteps = 1U << 24;
+inline constexpr uint32_t kInlinedExpressions = 1U << 19;  // of a compute entry point
 inline constexpr uint32_t kInstructions = 1U << 21;  // over all entry points
 inline constexpr uint32_t kWarnings = 100;
 

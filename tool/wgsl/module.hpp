@@ -171,6 +171,7 @@ struct Decl {
   uint32_t group = 0;    //
   uint32_t binding = 0;  // for an override, its id
   uint32_t discard = 0;  // the offset of a function's `discard`
+  uint32_t inlined = 0;  // a function's expressions with those of its calls, up to just past the limit
   Space space = Space::none;
   Access access = Access::none;
   Stage stage = Stage::none;

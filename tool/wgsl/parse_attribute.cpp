@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "wgsl/limits.hpp"
 #include "wgsl/parser.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -70,6 +71,9 @@ std::vector<std::string_view> names_of(const Rows& rows) {
 List Parser::attributes() {
   List list{static_cast<uint32_t>(m_.attributes.size()), 0};
   for (; at(Tok::at); ++list.count) {
+    if (list.count == limit::kAttributes) {
+      m_.fail(next_->offset, "there are more attributes than the limit of {}", limit::kAttributes);
+    }
     const Attribute parsed = attribute();
     if (parsed.kind != Attr::diagnostic && m_.find(list, parsed.kind) != nullptr) {
       m_.fail(parsed.offset, "@{} is given twice",
