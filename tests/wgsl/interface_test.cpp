@@ -10,6 +10,7 @@ namespace shadergen::tool::wgsl {
 namespace {
 
 using testing::ElementsAre;
+using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -33,7 +34,8 @@ TEST(WgslInterface, EachComputeEntryPointGetsAModuleWithItsOwnBindings) {
       @fragment fn shade() {}
       /* @compute fn commented() {} */
       @workgroup_size(1) @compute fn first() { _ = b; })";
-  EXPECT_THAT(compute_entry_points(program(kText)), ElementsAre("second", "first"));
+  EXPECT_THAT(compute_entry_points(program(kText)),
+              ElementsAre(FieldsAre("second", 0), FieldsAre("first", 0)));
   const Compiled compiled = compile_valid(kText);
   ASSERT_EQ(compiled.entry_points.size(), 2U);
   EXPECT_EQ(compiled.entry_points[1].name, "first");
@@ -44,6 +46,14 @@ TEST(WgslInterface, EachComputeEntryPointGetsAModuleWithItsOwnBindings) {
             std::tuple("b", 1, 2));
   ASSERT_EQ(compiled.diagnostics.size(), 1U);
   EXPECT_EQ(compiled.diagnostics[0].text, "the fragment entry point 'shade' is passed over");
+}
+
+TEST(WgslInterface, AnEntryPointCanAskForASubgroupSize) {
+  constexpr std::string_view kText = R"(enable subgroup_size_control; const n = 8;
+      @compute @workgroup_size(64) @subgroup_size(2 * n) fn wide() { _ = subgroupAdd(1); }
+      MAIN() {})";
+  EXPECT_THAT(compute_entry_points(program(kText)),
+              ElementsAre(FieldsAre("wide", 16), FieldsAre("main", 0)));
 }
 
 TEST(WgslInterface, MembersKeepTheirNamesAndOffsets) {

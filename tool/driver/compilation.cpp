@@ -57,6 +57,7 @@ Library library_of(const Compilation& compilation, bool with_source) {
                        .defined_at = job.variant->defined_at,
                        .module = kernel.module,
                        .subgroup_size = job.subgroup_size};
+    if (kernel.planned->subgroup_size != 0) made.subgroup_size = kernel.planned->subgroup_size;
     for (const AxisChoice& choice : job.variant->choices) made.choices.push_back(choice_of(choice));
     if (const std::string& entry = kernel.planned->entry; !entry.empty()) {
       made.choices.push_back({"entry", entry, entry});

@@ -120,16 +120,17 @@ void add_macros(const Request& request, Job& job) {
 }
 
 void name_entry_points(Job& job) {
-  const std::vector<std::string> entries = wgsl::compute_entry_points(job.text->output);
+  const std::vector<wgsl::Declared> entries = wgsl::compute_entry_points(job.text->output);
   if (entries.empty() && job.owner->found_by_search) {
     job.kernels.clear();
     job.diagnostics.push_back(
         {Severity::note, {job.owner->source->path}, "passed over: it has no compute entry point"});
   }
+  if (entries.size() == 1) job.kernels[0].subgroup_size = entries[0].subgroup_size;
   if (entries.size() < 2) return;
   job.kernels.clear();
-  for (const std::string& entry : entries) {
-    job.kernels.push_back({job.variant->name + '_' + entry, entry});
+  for (const auto& [entry, subgroup_size] : entries) {
+    job.kernels.push_back({job.variant->name + '_' + entry, entry, subgroup_size});
     check_name(job.kernels.back().name, job.variant->defined_at);
   }
 }

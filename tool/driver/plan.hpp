@@ -11,7 +11,8 @@ inline constexpr size_t kMaxExpandedBytes = size_t{512} << 20;
 
 struct PlannedKernel {
   std::string name;
-  std::string entry;  // empty unless its file has several entry points
+  std::string entry;           // empty unless its file has several entry points
+  uint32_t subgroup_size = 0;  // from WGSL's attribute, which wins over the job's
 };
 
 // One variant, expanded. It gives one kernel, or one for each WGSL entry point.

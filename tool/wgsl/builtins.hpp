@@ -23,7 +23,8 @@ enum class Fn : uint8_t {
   smoothstep, sqrt, step, tan, tanh, transpose, trunc, unpack_bytes, unpack_half, unpack_snorm,
   unpack_unorm,
   // These cannot.
-  array_length, atomic_load, atomic_store, atomic_update, atomic_compare, barrier, uniform_load,
+  array_length, buffer_length, buffer_view,
+  atomic_load, atomic_store, atomic_update, atomic_compare, barrier, uniform_load,
   subgroup_reduce, subgroup_agree, subgroup_inclusive, subgroup_exclusive, subgroup_exchange,
   quad_swap, texture_size, texture_layers, texture_query, texture_load, texture_store,
   texture_sample, texture_sample_clamped, derivative,
@@ -51,6 +52,8 @@ enum class Role : uint8_t {
   exponent,       // i32, or abstract, shaped like `any`
   atomic,         // pointer to atomic<S>
   runtime_array,  // pointer to one
+  buffer,         // pointer to one
+  bytes,          // i32 or u32, not negative if constant
   workgroup,      // pointer into that address space; as a result, what it points to
   frexp,
   modf,

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "wgsl/checker.hpp"
+#include "wgsl/limits.hpp"
 
 namespace shadergen::tool::wgsl {
 namespace {
@@ -22,7 +23,19 @@ constexpr ArgumentRange kArgumentRanges[] = {
     {Role::delta, "the delta or mask", false, 0, 127},
     {Role::component, "the component", true, 0, 3},
     {Role::offset, "the offset", true, -8, 7},
+    {Role::bytes, "a number of bytes", false, 0, UINT32_MAX},
 };
+
+// A pointer to a buffer of fixed size can be passed for one to a shorter or runtime-sized buffer.
+bool narrows(const Type* from, const Type* to) {
+  const auto is_buffer = [](const Type* t) {
+    return t->is(Kind::pointer) && t->element->is(Kind::buffer);
+  };
+  return is_buffer(from) && is_buffer(to) && from->space == to->space &&
+         from->access == to->access &&
+         (to->element->runtime_sized ||
+          (to->element->count != 0 && to->element->count < from->element->count));
+}
 
 }  // namespace
 
@@ -64,7 +77,9 @@ void Checker::user_call(Expr& expr, const Decl& callee) {
             parameters.size() == 1 ? "" : "s", expr.args.count);
   }
   for (size_t i = 0; i < parameters.size(); ++i) {
-    convert(m_.exprs[m_[expr.args][i]], m_.decls[parameters[i]].type);
+    Expr& arg = m_.exprs[m_[expr.args][i]];
+    const Type* wanted = m_.decls[parameters[i]].type;
+    if (!narrows(arg.type, wanted)) convert(arg, wanted);
   }
   expr.type = callee.type;
   expr.phase = Phase::runtime;
@@ -80,7 +95,8 @@ void Checker::builtin_call(Expr& expr, uint32_t first_overload) {
   if (fn == Fn::bitcast) {
     bitcast(expr);
   } else {
-    expect_template_arguments(m_.exprs[expr.left], 0, 0);
+    const uint32_t templated = fn == Fn::buffer_view ? 1 : 0;
+    expect_template_arguments(m_.exprs[expr.left], templated, templated);
     require(!is_subgroup(fn) || m_.enabled.subgroups, "subgroups", expr.offset);
     Match found;
     while ((found = match(all[expr.selector], m_, expr)).result == nullptr) {
@@ -92,6 +108,7 @@ void Checker::builtin_call(Expr& expr, uint32_t first_overload) {
     check_constant_arguments(expr, found.signature);
     check_argument_relations(expr);
   }
+  if (fn == Fn::buffer_view) buffer_view(expr);
   if (is_subgroup(fn)) expr.severity = filters_.subgroup;
   if (fn == Fn::derivative) expr.severity = filters_.derivative;
   if (is_atomic(fn) || fn == Fn::uniform_load) {
@@ -124,6 +141,42 @@ void Checker::bitcast(Expr& expr) {
   const bool to_u32 =
       operand.type->scalar == Scalar::abstract_int && expr.type->scalar == Scalar::u32;
   convert(operand, to_u32 ? expr.type : types_.concrete(operand.type));
+}
+
+void Checker::buffer_view(Expr& expr) {
+  const Type* viewed = type(m_[m_.exprs[expr.left].args][0]);
+  const Expr& pointer = m_.argument(expr, 0);
+  const bool bounded = expr.args.count == 3;
+  if (!viewed->is_plain() || !viewed->host_shareable || viewed->has_atomic ||
+      (bounded && !viewed->runtime_sized)) {
+    m_.fail(expr.offset, "'{}' cannot view a buffer as {}", overload_of(expr).name, spell(viewed));
+  }
+  check_viewable(viewed, pointer.type->space, expr.offset);
+  expr.type = types_.pointer(pointer.type->space, viewed, pointer.type->access);
+  expr.root = pointer.root;
+  expr.partial = true;
+
+  const Expr& start = m_.argument(expr, 1);
+  const uint64_t first = start.is_constant() ? integer(start) : 0;
+  if (first % viewed->align != 0) {
+    m_.fail(start.offset, "{} must be aligned to a multiple of {} bytes", spell(viewed),
+            viewed->align);
+  }
+  uint64_t bytes =
+      viewed->runtime_sized ? viewed->tail_offset() + viewed->tail()->size : viewed->size;
+  if (bounded && m_.argument(expr, 2).is_constant()) {
+    const Expr& size = m_.argument(expr, 2);
+    const uint64_t least = std::exchange(bytes, integer(size));
+    if (bytes < least || (bytes - least) % viewed->tail()->stride() != 0) {
+      m_.fail(size.offset, "{} takes {} bytes and {} for each further element", spell(viewed),
+              least, viewed->tail()->stride());
+    }
+  }
+  const Type* buffer = pointer.type->element;
+  if (first + bytes > (buffer->count != 0 ? buffer->size : limit::kTypeBytes)) {
+    m_.fail(expr.offset, "the view ends at byte {}, past the end of {}", first + bytes,
+            spell(buffer));
+  }
 }
 
 void Checker::check_constant_arguments(const Expr& expr, const Signature& signature) {

@@ -161,7 +161,8 @@ void Checker::structure(Decl& decl) {
     const uint32_t align = number_of(member.attributes, Attr::align, 1).value_or(held->align);
     if (!std::has_single_bit(align)) m_.fail(member.offset, "@align must be a power of two");
     if (align < held->align) {
-      m_.fail(member.offset, "{} must be aligned to a multiple of {} bytes", spell(held), held->align);
+      m_.fail(member.offset, "{} must be aligned to a multiple of {} bytes", spell(held),
+              held->align);
     }
     const auto size = number_of(member.attributes, Attr::size, static_cast<int64_t>(held->size));
     if (size && held->runtime_sized) {
@@ -191,7 +192,7 @@ void Checker::function(Decl& decl) {
   for (const DeclId id : m_[decl.children]) {
     Decl& parameter = m_.decls[id];
     declaration(parameter);
-    if (parameter.type->is_plain() && !parameter.type->constructible) {
+    if (parameter.type->kind < Kind::pointer && !parameter.type->constructible) {
       m_.fail(parameter.offset, "a parameter cannot be {}", spell(parameter.type));
     }
     parameter.builtin = interface(parameter.attributes, parameter.type);
@@ -211,7 +212,8 @@ void Checker::function(Decl& decl) {
     m_.fail(decl.offset, "'{}' can reach its end without returning a value", m_.name(decl));
   }
   for (const Expr& expr : m_.exprs_of(decl)) {
-    decl.inlined = std::min(decl.inlined + 1 + m_.decls[expr.decl].inlined, limit::kInlinedExpressions + 1);
+    decl.inlined =
+        std::min(decl.inlined + 1 + m_.decls[expr.decl].inlined, limit::kInlinedExpressions + 1);
   }
 }
 

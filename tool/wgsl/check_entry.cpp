@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "base/text.hpp"
@@ -45,6 +46,10 @@ void Checker::stage_attributes(Decl& function) {
   if ((size != nullptr) != (function.stage == Stage::compute)) {
     m_.fail(function.offset, "@compute and @workgroup_size go together");
   }
+  if (const Attribute* lanes = m_.find(function.attributes, Attr::subgroup_size)) {
+    require(m_.enabled.subgroup_size_control, "subgroup_size_control", lanes->offset);
+    if (size == nullptr) m_.fail(lanes->offset, "@subgroup_size is for compute shaders alone");
+  }
   if (size == nullptr) return;
   const auto args = m_[size->args];
   for (const ExprId arg : args) require_phase(value(arg), Phase::pipeline, "a workgroup's size");
@@ -61,6 +66,20 @@ void Checker::stage_attributes(Decl& function) {
     invocations *= static_cast<uint64_t>(integer(arg));
     if (invocations > UINT32_MAX) m_.fail(arg.offset, "the workgroup's size does not fit u32");
   }
+}
+
+// 0 for any. WGSL also takes an override-expression, but a kernel's table holds a plain number.
+uint32_t Checker::subgroup_size(const Decl& entry) {
+  const auto lanes = number_of(entry.attributes, Attr::subgroup_size, 1);
+  if (!lanes) return 0;
+  const uint32_t offset = m_.find(entry.attributes, Attr::subgroup_size)->offset;
+  if (!std::has_single_bit(*lanes)) m_.fail(offset, "@subgroup_size must be a power of two");
+  const Expr& x = m_.exprs[m_[m_.find(entry.attributes, Attr::workgroup_size)->args][0]];
+  if (x.is_constant() && integer(x) % *lanes != 0) {
+    m_.fail(x.offset, "the workgroup's width must be a multiple of the subgroup's size, {}",
+            *lanes);
+  }
+  return *lanes;
 }
 
 void Checker::interpolation(const Attribute& attribute) const {
@@ -234,10 +253,11 @@ void Checker::entry_point(DeclId id) {
   if (entry.stage == Stage::compute) {
     // The optimiser and the driver inline every call.
     if (entry.inlined > limit::kInlinedExpressions) {
-      m_.fail(entry.offset, "with its calls inlined, '{}' has more expressions than the limit of {}",
+      m_.fail(entry.offset,
+              "with its calls inlined, '{}' has more expressions than the limit of {}",
               m_.name(entry), limit::kInlinedExpressions);
     }
-    m_.entries.push_back({id, std::move(uses)});
+    m_.entries.push_back({id, std::move(uses), subgroup_size(entry)});
   } else {
     m_.report(Severity::note, {entry.offset, fmt::format("the {} entry point '{}' is passed over",
                                                          stage_name(entry.stage), m_.name(entry))});

@@ -19,9 +19,6 @@ void Checker::misused(const Expr& name, std::string_view wanted) const {
   if (m_.symbols.meaning(name.name).meaning != Meaning::none) {
     m_.fail(name.offset, "'{}' is not {}", word, wanted);
   }
-  if (word == "buffer" && wanted == "a type") {
-    m_.fail(name.offset, "the language extension 'buffer_view' is not supported");
-  }
   std::vector<std::string_view> known;
   for (Symbol symbol = 1; symbol < Symbols::language().size(); ++symbol) {
     if (m_.symbols.meaning(symbol).meaning != Meaning::keyword) known.push_back(m_.symbols[symbol]);
@@ -104,11 +101,13 @@ const Type* Checker::type(ExprId id) {
     }
     case Meaning::array:
       return array_type(name);
+    case Meaning::buffer:
+      return buffer_type(name);
     case Meaning::pointer: {
       expect_template_arguments(name, 2, 3);
       const auto [space, access] = space_and_access(args[0], args.size() > 2 ? args[2] : 0);
       const Type* element = type(args[1]);
-      check_storable(element, space, name.offset);
+      check_viewable(element, space, name.offset);
       if (element->has_atomic && access == Access::read) {
         m_.fail(name.offset, "a pointer to atomics must be 'read_write'");
       }
@@ -143,22 +142,38 @@ const Type* Checker::array_type(const Expr& name) {
   expect_template_arguments(name, 1, 2);
   const auto args = m_[name.args];
   const Type* element = array_of(type(args[0]), 0, name.offset)->element;
-  if (args.size() == 1) return types_.array(element, 0);
+  return args.size() == 1 ? types_.array(element, 0)
+                          : within_limits(sized_array(element, args[1]), name.offset);
+}
+
+const Type* Checker::buffer_type(const Expr& name) {
+  expect_template_arguments(name, 0, 1);
+  const Type* cell = numeric(m_.enabled.f16 ? Scalar::f16 : Scalar::u32);
+  if (name.args.count == 0) return types_.buffer(types_.array(cell, 0));
+  const Type* bytes = sized_array(cell, m_[name.args][0]);
+  if (bytes->count % cell->size != 0) {
+    m_.fail(m_.argument(name, 0).offset, "a buffer's size must be a multiple of {}", cell->size);
+  }
+  const auto cells = static_cast<uint32_t>(bytes->count / cell->size);
+  return types_.buffer(cells != 0 ? types_.array(cell, cells) : bytes);
+}
+
+const Type* Checker::sized_array(const Type* element, ExprId count_id) {
   const Scoped evaluated(evaluator_.skipping, false);
-  Expr& count = value(args[1]);
+  Expr& count = value(count_id);
   if (!count.type->is_integer_scalar()) {
     m_.fail(count.offset, "an array's size must be an integer, not {}", spell(count.type));
   }
   require_phase(count, Phase::pipeline, "an array's size");
   if (count.phase == Phase::pipeline) {
     const bool named = count.kind == ExprKind::name;
-    return types_.override_array(element, args[1], named ? 2 * count.decl : 2 * args[1] + 1);
+    return types_.override_array(element, count_id, named ? 2 * count.decl : 2 * count_id + 1);
   }
   make_concrete(count);
   if (integer(count) <= 0) {
     m_.fail(count.offset, "an array's size must be positive, not {}", integer(count));
   }
-  return array_of(element, static_cast<uint32_t>(integer(count)), name.offset);
+  return types_.array(element, static_cast<uint32_t>(integer(count)));
 }
 
 const Type* Checker::texture_type(const Expr& name, const TextureKind& kind) {
@@ -179,13 +194,24 @@ const Type* Checker::texture_type(const Expr& name, const TextureKind& kind) {
   return types_.texture(kind, sampled->scalar, nullptr, Access::none);
 }
 
-void Checker::check_storable(const Type* type, Space space, uint32_t offset) {
+void Checker::check_storable(const Type* type, Space space, uint32_t offset) const {
+  if (type->runtime_sized && space != Space::storage) {
+    m_.fail(offset,
+            "{} cannot be in the '{}' address space: only 'storage' takes a runtime-sized {}",
+            spell(type), spell(space), type->is(Kind::buffer) ? "buffer" : "array");
+  }
+  check_viewable(type, space, offset);
+}
+
+// What a pointer may point to. A view of a buffer can be runtime-sized wherever the buffer is.
+void Checker::check_viewable(const Type* type, Space space, uint32_t offset) const {
+  const bool takes_buffers = space >= Space::workgroup && space <= Space::storage;
   const char* reason = nullptr;
-  if (!type->is_plain()) {
+  if (type->is(Kind::buffer) ? !takes_buffers : !type->is_plain()) {
     reason = "";
   } else if (type->override_count != 0 && space != Space::workgroup) {
     reason = ": only 'workgroup' takes an array sized by an override";
-  } else if (type->runtime_sized && space != Space::storage) {
+  } else if (type->runtime_sized && !takes_buffers) {
     reason = ": only 'storage' takes a runtime-sized array";
   } else if (type->has_atomic && space != Space::storage && space != Space::workgroup) {
     reason = ": only 'storage' and 'workgroup' take atomics";

@@ -65,10 +65,13 @@ class Checker {
   uint16_t enumerant(ExprId id, Meaning meaning, std::string_view what) const;
   std::pair<Space, Access> space_and_access(ExprId space, ExprId access) const;
   const Type* array_type(const Expr& name);
+  const Type* buffer_type(const Expr& name);
+  const Type* sized_array(const Type* element, ExprId count_id);
   const Type* array_of(const Type* element, uint32_t count, uint32_t offset);
   const Type* texture_type(const Expr& name, const TextureKind& kind);
   const Type* within_limits(const Type* type, uint32_t offset) const;
-  void check_storable(const Type* type, Space space, uint32_t offset);
+  void check_storable(const Type* type, Space space, uint32_t offset) const;
+  void check_viewable(const Type* type, Space space, uint32_t offset) const;
   void check_array_lengths(const Type* type, uint32_t offset) const;
   void require(bool enabled, std::string_view extension, uint32_t offset) const;
   [[noreturn]] void misused(const Expr& name, std::string_view wanted) const;
@@ -100,6 +103,7 @@ class Checker {
   void user_call(Expr& expr, const Decl& callee);
   void builtin_call(Expr& expr, uint32_t first_overload);
   void bitcast(Expr& expr);
+  void buffer_view(Expr& expr);
   void check_constant_arguments(const Expr& expr, const Signature& signature);
   void check_argument_relations(const Expr& expr);
   void construct(Expr& expr);
@@ -123,6 +127,7 @@ class Checker {
   const BuiltinValue* interface_attributes(List attributes, const Type* type);
   void interpolation(const Attribute& attribute) const;
   void add_to_interface(Interface& interface, List attributes, const Type* type, uint32_t offset);
+  uint32_t subgroup_size(const Decl& entry);
   void entry_point(DeclId id);
   std::vector<DeclId> reached_from(DeclId id) const;
   void check_stage_of(const Decl& used, const Decl& entry) const;

@@ -33,6 +33,7 @@ Operand Emitter::builtin(const Expr& expr) {
   if (is_texture(fn)) return texture_builtin(expr);
   if (is_atomic(fn)) return atomic(expr);
   if (fn == Fn::array_length) return runtime_length(place(ids[0]));
+  if (fn == Fn::buffer_length) return {place(ids[0]).size, expr.type};
   if (fn == Fn::barrier) {
     barrier(static_cast<spv::MemorySemanticsMask>(overload.instruction.operand));
     return {};

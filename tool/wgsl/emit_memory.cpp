@@ -7,7 +7,10 @@ using spv::Op;
 // `id` is a reference, a pointer or a handle.
 Place Emitter::place(ExprId id) {
   const Expr& expr = m_.exprs[id];
-  if (expr.kind == ExprKind::name) return places_[expr.decl];
+  if (expr.kind == ExprKind::name) {
+    return expr.type->is(Kind::buffer) ? whole_buffer(places_[expr.decl]) : places_[expr.decl];
+  }
+  if (expr.kind == ExprKind::builtin) return view(expr);
   if (expr.kind == ExprKind::unary) return place(expr.left);
   return select_part(place(expr.left), expr);
 }
@@ -44,6 +47,7 @@ Operand Emitter::bounded(Operand index, Operand count) {
 }
 
 Operand Emitter::runtime_length(const Place& array) {
+  if (array.buffer != nullptr) return view_length(array);
   const uint32_t member = array.steps.empty() ? 0 : array.steps[0].index;
   return op(Op::OpArrayLength, numeric(Scalar::u32), {array.variable, member});
 }
@@ -115,11 +119,12 @@ Id Emitter::address(const Place& place) {
 
 Operand Emitter::load(const Place& place) {
   const Layout layout = layout_of(place.space);
-  if (layout != Layout::none && place.type->is_aggregate()) {
+  if (place.is_laid_out() && place.type->is_aggregate()) {
     const Place plain = local(place.type);
     copy(plain, place);
     return load(plain);
   }
+  if (place.buffer != nullptr) return load_cells(place);
   const Type* whole = place.root;
   for (size_t depth = 0; layout == Layout::uniform; ++depth) {
     const bool last = depth == place.steps.size();
@@ -144,7 +149,8 @@ Operand Emitter::load_through_split(const Place& place, size_t depth) {
 }
 
 void Emitter::store(const Place& place, Operand value) {
-  if (is_host_visible(place.space) && place.type->is_aggregate()) return copy(place, spill(value));
+  if (place.is_laid_out() && place.type->is_aggregate()) return copy(place, spill(value));
+  if (place.buffer != nullptr) return store_cells(place, value);
   out_.effect(Op::OpStore, {address(place), value});
 }
 

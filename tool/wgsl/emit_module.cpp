@@ -220,7 +220,8 @@ Operand Emitter::entry_argument(const Decl& parameter) {
   return index;
 }
 
-// Of a place, what is passed is its indices, and its variable if that is a function's own.
+// Of a place, what is passed is its indices and bounds, and its variable if that is a function's
+// own.
 Operand Emitter::call(const Expr& expr) {
   const DeclId callee = m_.exprs[expr.left].decl;
   std::vector<Id> operands{0};
@@ -234,6 +235,7 @@ Operand Emitter::call(const Expr& expr) {
     Place& passed = places.emplace_back(place(arg));
     const bool own = passed.space == Space::function;
     if (own) operands.push_back(passed.variable);
+    if (passed.buffer != nullptr) operands.insert(operands.end(), {passed.start, passed.size});
     shape.insert(shape.end(),
                  {own ? 0 : passed.variable, passed.root->id, word(passed.steps.size())});
     const Type* whole = passed.root;
@@ -279,6 +281,9 @@ void Emitter::function(Instance& instance) {
     if (passed.space == Space::function) {
       takes(pointer_type(type(passed.root), spv::StorageClass::Function), passed.variable);
     }
+    if (passed.buffer != nullptr) {
+      for (Id* bound : {&passed.start, &passed.size}) takes(type(numeric(Scalar::u32)), *bound);
+    }
     for (Place::Step& step : passed.steps) {
       if (!step.known) takes(type(numeric(Scalar::u32)), step.index);
     }
@@ -290,6 +295,10 @@ void Emitter::function(Instance& instance) {
   for (const DeclId id : m_[decl.children]) {
     const Type* of = m_.decls[id].type;
     if (!is_passed_as_place(of)) bind(id, {shared_.values[id], of});
+    // The parameter may see less of a buffer than the caller does.
+    if (of->is(Kind::pointer) && of->element->is(Kind::buffer) && of->element->count != 0) {
+      places_[id].size = u32(word(of->element->size));
+    }
   }
   function_body(decl);
 }

@@ -41,6 +41,7 @@ Id Emitter::declare_type(const Type* of, Layout layout) {
     case Kind::atomic:
       return type(of->element);
     case Kind::array:
+    case Kind::buffer:
       return array_type(of, layout);
     case Kind::structure:
       return structure_type(of->name, of->members, layout);
@@ -135,7 +136,9 @@ Operand Emitter::length_of(const Type* fixed_size) {
   if (length.id == 0) {
     // SPIR-V has no empty arrays, not even at an override's default that is always replaced.
     const Scoped specialising(specialising_, true);
-    length = maximum(size_constant(fixed_size->override_count), u32(1));
+    Operand count = size_constant(fixed_size->override_count);
+    if (fixed_size->is(Kind::buffer)) count = apply(Tok::slash, count, u32(fixed_size->stride()));
+    length = maximum(count, u32(1));
   }
   return length;
 }

@@ -39,6 +39,12 @@ struct Place {
   const Type* type = root;
   std::vector<Step> steps;
 
+  // If the variable is a `buffer`, this is its type, and `root` views `size` bytes from `start` on.
+  const Type* buffer = nullptr;
+  Id start = 0;
+  Id size = 0;
+
+  bool is_laid_out() const { return is_host_visible(space) || buffer != nullptr; }
   void descend(Step step) {
     type = type->part(step.known ? step.index : 0);
     steps.push_back(step);
@@ -147,6 +153,14 @@ class Emitter {
   Operand load_through_split(const Place& place, size_t depth);
   void store(const Place& place, Operand value);
   void copy(const Place& to, const Place& from);
+
+  // emit_view.cpp
+  Place whole_buffer(Place variable);
+  Place view(const Expr& call);
+  Operand view_length(const Place& array);
+  Place cell(const Place& scalar, uint32_t index);
+  Operand load_cells(const Place& place);
+  void store_cells(const Place& place, Operand value);
 
   // emit_expression.cpp
   Operand op(spv::Op code, const Type* result, Words operands);

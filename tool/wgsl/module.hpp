@@ -86,6 +86,7 @@ enum class Attr : uint8_t {
   location,
   must_use,
   size,
+  subgroup_size,
   vertex,
   workgroup_size,
 };
@@ -171,7 +172,8 @@ struct Decl {
   uint32_t group = 0;    //
   uint32_t binding = 0;  // for an override, its id
   uint32_t discard = 0;  // the offset of a function's `discard`
-  uint32_t inlined = 0;  // a function's expressions with those of its calls, up to just past the limit
+  uint32_t inlined =
+      0;  // a function's expressions with those of its calls, up to just past the limit
   Space space = Space::none;
   Access access = Access::none;
   Stage stage = Stage::none;
@@ -181,11 +183,13 @@ struct Decl {
 struct Entry {
   DeclId function = 0;
   std::vector<DeclId> uses;  // the module-scope declarations it reaches, each after what it needs
+  uint32_t subgroup_size = 0;
 };
 
 struct Extensions {
   bool f16 = false;
   bool subgroups = false;
+  bool subgroup_size_control = false;
   bool clip_distances = false;
   bool dual_source_blending = false;
   bool primitive_index = false;

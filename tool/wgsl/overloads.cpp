@@ -95,6 +95,11 @@ class Deduction {
       case Role::runtime_array:
         return itself_if(argument->is(Kind::pointer) && argument->element->is(Kind::array) &&
                          argument->element->runtime_sized);
+      case Role::buffer:
+        return itself_if(argument->is(Kind::pointer) && argument->element->is(Kind::buffer));
+      case Role::bytes:
+        // An abstract number may be past the largest i32.
+        return numeric(argument->scalar == Scalar::i32 ? Scalar::i32 : Scalar::u32);
       case Role::workgroup:
         if (argument == nullptr) return pointee_->is(Kind::atomic) ? pointee_->element : pointee_;
         return itself_if(argument->space == Space::workgroup &&

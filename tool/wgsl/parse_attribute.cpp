@@ -18,14 +18,23 @@ constexpr uint32_t kOnInterface = kOnMember | kOnParameter;
 
 // In the order of Attr.
 constexpr AttributeRule kAttributeRules[] = {
-    {"align", kOnMember, 1},        {"binding", kOnVariable, 1},
-    {"blend_src", kOnMember, 1},    {"builtin", kOnInterface, 2, true},
-    {"compute", kOnFunction, 0},    {"diagnostic", kOnFunction | kOnStatement, 2},
-    {"fragment", kOnFunction, 0},   {"group", kOnVariable, 1},
-    {"id", kOnOverride, 1},         {"interpolate", kOnInterface, 2, true},
-    {"invariant", kOnInterface, 0}, {"location", kOnInterface, 1},
-    {"must_use", kOnFunction, 0},   {"size", kOnMember, 1},
-    {"vertex", kOnFunction, 0},     {"workgroup_size", kOnFunction, 3},
+    {"align", kOnMember, 1},
+    {"binding", kOnVariable, 1},
+    {"blend_src", kOnMember, 1},
+    {"builtin", kOnInterface, 2, true},
+    {"compute", kOnFunction, 0},
+    {"diagnostic", kOnFunction | kOnStatement, 2},
+    {"fragment", kOnFunction, 0},
+    {"group", kOnVariable, 1},
+    {"id", kOnOverride, 1},
+    {"interpolate", kOnInterface, 2, true},
+    {"invariant", kOnInterface, 0},
+    {"location", kOnInterface, 1},
+    {"must_use", kOnFunction, 0},
+    {"size", kOnMember, 1},
+    {"subgroup_size", kOnFunction, 1},
+    {"vertex", kOnFunction, 0},
+    {"workgroup_size", kOnFunction, 3},
 };
 
 struct EnableExtension {
@@ -36,12 +45,14 @@ struct EnableExtension {
 constexpr EnableExtension kEnableExtensions[] = {
     {"f16", &Extensions::f16},
     {"subgroups", &Extensions::subgroups},
+    {"subgroup_size_control", &Extensions::subgroup_size_control},
     {"clip_distances", &Extensions::clip_distances},
     {"dual_source_blending", &Extensions::dual_source_blending},
     {"primitive_index", &Extensions::primitive_index},
 };
 
 constexpr std::string_view kLanguageExtensions[] = {
+    "buffer_view",
     "fragment_depth",
     "immediate_address_space",
     "linear_indexing",
@@ -153,6 +164,7 @@ void Parser::extension_names(bool enable) {
                 did_you_mean(name, names_of(kEnableExtensions)));
       }
       m_.enabled.*found->flag = true;
+      m_.enabled.subgroups |= m_.enabled.subgroup_size_control;
     } else if (std::ranges::count(kLanguageExtensions, name) == 0) {
       m_.fail(offset, "the language extension '{}' is not supported{}", name,
               did_you_mean(name, {std::begin(kLanguageExtensions), std::end(kLanguageExtensions)}));

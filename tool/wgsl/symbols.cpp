@@ -50,6 +50,7 @@ class Language {
     add_numeric_types();
     add("array", Meaning::array, 0);
     add("atomic", Meaning::atomic, 0);
+    add("buffer", Meaning::buffer, 0);
     add("ptr", Meaning::pointer, 0);
     add("sampler", Meaning::sampler, 0);
     add("sampler_comparison", Meaning::sampler, 1);

@@ -17,6 +17,7 @@ enum class Meaning : uint8_t {
   generator,  // vec3, mat2x2
   array,
   atomic,
+  buffer,
   pointer,
   sampler,  // index: whether it compares
   texture,  // index: into kTextureKinds

@@ -85,17 +85,18 @@ const Type* numeric(Scalar scalar, uint32_t rows, uint32_t columns) {
 const Type* no_type() { return &kFixedTypes.back(); }
 
 uint32_t Type::stride() const {
+  if (is(Kind::vector)) return static_cast<uint32_t>(size) / rows;
   return is(Kind::matrix) ? align : static_cast<uint32_t>(round_up(element->size, align));
 }
 
 uint32_t Type::part_count() const {
   if (is(Kind::structure)) return static_cast<uint32_t>(members.size());
-  return is(Kind::array) ? count : is(Kind::matrix) ? columns : rows;
+  return is_aggregate() ? count : is(Kind::matrix) ? columns : rows;
 }
 
 const Type* Type::part(uint32_t index) const {
   if (is(Kind::structure)) return members[index].type;
-  return is(Kind::array) ? element : numeric(scalar, is(Kind::matrix) ? rows : 1);
+  return is_aggregate() ? element : numeric(scalar, is(Kind::matrix) ? rows : 1);
 }
 
 std::string spell(const Type* type) {
@@ -118,6 +119,9 @@ std::string spell(const Type* type) {
     case Kind::structure:
       if (type->result == Result::none) return std::string(type->name);
       return fmt::format("{}<{}>", type->name, spell(type->part(0)));
+    case Kind::buffer:
+      if (type->runtime_sized) return "buffer";
+      return fmt::format("buffer<{}>", type->count != 0 ? std::to_string(type->size) : "override");
     case Kind::pointer:
       return fmt::format("ptr<{}, {}, {}>", spell(type->space), spell(type->element),
                          spell(type->access));
@@ -169,6 +173,13 @@ const Type* Types::override_array(const Type* element, uint32_t count_expr, uint
   type.override_count = count_expr;
   type.host_shareable = false;
   return intern({code(Kind::array), element->id, 0, identity}, type);
+}
+
+const Type* Types::buffer(const Type* cells) {
+  Type type = *cells;
+  type.kind = Kind::buffer;
+  type.constructible = false;
+  return intern({code(Kind::buffer), cells->id}, type);
 }
 
 const Type* Types::pointer(Space space, const Type* element, Access access) {

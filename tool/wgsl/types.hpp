@@ -52,6 +52,7 @@ enum class Kind : uint8_t {
   atomic,
   array,
   structure,
+  buffer,  // opaque to the program, and to the emitter an array of cells
   pointer,
   sampler,
   texture
@@ -93,7 +94,7 @@ struct Type {
   uint32_t override_count = 0;  // else the override-expression that does, if any
   uint32_t longest_array = 0;   // the largest count anywhere within
   uint64_t size = 0;
-  const Type* element = nullptr;  // array, atomic, pointer
+  const Type* element = nullptr;  // array, atomic, buffer, pointer
   const TextureKind* texture = nullptr;
   const TexelFormat* format = nullptr;
   std::span<const Member> members;
@@ -103,18 +104,22 @@ struct Type {
   bool is(Kind k) const { return kind == k; }
   bool is_numeric() const { return kind >= Kind::scalar && kind <= Kind::matrix; }
   bool is_scalar_or_vector() const { return kind == Kind::scalar || kind == Kind::vector; }
-  bool is_aggregate() const { return kind == Kind::array || kind == Kind::structure; }
+  bool is_aggregate() const { return kind >= Kind::array && kind <= Kind::buffer; }
   bool is_plain() const { return kind >= Kind::scalar && kind <= Kind::structure; }
   bool is_handle() const { return kind >= Kind::sampler; }
   bool is_abstract() const { return wgsl::is_abstract(scalar); }
   bool is_integer_scalar() const { return kind == Kind::scalar && is_integer(scalar); }
   uint32_t components() const { return uint32_t{rows} * columns; }
-  uint32_t stride() const;  // of an array's elements or a matrix's columns
+  uint32_t stride() const;  // of its elements, columns or components
 
   // The components, columns, elements or members of a composite. No count for an array whose
   // size is not known yet.
   uint32_t part_count() const;
   const Type* part(uint32_t index) const;
+
+  // Where the runtime-sized array starts that it is or ends with, and that array.
+  uint32_t tail_offset() const { return is(Kind::structure) ? members.back().offset : 0; }
+  const Type* tail() const { return is(Kind::structure) ? members.back().type : this; }
 };
 
 constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
@@ -138,6 +143,8 @@ class Types {
   const Type* array(const Type* element, uint32_t count);
   // Arrays sized by an override-expression are the same type if their `identity` is.
   const Type* override_array(const Type* element, uint32_t count_expr, uint32_t identity);
+  // `cells` is an array, whose count is in bytes if an override gives it.
+  const Type* buffer(const Type* cells);
   const Type* pointer(Space space, const Type* element, Access access);
   const Type* sampler(bool comparison);
   const Type* texture(const TextureKind& kind, Scalar sampled, const TexelFormat* format,

@@ -25,8 +25,13 @@ struct Compiled {
   Diagnostics diagnostics;  // warnings and notices
 };
 
+struct Declared {
+  std::string name;
+  uint32_t subgroup_size = 0;  // that the pipeline must have; 0 for any
+};
+
 // A cheap scan, in source order, that takes any text and never throws.
-std::vector<std::string> compute_entry_points(const Source& source);
+std::vector<Declared> compute_entry_points(const Source& source);
 
 // Throws Error for a program that WGSL forbids. Thread-safe.
 Compiled compile(const Source& source, const Options& options);
