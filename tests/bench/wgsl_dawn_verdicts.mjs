@@ -1,23 +1,40 @@
-// Dawn's verdict on each WGSL file named on stdin, in the form that `wgsl_bench verdicts` prints.
-//   node wgsl_dawn_verdicts.mjs FOLDER_OF_THE_WEBGPU_PACKAGE < PATHS
+// What `wgsl_bench` prints for the WGSL files named on stdin, but from Dawn.
+//   node wgsl_dawn_verdicts.mjs FOLDER_OF_THE_WEBGPU_PACKAGE [time] < PATHS
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 
-const { create } = await import(resolve(process.argv[2], "index.js"));
+const [, , webgpu, mode] = process.argv;
+const { create } = await import(resolve(webgpu, "index.js"));
 const gpu = create(["backend=null"]);
 const adapter = await gpu.requestAdapter();
 const device = await adapter.requestDevice({ requiredFeatures: [...adapter.features] });
-const times = [];
-for (const path of readFileSync(0, "utf8").split("\n").filter(Boolean)) {
-  const code = readFileSync(path, "utf8");
+const paths = readFileSync(0, "utf8").split("\n").filter(Boolean);
+
+// Dawn remembers the texts that it has seen, so each run gets its own.
+let serial = 0;
+function fastest(text) {
+  const times = Array.from({ length: 5 }, () => {
+    const code = `${text}\n// ${serial++}`;
+    const start = performance.now();
+    device.createShaderModule({ code });
+    return performance.now() - start;
+  });
+  return Math.min(...times);
+}
+
+async function verdict(code) {
   device.pushErrorScope("validation");
-  const start = performance.now();
   device.createShaderModule({ code });
-  times.push(performance.now() - start);
   const error = await device.popErrorScope();
   const message = error?.message.split("\n").find((line) => line.includes("error:"));
-  console.log(`${path}\t${error ? "refused" : "valid"}\t${message ?? ""}`);
+  return `${error ? "refused" : "valid"}\t${message ?? ""}`;
 }
-times.sort((a, b) => a - b);
-console.error(`median ${times[times.length >> 1].toFixed(3)} ms`);
+
+if (mode === "time") {
+  const times = paths.map((path) => fastest(readFileSync(path, "utf8"))).sort((a, b) => a - b);
+  console.log(`parse and check: ${times[times.length >> 1].toFixed(3)} ms`);
+  console.log(`an empty text: ${fastest("").toFixed(3)} ms`);
+} else {
+  for (const path of paths) console.log(`${path}\t${await verdict(readFileSync(path, "utf8"))}`);
+}
 process.exit(0);

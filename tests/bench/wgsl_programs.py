@@ -32,13 +32,15 @@ FORMS = {
     ],
     "i": [
         *INTEGER_FORMS,
-        *"(-{T});sign({T});<T>(dot4I8Packed({U}, {U}));<T>(i32(pack4xI8Clamp({V} % 400)))".split(";"),
+        *"(-{T});sign({T});<T>(dot4I8Packed({U}, {U}))".split(";"),
+        "<T>(i32(pack4xI8Clamp({V} % 400)))",
         "<T>(unpack4xI8({U})[{U} % 4])",
     ],
     "f": [
         *(f"{name}({{T}} * 0.25)" for name in "ceil floor round trunc sign".split()),
         *"<T>({i} % 100);<T>({b});(-{T});abs({T});min({T}, {T});step({T}, {T})".split(";"),
-        *(f"clamp({e}, <T>(-99), <T>(99))" for e in ("{T} + {T}", "{T} * {T}", "fma({T}, {T}, {T})")),
+        *(f"clamp({e}, <T>(-99), <T>(99))" for e in ("{T} + {T}", "{T} * {T}")),
+        "clamp(fma({T}, {T}, {T}), <T>(-99), <T>(99))",
         "<T>(clamp((mat2x4f({V}, {V}) * mat2x2f({V}.xy, {V}.zw))[{U} % 2][{U} % 4], -99, 99))",
     ],
     "b": [
@@ -89,9 +91,8 @@ class Program:
         word = f"seeds[(base + {self.rng.randrange(64)}) % arrayLength(&seeds)]"
         if self.uniformity:
             word = self.rng.choice(["seeds[0]"] * 8 + ["hash"])
-        return {"u": word, "i": f"i32({word})", "f": f"f32({word} % 99)", "b": f"({word} % 2 == 0)"}[
-            of[0]
-        ]
+        forms = {"u": "{}", "i": "i32({})", "f": "f32({} % 99)", "b": "({} % 2 == 0)"}
+        return forms[of[0]].format(word)
 
     def fill(self, form: str, of: Type, depth: int) -> str:
         shapes = {"T": of, "U": ("u", 1), "B": ("b", 1), "V": (of[0], 4)}
@@ -115,13 +116,14 @@ class Program:
         return (self.rng.choice("uuiifb"), self.rng.choice([1, 1, 2, 3, 4]))
 
     def value(self, form: str, of: Type = ("u", 1)) -> str:
-        return self.fill(form, of, self.rng.randrange(2 if self.uniformity else 4))
+        return self.fill(form, of, self.rng.randrange(2 if self.uniformity else 3))
 
     def simple_statement(self) -> str:
         roll = self.rng.random()
         mutable = [(name, of) for name, of, may_change in self.names if may_change]
         if roll < 0.25:
-            name, of, keyword = self.fresh(), self.any_type(), self.rng.choice(["let", "var", "var"])
+            name, of = self.fresh(), self.any_type()
+            keyword = self.rng.choice(["let", "var", "var"])
             init = "" if keyword == "var" and roll < 0.05 else self.value(" = {T}", of)
             self.names.append((name, of, keyword == "var"))
             return f"{keyword} {name}: {spell(of)}{init};"
@@ -131,14 +133,15 @@ class Program:
             if of[1] > 1 and roll < 0.35:
                 name, of = self.value(f"{name}[{{U}} % {of[1]}]"), (of[0], 1)
             return self.value(f"{name} {op}= {{T}};", of)
-        if roll < 0.7 and self.functions:
+        if roll < 0.6 and self.functions:
             target = self.rng.choice([name for name, of in mutable if of == ("u", 1)])
             callee = self.rng.randrange(self.functions)
             return self.value(f"own.u += f{callee}({{U}}, &{target});")
         if self.uniformity:
             return self.value(self.rng.choice(COLLECTIVES)) if roll < 0.8 else ""
         if roll < 0.78:
-            return self.value(self.rng.choice(["box.pairs[{U} % 3] = own;", "own = box.pairs[{U} % 3];"]))
+            copies = ["box.pairs[{U} % 3] = own;", "own = box.pairs[{U} % 3];"]
+            return self.value(self.rng.choice(copies))
         of = self.any_type()
         return self.value(f"mix_in(dot(vec4u({spell((of[0], 4))}({{V}})), vec4u(1, 3, 5, 7)));", of)
 
@@ -159,7 +162,8 @@ class Program:
             return self.value("if {B} ") + " else ".join(f"{{\n{arm}\n}}" for arm in arms)
         if kind == "switch":
             heads = self.rng.sample(["case 0, 3", "case 1", "default"], 3)
-            cases = (f"{head} {{\n{self.block(depth - 1, [*exits, 'break;'])}\n}}" for head in heads)
+            leaving = [*exits, "break;"]
+            cases = (f"{head} {{\n{self.block(depth - 1, leaving)}\n}}" for head in heads)
             return self.value("switch {U} % 5 ") + f"{{\n{' '.join(cases)}\n}}"
         n = self.fresh()
         body = self.block(depth - 1, [*exits, "break;", "continue;"])
@@ -171,8 +175,8 @@ class Program:
     def text(self) -> str:
         parts = ["enable subgroups;" if self.uniformity else "", HEAD]
         for number in range(self.rng.randint(1, 3)):
-            self.names = [("x", ("u", 1), False), ("(*p)", ("u", 1), True), ("own.u", ("u", 1), True)]
-            body = self.block(3, ["return {U};"], last=False)
+            self.names = [(name, ("u", 1), name != "x") for name in ("x", "(*p)", "own.u")]
+            body = self.block(3 if self.uniformity else 2, ["return {U};"], last=False)
             parts.append(
                 f"fn f{number}(x: u32, p: ptr<function, u32>) -> u32 {{\nvar own: Pair;\n"
                 f"{body}\nreturn {self.value('{U}')};\n}}"
@@ -180,7 +184,7 @@ class Program:
             self.functions += 1
         self.names = [("own.u", ("u", 1), True), ("own.v", ("i", 3), True)]
         calls = "".join(f"own.u ^= f{n}(seeds[{n}], &own.u);\n" for n in range(self.functions))
-        body = "\n".join(self.statement(3, []) for _ in range(2 if self.uniformity else 8))
+        body = "\n".join(self.statement(3, []) for _ in range(2 if self.uniformity else 4))
         parts.append(
             "@compute @workgroup_size(16)\nfn main(@builtin(global_invocation_id) id: vec3u) {\n"
             f"base = id.x * 7;\nvar own: Pair;\n{calls}{body}\n"

@@ -63,7 +63,8 @@ class Inputs {
   std::string bytes_;
 };
 
-void run_entry(Device& device, const wgsl::EntryPoint& entry, const fs::path& folder, uint32_t seed) {
+void run_entry(Device& device, const wgsl::EntryPoint& entry, const fs::path& folder,
+               uint32_t seed) {
   const wgsl::Loaded loaded(entry, Optimization::tuned);
   NamedArguments arguments(loaded.kernel());
   std::vector<std::string> constants;
@@ -81,10 +82,12 @@ void run_entry(Device& device, const wgsl::EntryPoint& entry, const fs::path& fo
     const std::string name = fmt::format("{}.{}.{}", entry.name, binding.set, binding.binding);
     const std::string bytes = inputs.buffer(binding);
     write_file(folder / (name + ".before"), bytes);
-    buffers.emplace_back(folder / (name + ".after"), device.upload(std::as_bytes(std::span(bytes))));
+    buffers.emplace_back(folder / (name + ".after"),
+                         device.upload(std::as_bytes(std::span(bytes))));
     arguments.bind(binding.name, buffers.back().second);
-    bindings.push_back(fmt::format(R"({{"file": "{}", "group": {}, "binding": {}, "scalar": "{}"}})",
-                                   name, binding.set, binding.binding, facts(binding.scalar).name));
+    bindings.push_back(
+        fmt::format(R"({{"file": "{}", "group": {}, "binding": {}, "scalar": "{}"}})", name,
+                    binding.set, binding.binding, facts(binding.scalar).name));
   }
   device.record().dispatch(arguments, Groups{2}).submit();
   for (const auto& [path, buffer] : buffers) {
@@ -92,8 +95,9 @@ void run_entry(Device& device, const wgsl::EntryPoint& entry, const fs::path& fo
     device.read(buffer, std::as_writable_bytes(std::span(bytes)));
     write_file(path, bytes);
   }
-  fmt::print("{{\"entryPoint\": \"{}\", \"groups\": 2, \"constants\": {{{}}}, \"bindings\": [{}]}}\n",
-             entry.name, fmt::join(constants, ", "), fmt::join(bindings, ", "));
+  fmt::print(
+      "{{\"entryPoint\": \"{}\", \"groups\": 2, \"constants\": {{{}}}, \"bindings\": [{}]}}\n",
+      entry.name, fmt::join(constants, ", "), fmt::join(bindings, ", "));
 }
 
 }  // namespace

@@ -25,3 +25,4 @@ endfunction()
 
 shadergen_fuzzer(tuning SOURCES tuning_fuzz.cpp USES shadergen::runtime)
 shadergen_fuzzer(npy SOURCES npy_fuzz.cpp USES shadergen_npy)
+shadergen_fuzzer(wgsl SOURCES wgsl_fuzz.cpp USES shadergen_wgsl_validation)

@@ -72,7 +72,8 @@ std::string change_tokens(std::string text, std::minstd_rand& random) {
 }  // namespace
 }  // namespace shadergen::tool::wgsl
 
-extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t capacity);
+// Weak, since only libFuzzer has it and only libFuzzer calls the mutator below.
+extern "C" [[gnu::weak]] size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t capacity);
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity,
                                           unsigned int seed) {

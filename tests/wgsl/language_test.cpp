@@ -26,7 +26,8 @@ TEST(WgslLanguage, AForbiddenProgramIsRefusedAtTheMarkWithItsMessage) {
         const Diagnostic& fault = error.diagnostics().front();
         EXPECT_EQ(fault.text, refusal.outcome) << refusal.where;
         EXPECT_EQ(fault.where, source.locate(program(refusal.text).text.find(kMark)))
-            << refusal.where << '\n' << error.what();
+            << refusal.where << '\n'
+            << error.what();
       }
     }
   }
@@ -40,22 +41,26 @@ TEST(WgslLanguage, AValidProgramGivesAValidModuleUnderEachOption) {
   }
 }
 
-
 std::string texture_arguments(const Overload& overload, const TextureKind& kind) {
   const auto of = [&](std::string_view scalar) {
     const uint32_t width = kind.coordinates();
     return width == 1 ? fmt::format("{}()", scalar) : fmt::format("vec{}<{}>()", width, scalar);
   };
   const bool has_offset = !kind.is_cube() && kind.coordinates() > 1;
-  const std::map<Role, std::string> special = {
-      {Role::texture, "t"},       {Role::sampler, "s"},
-      {Role::comparison, "c"},    {Role::coord, of("f32")},
-      {Role::texel, of("u32")},   {Role::gradient, of("f32")},
-      {Role::vector, "vec4(1)"},  {Role::layer, kind.arrayed ? "1i" : ""},
-      {Role::offset, has_offset ? of("i32") : ""}};
+  const std::map<Role, std::string> special = {{Role::texture, "t"},
+                                               {Role::sampler, "s"},
+                                               {Role::comparison, "c"},
+                                               {Role::coord, of("f32")},
+                                               {Role::texel, of("u32")},
+                                               {Role::gradient, of("f32")},
+                                               {Role::vector, "vec4(1)"},
+                                               {Role::layer, kind.arrayed ? "1i" : ""},
+                                               {Role::offset, has_offset ? of("i32") : ""}};
   std::string text;
-  for (const Parameter parameter : std::span{overload.signature.parameters}.first(overload.signature.count)) {
-    const std::string argument = special.contains(parameter.role) ? special.at(parameter.role) : "1";
+  for (const Parameter parameter :
+       std::span{overload.signature.parameters}.first(overload.signature.count)) {
+    const std::string argument =
+        special.contains(parameter.role) ? special.at(parameter.role) : "1";
     if (!argument.empty()) text += argument + ",";
   }
   return text;
@@ -67,17 +72,19 @@ TEST(WgslLanguage, EveryTextureBuiltinCompilesForEveryTextureThatItTakes) {
     std::string calls;
     for (const Overload& overload : overloads()) {
       if (!is_texture(overload.fn) || (overload.textures >> i & 1) == 0) continue;
-      calls += fmt::format("{}{}({});\n", overload.fn == Fn::texture_store ? "" : "_ = ",
-                           overload.name, texture_arguments(overload, kind));
+      calls +=
+          fmt::format("{}{}({});\n", overload.fn == Fn::texture_store ? "" : "_ = ", overload.name,
+                      texture_arguments(overload, kind));
     }
     EXPECT_THAT(calls, testing::HasSubstr("textureDimensions"));
     const std::string_view parameters = kind.is(TextureClass::storage)   ? "<rg32float, read_write>"
                                         : kind.is(TextureClass::sampled) ? "<f32>"
                                                                          : "";
-    compile_valid(fmt::format("@group(0) @binding(0) var t: {}{};"
-                              "@group(0) @binding(1) var s: sampler;"
-                              "@group(0) @binding(2) var c: sampler_comparison; MAIN() {{ {} }}",
-                              kind.name, parameters, calls));
+    compile_valid(
+        fmt::format("@group(0) @binding(0) var t: {}{};"
+                    "@group(0) @binding(1) var s: sampler;"
+                    "@group(0) @binding(2) var c: sampler_comparison; MAIN() {{ {} }}",
+                    kind.name, parameters, calls));
   }
 }
 

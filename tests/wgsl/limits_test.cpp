@@ -24,7 +24,8 @@ TEST(WgslLimits, AProgramPastALimitIsRefusedByName) {
       {"const " + std::string(2000, 'a'), "the name is longer than the limit"},
       {"const a = " + std::string(100000, '('), "expressions nest deeper than the limit"},
       {"const a = " + std::string(100000, '-'), "expressions nest deeper than the limit"},
-      {"alias A = " + repeat("array<", 1000) + "i32" + repeat(">", 1000), "nest deeper than the limit"},
+      {"alias A = " + repeat("array<", 1000) + "i32" + repeat(">", 1000),
+       "nest deeper than the limit"},
       {"const a = 1" + repeat("+1", 1000), "the expression is deeper than the limit"},
       {"fn f() " + std::string(100000, '{'), "braces nest deeper than the limit"},
       {"fn f() {" + repeat("if true {{}} else ", 1000), "branches nest deeper than the limit"},
@@ -33,16 +34,19 @@ TEST(WgslLimits, AProgramPastALimitIsRefusedByName) {
       {"var<private> a: array<i32, 65536>;", "more elements than the limit"},
       {"struct S {" + repeat("m{0}: i32,", 20000), "more members than the limit"},
       {"fn f(" + repeat("p{0}: i32,", 256), "more parameters than the limit"},
-      {repeat("@compute @workgroup_size(1) fn f{0}() {{}}", 300), "more entry points than the limit"},
+      {repeat("@compute @workgroup_size(1) fn f{0}() {{}}", 300),
+       "more entry points than the limit"},
       {repeat("@diagnostic(off, a.b{0})", 65), "more attributes than the limit"},
       {"fn f0() {}" + repeat("fn f{0}() {{ f{1}(); f{1}(); }}", 40) + "MAIN() { f40(); }",
        "with its calls inlined"},
-      {"fn g() {" + repeat("_ = 1 + 1 + 1 + 1;", 10000) + "}" + repeat("@fragment fn e{0}() {{ g(); }}", 256),
+      {"fn g() {" + repeat("_ = 1 + 1 + 1 + 1;", 10000) + "}" +
+           repeat("@fragment fn e{0}() {{ g(); }}", 256),
        "checking the entry points takes more than the limit"},
       {"struct S0 { a: i32 }" + repeat("struct S{0} {{ a: S{1}, b: S{1} }}", 28) +
            "@group(0) @binding(0) var<storage> s: S28; MAIN() { let copy = s; }",
        "SPIR-V instructions"},
-      {"fn f() {" + repeat("var v{0} = 1;", 5000) + repeat("if v1 > 0 {{}}", 5000) + "workgroupBarrier(); }",
+      {"fn f() {" + repeat("var v{0} = 1;", 5000) + repeat("if v1 > 0 {{}}", 5000) +
+           "workgroupBarrier(); }",
        "uniformity analysis takes more than the limit"},
   };
   for (const Excess& excess : kExcesses) {

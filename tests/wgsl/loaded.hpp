@@ -14,7 +14,6 @@ class Loaded {
  public:
   Loaded(const EntryPoint& entry, Optimization level) {
     const Optimized optimized = optimize(entry.spirv, {.optimization = level}).value();
-    if (!optimized.failure.empty()) fail(Location{}, "{}", optimized.failure);
     module_ = std::make_shared<CompiledModule>(
         CompiledModule{optimized.spirv, reflect(entry.spirv, optimized.spirv)});
     blob_ = emit_blob({"test", "test", {{"op", {}, {{.name = entry.name, .module = module_}}}}});

@@ -43,7 +43,8 @@ class WgslRun : public DeviceTest {
   // What one workgroup puts out.
   Output run(std::string_view text, const std::function<void(NamedArguments&)>& prepare = {},
              Optimization level = Optimization::tuned) {
-    const Loaded loaded(compile_valid(fmt::format("{}{}", text, kPrelude)).entry_points.at(0), level);
+    const Loaded loaded(compile_valid(fmt::format("{}{}", text, kPrelude)).entry_points.at(0),
+                        level);
     const auto io = device.upload(Output(257));
     NamedArguments arguments(loaded.kernel());
     arguments.bind("io", io.as<std::byte>());
@@ -121,7 +122,8 @@ std::string random_call(const Overload& overload, Scalar scalar, std::mt19937& r
     std::string text;
     for (uint32_t k = 0; k < count; ++k) {
       const auto n = static_cast<int32_t>(random()) >> (random() % 32);
-      text += of == Scalar::f32   ? fmt::format("#f({}),", (static_cast<int>(random() % 160) - 60) / 32.0 + 0.01)
+      text += of == Scalar::f32
+                  ? fmt::format("#f({}),", (static_cast<int>(random() % 160) - 60) / 32.0 + 0.01)
               : of == Scalar::i32 ? fmt::format("#i({}),", n)
               : of == Scalar::u32 ? fmt::format("#u({}),", static_cast<uint32_t>(n))
                                   : fmt::format("#u({}) == 0,", random() % 2);
@@ -144,7 +146,7 @@ std::string random_call(const Overload& overload, Scalar scalar, std::mt19937& r
   }
   const Role result = overload.signature.result.role;
   return fmt::format("{}({}){}", overload.name, text,
-                     result == Role::matrix                        ? "[1]"
+                     result == Role::matrix                          ? "[1]"
                      : result == Role::frexp || result == Role::modf ? ".fract"
                                                                      : "");
 }
@@ -154,10 +156,10 @@ std::string random_call(const Overload& overload, Scalar scalar, std::mt19937& r
 std::string both_ways(const Overload& overload, Scalar scalar, std::mt19937& random) {
   const Parameter result = overload.signature.result;
   const bool real = (result.role == Role::fixed ? result.scalar : scalar) == Scalar::f32;
-  const std::string_view widen = result.role == Role::fixed && result.width == 2 ? ".xyxy"
+  const std::string_view widen = result.role == Role::fixed && result.width == 2    ? ".xyxy"
                                  : result.role == Role::scalar || result.width == 1 ? ""
-                                 : result.width == 4                               ? ".xyzw"
-                                                                                   : ".xyzx";
+                                 : result.width == 4                                ? ".xyzw"
+                                                                                    : ".xyzx";
   for (int attempt = 0; attempt < 500; ++attempt) {
     const std::string call = random_call(overload, scalar, random) + std::string(widen);
     std::string constant = call;
@@ -166,7 +168,8 @@ std::string both_ways(const Overload& overload, Scalar scalar, std::mt19937& ran
     }
     try {
       compile(program(fmt::format("const c = {};", constant)), {});
-      return fmt::format("{0}(vec4({1}))); {0}(vec4({2})));\n", real ? "reals(vec4f" : "words(vec4u", constant,
+      return fmt::format("{0}(vec4({1}))); {0}(vec4({2})));\n",
+                         real ? "reals(vec4f" : "words(vec4u", constant,
                          replace_all(call, "#", ""));
     } catch (const Error&) {
       continue;
@@ -198,7 +201,8 @@ TEST_F(WgslRun, EveryBuiltinGivesOnTheDeviceWhatItGivesAsAConstant) {
         if (out[at] == 0) {
           EXPECT_EQ(out[k + 5], out[k]) << body;
         } else {
-          EXPECT_NEAR(std::bit_cast<float>(out[k + 5]), constant, 1e-3 * (1 + std::abs(constant))) << body;
+          EXPECT_NEAR(std::bit_cast<float>(out[k + 5]), constant, 1e-3 * (1 + std::abs(constant)))
+              << body;
         }
       }
     }

@@ -78,8 +78,9 @@ void Checker::user_call(Expr& expr, const Decl& callee) {
   }
   for (size_t i = 0; i < parameters.size(); ++i) {
     Expr& arg = m_.exprs[m_[expr.args][i]];
-    const Type* wanted = m_.decls[parameters[i]].type;
-    if (!narrows(arg.type, wanted)) convert(arg, wanted);
+    const Decl& parameter = m_.decls[parameters[i]];
+    if (!narrows(arg.type, parameter.type)) convert(arg, parameter.type);
+    if (parameter.viewed_bytes != 0) reach_into(arg, parameter.viewed_bytes, arg.offset);
   }
   expr.type = callee.type;
   expr.phase = Phase::runtime;
@@ -172,11 +173,17 @@ void Checker::buffer_view(Expr& expr) {
               least, viewed->tail()->stride());
     }
   }
+  reach_into(pointer, first + bytes, expr.offset);
+}
+
+// What a function views through a parameter, its callers' buffers must hold.
+void Checker::reach_into(const Expr& pointer, uint64_t bytes, uint32_t offset) {
   const Type* buffer = pointer.type->element;
-  if (first + bytes > (buffer->count != 0 ? buffer->size : limit::kTypeBytes)) {
-    m_.fail(expr.offset, "the view ends at byte {}, past the end of {}", first + bytes,
-            spell(buffer));
+  if (bytes > (buffer->count != 0 ? buffer->size : limit::kTypeBytes)) {
+    m_.fail(offset, "a view ends at byte {}, past the end of {}", bytes, spell(buffer));
   }
+  uint32_t& viewed = m_.decls[pointer.root].viewed_bytes;
+  viewed = std::max(viewed, static_cast<uint32_t>(bytes));
 }
 
 void Checker::check_constant_arguments(const Expr& expr, const Signature& signature) {

@@ -104,6 +104,7 @@ class Checker {
   void builtin_call(Expr& expr, uint32_t first_overload);
   void bitcast(Expr& expr);
   void buffer_view(Expr& expr);
+  void reach_into(const Expr& pointer, uint64_t bytes, uint32_t offset);
   void check_constant_arguments(const Expr& expr, const Signature& signature);
   void check_argument_relations(const Expr& expr);
   void construct(Expr& expr);

@@ -231,7 +231,8 @@ Value Evaluator::refract(std::span<const Value> args) {
   if (k < 0) return {type, 0};
   const double along = r(r(ratio * cosine) + r(std::sqrt(k)));
   return generate(type, [&](uint32_t i) {
-    return real(type->scalar, r(ratio * get(args[0], i).real()) - r(along * get(args[1], i).real()));
+    return real(type->scalar,
+                r(ratio * get(args[0], i).real()) - r(along * get(args[1], i).real()));
   });
 }
 

@@ -26,7 +26,7 @@ inline constexpr uint32_t kEntryPoints = 256;
 inline constexpr uint32_t kConstantNumbers = 1U << 22;
 inline constexpr uint32_t kAnalysisSteps = 1U << 24;
 inline constexpr uint32_t kInlinedExpressions = 1U << 19;  // of a compute entry point
-inline constexpr uint32_t kInstructions = 1U << 21;  // over all entry points
+inline constexpr uint32_t kInstructions = 1U << 21;        // over all entry points
 inline constexpr uint32_t kWarnings = 100;
 
 }  // namespace shadergen::tool::wgsl::limit

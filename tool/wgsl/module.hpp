@@ -168,12 +168,12 @@ struct Decl {
   // The checker's.
   const Type* type = nullptr;
   const BuiltinValue* builtin = nullptr;
-  uint32_t at = 0;       // a const's value
-  uint32_t group = 0;    //
-  uint32_t binding = 0;  // for an override, its id
-  uint32_t discard = 0;  // the offset of a function's `discard`
-  uint32_t inlined =
-      0;  // a function's expressions with those of its calls, up to just past the limit
+  uint32_t at = 0;            // a const's value
+  uint32_t group = 0;         //
+  uint32_t binding = 0;       // for an override, its id
+  uint32_t discard = 0;       // the offset of a function's `discard`
+  uint32_t inlined = 0;       // a function's expressions, with those of its calls
+  uint32_t viewed_bytes = 0;  // of the buffer that a parameter points to
   Space space = Space::none;
   Access access = Access::none;
   Stage stage = Stage::none;
