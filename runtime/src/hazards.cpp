@@ -109,8 +109,9 @@ void Hazards::choose_layouts(std::span<Use> uses, Stage stage) {
   }
 }
 
-void Hazards::before(std::span<Use> uses, Stage stage) {
-  bool needed = false;
+void Hazards::before(std::span<Use> uses, Stage stage, bool anything) {
+  bool needed = (anything && busy_epoch_ == epoch_) ||
+                anything_epoch_ >= (stage == Stage::other ? wide_epoch_ : epoch_);
   bool images = false;
   for (Use& use : uses) {
     use.entry = entry_for(*use.resource);
@@ -130,7 +131,8 @@ void Hazards::before(std::span<Use> uses, Stage stage) {
     (use.writes ? entry.writes : entry.reads).add(use.begin, use.end);
     if (use.writes) entry.written_in = epoch_;
   }
-  busy_ = true;
+  busy_epoch_ = epoch_;
+  if (anything) anything_epoch_ = epoch_;
   other_stage_ |= stage == Stage::other;
 }
 
@@ -149,15 +151,7 @@ void Hazards::barrier(bool wide, VkPipelineStageFlags also) {
   transitions_.clear();
   ++epoch_;
   other_stage_ = false;
-  if (!wide) return;
-  wide_epoch_ = epoch_;
-  busy_ = false;
-}
-
-void Hazards::settle() {
-  if (!busy_) return;
-  barrier(true);
-  ++barrier_count_;
+  if (wide) wide_epoch_ = epoch_;
 }
 
 void Hazards::hand_over() {

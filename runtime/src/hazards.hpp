@@ -55,10 +55,9 @@ class Hazards {
   Hazards(const Api& vk, VkCommandBuffer commands);
 
   // Records what must come before a command with these uses, and keeps their resources alive.
-  void before(std::span<Use> uses, Stage stage);
+  // With `anything`, it may also read or write any other buffer.
+  void before(std::span<Use> uses, Stage stage, bool anything = false);
   void keep(const ResourceState& resource) { entry_for(resource); }
-  // A wide barrier, unless nothing has happened since the last one.
-  void settle();
   // A wide barrier that returns images to their home layouts, for the application's own commands.
   void hand_over();
   // Gives a new image its first layout.
@@ -101,9 +100,10 @@ class Hazards {
   std::vector<std::shared_ptr<const ResourceState>> aliases_;
   std::vector<VkImageMemoryBarrier> transitions_;
   std::uint32_t epoch_ = 0;
-  std::uint32_t wide_epoch_ = 0;  // the last to start with a wide barrier
-  bool busy_ = false;             // since the last wide barrier
-  bool other_stage_ = false;      // in this epoch
+  std::uint32_t wide_epoch_ = 0;      // the last to start with a wide barrier
+  std::uint32_t busy_epoch_ = 0;      // the last with a command
+  std::uint32_t anything_epoch_ = 0;  // the last with a command that may touch anything
+  bool other_stage_ = false;          // in this epoch
   std::size_t barrier_count_ = 0;
 };
 

@@ -124,8 +124,8 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
         {&buffer, range.offset_bytes(), range.offset_bytes() + sizeof(groups), false});
   }
 
-  if (pipeline.follows_addresses) hazards.settle();
-  hazards.before(descriptors_.uses, grid.indirect != nullptr ? Stage::other : Stage::compute);
+  hazards.before(descriptors_.uses, grid.indirect != nullptr ? Stage::other : Stage::compute,
+                 pipeline.follows_addresses);
   if (bound_ != &pipeline) {
     vk.CmdBindPipeline(handle(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
     bound_ = &pipeline;
@@ -139,7 +139,6 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
   } else {
     vk.CmdDispatch(handle(), groups[0], groups[1], groups[2]);
   }
-  if (pipeline.follows_addresses) hazards.settle();
 }
 
 Timestamp Recording::timestamp() {
