@@ -57,10 +57,10 @@ std::vector<uint32_t> Emitter::run() {
   for (const DeclId id : entry_.uses) {
     const Decl& decl = m_.decls[id];
     if (decl.kind != DeclKind::variable) continue;
-    using Memory = spv::MemorySemanticsMask;
+    using enum spv::MemorySemanticsMask;
     const bool buffer = decl.space == Space::storage;
     if ((buffer ? decl.access : decl.type->access) == Access::read_write &&
-        (fenced_memory_ & word(buffer ? Memory::UniformMemory : Memory::ImageMemory)) != 0) {
+        (fenced_memory_ & word(buffer ? UniformMemory : ImageMemory)) != 0) {
       out_.decorate(places_[id].variable, spv::Decoration::Coherent);
     }
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "wgsl/builtins.hpp"
 #include "wgsl/limits.hpp"
@@ -348,8 +349,11 @@ class Uniformity {
   Summary summarise() {
     Summary summary;
     graph_.forget();
-    std::ranges::stable_sort(requirements_, std::greater{},
-                             [](const Requirement& r) { return r.builtin->severity; });
+    // The gravest first, since a search passes over what earlier ones saw.
+    std::ranges::sort(requirements_, {}, [](const Requirement& r) {
+      return std::tuple(-static_cast<int>(r.builtin->severity), r.call->offset, r.node,
+                        r.builtin->offset);
+    });
     for (const Requirement& requirement : requirements_) {
       bool reported = false;
       for (const Graph::Reached& reached : graph_.search(requirement.node)) {
