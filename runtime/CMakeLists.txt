@@ -5,9 +5,10 @@ target_include_directories(shadergen_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(shadergen_headers INTERFACE cxx_std_20)
 
-# Only Vulkan's headers are needed here: the loader is opened at run time.
-find_path(SHADERGEN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK
-          PATH_SUFFIXES include REQUIRED)
+shadergen_find_vulkan_headers()
+if(NOT SHADERGEN_VULKAN_INCLUDE_DIR)
+  return()
+endif()
 find_package(Threads REQUIRED)
 
 add_library(shadergen_runtime STATIC

@@ -27,6 +27,16 @@ function(shadergen_test name)
   add_test(NAME ${name}_test COMMAND ${name}_test --gtest_brief=1)
 endfunction()
 
+find_package(Python3 3.10 REQUIRED)
+
+# shadergen_program_test(<module>) declares a test in Python, which runs whole programs.
+function(shadergen_program_test name)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
+               SHADERGEN_BUILD_DIR=${PROJECT_BINARY_DIR} "SHADERGEN_PREFIX_PATH=${CMAKE_PREFIX_PATH}")
+endfunction()
+
 add_subdirectory(base)
 add_subdirectory(reflect)
 add_subdirectory(emit)
@@ -43,3 +53,6 @@ add_subdirectory(wgsl)
 add_subdirectory(fuzz)
 add_subdirectory(ops)
 add_subdirectory(tune)
+add_subdirectory(cli)
+add_subdirectory(oracle)
+add_subdirectory(consumer)

@@ -15,5 +15,3 @@ add_subdirectory(compiler)
 add_subdirectory(workbench)
 add_subdirectory(tune)
 add_subdirectory(cli)
-
-include(cmake/shadergen_add_kernels.cmake)

@@ -43,17 +43,5 @@ TEST(DefaultPasses, InlineEveryCall) {
   EXPECT_EQ(count_after_default_passes(spv::Op::OpFunction, "y[0] = twice(y[1]);"), 1);
 }
 
-TEST(Optimize, KeepsAValidModuleOnWhichThePassesFail) {
-  Words module =
-      compile_glsl("#version 450\nshared int n; int f() { return n; } void main() { n = f(); }", {},
-                   {})
-          .spirv;
-  // No id is left for inlining.
-  module[kIdBoundWord] = 0x3FFFFF;
-  const Optimized result = optimize(module, {}).value();
-  EXPECT_EQ(result.spirv, module);
-  EXPECT_THAT(result.failure, testing::HasSubstr("ID overflow"));
-}
-
 }  // namespace
 }  // namespace shadergen::tool

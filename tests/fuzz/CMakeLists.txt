@@ -26,3 +26,7 @@ endfunction()
 shadergen_fuzzer(tuning SOURCES tuning_fuzz.cpp USES shadergen::runtime)
 shadergen_fuzzer(npy SOURCES npy_fuzz.cpp USES shadergen_npy)
 shadergen_fuzzer(wgsl SOURCES wgsl_fuzz.cpp USES shadergen_wgsl_validation)
+shadergen_fuzzer(template SOURCES template_fuzz.cpp USES shadergen_dialect)
+shadergen_fuzzer(spec SOURCES spec_fuzz.cpp USES shadergen_spec)
+shadergen_fuzzer(cache SOURCES cache_fuzz.cpp USES shadergen_cache shadergen_test_support
+                 SEEDS ${CMAKE_CURRENT_SOURCE_DIR}/seeds/spec)

@@ -11,14 +11,18 @@ Location Source::locate(size_t offset) const {
   return locate(offset, static_cast<uint32_t>(std::ranges::count(before, '\n') + 1));
 }
 
-Location Source::locate(size_t offset, uint32_t line) const {
+Location Source::locate(size_t offset, uint32_t line, uint32_t column) const {
+  constexpr size_t kLongestLine = 1000;
   const std::string_view all = text;
   const std::string_view before = all.substr(0, offset);
-  const size_t start = before.rfind('\n') + 1;  // npos + 1 is 0
+  const size_t start = column == 0 ? before.rfind('\n') + 1  // npos + 1 is 0
+                                   : before.size() - std::min<size_t>(column - 1, before.size());
+  const std::string_view rest = all.substr(start, kLongestLine + 1);
+  const std::string_view shown = rest.substr(0, rest.find('\n'));
   return {.file = path,
           .line = line,
           .column = static_cast<uint32_t>(before.size() - start + 1),
-          .line_text = std::string(all.substr(start, all.find('\n', start) - start))};
+          .line_text = std::string(shown.size() > kLongestLine ? "" : shown)};
 }
 
 size_t Source::offset_of_line(uint32_t line) const {

@@ -11,8 +11,8 @@ namespace shadergen::tool {
 struct Location {
   std::string file;
   uint32_t line = 0;
-  uint32_t column = 0;  // in bytes
-  std::string line_text;
+  uint32_t column = 0;    // in bytes
+  std::string line_text;  // empty for a very long line, as in a generated file
 
   friend bool operator==(const Location&, const Location&) = default;
 };
@@ -23,8 +23,8 @@ struct Source {
   std::string text;
 
   Location locate(size_t offset) const;
-  // For a caller that knows the line, and so need not have the lines counted.
-  Location locate(size_t offset, uint32_t line) const;
+  // For a caller that knows the line, and perhaps the column, and so need not have them counted.
+  Location locate(size_t offset, uint32_t line, uint32_t column = 0) const;
   // Where `line` starts, or the size of the text if there is no such line.
   size_t offset_of_line(uint32_t line) const;
 };

@@ -14,14 +14,10 @@ struct Subcommand {
 };
 
 constexpr std::array kSubcommands{
-    Subcommand{"build", declare_build},
-    Subcommand{"list", declare_list},
-    Subcommand{"expand", declare_expand},
-    Subcommand{"inspect", declare_inspect},
-    Subcommand{"run", declare_run},
-    Subcommand{"tune", declare_tune},
-    Subcommand{"devices", declare_devices},
-    Subcommand{"executorch", declare_executorch},
+    Subcommand{"build", declare_build},     Subcommand{"list", declare_list},
+    Subcommand{"expand", declare_expand},   Subcommand{"inspect", declare_inspect},
+    Subcommand{"run", declare_run},         Subcommand{"tune", declare_tune},
+    Subcommand{"devices", declare_devices}, Subcommand{"executorch", declare_executorch},
 };
 
 int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::span<char*> words) {
@@ -76,12 +72,15 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   using namespace shadergen;
   // Past a file size limit, a write then fails with a message instead of killing the process.
   std::signal(SIGXFSZ, SIG_IGN);
+  // An exception could not get out of mimalloc or the shader toolchain.
+  std::set_new_handler([] {
+    std::fputs("shadergen: error: out of memory\n", stderr);
+    std::_Exit(cli::kFault);
+  });
   try {
     return cli::run_command_line(argc, argv);
   } catch (const tool::Error& error) {
     cli::show(error.diagnostics());
-  } catch (const std::bad_alloc&) {
-    cli::show({{.text = "out of memory"}});
   } catch (const std::exception& error) {
     cli::show({{.text = error.what()}});
   }

@@ -15,6 +15,13 @@ function(shadergen_add_kernels target)
     message(FATAL_ERROR "shadergen_add_kernels(${target}) needs SPECS; "
                         "it does not know: '${arg_UNPARSED_ARGUMENTS}'")
   endif()
+  if(NOT TARGET shadergen::shadergen)
+    message(FATAL_ERROR "There is no shadergen for this machine: set SHADERGEN_EXECUTABLE")
+  endif()
+  if(NOT arg_NO_RUNTIME AND NOT SHADERGEN_VULKAN_INCLUDE_DIR)
+    message(FATAL_ERROR "shadergen::runtime needs Vulkan's headers: install libvulkan-dev or the "
+                        "Vulkan SDK, set SHADERGEN_VULKAN_INCLUDE_DIR, or pass NO_RUNTIME")
+  endif()
   if(NOT arg_NAME)
     set(arg_NAME ${target})
   endif()

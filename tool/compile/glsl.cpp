@@ -7,6 +7,7 @@
 #include <shaderc/shaderc.hpp>
 
 #include "base/text.hpp"
+#include "compile/overlong.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -23,8 +24,8 @@ std::optional<size_t> whole_number(std::string_view text) {
 
 class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
  public:
-  IncludeBridge(const Includer& includer, std::exception_ptr& failure)
-      : includer_(includer), failure_(failure) {}
+  IncludeBridge(const Includer& includer, std::exception_ptr& failure, Diagnostics& refusals)
+      : includer_(includer), failure_(failure), refusals_(refusals) {}
 
   shaderc_include_result* GetInclude(const char* name, shaderc_include_type type, const char* from,
                                      size_t /*depth*/) override {
@@ -35,6 +36,10 @@ class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
       if (failure_) return &result;
       const std::string_view text =
           includer_({unit_number(from).value_or(0), name, type == shaderc_include_type_relative});
+      if (auto refusal = overlong_expression(text, results_.size())) {
+        refusals_.push_back(*std::move(refusal));
+        return &result;
+      }
       unit = unit_name(results_.size());
       result = {unit.data(), unit.size(), text.data(), text.size(), nullptr};
     } catch (...) {
@@ -48,6 +53,7 @@ class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
  private:
   const Includer& includer_;
   std::exception_ptr& failure_;
+  Diagnostics& refusals_;
   std::deque<std::pair<std::string, shaderc_include_result>> results_;
 };
 
@@ -63,6 +69,8 @@ Diagnostics parse_messages(std::string_view log) {
     if (number) file = file.substr(0, file.rfind(':'));
     std::string_view text = trim(line.substr(line.find(": ", at + 2) + 2));
     if (text.starts_with("'' : ")) text = trim(text.substr(5));
+    // That is how the parser says that its stack is full.
+    if (text == "memory exhausted") text = "this nests deeper than the compiler's limit of 10000";
     const bool follows_from_earlier =
         text.starts_with("compilation terminated") || text.starts_with("missing #endif");
     if (follows_from_earlier && !diagnostics.empty()) continue;
@@ -91,6 +99,7 @@ std::optional<size_t> unit_number(std::string_view name) {
 
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer) {
+  if (auto refusal = overlong_expression(text, 0)) return {.diagnostics = {*std::move(refusal)}};
   // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
   static const auto* const compiler = new shaderc::Compiler;
   shaderc::CompileOptions settings;
@@ -99,10 +108,12 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   if (options.debug) settings.SetGenerateDebugInfo();
   if (options.warnings_are_errors) settings.SetWarningsAsErrors();
   std::exception_ptr failure;
-  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
+  Diagnostics refusals;
+  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure, refusals));
   const shaderc::SpvCompilationResult result = compiler->CompileGlslToSpv(
       text.data(), text.size(), shaderc_compute_shader, unit_name(0).c_str(), settings);
   if (failure) std::rethrow_exception(failure);
+  if (!refusals.empty()) return {.diagnostics = std::move(refusals)};
 
   GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
   if (result.GetCompilationStatus() == shaderc_compilation_status_success) {

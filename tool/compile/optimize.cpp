@@ -8,6 +8,10 @@
 namespace shadergen::tool {
 namespace {
 
+constexpr uint32_t kMaxNewIds = 300'000;
+
+struct OutOfIds : std::exception {};
+
 spv_target_env environment_for(const CompileOptions& options) {
   spv_target_env env{};
   spvParseTargetEnv(fmt::format("vulkan1.{}", options.vulkan_minor).c_str(), &env);
@@ -69,6 +73,8 @@ Optimized run_passes(const Words& module, const CompileOptions& options) {
   optimizer.SetMessageConsumer(
       [&](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
         if (level <= SPV_MSG_ERROR) complaint = text;
+        // Out of ids, the unroller goes on for ever, and the optimiser has no other way to stop.
+        if (complaint.starts_with("ID overflow")) throw OutOfIds();
       });
   if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
   if (options.optimization == Optimization::tuned) register_tuned_passes(optimizer, module);
@@ -77,10 +83,17 @@ Optimized run_passes(const Words& module, const CompileOptions& options) {
   spvtools::OptimizerOptions settings;
   // It is the result that is validated: that is what ships, and it is smaller.
   settings.set_run_validator(false);
+  settings.set_max_id_bound(module[kIdBoundWord] + kMaxNewIds);
   Optimized result;
-  if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings)) {
-    result.failure = complaint;
-  } else if (const auto invalid = validate(result.spirv, options)) {
+  try {
+    if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings)) {
+      return {.failure = complaint};
+    }
+  } catch (const OutOfIds&) {
+    return {.failure =
+                fmt::format("unrolling and inlining pass the limit of {} new values", kMaxNewIds)};
+  }
+  if (const auto invalid = validate(result.spirv, options)) {
     result.failure = "its result is invalid: " + invalid->text;
   }
   return result;

@@ -16,6 +16,8 @@ using Parsed = std::variant<Block, Diagnostics>;
 
 ExpansionPtr finished(Expansion expansion, const Source& source) {
   expansion.output.path = source.path;
+  expansion.output.text.shrink_to_fit();
+  expansion.origins.shrink_to_fit();
   expansion.hash = hash(expansion.output.text);
   return std::make_shared<const Expansion>(std::move(expansion));
 }

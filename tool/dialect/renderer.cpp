@@ -153,7 +153,7 @@ class Renderer {
   }
 
   void write(std::string_view text, Position from, bool verbatim) {
-    spend_bytes(text.size());
+    spend_bytes(text.size() + sizeof(Expansion::Origin));
     out_->append(text, from, verbatim, inclusion_);
   }
 

@@ -10,6 +10,8 @@ thread_local size_t recursion_depth = 0;
 
 void reset_steps() { steps_left = kMaxSteps; }
 
+size_t steps_spent() { return kMaxSteps - steps_left; }
+
 void spend(size_t steps) {
   if (steps > steps_left) {
     reset_steps();

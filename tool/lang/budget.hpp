@@ -21,6 +21,8 @@ class OutOfSteps : public Error {
 
 // Gives this thread a fresh allowance of steps.
 void reset_steps();
+// Since then.
+size_t steps_spent();
 
 // A step is one operation, one element made or compared, or kBytesPerStep of text made.
 void spend(size_t steps);

@@ -16,6 +16,14 @@ using lang::Bindings;
 using lang::Value;
 
 constexpr size_t kMaxNameBytes = 200;
+// Every variant keeps its parameters, so this bounds memory.
+constexpr size_t kMaxSpecSteps = 20'000'000;
+
+// What the ops of a spec have used up so far.
+struct Totals {
+  size_t combinations = 0;
+  size_t steps = 0;
+};
 
 std::vector<std::string> read_extensions(const YamlNode& owner,
                                          std::vector<std::string> names = {}) {
@@ -30,8 +38,8 @@ std::vector<std::string> read_extensions(const YamlNode& owner,
 
 class OpReader {
  public:
-  OpReader(const YamlEntry& entry, const Bindings& overrides, size_t& combinations)
-      : body_(*entry.value), overrides_(overrides), combinations_(combinations) {
+  OpReader(const YamlEntry& entry, const Bindings& overrides, Totals& totals)
+      : body_(*entry.value), overrides_(overrides), totals_(totals) {
     op_.name = as_text(*entry.key, "an op's name");
     op_.defined_at = entry.key->where();
     check_name(op_.name, op_.defined_at);
@@ -129,8 +137,8 @@ class OpReader {
   void add_variants(const Variant& base, const std::vector<Axis>& axes) {
     size_t count = 1;
     for (const Axis& axis : axes) count = std::min(count * axis.points.size(), kMaxVariants + 1);
-    combinations_ += count;
-    if (combinations_ > kMaxVariants) {
+    totals_.combinations += count;
+    if (totals_.combinations > kMaxVariants) {
       fail(base.defined_at, "the axes multiply to more than the limit of {} variants",
            kMaxVariants);
     }
@@ -150,6 +158,11 @@ class OpReader {
       define(variant.params, "NAME", variant.name);
       define(variant.params, "VARIANT_NAME", base.name);
       const bool kept = derive_and_test(variant);
+      totals_.steps += lang::steps_spent() + 2 * variant.params.size();
+      if (totals_.steps > kMaxSpecSteps) {
+        fail(base.defined_at, "the spec's variants take more than the limit of {} steps in all",
+             kMaxSpecSteps);
+      }
       for (const auto& parameter : variant.params) {
         if (!defines_.empty() && std::ranges::count(set_, parameter.first) == 0)
           set_.push_back(parameter.first);
@@ -186,7 +199,7 @@ class OpReader {
 
   const YamlNode& body_;
   const Bindings& overrides_;
-  size_t& combinations_;  // in the whole spec so far
+  Totals& totals_;
   Op op_;
   Bindings defaults_;
   std::vector<Axis> axes_;
@@ -220,14 +233,14 @@ Definition parse_definition(std::string_view text) {
 
 std::vector<Op> load_spec(const Source& source, const Bindings& overrides) {
   std::vector<Op> ops;
-  size_t combinations = 0;
+  Totals totals;
   for (const YamlPtr& document : parse_yaml(source)) {
     for (const YamlEntry& entry : as_map(*document, "a spec")) {
       // Such a key is a place to keep anchors.
       if (entry.key->text.starts_with('.')) continue;
       lang::reset_steps();
       ops.push_back(lang::located(entry.key->position,
-                                  [&] { return OpReader(entry, overrides, combinations).read(); }));
+                                  [&] { return OpReader(entry, overrides, totals).read(); }));
     }
   }
   return ops;

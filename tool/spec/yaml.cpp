@@ -139,8 +139,10 @@ class TreeBuilder final : public YAML::EventHandler {
 
  private:
   YamlNode node_at(const YAML::Mark& mark, YamlNode::Kind kind) const {
-    return {
-        .kind = kind, .position = position_of(mark), .line = static_cast<uint32_t>(mark.line + 1)};
+    return {.kind = kind,
+            .position = position_of(mark),
+            .line = static_cast<uint32_t>(mark.line + 1),
+            .column = static_cast<uint32_t>(mark.column + 1)};
   }
 
   void open(YamlNode node, YAML::anchor_t anchor) {
@@ -241,7 +243,7 @@ Value YamlNode::value() const {
   return kind == Kind::list ? Value(std::move(list)) : Value(std::move(dict));
 }
 
-Location YamlNode::where() const { return position.source->locate(position.offset, line); }
+Location YamlNode::where() const { return position.source->locate(position.offset, line, column); }
 
 Value plain_scalar(std::string_view text) {
   if (text.empty() || text == "~" || spells(text, "null")) return {};

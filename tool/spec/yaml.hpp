@@ -25,6 +25,7 @@ struct YamlNode {
   Kind kind = Kind::scalar;
   Position position;
   uint32_t line = 0;
+  uint32_t column = 0;
   std::string text;  // a scalar as written
   lang::Value scalar;
   std::vector<YamlPtr> items;

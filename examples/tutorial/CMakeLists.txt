@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.22)
+project(tutorial CXX)
+
+find_package(shadergen REQUIRED)
+shadergen_add_kernels(kernels SPECS shaders)
+
+add_executable(tutorial main.cpp)
+target_link_libraries(tutorial PRIVATE kernels)

@@ -1,0 +1,6 @@
+scale:
+  forall:
+    DTYPE: [float, half]
+
+shift:
+  params: {AMOUNT: 0.5}

@@ -1,0 +1,2 @@
+shadergen_program_test(cli_test)
+shadergen_program_test(limits_test)

@@ -1,0 +1,6 @@
+shadergen_program_test(depfile_test)
+shadergen_program_test(install_test)
+foreach(suite FromSource Packages BuildSystems)
+  shadergen_program_test(adoption_test.${suite})
+  set_tests_properties(adoption_test.${suite} PROPERTIES LABELS adoption)
+endforeach()

@@ -1,0 +1,1 @@
+shadergen_program_test(oracle_test)

@@ -1,0 +1,39 @@
+#include "compile/overlong.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace shadergen::tool {
+
+std::optional<Diagnostic> overlong_expression(std::string_view text, size_t unit) {
+  constexpr size_t kMaxOperators = 10'000;
+  for (const std::string_view statement : split(text, ";")) {
+    if (statement.size() < 2 * kMaxOperators) continue;
+    size_t operators = 0;
+    std::vector<size_t> at_open_brackets{0};
+    for (size_t at = 1; at < statement.size(); ++at) {
+      const char c = statement[at];
+      const std::string_view pair = statement.substr(at, 2);
+      if (pair == "//" || pair == "/*") {
+        at = std::min(statement.find(pair == "//" ? "\n" : "*/", at + 2), statement.size());
+      } else if (c == '(' || c == '[') {
+        at_open_brackets.push_back(operators);
+      } else if (c == ',' || c == ')' || c == ']') {
+        operators = at_open_brackets.back();
+        if (c != ',' && at_open_brackets.size() > 1) at_open_brackets.pop_back();
+      } else if (c != statement[at - 1] &&
+                 std::string_view("+-*/%&|^<>").find(c) != std::string_view::npos &&
+                 ++operators > kMaxOperators) {
+        const auto line = std::count(text.data(), statement.data() + at, '\n') + 1;
+        return Diagnostic{
+            .where = {unit_name(unit), static_cast<uint32_t>(line)},
+            .text = fmt::format("this expression chains more than the limit of {} operators",
+                                kMaxOperators)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace shadergen::tool
