@@ -92,6 +92,13 @@ TEST(WgslInterface, ATrustedKernelHasNoClampsAndNoZeroing) {
               Not(AnyOf(HasSubstr("UMin"), HasSubstr("OpControlBarrier"))));
 }
 
+// CPU devices guard buffers themselves, so this cannot be seen in a run.
+TEST(WgslInterface, AnIndexIntoAnEmptyBufferIsClampedToo) {
+  constexpr std::string_view kText = R"(@group(0) @binding(0) var<storage> a: array<u32>;
+      MAIN(@builtin(local_invocation_index) i: u32) { _ = a[i]; })";
+  EXPECT_THAT(assembly_of(kText), testing::ContainsRegex("OpArrayLength.*UMax.*OpISub.*UMin"));
+}
+
 TEST(WgslInterface, ABufferIsCoherentOnlyWhereABarrierOrdersIt) {
   const std::string buffer = "@group(0) @binding(0) var<storage, read_write> a: u32;";
   EXPECT_THAT(assembly_of(buffer + "MAIN() { a = 1; storageBarrier(); }"), HasSubstr("Coherent"));

@@ -14,17 +14,20 @@ class Loaded {
  public:
   Loaded(const EntryPoint& entry, Optimization level) {
     const Optimized optimized = optimize(entry.spirv, {.optimization = level}).value();
+    optimiser_failure_ = optimized.failure;
     module_ = std::make_shared<CompiledModule>(
         CompiledModule{optimized.spirv, reflect(entry.spirv, optimized.spirv)});
     blob_ = emit_blob({"test", "test", {{"op", {}, {{.name = entry.name, .module = module_}}}}});
   }
 
+  const std::string& optimiser_failure() const { return optimiser_failure_; }
   const Interface& interface() const { return module_->interface; }
   Kernel kernel() const { return reinterpret_cast<const LibraryInfo*>(blob_.data())->kernels[0]; }
 
  private:
   std::shared_ptr<const CompiledModule> module_;
   std::string blob_;
+  std::string optimiser_failure_;
 };
 
 }  // namespace shadergen::tool::wgsl

@@ -45,6 +45,7 @@ class WgslRun : public DeviceTest {
              Optimization level = Optimization::tuned) {
     const Loaded loaded(compile_valid(fmt::format("{}{}", text, kPrelude)).entry_points.at(0),
                         level);
+    EXPECT_EQ(loaded.optimiser_failure(), "");
     const auto io = device.upload(Output(257));
     NamedArguments arguments(loaded.kernel());
     arguments.bind("io", io.as<std::byte>());

@@ -97,9 +97,6 @@ class Deduction {
                          argument->element->runtime_sized);
       case Role::buffer:
         return itself_if(argument->is(Kind::pointer) && argument->element->is(Kind::buffer));
-      case Role::bytes:
-        // An abstract number may be past the largest i32.
-        return numeric(argument->scalar == Scalar::i32 ? Scalar::i32 : Scalar::u32);
       case Role::workgroup:
         if (argument == nullptr) return pointee_->is(Kind::atomic) ? pointee_->element : pointee_;
         return itself_if(argument->space == Space::workgroup &&
@@ -110,6 +107,7 @@ class Deduction {
         return types_.result(Result::modf, shaped_like(shape_, *scalar_));
       case Role::exchange:
         return types_.result(Result::exchange, numeric(*scalar_));
+      case Role::bytes:
       case Role::lane:
       case Role::const_lane:
       case Role::quad_lane:
