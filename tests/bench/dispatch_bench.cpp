@@ -1,6 +1,7 @@
 // The host's time to record and submit a chain of dispatches, each of which reads what the last one
-// wrote: through the runtime, and through Vulkan by hand in three ways.
+// wrote: through the runtime, and through Vulkan by hand in four ways.
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <shadergen/runtime.hpp>
 
@@ -17,7 +18,7 @@ constexpr int kRounds = 9;
 
 using Chain = std::vector<Buffer<uint32_t>>;  // dispatch i reads i % size and writes the next
 
-enum class Way { pushed, fresh_sets, ready_sets };
+enum class Way { pushed, by_template, fresh_sets, ready_sets };
 
 // What is made here is left to the end of the process.
 class ByHand {
@@ -44,6 +45,8 @@ class ByHand {
       if (way_ == Way::pushed) {
         vkCmdPushDescriptorSetKHR(commands_, kPoint, layout_, 0, 2,
                                   writes_for(at, VK_NULL_HANDLE).data());
+      } else if (way_ == Way::by_template) {
+        vkCmdPushDescriptorSetWithTemplateKHR(commands_, template_, layout_, 0, &ranges_[at]);
       } else {
         VkDescriptorSet set = way_ == Way::ready_sets ? sets_[at] : set_for(at);
         vkCmdBindDescriptorSets(commands_, kPoint, layout_, 0, 1, &set, 0, nullptr);
@@ -93,13 +96,22 @@ class ByHand {
     const VkDescriptorSetLayoutBinding bindings[] = {{0, kType, 1, VK_SHADER_STAGE_COMPUTE_BIT},
                                                      {1, kType, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
     const VkFlags flags =
-        way_ == Way::pushed ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR : 0;
+        way_ <= Way::by_template ? VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR : 0;
     set_layout_ =
         make(vkCreateDescriptorSetLayout,
              {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, flags, 2, bindings});
     const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(uint32_t)};
     layout_ = make(vkCreatePipelineLayout, {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr,
                                             0, 1, &set_layout_, 1, &push});
+    if (way_ == Way::by_template) {
+      FUNCTION(vkCreateDescriptorUpdateTemplate);
+      const VkDescriptorUpdateTemplateEntry entries[] = {
+          {0, 0, 1, kType, 0}, {1, 0, 1, kType, sizeof(VkDescriptorBufferInfo)}};
+      template_ = make(
+          vkCreateDescriptorUpdateTemplate,
+          {VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO, nullptr, 0, 2, entries,
+           VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR, set_layout_, kPoint, layout_});
+    }
     const std::span<const uint32_t> code = bench_kernels::step::get().spirv();
     const VkComputePipelineCreateInfo create{
         .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -152,6 +164,7 @@ class ByHand {
   FUNCTION(vkCmdPipelineBarrier);
   FUNCTION(vkCmdPushConstants);
   FUNCTION(vkCmdPushDescriptorSetKHR);
+  FUNCTION(vkCmdPushDescriptorSetWithTemplateKHR);
   FUNCTION(vkEndCommandBuffer);
   FUNCTION(vkQueueSubmit);
   FUNCTION(vkQueueWaitIdle);
@@ -162,6 +175,7 @@ class ByHand {
   std::vector<VkDescriptorSet> sets_;
   VkDescriptorSetLayout set_layout_ = VK_NULL_HANDLE;
   VkPipelineLayout layout_ = VK_NULL_HANDLE;
+  VkDescriptorUpdateTemplate template_ = VK_NULL_HANDLE;
   VkPipeline pipeline_ = VK_NULL_HANDLE;
   VkDescriptorPool set_pool_ = VK_NULL_HANDLE;
   VkCommandPool command_pool_ = VK_NULL_HANDLE;
@@ -198,9 +212,10 @@ void compare(Device& device, size_t buffers) {
   std::vector<Contender> all{
       {"shadergen", [&] { through_runtime(device, chain); }, [&] { device.wait_idle(); }}};
   for (const auto& [way, name] : {std::pair(Way::pushed, "push descriptors"),
+                                  {Way::by_template, "pushed by a template"},
                                   {Way::fresh_sets, "a set for each dispatch"},
                                   {Way::ready_sets, "sets written beforehand"}}) {
-    if (way == Way::pushed && !device.info().has("VK_KHR_push_descriptor")) continue;
+    if (way <= Way::by_template && !device.info().has("VK_KHR_push_descriptor")) continue;
     const auto hand = std::make_shared<ByHand>(device.handles(), chain, way);
     all.push_back({name, [=] { hand->record_and_submit(); }, [=] { hand->finish(); }});
   }
@@ -244,6 +259,8 @@ void time_alone(const Device& owner) {
 }  // namespace shadergen
 
 int main() try {
+  // Otherwise whoever follows a large release of memory pays for the page faults.
+  mallopt(M_TRIM_THRESHOLD, INT32_MAX);
   shadergen::Device device;
   fmt::print("{} dispatches on {}; the median of {} rounds\n", shadergen::kDispatches,
              device.info().driver, shadergen::kRounds);

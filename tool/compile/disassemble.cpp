@@ -14,4 +14,6 @@ std::string disassemble(const Words& module) {
   return text;
 }
 
+std::string opcode_name(uint32_t opcode) { return std::string("Op") + spvOpcodeString(opcode); }
+
 }  // namespace shadergen::tool

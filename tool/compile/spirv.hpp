@@ -22,6 +22,8 @@ struct Optimized {
 std::optional<Optimized> optimize(const Words& module, const CompileOptions& options);
 
 std::string disassemble(const Words& module);
+// "OpLoad" for 61.
+std::string opcode_name(uint32_t opcode);
 
 // Where a line of a file that the module names was written.
 using LineOrigin = std::function<Position(std::string_view file, uint32_t line)>;

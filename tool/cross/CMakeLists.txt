@@ -1,4 +1,7 @@
 foreach(part glsl hlsl msl)
   find_package(spirv_cross_${part} REQUIRED)
 endforeach()
-shadergen_stage(cross SOURCES cross.cpp USES shadergen_emit HIDES spirv-cross-hlsl spirv-cross-msl)
+shadergen_stage(cross
+  SOURCES cross.cpp
+  USES shadergen_emit
+  HIDES shadergen_compile spirv-cross-hlsl spirv-cross-msl)

@@ -5,6 +5,7 @@
 #include <spirv_cross/spirv_msl.hpp>
 
 #include "base/parallel.hpp"
+#include "compile/spirv.hpp"
 #include "emit/kernel_faults.hpp"
 
 namespace shadergen::tool {
@@ -130,9 +131,13 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
   }
   try {
     Crossed crossed = language == CrossLanguage::msl ? to_msl(module) : to_hlsl(module);
-    if (const size_t at = crossed.text.find("// unimplemented "); at != std::string::npos) {
-      crossed.failure =
-          "SPIRV-Cross has an" + crossed.text.substr(at + 2, crossed.text.find('\n', at) - at - 2);
+    // It leaves a comment in place of an instruction that it does not know.
+    constexpr std::string_view kGap = "// unimplemented ";
+    if (const size_t at = crossed.text.find(kGap); at != std::string::npos) {
+      const size_t start = at + kGap.size();
+      std::string what = crossed.text.substr(start, crossed.text.find('\n', start) - start);
+      if (what.starts_with("op ")) what = opcode_name(std::stoul(what.substr(3)));
+      crossed.failure = "the linked SPIRV-Cross lacks " + what;
     }
     return crossed;
   } catch (const spirv_cross::CompilerError& error) {
