@@ -23,7 +23,7 @@
   X(BindBufferMemory) X(BindImageMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) \
   X(CmdCopyBuffer) X(CmdCopyBufferToImage) X(CmdCopyImageToBuffer) X(CmdDispatch) \
   X(CmdDispatchIndirect) X(CmdFillBuffer) X(CmdPipelineBarrier) X(CmdPushConstants) \
-  X(CmdPushDescriptorSetKHR) X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBuffer) \
+  X(CmdPushDescriptorSetWithTemplateKHR) X(CmdResetQueryPool) X(CmdWriteTimestamp) X(CreateBuffer) \
   X(CreateBufferView) X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool) \
   X(CreateDescriptorSetLayout) X(CreateFence) X(CreateImage) X(CreateImageView) \
   X(CreatePipelineCache) X(CreatePipelineLayout) X(CreateQueryPool) X(CreateSampler) \
@@ -34,7 +34,8 @@
   X(EndCommandBuffer) X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) \
   X(GetDeviceQueue) X(GetFenceStatus) X(GetImageMemoryRequirements) X(GetPipelineCacheData) \
   X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetFences) \
-  X(UpdateDescriptorSets) X(WaitForFences)
+  X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) \
+  X(UpdateDescriptorSetWithTemplate) X(WaitForFences)
 // clang-format on
 
 namespace shadergen::detail {

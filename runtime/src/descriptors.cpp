@@ -24,32 +24,10 @@ void Descriptors::Site::refuse(Pieces why) const {
 }
 
 Descriptors::Descriptors(const std::shared_ptr<Context>& context)
-    : context_(context), gpu_(context->gpu) {}
+    : context_(context), gpu_(context->gpu), limits_(gpu_.info.limits()) {}
 
-void Descriptors::prepare(const Pipeline& pipeline) {
-  prepared_ = nullptr;
-  buffers_.resize(pipeline.descriptors);
-  images_.resize(pipeline.descriptors);
-  texel_views_.resize(pipeline.descriptors);
-  writes_ = pipeline.writes;
-  std::size_t index = 0;
-  for (VkWriteDescriptorSet& write : writes_) {
-    const auto kind = static_cast<BindingKind>(write.descriptorType);
-    if (kind >= BindingKind::uniform_buffer) {
-      write.pBufferInfo = &buffers_[index];
-    } else if (kind >= BindingKind::uniform_texel_buffer) {
-      write.pTexelBufferView = &texel_views_[index];
-    } else {
-      write.pImageInfo = &images_[index];
-    }
-    index += write.descriptorCount;
-  }
-  prepared_ = &pipeline;
-}
-
-inline const BufferState& Descriptors::checked_buffer(const Site& site, const Resource& resource,
-                                                      VkFlags usage,
-                                                      std::uint64_t alignment) const {
+const BufferState& Descriptors::checked_buffer(const Site& site, const Resource& resource,
+                                               VkFlags usage, std::uint64_t alignment) const {
   if (resource.kind != Resource::Kind::buffer) site.refuse({"was given ", name_of(resource.kind)});
   const auto& buffer = *static_cast<const BufferState*>(resource.object);
   if (buffer.context != context_) site.refuse({"was given a buffer of another device"});
@@ -61,18 +39,16 @@ inline const BufferState& Descriptors::checked_buffer(const Site& site, const Re
   return buffer;
 }
 
-inline VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& resource) {
+VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& resource, Cursor& at) {
   const BindingInfo& binding = site.binding;
-  const VkPhysicalDeviceLimits& limits = gpu_.info.limits();
   const bool uniform = binding.kind == BindingKind::uniform_buffer;
   if (uniform && resource.kind == Resource::Kind::value) return value(site, resource);
   const BufferState& buffer =
       uniform ? checked_buffer(site, resource, VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT,
-                               limits.minUniformBufferOffsetAlignment)
+                               limits_.minUniformBufferOffsetAlignment)
               : checked_buffer(site, resource, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
-                               limits.minStorageBufferOffsetAlignment);
-  if (resource.scalar != binding.scalar && resource.scalar != Scalar::none &&
-      binding.scalar != Scalar::none) {
+                               limits_.minStorageBufferOffsetAlignment);
+  if (!scalars_agree(resource, binding)) {
     site.refuse({"holds ", facts(binding.scalar).name, ", and was given a buffer of ",
                  facts(resource.scalar).name, "; `as<T>()` reinterprets one"});
   }
@@ -80,15 +56,15 @@ inline VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resourc
     site.refuse({"needs ", binding.min_bytes, " bytes, and was given ", resource.size});
   }
   // Vulkan has no empty ranges. One byte holds no element of most arrays, and is nobody's data.
-  if (resource.size == 0) return scratch(1, limits.minStorageBufferOffsetAlignment);
+  if (resource.size == 0) return scratch(1, limits_.minStorageBufferOffsetAlignment);
   const std::uint64_t offset = resource.offset;
   const std::uint64_t size =
       uniform ? std::min(resource.size, align_up(binding.min_bytes, 16)) : resource.size;
-  if (size > limits.maxStorageBufferRange) {
-    site.refuse({"was given ", size, " bytes, and the device allows ", limits.maxStorageBufferRange,
-                 " (maxStorageBufferRange)"});
+  if (size > limits_.maxStorageBufferRange) {
+    site.refuse({"was given ", size, " bytes, and the device allows ",
+                 limits_.maxStorageBufferRange, " (maxStorageBufferRange)"});
   }
-  uses.push_back({&buffer, offset, offset + size, writes(binding.access)});
+  *at.use++ = {&buffer, offset, offset + size, writes(binding.access)};
   return {buffer.handle, offset, size};
 }
 
@@ -97,7 +73,7 @@ VkDescriptorBufferInfo Descriptors::value(const Site& site, const Resource& reso
   if (resource.size < needed)
     site.refuse({"needs ", needed, " bytes, and was given ", resource.size});
   const VkDescriptorBufferInfo range =
-      scratch(align_up(needed, 16), gpu_.info.limits().minUniformBufferOffsetAlignment);
+      scratch(align_up(needed, 16), limits_.minUniformBufferOffsetAlignment);
   std::memcpy(scratch_.back()->memory->mapped() + range.offset, resource.object, needed);
   return range;
 }
@@ -113,14 +89,13 @@ VkDescriptorBufferInfo Descriptors::scratch(std::uint64_t size, std::uint64_t al
   return {scratch_.back()->handle, offset, size};
 }
 
-VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
+VkBufferView Descriptors::texels(const Site& site, const Resource& resource, Cursor& at) {
   const BindingInfo& binding = site.binding;
-  const VkPhysicalDeviceLimits& limits = gpu_.info.limits();
   const bool storage = binding.kind == BindingKind::storage_texel_buffer;
   const BufferState& buffer = checked_buffer(
       site, resource,
       storage ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT : VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT,
-      limits.minTexelBufferOffsetAlignment);
+      limits_.minTexelBufferOffsetAlignment);
   const Format format = resource.format != Format::unknown ? resource.format : binding.format;
   if (format == Format::unknown) site.refuse({"declares no format: give one with `texels`"});
   site.check_format(format);
@@ -130,12 +105,11 @@ VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
     site.refuse({"cannot be ", facts(format).name, " on this device"});
   }
   const std::uint64_t count = resource.size / facts(format).texel_bytes();
-  if (count == 0 || count > limits.maxTexelBufferElements) {
+  if (count == 0 || count > limits_.maxTexelBufferElements) {
     site.refuse({"was given ", count, " texels, and the device allows 1 to ",
-                 limits.maxTexelBufferElements});
+                 limits_.maxTexelBufferElements});
   }
-  uses.push_back(
-      {&buffer, resource.offset, resource.offset + resource.size, writes(binding.access)});
+  *at.use++ = {&buffer, resource.offset, resource.offset + resource.size, writes(binding.access)};
   return buffer.texel_view(format, resource.offset, count * facts(format).texel_bytes());
 }
 
@@ -148,8 +122,7 @@ void Descriptors::Site::check_format(Format format) const {
   }
 }
 
-VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resource,
-                                         std::size_t index) {
+VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resource, Cursor& at) {
   const BindingInfo& binding = site.binding;
   const auto sampler = std::bit_cast<VkSampler>(resource.offset);
   const bool bare_sampler = binding.kind == BindingKind::sampler;
@@ -175,42 +148,35 @@ VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resou
     site.refuse(
         {"has a linear sampler, and the device cannot filter ", facts(state.options.format).name});
   }
-  image_uses_.emplace_back(index, uses.size());
-  uses.push_back({&state, 0, 1, writes(binding.access),
-                  storage ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL});
+  images_.emplace_back(at.descriptor, at.use);
+  *at.use++ = {&state, 0, 1, writes(binding.access),
+               storage ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
   info.imageView = state.view.get();
   return info;
 }
 
-inline void Descriptors::add(const Site& site, const Resource& resource, std::size_t index) {
-  if (resource.kind == Resource::Kind::none) site.refuse({"is not bound"});
-  if (site.binding.kind >= BindingKind::uniform_buffer) {
-    buffers_[index] = block(site, resource);
-  } else if (site.binding.kind >= BindingKind::uniform_texel_buffer) {
-    texel_views_[index] = texels(site, resource);
-  } else {
-    images_[index] = image(site, resource, index);
+Descriptors::Cursor Descriptors::add_all(const Site& site, std::span<const Resource> given,
+                                         Cursor at) {
+  const BindingInfo& binding = site.binding;
+  if (binding.slot >= given.size()) site.refuse({"is not bound"});
+  std::span<const Resource> resources = given.subspan(binding.slot, 1);
+  if (const Resource& list = resources[0]; list.kind == Resource::Kind::list) {
+    resources = {static_cast<const Resource*>(list.object), static_cast<std::size_t>(list.size)};
   }
-}
-
-void Descriptors::gather(const KernelInfo& kernel, const Pipeline& pipeline,
-                         std::span<const Resource> given) {
-  if (prepared_ != &pipeline) prepare(pipeline);
-  uses.clear();
-  image_uses_.clear();
-  std::size_t index = 0;
-  for (const std::uint32_t used : pipeline.written) {
-    const Site site{kernel, kernel.bindings[used]};
-    if (site.binding.slot >= given.size()) site.refuse({"is not bound"});
-    std::span<const Resource> resources = given.subspan(site.binding.slot, 1);
-    if (const Resource& list = resources[0]; list.kind == Resource::Kind::list) {
-      resources = {static_cast<const Resource*>(list.object), static_cast<std::size_t>(list.size)};
+  if (resources.size() != binding.count)
+    site.refuse({"takes a list of ", binding.count, " resources"});
+  for (const Resource& resource : resources) {
+    if (resource.kind == Resource::Kind::none) site.refuse({"is not bound"});
+    if (binding.kind >= BindingKind::uniform_buffer) {
+      at.descriptor->buffer = block(site, resource, at);
+    } else if (binding.kind >= BindingKind::uniform_texel_buffer) {
+      at.descriptor->texels = texels(site, resource, at);
+    } else {
+      at.descriptor->image = image(site, resource, at);
     }
-    if (resources.size() != site.binding.count) {
-      site.refuse({"takes a list of ", site.binding.count, " resources"});
-    }
-    for (const Resource& resource : resources) add(site, resource, index++);
+    ++at.descriptor;
   }
+  return at;
 }
 
 VkDescriptorSet Descriptors::allocate_set(VkDescriptorSetLayout layout, std::uint32_t descriptors) {
@@ -238,23 +204,15 @@ VkDescriptorSet Descriptors::allocate_set(VkDescriptorSetLayout layout, std::uin
   return set;
 }
 
-void Descriptors::bind(VkCommandBuffer commands, const KernelInfo& kernel,
-                       const Pipeline& pipeline) {
-  if (writes_.empty()) return;
-  for (const auto& [index, use] : image_uses_) images_[index].imageLayout = uses[use].layout;
-  const auto count = static_cast<std::uint32_t>(writes_.size());
-  if (pipeline.pushes_descriptors) {
-    gpu_.vk.CmdPushDescriptorSetKHR(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(),
-                                    0, count, writes_.data());
-    return;
-  }
+void Descriptors::bind_sets(VkCommandBuffer commands, const Pipeline& pipeline) {
   sets_.clear();
-  for (const auto& layout : pipeline.set_layouts) {
-    sets_.push_back(allocate_set(layout.get(), pipeline.descriptors));
+  for (std::size_t set = 0; set < pipeline.set_layouts.size(); ++set) {
+    sets_.push_back(allocate_set(pipeline.set_layouts[set].get(), pipeline.descriptors));
+    if (VkDescriptorUpdateTemplate form = pipeline.templates[set].get(); form != VK_NULL_HANDLE) {
+      gpu_.vk.UpdateDescriptorSetWithTemplate(gpu_.device(), sets_.back(), form,
+                                              descriptors_.data());
+    }
   }
-  for (std::size_t i = 0; i < count; ++i)
-    writes_[i].dstSet = sets_[kernel.bindings[pipeline.written[i]].set];
-  gpu_.vk.UpdateDescriptorSets(gpu_.device(), count, writes_.data(), 0, nullptr);
   gpu_.vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
                                 static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
 }

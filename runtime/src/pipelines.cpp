@@ -8,19 +8,41 @@ namespace {
 // The least maxPushDescriptors that a device may have.
 constexpr std::uint32_t kMostPushedDescriptors = 32;
 
+using SetBindings = std::vector<VkDescriptorSetLayoutBinding>;
+
+void add_templates(const Gpu& gpu, const std::vector<SetBindings>& sets, Pipeline& pipeline) {
+  pipeline.templates.resize(sets.size());
+  std::size_t index = 0;
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    std::vector<VkDescriptorUpdateTemplateEntry> entries;
+    for (const VkDescriptorSetLayoutBinding& binding : sets[set]) {
+      entries.push_back({binding.binding, 0, binding.descriptorCount, binding.descriptorType,
+                         index * sizeof(Descriptor), sizeof(Descriptor)});
+      index += binding.descriptorCount;
+    }
+    if (entries.empty()) continue;
+    pipeline.templates[set] =
+        gpu.make(gpu.vk.CreateDescriptorUpdateTemplate, gpu.vk.DestroyDescriptorUpdateTemplate,
+                 {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+                  .descriptorUpdateEntryCount = static_cast<std::uint32_t>(entries.size()),
+                  .pDescriptorUpdateEntries = entries.data(),
+                  .templateType = pipeline.pushes_descriptors
+                                      ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
+                                      : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
+                  .descriptorSetLayout = pipeline.set_layouts[set].get(),
+                  .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
+                  .pipelineLayout = pipeline.layout.get()},
+                 "make a template of descriptors");
+  }
+}
+
 void add_layout(const Gpu& gpu, const KernelInfo& kernel, Pipeline& pipeline) {
-  std::vector<std::vector<VkDescriptorSetLayoutBinding>> sets;
-  for (std::uint32_t i = 0; i < kernel.bindings.size(); ++i) {
-    const BindingInfo& binding = kernel.bindings[i];
+  std::vector<SetBindings> sets;
+  for (const BindingInfo& binding : kernel.bindings) {
     if (binding.access == Access::unused) continue;
     const auto type = static_cast<VkDescriptorType>(binding.kind);
     sets.resize(binding.set + 1);
     sets.back().push_back({binding.binding, type, binding.count, VK_SHADER_STAGE_COMPUTE_BIT});
-    pipeline.writes.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                               .dstBinding = binding.binding,
-                               .descriptorCount = binding.count,
-                               .descriptorType = type});
-    pipeline.written.push_back(i);
     pipeline.descriptors += binding.count;
   }
   pipeline.pushes_descriptors = sets.size() == 1 &&
@@ -52,6 +74,7 @@ void add_layout(const Gpu& gpu, const KernelInfo& kernel, Pipeline& pipeline) {
                               .pushConstantRangeCount = pipeline.push.size != 0 ? 1U : 0U,
                               .pPushConstantRanges = &pipeline.push},
                              "make a pipeline layout");
+  add_templates(gpu, sets, pipeline);
 }
 
 Pipeline make_pipeline(const Gpu& gpu, VkPipelineCache cache, const Specialised& use) {

@@ -9,6 +9,13 @@
 
 namespace shadergen::detail {
 
+// A dispatch gathers an array of these, in the order of its bindings, for the driver's templates.
+union Descriptor {
+  VkDescriptorBufferInfo buffer;
+  VkDescriptorImageInfo image;
+  VkBufferView texels;
+};
+
 // It holds nothing of its kernel's library, which may be unloaded before the device goes.
 struct Pipeline {
   // Whether it is the one for a kernel with these constants.
@@ -32,11 +39,9 @@ struct Pipeline {
   bool pushes_descriptors = false;
   bool follows_addresses = false;  // so nobody can tell what it touches
   std::uint32_t descriptors = 0;
-  // A write for each binding that is used, with no set and no descriptors yet.
-  std::vector<VkWriteDescriptorSet> writes;
-  std::vector<std::uint32_t> written;  // for each write, the index of its BindingInfo
   std::vector<Owned<VkDescriptorSetLayout>> set_layouts;
   Owned<VkPipelineLayout> layout;
+  std::vector<Owned<VkDescriptorUpdateTemplate>> templates;  // by set; null for an empty one
   Owned<VkPipeline> handle;
 };
 

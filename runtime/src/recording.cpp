@@ -27,16 +27,17 @@ CommandBuffer begin_commands(Context& context) {
   return buffer;
 }
 
-std::uint32_t groups_along(std::size_t axis, std::uint64_t count, std::uint32_t per_group,
-                           const KernelInfo& kernel, const VkPhysicalDeviceLimits& limits) {
-  // A count that fits in one workgroup is the usual one along y and z, and needs no division.
-  const std::uint64_t groups = count <= per_group ? 1 : (count - 1) / per_group + 1;
-  if (groups > limits.maxComputeWorkGroupCount[axis]) {
-    fail({kernel.name, " needs ", groups, " workgroups along ",
-          std::string_view("xyz").substr(axis, 1), ", and the device allows ",
-          limits.maxComputeWorkGroupCount[axis], " (maxComputeWorkGroupCount)"});
-  }
-  return static_cast<std::uint32_t>(groups);
+[[noreturn]] void fail_groups(const KernelInfo& kernel, std::size_t axis, std::uint64_t groups,
+                              std::uint32_t limit) {
+  fail({kernel.name, " needs ", groups, " workgroups along ",
+        std::string_view("xyz").substr(axis, 1), ", and the device allows ", limit,
+        " (maxComputeWorkGroupCount)"});
+}
+
+[[noreturn]] void fail_push(const KernelInfo& kernel, std::size_t given) {
+  if (given == 0) fail({kernel.name, ": the push constants are not set"});
+  fail({kernel.name, ": the push constants take ", kernel.push[0].size, " bytes, and were given ",
+        given});
 }
 
 }  // namespace
@@ -72,9 +73,8 @@ const ImageState& Recording::checked(const ImageView& image, VkImageUsageFlags u
   return state;
 }
 
-inline const Pipeline& Recording::pipeline_for(const KernelInfo& kernel,
-                                               std::span<const std::byte> constants) {
-  if (bound_ != nullptr && bound_->serves(kernel, constants)) return *bound_;
+const Pipeline& Recording::pipeline_for(const KernelInfo& kernel, const Call& call) {
+  const std::span<const std::byte> constants(call.constants.data(), call.constants.size());
   std::uint64_t hash = kernel.id[0];
   for (const ConstantInfo& constant : kernel.constants) {
     hash = (hash ^ bits_of(constant, constants)) * 0x9e3779b97f4a7c15U;
@@ -89,55 +89,60 @@ inline const Pipeline& Recording::pipeline_for(const KernelInfo& kernel,
 inline void Recording::push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes) {
   const VkPushConstantRange& range = pipeline.push;
   // Vulkan takes whole words, and a block of narrower members may stop short of one.
-  const std::size_t size = std::min<std::size_t>(range.size, bytes.size() - range.offset);
-  const std::byte* values = &bytes[range.offset];
-  if (!pushed_.empty() && std::memcmp(pushed_.data(), values, size) == 0) return;
-  pushed_.resize(range.size);
-  std::memcpy(pushed_.data(), values, size);
+  if (bytes.size() < range.offset + range.size) [[unlikely]] {
+    padded_push_.assign(bytes.begin(), bytes.end());
+    padded_push_.resize(range.offset + range.size);
+    bytes = padded_push_;
+  }
   vk.CmdPushConstants(handle(), pipeline.layout.get(), range.stageFlags, range.offset, range.size,
-                      pushed_.data());
+                      &bytes[range.offset]);
+}
+
+Use Recording::counts_use(const KernelInfo& kernel, const BufferRange& counts) const {
+  constexpr std::uint64_t kBytes = sizeof(VkDispatchIndirectCommand);
+  const BufferState& buffer = checked(counts, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+  if (counts.size_bytes() < kBytes || counts.offset_bytes() % 4 != 0) {
+    fail({kernel.name, ": indirect counts are 12 bytes that start at a multiple of 4"});
+  }
+  return {&buffer, counts.offset_bytes(), counts.offset_bytes() + kBytes, false};
 }
 
 void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid& grid) {
-  const std::uint64_t counts[] = {grid.count.x, grid.count.y, grid.count.z};
-  if (counts[0] == 0 || counts[1] == 0 || counts[2] == 0) return;
-  const Pipeline& pipeline = pipeline_for(kernel, call.constants);
-  std::uint32_t groups[3];
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    groups[axis] =
-        groups_along(axis, counts[axis], grid.in_threads ? pipeline.workgroup_size[axis] : 1,
-                     kernel, context->gpu.info.limits());
-  }
-  if (pipeline.push.size != 0 && call.push.size() < kernel.push[0].size) {
-    if (call.push.empty()) fail({kernel.name, ": the push constants are not set"});
-    fail({kernel.name, ": the push constants take ", kernel.push[0].size, " bytes, and were given ",
-          call.push.size()});
-  }
-  descriptors_.gather(kernel, pipeline, call.resources);
-  if (grid.indirect != nullptr) {
-    const BufferRange& range = grid.indirect->counts;
-    const BufferState& buffer = checked(range, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
-    if (range.size_bytes() < sizeof(groups) || range.offset_bytes() % 4 != 0) {
-      fail({kernel.name, ": indirect counts are 12 bytes that start at a multiple of 4"});
-    }
-    descriptors_.uses.push_back(
-        {&buffer, range.offset_bytes(), range.offset_bytes() + sizeof(groups), false});
+  if (grid.count.x == 0 || grid.count.y == 0 || grid.count.z == 0) return;
+  const Pipeline& pipeline = bound_ != nullptr && bound_->serves(kernel, call.constants)
+                                 ? *bound_
+                                 : pipeline_for(kernel, call);
+  const auto groups_along = [&](std::size_t axis, std::uint64_t count) {
+    // A count of one is the usual one along y and z, and needs no division.
+    if (grid.in_threads && count > 1) count = (count - 1) / pipeline.workgroup_size[axis] + 1;
+    const std::uint32_t limit = context->gpu.info.limits().maxComputeWorkGroupCount[axis];
+    if (count > limit) fail_groups(kernel, axis, count, limit);
+    return static_cast<std::uint32_t>(count);
+  };
+  const std::uint32_t x = groups_along(0, grid.count.x);
+  const std::uint32_t y = groups_along(1, grid.count.y);
+  const std::uint32_t z = groups_along(2, grid.count.z);
+  if (pipeline.push.size != 0 && call.push.size() < kernel.push[0].size)
+    fail_push(kernel, call.push.size());
+  std::span<Use> uses = descriptors_.gather(kernel, pipeline, call.resources);
+  const Indirect* indirect = grid.indirect;
+  if (indirect != nullptr) {
+    uses = {uses.data(), uses.size() + 1};
+    uses.back() = counts_use(kernel, indirect->counts);
   }
 
-  hazards.before(descriptors_.uses, grid.indirect != nullptr ? Stage::other : Stage::compute,
+  hazards.before(uses, indirect != nullptr ? Stage::other : Stage::compute,
                  pipeline.follows_addresses);
   if (bound_ != &pipeline) {
     vk.CmdBindPipeline(handle(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle.get());
     bound_ = &pipeline;
-    pushed_.clear();
   }
-  descriptors_.bind(handle(), kernel, pipeline);
+  descriptors_.bind(handle(), pipeline);
   if (pipeline.push.size != 0) push_constants(pipeline, call.push);
-  if (grid.indirect != nullptr) {
-    vk.CmdDispatchIndirect(handle(), grid.indirect->counts.handle(),
-                           grid.indirect->counts.offset_bytes());
+  if (indirect != nullptr) {
+    vk.CmdDispatchIndirect(handle(), indirect->counts.handle(), indirect->counts.offset_bytes());
   } else {
-    vk.CmdDispatch(handle(), groups[0], groups[1], groups[2]);
+    vk.CmdDispatch(handle(), x, y, z);
   }
 }
 

@@ -42,13 +42,14 @@ class Recording {
   Hazards hazards;
 
  private:
-  const Pipeline& pipeline_for(const KernelInfo& kernel, std::span<const std::byte> constants);
+  const Pipeline& pipeline_for(const KernelInfo& kernel, const Call& call);
+  Use counts_use(const KernelInfo& kernel, const BufferRange& counts) const;
   void push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes);
 
   Descriptors descriptors_;
   std::array<const Pipeline*, 64> recent_{};  // by a hash, to spare the device's lock
   const Pipeline* bound_ = nullptr;
-  std::vector<std::byte> pushed_;  // for `bound_`
+  std::vector<std::byte> padded_push_;
   std::vector<Owned<VkQueryPool>> query_pools_;
   std::uint32_t timestamps_ = 0;
   bool ended_ = false;

@@ -47,10 +47,10 @@ PFN_vkVoidFunction with_faults(std::string_view name, PFN_vkVoidFunction real) {
   FAILING(vkCreatePipelineLayout) FAILING(vkCreateQueryPool) FAILING(vkCreateSampler)
   FAILING(vkCreateShaderModule) FAILING(vkEndCommandBuffer) FAILING(vkGetQueryPoolResults)
   FAILING(vkMapMemory) FAILING(vkQueueSubmit) FAILING(vkResetCommandPool) FAILING(vkResetFences)
-  FAILING(vkWaitForFences)
+  FAILING(vkWaitForFences) FAILING(vkCreateDescriptorUpdateTemplate)
   // clang-format on
 #undef FAILING
-                                              return real;
+                                                  return real;
 }
 
 class Faults : public DeviceTest {
@@ -95,7 +95,7 @@ TEST_F(Faults, AnyCallMayRunOutOfMemoryAndTheDeviceGoesOn) {
     }
   }
   // Only allocating memory and the two resets have a way round.
-  EXPECT_EQ(refused.size(), 23);
+  EXPECT_EQ(refused.size(), 24);
 }
 
 TEST_F(Faults, AFullHeapIsAnErrorThatPasses) {

@@ -48,6 +48,25 @@ TEST(Emit, IdenticalModulesAreStoredOnce) {
   EXPECT_NE(kernels[0].id[0], kernels[2].id[0]);
 }
 
+TEST(Emit, EveryOpAndKernelIsFoundByName) {
+  Library library = library_of_ops({});
+  const LibraryKernel model = kernel_of("", "void main() {}");
+  for (int i = 0; i < 50; ++i) {
+    if (i % 7 == 0) library.ops.push_back({fmt::format("op{}", i * 3 % 10)});
+    library.ops.back().kernels.emplace_back(model).name = fmt::format("k{}", i * 17 % 50);
+  }
+  const std::string blob = emit_blob(library);
+  const auto& info = *reinterpret_cast<const LibraryInfo*>(blob.data());
+  for (const OpInfo& op : info.ops) {
+    EXPECT_EQ(detail::search(info.ops, info.ops_by_name, op.name.view()), &op);
+    for (const KernelInfo& kernel : op.kernels) {
+      EXPECT_EQ(info.try_kernel(kernel.name.view()), &kernel);
+      EXPECT_EQ(detail::search(op.kernels, op.by_name, kernel.name.view()), &kernel);
+    }
+  }
+  for (const char* missing : {"", "k1_", "z"}) EXPECT_EQ(info.try_kernel(missing), nullptr);
+}
+
 TEST(Emit, NamesThatCollideAreRefusedWithBothPlaces) {  // A14
   const std::array<std::string, 3> cases[] = {{"a-b", "a_b", "collide as C++ identifiers"},
                                               {"union", "union_", "collide as C++ identifiers"},

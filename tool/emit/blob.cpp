@@ -22,6 +22,9 @@ struct Tables {
   Run bindings, push, constants, features, steps, matrix_products;
 };
 
+std::string_view name_in(const LibraryOp& op) { return op.name; }
+std::string_view name_in(const LibraryKernel* kernel) { return kernel->name; }
+
 class BlobWriter {
  public:
   std::string write(const Library& library, const std::vector<Signatures>& signatures) && {
@@ -41,6 +44,7 @@ class BlobWriter {
     link(header, 0, &LibraryInfo::name, text(library.name));
     link(header, 0, &LibraryInfo::ops, ops);
     link(header, 0, &LibraryInfo::kernels, kernels_);
+    link(header, 0, &LibraryInfo::ops_by_name, order_by_name(library.ops));
     link(header, 0, &LibraryInfo::by_name, order_by_name(kernels));
     size_t next = 0;
     for (size_t i = 0; i < library.ops.size(); ++i) {
@@ -104,11 +108,10 @@ class BlobWriter {
     return run;
   }
 
-  Run order_by_name(std::span<const LibraryKernel* const> kernels) {
-    std::vector<uint32_t> order(kernels.size());
+  Run order_by_name(const auto& items) {
+    std::vector<uint32_t> order(items.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {},
-                             [&](uint32_t i) -> const std::string& { return kernels[i]->name; });
+    std::ranges::stable_sort(order, {}, [&](uint32_t i) { return name_in(items[i]); });
     return plain(order);
   }
 
