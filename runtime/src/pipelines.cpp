@@ -64,6 +64,7 @@ void add_layout(const Gpu& gpu, const KernelInfo& kernel, Pipeline& pipeline) {
   if (!kernel.push.empty() && !kernel.push[0].parts.empty()) {
     const FieldInfo& block = kernel.push[0];
     const std::uint32_t start = block.parts[0].offset & ~3U;
+    pipeline.push_bytes = block.size;
     pipeline.push = {VK_SHADER_STAGE_COMPUTE_BIT, start,
                      static_cast<std::uint32_t>(align_up(block.size, 4)) - start};
   }

@@ -36,6 +36,7 @@ struct Pipeline {
   std::vector<std::uint64_t> constants;
   std::array<std::uint32_t, 3> workgroup_size;
   VkPushConstantRange push{};
+  std::uint32_t push_bytes = 0;  // that a call must give
   bool pushes_descriptors = false;
   bool follows_addresses = false;  // so nobody can tell what it touches
   std::uint32_t descriptors = 0;

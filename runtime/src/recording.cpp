@@ -122,8 +122,7 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
   const std::uint32_t x = groups_along(0, grid.count.x);
   const std::uint32_t y = groups_along(1, grid.count.y);
   const std::uint32_t z = groups_along(2, grid.count.z);
-  if (pipeline.push.size != 0 && call.push.size() < kernel.push[0].size)
-    fail_push(kernel, call.push.size());
+  if (call.push.size() < pipeline.push_bytes) fail_push(kernel, call.push.size());
   std::span<Use> uses = descriptors_.gather(kernel, pipeline, call.resources);
   const Indirect* indirect = grid.indirect;
   if (indirect != nullptr) {

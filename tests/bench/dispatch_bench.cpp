@@ -2,6 +2,9 @@
 // wrote: through the runtime, and through Vulkan by hand in four ways.
 #include <fmt/format.h>
 #include <malloc.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <shadergen/runtime.hpp>
 
@@ -14,7 +17,7 @@ namespace shadergen {
 namespace {
 
 constexpr uint32_t kDispatches = 10'000;
-constexpr int kRounds = 9;
+constexpr int kRounds = 15;
 
 using Chain = std::vector<Buffer<uint32_t>>;  // dispatch i reads i % size and writes the next
 
@@ -199,74 +202,81 @@ void through_runtime(Device& device, const Chain& chain) {
   commands.submit();
 }
 
-struct Contender {
-  std::string name;
-  std::function<void()> start;
-  std::function<void()> finish;
-  std::vector<double> seconds;
-  size_t allocated = 0;
-};
-
-void compare(Device& device, size_t buffers) {
-  const Chain chain = chain_on(device, buffers);
-  std::vector<Contender> all{
-      {"shadergen", [&] { through_runtime(device, chain); }, [&] { device.wait_idle(); }}};
-  for (const auto& [way, name] : {std::pair(Way::pushed, "push descriptors"),
-                                  {Way::by_template, "pushed by a template"},
-                                  {Way::fresh_sets, "a set for each dispatch"},
-                                  {Way::ready_sets, "sets written beforehand"}}) {
-    if (way <= Way::by_template && !device.info().has("VK_KHR_push_descriptor")) continue;
-    const auto hand = std::make_shared<ByHand>(device.handles(), chain, way);
-    all.push_back({name, [=] { hand->record_and_submit(); }, [=] { hand->finish(); }});
-  }
-  for (int round = 0; round < kRounds; ++round) {
-    for (Contender& contender : all) {
-      device.upload(std::array{0U}, chain[0]);
-      const size_t before = allocations;
-      const double seconds = thread_seconds(contender.start);
-      contender.allocated = allocations - before;
-      contender.seconds.push_back(seconds);
-      contender.finish();
-      if (device.download(chain[kDispatches % buffers])[0] != kDispatches * (kDispatches - 1) / 2) {
-        throw Error(contender.name + " gave a wrong result");
-      }
-    }
-  }
-  fmt::print("\n{} buffers{:>25}{:>16}{:>15}\n", buffers, "ns a dispatch", "shadergen / it",
-             "operator new");
-  for (const Contender& contender : all) {
-    const double seconds = median(contender.seconds);
-    fmt::print("{:<26}{:>8.0f}{:>16.2f}{:>15}\n", contender.name, seconds / kDispatches * 1e9,
-               median(all[0].seconds) / seconds, contender.allocated);
-  }
-}
-
 VKAPI_ATTR void VKAPI_CALL nothing() {}
 
-// With the driver's commands taken out, what is left is the runtime's own time.
-void time_alone(const Device& owner) {
-  Device device(hooked(owner.handles(), [](std::string_view name, PFN_vkVoidFunction real) {
-    return name.starts_with("vkCmd") ? nothing : real;
+struct Figures {
+  double seconds;
+  size_t allocations;
+};
+
+// With no `way`, through the runtime. Without `driver`, its commands do nothing.
+Figures measure(std::optional<Way> way, size_t buffers, bool driver) {
+  const Device owner({.required = {"VK_KHR_push_descriptor"}});
+  Device device(hooked(owner.handles(), [&](std::string_view name, PFN_vkVoidFunction real) {
+    return driver || !name.starts_with("vkCmd") ? real : nothing;
   }));
-  const Chain chain = chain_on(device, 2);
-  std::vector<double> seconds(101);
-  for (double& time : seconds) time = thread_seconds([&] { through_runtime(device, chain); });
-  fmt::print("\nthe runtime without the driver: {:.0f} ns a dispatch\n",
-             median(seconds) / kDispatches * 1e9);
+  const Chain chain = chain_on(device, buffers);
+  std::optional<ByHand> hand;
+  if (way) hand.emplace(device.handles(), chain, *way);
+  std::vector<double> seconds(kRounds);
+  size_t allocated = 0;
+  for (double& time : seconds) {
+    device.upload(std::array{0U}, chain[0]);
+    const size_t before = allocations;
+    time =
+        thread_seconds([&] { hand ? hand->record_and_submit() : through_runtime(device, chain); });
+    allocated = allocations - before;
+    hand ? hand->finish() : device.wait_idle();
+    const uint32_t sum = device.download(chain[kDispatches % buffers])[0];
+    if (driver && sum != kDispatches * (kDispatches - 1) / 2) throw Error("a result is wrong");
+  }
+  return {median(seconds), allocated};
+}
+
+// In a process of its own, since the heap that one way leaves behind slows the next.
+Figures measure_apart(std::optional<Way> way, size_t buffers, bool driver) {
+  static auto* const shared = static_cast<Figures*>(
+      mmap(nullptr, sizeof(Figures), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  std::fflush(stdout);
+  if (fork() == 0) {
+    *shared = measure(way, buffers, driver);
+    _exit(0);
+  }
+  if (int status = 1; wait(&status) < 0 || status != 0) throw Error("a measurement failed");
+  return *shared;
+}
+
+void compare(size_t buffers, bool driver) {
+  const std::pair<std::optional<Way>, const char*> all[] = {
+      {std::nullopt, "shadergen"},
+      {Way::pushed, "push descriptors"},
+      {Way::by_template, "pushed by a template"},
+      {Way::fresh_sets, "a set for each dispatch"},
+      {Way::ready_sets, "sets written beforehand"}};
+  fmt::print("\n{:<34}{:>14}{:>16}{:>14}\n",
+             fmt::format("{} buffers{}", buffers, driver ? "" : ", without the driver"),
+             "ns a dispatch", "shadergen / it", "operator new");
+  double ours = 0;
+  for (const auto& [way, name] : std::span(all).first(driver ? std::size(all) : 3)) {
+    const Figures figures = measure_apart(way, buffers, driver);
+    if (!way) ours = figures.seconds;
+    fmt::print("{:<34}{:>14.0f}{:>16.2f}{:>14}\n", name, figures.seconds / kDispatches * 1e9,
+               ours / figures.seconds, figures.allocations);
+  }
 }
 
 }  // namespace
 }  // namespace shadergen
 
 int main() try {
-  // Otherwise whoever follows a large release of memory pays for the page faults.
+  // Otherwise the page faults of a heap that shrinks and grows would hide the differences.
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-  shadergen::Device device;
-  fmt::print("{} dispatches on {}; the median of {} rounds\n", shadergen::kDispatches,
-             device.info().driver, shadergen::kRounds);
-  for (const size_t buffers : {2, 1000}) shadergen::compare(device, buffers);
-  shadergen::time_alone(device);
+  fmt::print("{} dispatches; the median of {} rounds\n", shadergen::kDispatches,
+             shadergen::kRounds);
+  shadergen::compare(2, true);
+  shadergen::compare(1000, true);
+  shadergen::compare(2, false);
 } catch (const std::exception& error) {
-  std::fputs(error.what(), stderr);
+  std::fprintf(stderr, "%s\n", error.what());
   return 1;
 }
