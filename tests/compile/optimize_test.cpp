@@ -11,6 +11,7 @@ size_t count_after_default_passes(spv::Op wanted, std::string_view body) {
   const std::string text = fmt::format(
       "#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
       "layout(binding = 0) buffer Y {{ float y[]; }};\n"
+      "void fill(int n) {{ [[unroll]] for (int i = 0; i < n; ++i) y[i] = 1; }}\n"
       "float twice(float v) {{ if (v < 0) return 0; return 2 * v; }}\nvoid main() {{ {} }}",
       body);
   const Optimized result = optimize(compile_glsl(text, {}, {}).spirv, {}).value();
@@ -39,8 +40,8 @@ TEST(DefaultPasses, PutAnUnrolledArrayInRegisters) {
       1);
 }
 
-TEST(DefaultPasses, InlineEveryCall) {
-  EXPECT_EQ(count_after_default_passes(spv::Op::OpFunction, "y[0] = twice(y[1]);"), 1);
+TEST(DefaultPasses, UnrollALoopWhoseBoundOnlyACallerKnows) {
+  EXPECT_EQ(count_after_default_passes(spv::Op::OpLoopMerge, "fill(2 + 1);"), 0);
 }
 
 }  // namespace

@@ -39,35 +39,39 @@ bool asks_for_unrolling(const Words& module) {
   return found;
 }
 
-// Drivers run full optimisers of their own. What they gain from is done here: one function, in SSA
-// form, with marked loops unrolled. The rest of -O2's forty-odd passes repeat these or tidy up.
-void register_tuned_passes(spvtools::Optimizer& optimizer, const Words& module) {
+using RegisterPasses = std::function<void(spvtools::Optimizer&)>;
+
+// Drivers inline and optimise for themselves, but not all unroll on request. So the default passes
+// put variables in SSA form and unroll marked loops, after which small arrays can be registers too.
+void register_quick_passes(spvtools::Optimizer& optimizer, bool unroll) {
   using namespace spvtools;
-  const auto promote_variables = [&] {
-    optimizer.RegisterPass(CreateScalarReplacementPass(100))
-        .RegisterPass(CreateLocalAccessChainConvertPass())
-        .RegisterPass(CreateSSARewritePass())
-        .RegisterPass(CreateSimplificationPass());
-  };
+  optimizer.RegisterPass(CreateDeadBranchElimPass()).RegisterPass(CreateSSARewritePass());
+  if (unroll) optimizer.RegisterPass(CreateLoopUnrollPass(true));
+  // The fewer the blocks, the faster the later passes and the validator.
+  optimizer.RegisterPass(CreateBlockMergePass());
+  if (unroll) {
+    optimizer.RegisterPass(CreateSimplificationPass())
+        .RegisterPass(CreateScalarReplacementPass(100))
+        .RegisterPass(CreateSSARewritePass());
+  }
+  optimizer.RegisterPass(CreateAggressiveDCEPass())
+      .RegisterPass(CreateLocalRedundancyEliminationPass());
+}
+
+// For marked loops whose bounds only a caller knows.
+void register_inlining_passes(spvtools::Optimizer& optimizer) {
+  using namespace spvtools;
   optimizer.RegisterPass(CreateDeadBranchElimPass())
       .RegisterPass(CreateMergeReturnPass())
       .RegisterPass(CreateInlineExhaustivePass())
       .RegisterPass(CreateEliminateDeadFunctionsPass())
-      .RegisterPass(CreatePrivateToLocalPass());
-  promote_variables();
-  if (asks_for_unrolling(module)) {
-    optimizer.RegisterPass(CreateAggressiveDCEPass())
-        .RegisterPass(CreateLoopUnrollPass(true))
-        .RegisterPass(CreateSimplificationPass())
-        .RegisterPass(CreateDeadBranchElimPass());
-    promote_variables();
-  }
-  optimizer.RegisterPass(CreateAggressiveDCEPass())
-      .RegisterPass(CreateRedundancyEliminationPass())
-      .RegisterPass(CreateBlockMergePass());
+      .RegisterPass(CreateSSARewritePass())
+      .RegisterPass(CreateSimplificationPass());
+  register_quick_passes(optimizer, true);
 }
 
-Optimized run_passes(const Words& module, const CompileOptions& options) {
+Optimized run_passes(const Words& module, const CompileOptions& options,
+                     const RegisterPasses& register_passes) {
   spvtools::Optimizer optimizer(environment_for(options));
   std::string complaint = "it gave no reason";
   optimizer.SetMessageConsumer(
@@ -77,26 +81,32 @@ Optimized run_passes(const Words& module, const CompileOptions& options) {
         if (complaint.starts_with("ID overflow")) throw OutOfIds();
       });
   if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
-  if (options.optimization == Optimization::tuned) register_tuned_passes(optimizer, module);
-  if (options.optimization == Optimization::performance) optimizer.RegisterPerformancePasses();
-  if (options.optimization == Optimization::size) optimizer.RegisterSizePasses();
+  register_passes(optimizer);
   spvtools::OptimizerOptions settings;
   // It is the result that is validated: that is what ships, and it is smaller.
   settings.set_run_validator(false);
   settings.set_max_id_bound(module[kIdBoundWord] + kMaxNewIds);
   Optimized result;
   try {
-    if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings)) {
-      return {.failure = complaint};
-    }
+    if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings))
+      result.failure = complaint;
   } catch (const OutOfIds&) {
-    return {.failure =
-                fmt::format("unrolling and inlining pass the limit of {} new values", kMaxNewIds)};
-  }
-  if (const auto invalid = validate(result.spirv, options)) {
-    result.failure = "its result is invalid: " + invalid->text;
+    result.failure =
+        fmt::format("unrolling and inlining pass the limit of {} new values", kMaxNewIds);
   }
   return result;
+}
+
+Optimized run_level(const Words& module, const CompileOptions& options) {
+  const Optimization level = options.optimization;
+  Optimized first = run_passes(module, options, [&](spvtools::Optimizer& optimizer) {
+    if (level == Optimization::tuned) register_quick_passes(optimizer, asks_for_unrolling(module));
+    if (level == Optimization::performance) optimizer.RegisterPerformancePasses();
+    if (level == Optimization::size) optimizer.RegisterSizePasses();
+  });
+  const bool loops_left =
+      level == Optimization::tuned && first.failure.empty() && asks_for_unrolling(first.spirv);
+  return loops_left ? run_passes(first.spirv, options, register_inlining_passes) : std::move(first);
 }
 
 }  // namespace
@@ -121,8 +131,12 @@ std::optional<Diagnostic> validate(const Words& module, const CompileOptions& op
 std::optional<Optimized> optimize(const Words& module, const CompileOptions& options) {
   Optimized result;
   if (options.optimization != Optimization::none) {
-    result = run_passes(module, options);
-    if (result.failure.empty()) return result;
+    result = run_level(module, options);
+    if (result.failure.empty()) {
+      const std::optional<Diagnostic> invalid = validate(result.spirv, options);
+      if (!invalid) return result;
+      result.failure = "its result is invalid: " + invalid->text;
+    }
   }
   if (validate(module, options)) return std::nullopt;
   result.spirv = module;
