@@ -62,13 +62,25 @@ class BuildSystems(TutorialTest):
         self.assertNotIn("main.cpp", self.call("ninja", "-C", "build").stdout)
         self.expect_run("build/tutorial", -0.5)
 
+    def native_rules(self):
+        """Bazel 4 would download repositories that only give other names to its built-in rules."""
+        for language, rules in (("cc", "binary library toolchain toolchain_suite"),
+                                ("java", "binary import library runtime toolchain")):
+            self.write(f"rules_{language}/WORKSPACE", "")
+            self.write(f"rules_{language}/{language}/BUILD", "")
+            self.write(f"rules_{language}/{language}/defs.bzl", "".join(
+                f"def {language}_{rule}(**given):\n    native.{language}_{rule}(**given)\n"
+                for rule in rules.split()))
+            yield f"--override_repository=rules_{language}={self.folder}/rules_{language}"
+
     def test_bazel_takes_another_checkouts_results_from_its_cache(self):
         self.install().rename(self.folder / "app/shadergen")
         shutil.copytree(self.folder / "app", self.folder / "other", symlinks=True)
+        offline = ["--experimental_repository_disable_download", *self.native_rules()]
         for checkout in ("app", "other"):
             self.call("bazel", "--batch", f"--output_user_root={self.folder}/bazel", "build",
                       f"--disk_cache={self.folder}/cache", "--execution_log_json_file=log.json",
-                      "//:tutorial", cwd=checkout)
+                      *offline, "//:tutorial", cwd=checkout)
             self.expect_run(f"{checkout}/bazel-bin/tutorial")
         log = (self.folder / "other/log.json").read_text()
         self.assertIn('"mnemonic": "Shadergen"', log)

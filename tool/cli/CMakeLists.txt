@@ -15,4 +15,5 @@ option(SHADERGEN_MIMALLOC "Link the generator with mimalloc; turn it off under a
 if(SHADERGEN_MIMALLOC)
   shadergen_import(mimalloc HEADER mimalloc.h NAMES mimalloc)
   target_link_libraries(shadergen_cli PRIVATE shadergen_ext::mimalloc)
+  target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_MIMALLOC)
 endif()

@@ -1,6 +1,3 @@
-foreach(part glsl hlsl msl)
-  find_package(spirv_cross_${part} REQUIRED)
-endforeach()
 shadergen_stage(cross
   SOURCES cross.cpp
   USES shadergen_emit

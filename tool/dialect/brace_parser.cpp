@@ -168,10 +168,10 @@ class BraceParser {
 
   void branch(Node& node, BraceGrammar& tag) {
     node.kind = Node::Kind::branch;
-    node.exprs.push_back(value(tag));
+    node.exprs.push_back(tag.disjunction());
     Tag next = body(node, tag, {"endif", "elif", "else"});
     while (next->accept("elif")) {
-      node.exprs.push_back(value(*next));
+      node.exprs.push_back(next->disjunction());
       next = body(node, *next, {"endif", "elif", "else"});
     }
     if (next->accept("else")) next = body(node, *next, {"endif"});

@@ -8,7 +8,6 @@ foreach(name types.hpp kernel.hpp arguments.hpp)
 endforeach()
 file(CONFIGURE OUTPUT view_headers.inc CONTENT "@view_headers@" @ONLY)
 
-shadergen_import(zstd HEADER zstd.h NAMES zstd)
 shadergen_stage(emit
   SOURCES blob.cpp choices.cpp cpp.cpp embed.cpp kernel_faults.cpp manifest.cpp names.cpp
           op_header.cpp signature.cpp structs.cpp
