@@ -20,7 +20,7 @@ constexpr auto kSingleTokens = [] {
   std::array<Tok, 128> table{};
   for (auto i = static_cast<size_t>(Tok::plus); i < static_cast<size_t>(Tok::open_template); ++i) {
     if (kTokenSpellings[i].size() == 1) {
-      table[static_cast<size_t>(kTokenSpellings[i][0])] = static_cast<Tok>(i);
+      table[static_cast<unsigned char>(kTokenSpellings[i][0])] = static_cast<Tok>(i);
     }
   }
   return table;

@@ -37,10 +37,8 @@ double f16_value(uint32_t bits) {
 bool is_tiny(std::string_view mantissa, std::string_view exponent, bool hex) {
   if (exponent.starts_with('+')) exponent.remove_prefix(1);
   int32_t power = 0;
-  const char* end = exponent.data() + exponent.size();
-  if (std::from_chars(exponent.data(), end, power).ec == std::errc::result_out_of_range) {
-    return exponent.starts_with('-');
-  }
+  const auto read = std::from_chars(exponent.data(), exponent.data() + exponent.size(), power);
+  if (read.ec == std::errc::result_out_of_range) return exponent.starts_with('-');
   const auto point = static_cast<int64_t>(std::min(mantissa.find('.'), mantissa.size()));
   const auto first = static_cast<int64_t>(mantissa.find_first_not_of("0."));
   return (point - first) * (hex ? 4 : 1) + power < 0;
