@@ -1,4 +1,6 @@
 // Kernels that are compiled at run time, and dispatched by the names in their interfaces.
+#include <future>
+
 #include "device/common.hpp"
 
 namespace shadergen {
@@ -95,6 +97,19 @@ TEST_F(Named, ABufferIsReachedByItsAddress) {
   increment(commands, values).submit();
   EXPECT_EQ(commands.barrier_count(), 2);
   EXPECT_THAT(device.download(values), ElementsAre(3, 31));
+}
+
+TEST(Compiler, TwoThreadsCompileAtOnce) {
+  const auto width_of = [](uint32_t width) {
+    const auto library =
+        glsl("layout(local_size_x = " + std::to_string(width) + ") in; void main() {}");
+    return library.kernel()->steps[library.kernel()->workgroup_size[0]].a;
+  };
+  for (uint32_t width = 1; width < 10; ++width) {
+    auto other = std::async(std::launch::async, width_of, width + 10);
+    EXPECT_EQ(width_of(width), width);
+    EXPECT_EQ(other.get(), width + 10);
+  }
 }
 
 TEST_F(Named, ATemplateIsSpecialisedToShapesKnownAtRunTime) {

@@ -56,8 +56,7 @@ TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {  // A16
   write(library);
   scratch.write("dump.cpp", kDump);
   ASSERT_EQ(shell(cxx("-c -Iout dump.cpp")), "ok");
-  for (const CppOptions options :
-       {CppOptions{}, {.portable = true}, {.compress = true}, {true, true}}) {
+  for (const CppOptions options : {CppOptions{}, {.compress = true}, {.portable = true}}) {
     write(library, options);
     ASSERT_EQ(shell("ulimit -d 500000 && " + cxx("-c out/kernels.cpp")), "ok");
     ASSERT_EQ(shell(cxx("dump.o kernels.o -lzstd -o dump && ./dump >dumped")), "ok");
@@ -65,13 +64,21 @@ TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {  // A16
   }
 
   // A member's size bounds its literal, which MSVC limits to 16,380 bytes.
-  const std::string text = files_of(library, {.portable = true}).at("kernels.cpp");
+  const std::string text = scratch.read("out/kernels.cpp");
   const std::string_view member = "  unsigned char piece_";
   size_t longest = 0;
   for (size_t at = text.find(member); at != std::string::npos; at = text.find(member, at + 1)) {
     longest = std::max<size_t>(longest, std::stoul(text.substr(text.find('[', at) + 1, 12)));
   }
   EXPECT_THAT(longest, testing::AllOf(testing::Gt(0), testing::Le(16'380)));
+}
+
+TEST_F(Compiled, ThePortableFormCanBeCompressed) {
+  const LibraryKernel kernel = kernel_of("small", "void main() {}");
+  write(library_of_ops({{"small", {}, {kernel}}}), {.compress = true, .portable = true});
+  scratch.write("dump.cpp", kDump);
+  ASSERT_EQ(shell(cxx("-Iout dump.cpp out/kernels.cpp -lzstd -o dump && ./dump >dumped")), "ok");
+  EXPECT_EQ(scratch.read("dumped"), bytes_of(std::span(kernel.module->spirv)));
 }
 
 TEST_F(Compiled, TheBytesAreFoundWhenPathsAreRemapped) {
@@ -113,6 +120,43 @@ TEST_F(Compiled, AnyNameBecomesCpp) {  // A16
       return kernel.name() == "3x3" && my_app::int_::library_::get().name() == "na\xc3\xafve" ? 0 : 1;
     })");
   EXPECT_EQ(shell(cxx("-std=gnu++20 -Iout use.cpp out/kernels.cpp -o use && ./use")), "ok");
+}
+
+// Each struct asserts its own offsets and size, so that compiling it is the check.
+TEST_F(Compiled, AnyBlockInAnyLayoutHasAStruct) {  // C1
+  std::mt19937 random(1);
+  const auto any_of = [&](std::initializer_list<const char*> words) {
+    return std::data(words)[random() % words.size()];
+  };
+  const auto members = [&](char name, int structs) {
+    std::string text;
+    for (int i = 0; i < 3; ++i) {
+      text += structs > 0 && random() % 2 == 0
+                  ? fmt::format("S{}", random() % structs)
+                  : any_of({"double", "uint8_t", "float16_t", "bool", "vec3", "u8vec3", "dvec2",
+                            "mat3x2", "f16mat3"});
+      text += fmt::format(" {}{}{}; ", name, i, any_of({"", "", "[1]", "[2][3]"}));
+    }
+    return text;
+  };
+  Library library = library_of_ops({});
+  for (int i = 0; i < 30; ++i) {
+    std::string text =
+        "#extension GL_EXT_shader_explicit_arithmetic_types : require\n#extension "
+        "GL_EXT_scalar_block_layout : require\n";
+    for (int k = 0; k < 2; ++k) text += fmt::format("struct S{} {{ {} }};", k, members('m', k));
+    for (int k = 0; const char* layout : {"std140", "std430, row_major", "scalar"}) {
+      text += fmt::format("layout({}, binding = {}) buffer B{} {{ {} }};", layout, k, k,
+                          members("abc"[k], 2));
+      ++k;
+    }
+    const std::string name = fmt::format("op{}", i);
+    library.ops.push_back({name, {}, {kernel_of(name, text + "void main() {}")}});
+  }
+  write(library);
+  EXPECT_EQ(
+      shell(cxx("-fsyntax-only -Iout -x c++ -include kernels.hpp /dev/null && grep -rq _last out")),
+      "ok");
 }
 
 TEST_F(Compiled, AWrongCallDoesNotCompile) {

@@ -28,6 +28,38 @@ uint32_t natural_size(const Field& field) {
 
 bool is_unsized(const Field& field) { return field.shape == Shape::array && field.count == 0; }
 
+// The text of one struct, member by member.
+struct Body {
+  void pad_to(uint32_t offset) {
+    if (offset <= end) return;
+    text += fmt::format("  std::byte {}[{}]{{}};\n", members.claim(fmt::format("padding_{}", end)),
+                        offset - end);
+    end = offset;
+  }
+  void add(const Field& field, std::string_view type, std::string_view identifier, uint32_t offset,
+           uint32_t size) {
+    pad_to(offset);
+    end = offset + size;
+    packed |= offset % widest_scalar(field) != 0;
+    text +=
+        fmt::format("  {} {}{{}};{}\n", type, identifier, field.row_major ? "  // row by row" : "");
+    checks += fmt::format("static_assert(offsetof({}, {}) == {});\n", name, identifier, offset);
+  }
+  std::string finish(uint32_t size) {
+    pad_to(size);
+    return fmt::format("{}struct {} {{\n{}}};\n{}{}static_assert(sizeof({}) == {});\n\n",
+                       packed ? "#pragma pack(push, 1)\n" : "", name, text,
+                       packed ? "#pragma pack(pop)\n" : "", checks, name, size);
+  }
+
+  std::string_view name;
+  Scope& members;
+  bool packed;
+  uint32_t end = 0;
+  std::string text;
+  std::string checks;
+};
+
 }  // namespace
 
 std::string_view cpp_type(Scalar scalar) { return kCppTypes[static_cast<int>(scalar)]; }
@@ -76,7 +108,7 @@ Structs::Type Structs::mirror(const Field& field, uint32_t room) {
         }
       }
       return define(field, field.type_name,
-                    natural_size(field) <= room ? natural_size(field) : field.size);
+                    natural_size(field) <= room ? natural_size(field) : std::min(field.size, room));
   }
 }
 
@@ -93,39 +125,33 @@ Structs::Type Structs::define(const Field& field, std::string_view name, uint32_
   const std::vector<std::string> identifiers = members.claim_all(names);
   Type type{types_.claim(name.empty() ? "Struct" : name), size};
 
-  std::string body;
-  std::string checks;
-  uint32_t end = 0;
-  const auto pad_to = [&](uint32_t offset) {
-    if (offset <= end) return;
-    body += fmt::format("  std::byte {}[{}]{{}};\n", members.claim(fmt::format("padding_{}", end)),
-                        offset - end);
-  };
   // Scalar layout may start the next member in what would be a struct's tail in C++.
-  bool packed = size % widest_scalar(field) != 0;
+  Body body{type.name, members, size % widest_scalar(field) != 0};
   for (size_t i = 0; i < field.parts.size(); ++i) {
-    const Field& member = field.parts[i];
-    if (is_unsized(member)) {
-      pad_to(member.offset);
-      end = member.offset;
-      body +=
-          fmt::format("  // From byte {} on: {} {}[]\n", end, element_of(member), identifiers[i]);
+    const Field* member = &field.parts[i];
+    uint32_t offset = member->offset;
+    std::string identifier = identifiers[i];
+    if (is_unsized(*member)) {
+      body.pad_to(offset);
+      body.text +=
+          fmt::format("  // From byte {} on: {} {}[]\n", offset, element_of(*member), identifier);
       continue;
     }
     const uint32_t next = i + 1 < field.parts.size() ? field.parts[i + 1].offset : size;
-    const Type part = mirror(member, next - member.offset);
-    pad_to(member.offset);
-    end = member.offset + part.size;
-    packed |= member.offset % widest_scalar(member) != 0;
-    body += fmt::format("  {} {}{{}};{}\n", part.name, identifiers[i],
-                        member.row_major ? "  // row by row" : "");
-    checks += fmt::format("static_assert(offsetof({}, {}) == {});\n", type.name, identifiers[i],
-                          member.offset);
+    // Where that tail is an array's, its last element becomes a member of its own.
+    for (; member->shape == Shape::array && offset + member->size > next;
+         member = member->parts.data()) {
+      if (member->count == 1) continue;
+      const uint32_t bytes = member->size - member->stride;
+      body.add(*member, fmt::format("std::array<{}, {}>", element_of(*member), member->count - 1),
+               identifier, offset, bytes);
+      offset += bytes;
+      identifier = members.claim(identifier + "_last");
+    }
+    const Type part = mirror(*member, next - offset);
+    body.add(*member, part.name, identifier, offset, part.size);
   }
-  pad_to(size);
-  definitions_ += fmt::format("{}struct {} {{\n{}}};\n{}{}static_assert(sizeof({}) == {});\n\n",
-                              packed ? "#pragma pack(push, 1)\n" : "", type.name, body,
-                              packed ? "#pragma pack(pop)\n" : "", checks, type.name, size);
+  definitions_ += body.finish(size);
   defined_.push_back({&field, name, type});
   return type;
 }
