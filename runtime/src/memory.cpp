@@ -38,8 +38,9 @@ std::vector<std::uint32_t> Allocator::types_for(std::uint32_t allowed, Memory me
     }
   }
   if (memory == Memory::host) {
-    std::ranges::stable_partition(types,
-                                  [&](std::uint32_t type) { return (flags(type) & kCached) != 0; });
+    std::ranges::sort(types, {}, [&](std::uint32_t type) {
+      return std::pair((flags(type) & kCached) == 0, type);
+    });
   }
   return types;
 }

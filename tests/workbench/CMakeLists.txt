@@ -5,7 +5,7 @@ add_dependencies(workbench_test shadergen_cli)
 # Khronos's own file comes with the Vulkan headers.
 find_file(SHADERGEN_ROADMAP_PROFILE NAMES VP_KHR_roadmap_2022.json VP_KHR_roadmap.json
           PATH_SUFFIXES share/vulkan/registry/profiles
-          HINTS ${SHADERGEN_VULKAN_INCLUDE_DIR}/.. /usr REQUIRED)
+          HINTS ${SHADERGEN_VULKAN_INCLUDE_DIR}/.. /usr)
 target_compile_definitions(workbench_test PRIVATE
   SHADERGEN_PROGRAM="$<TARGET_FILE:shadergen_cli>"
   SHADERGEN_NPY_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/npy"

@@ -33,6 +33,8 @@ class Targets : public Program {
 };
 
 TEST_F(Targets, KhronossProfileRefusesWhatItsDevicesCouldNotRun) {  // C3
+  if (!fs::exists(SHADERGEN_ROADMAP_PROFILE))
+    GTEST_SKIP() << "these Vulkan headers bring no profile";
   write_tiled();
   write_kernel("wide", "layout(local_size_x = 32, local_size_y = 32) in; void main() {}");
   write_kernel("pushy",
@@ -105,6 +107,15 @@ TEST_F(Targets, TheManifestSaysWhereEachBindingWentInMslAndHlsl) {
   }
 }
 
+TEST_F(Targets, HlslGetsTheWorkgroupCountFromABuffer) {
+  write_kernel("count",
+               "layout(binding = 0) buffer Y { uint y; }; void main() { y = gl_NumWorkGroups.x; }");
+  ASSERT_EQ(shadergen("build count.comp -o out --emit hlsl,json"), "exit 0\n");
+  EXPECT_THAT(scratch.read("out/hlsl/count.hlsl"),
+              HasSubstr("NumWorkgroups : register(b1, space1)"));
+  EXPECT_THAT(scratch.read("out/kernels.json"), HasSubstr("workgroup count"));
+}
+
 TEST_F(Targets, AKernelThatCannotBeTranslatedIsNamedWithTheReason) {
   write_kernel("exact", "layout(binding = 0) buffer Y { double y; }; void main() { y *= y; }");
   EXPECT_THAT(shadergen("build . -o out --emit msl --keep-going"),
@@ -112,6 +123,12 @@ TEST_F(Targets, AKernelThatCannotBeTranslatedIsNamedWithTheReason) {
                     HasSubstr("double")));
   EXPECT_TRUE(fs::exists(scratch / "out/msl/scale_int.metal"));
   EXPECT_FALSE(fs::exists(scratch / "out/msl/exact.metal"));
+  write_kernel(
+      "tiny",
+      "#extension GL_EXT_shader_8bit_storage : require\n"
+      "layout(binding = 0) buffer Y { uint8_t y; }; void main() { y = uint8_t(uint(y) + 1); }");
+  EXPECT_THAT(shadergen("build tiny.comp -o out --emit hlsl"),
+              HasSubstr("tiny cannot be translated to HLSL: it needs "));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "cross/cross.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <spirv_cross/spirv_hlsl.hpp>
 #include <spirv_cross/spirv_msl.hpp>
@@ -24,10 +26,14 @@ struct Variable {
 };
 
 // The variables that the code uses. They get back the names that the optimiser stripped.
-std::vector<Variable> named_variables(spirv_cross::Compiler& compiler, const Interface& interface) {
+// Only they and `added`, which the translation itself brings, are declared.
+std::vector<Variable> named_variables(spirv_cross::Compiler& compiler, const Interface& interface,
+                                      uint32_t added = 0) {
   auto active = compiler.get_active_interface_variables();
+  active.erase(added);
   std::vector<uint32_t> ids(active.begin(), active.end());
   std::ranges::sort(ids);
+  if (added != 0) active.insert(added);
   compiler.set_enabled_interface_variables(std::move(active));
   std::vector<Variable> variables;
   for (const Binding& binding : interface.bindings) {
@@ -98,13 +104,17 @@ Crossed to_hlsl(const CompiledModule& module) {
   const Interface& interface = module.interface;
   spirv_cross::CompilerHLSL compiler(module.spirv);
   spirv_cross::CompilerHLSL::Options options;
-  options.shader_model = 62;
-  options.enable_16bit_types = true;
+  // Numbers of other widths than 32 bits need the later model.
+  options.enable_16bit_types = std::ranges::any_of(interface.features, [](const std::string& name) {
+    return name.find("16") != std::string::npos || name.find("64") != std::string::npos;
+  });
+  options.shader_model = options.enable_16bit_types ? 62 : 60;
   compiler.set_hlsl_options(options);
   Crossed crossed{.form = {.entry_point = "main"}};
   // What Vulkan passes outside descriptors goes into a space of its own.
   const uint32_t spare = interface.bindings.empty() ? 0 : interface.bindings.back().set + 1;
-  for (const Variable& variable : named_variables(compiler, interface)) {
+  const uint32_t counts = compiler.remap_num_workgroups_builtin();
+  for (const Variable& variable : named_variables(compiler, interface, counts)) {
     if (variable.binding == nullptr) {
       compiler.set_root_constant_layouts({{0, (interface.push->size + 3) & ~3U, 0, spare}});
       add_slot(crossed.form, {variable.name, "b", 0, spare});
@@ -115,7 +125,7 @@ Crossed to_hlsl(const CompiledModule& module) {
                {variable.name, {letter}, variable.binding->binding, variable.binding->set});
     }
   }
-  if (const uint32_t counts = compiler.remap_num_workgroups_builtin(); counts != 0) {
+  if (counts != 0) {
     compiler.set_decoration(counts, spv::DecorationDescriptorSet, spare);
     compiler.set_decoration(counts, spv::DecorationBinding, 1);
     add_slot(crossed.form, {"workgroup count", "b", 1, spare});
@@ -124,13 +134,30 @@ Crossed to_hlsl(const CompiledModule& module) {
   return crossed;
 }
 
+Crossed to_language(const CompiledModule& module, CrossLanguage language) {
+  const auto translate = language == CrossLanguage::msl ? to_msl : to_hlsl;
+  try {
+    return translate(module);
+  } catch (const spirv_cross::CompilerError&) {
+    // Older versions stumble over some functions, and take the same code once it is inlined.
+    const uint32_t minor = std::max(module.interface.vulkan_version >> 12 & 0x3ffU, 1U);
+    return translate({optimize(module.spirv, {Optimization::performance, minor}).value().spirv,
+                      module.interface});
+  }
+}
+
 Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
-  // SPIRV-Cross would skip these instructions without a word, or not know their types.
-  for (const std::string& feature : module.interface.features) {
-    if (feature.starts_with("cooperative")) return {.failure = "it needs " + feature};
+  // For these, SPIRV-Cross would skip instructions or write types that the language lacks.
+  const std::vector<std::string>& features = module.interface.features;
+  for (const std::string& feature : features) {
+    const bool bytes = feature == "shaderInt8" || feature.ends_with("8BitAccess") ||
+                       feature == "storagePushConstant8";
+    if (feature.starts_with("cooperative") || (bytes && language == CrossLanguage::hlsl)) {
+      return {.failure = "it needs " + feature};
+    }
   }
   try {
-    Crossed crossed = language == CrossLanguage::msl ? to_msl(module) : to_hlsl(module);
+    Crossed crossed = to_language(module, language);
     // It leaves a comment in place of an instruction that it does not know.
     constexpr std::string_view kGap = "// unimplemented ";
     if (const size_t at = crossed.text.find(kGap); at != std::string::npos) {
@@ -141,7 +168,9 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
     }
     return crossed;
   } catch (const spirv_cross::CompilerError& error) {
-    return {.failure = fmt::format("SPIRV-Cross says: {}", error.what())};
+    return {.failure = fmt::format("SPIRV-Cross says: {}{}{}", error.what(),
+                                   features.empty() ? "" : " The kernel needs ",
+                                   fmt::join(features, ", "))};
   }
 }
 
