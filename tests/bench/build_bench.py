@@ -111,9 +111,11 @@ class Bench:
         peer_idle = seconds(self.peer)
         row("nothing changed", peer_idle, seconds(self.build, 11))
         row("nothing changed, drop-in", peer_idle, seconds(self.drop_in, 11))
-        row("empty output folder, warm cache", peer_cold, seconds(self.build, 5, lambda: self.remove("out")))
+        row("empty output folder, warm cache", peer_cold,
+            seconds(self.build, 5, lambda: self.remove("out")))
         peer_edit = seconds(self.peer, 1, self.edit) + peer_object
-        row("one template edited, to object file", peer_edit, seconds(self.build, 5, self.edit) + our_object)
+        row("one template edited, to object file", peer_edit,
+            seconds(self.build, 5, self.edit) + our_object)
         row("the same, drop-in", peer_edit,
             seconds(self.drop_in, 3, self.edit) + seconds(lambda: self.compile("drop/spv.cpp")))
         self.build("--compress")

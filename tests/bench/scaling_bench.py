@@ -14,7 +14,8 @@ WGSL = ("@group(0) @binding(0) var<storage, read_write> y: array<f32>;\n"
 DOLLAR = "$for i in range(8):\n  y[${i}] += y[${i + 1}] * ${N};"
 BRACES = "{%% for i in range(%s8) %%}y[{{ i }}] += y[{{ i + 1 }}] * {{ N }};\n{%% endfor %%}"
 TEMPLATES = {"dollar": ("k.glsl", GLSL % DOLLAR), "plain": ("k.glsl", GLSL % "y[0] = N;"),
-             "jinja2": ("k.glsl", GLSL % (BRACES % "")), "tera": ("k.wgsl", WGSL % (BRACES % "end="))}
+             "jinja2": ("k.glsl", GLSL % (BRACES % "")),
+             "tera": ("k.wgsl", WGSL % (BRACES % "end="))}
 BUILD = ["build", "-o", "out"]
 WORK = {"list": ["list"], "expand": ["expand"], "cold build": BUILD, "nothing changed": BUILD,
         "every emitter, warm": [*BUILD, "--emit", "cpp,spv,source,json,msl,hlsl"],

@@ -25,7 +25,8 @@ class CommandLine(ProgramTest):
 
     def test_results_go_to_stdout(self):
         self.assertEqual(self.shadergen("list", "in").stdout, "k_1\nk_2\n")
-        self.assertEqual(json.loads(self.shadergen("list", "in", "--json").stdout)[1]["params"]["N"], 2)
+        listed = json.loads(self.shadergen("list", "in", "--json").stdout)
+        self.assertEqual(listed[1]["params"]["N"], 2)
         self.assertEqual(self.shadergen("expand", "-D", "A=7", "in", "--only", "*2").stdout,
                          glsl("y[2] = 7;"))
 
@@ -60,7 +61,8 @@ class CommandLine(ProgramTest):
 
     def test_an_unwritable_stdout_is_an_error(self):
         with open("/dev/full", "w", encoding="utf-8") as full:
-            self.assertIn("cannot write", self.shadergen("list", "in", status=1, stdout=full).stderr)
+            self.assertIn("cannot write",
+                          self.shadergen("list", "in", status=1, stdout=full).stderr)
         closed = self.shadergen("list", "in", status=1, preexec_fn=lambda: os.close(1))
         self.assertIn("cannot write", closed.stderr)
 

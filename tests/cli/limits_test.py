@@ -52,7 +52,7 @@ class Limits(ProgramTest):
 
     def test_a_spec_on_one_long_line_is_no_burden(self):
         self.write("k.glsl", glsl())
-        self.write("s.yaml", "k: {variants: [%s]}" % ", ".join(f"variant_{i}" for i in range(20000)))
+        self.write("s.yaml", "k: {variants: [%s]}" % ", ".join(f"kernel_{i}" for i in range(20000)))
         done = self.shadergen("list", "s.yaml", preexec_fn=limit_memory)
         self.assertEqual(len(done.stdout.split()), 20000)
 

@@ -46,7 +46,8 @@ class Packages(TutorialTest):
 
     def test_the_compiler_and_the_ops_as_libraries(self):
         self.rewrite("app/CMakeLists.txt", "REQUIRED", "REQUIRED COMPONENTS compiler ops")
-        self.rewrite("app/CMakeLists.txt", "PRIVATE kernels", "PRIVATE shadergen::compiler shadergen::ops")
+        self.rewrite("app/CMakeLists.txt", "PRIVATE kernels",
+                     "PRIVATE shadergen::compiler shadergen::ops")
         self.write("app/main.cpp", COMPILER)
         self.cmake(f"-DCMAKE_PREFIX_PATH={self.install()};{os.environ['SHADERGEN_PREFIX_PATH']}")
         self.call(self.folder / "build/tutorial", cwd="app")
@@ -112,7 +113,8 @@ FetchContent_MakeAvailable(shadergen)""")
 
     def test_a_cross_build_makes_the_generator_for_the_host(self):
         self.fetch_from_a_repository()
-        self.cross_build("-DSHADERGEN_EXECUTABLE=OFF", "-DSHADERGEN_HOST_ARGS=-DCMAKE_BUILD_TYPE=None")
+        self.cross_build("-DSHADERGEN_EXECUTABLE=OFF",
+                         "-DSHADERGEN_HOST_ARGS=-DCMAKE_BUILD_TYPE=None")
 
     def test_a_cross_build_uses_the_hosts_package(self):
         self.cross_build(f"-DCMAKE_PREFIX_PATH={self.install()}")

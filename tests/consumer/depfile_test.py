@@ -18,7 +18,8 @@ MAIN = """#include <cstdio>
 #include <first.hpp>
 #include <second.hpp>
 int main() {
-  std::printf("%zu %zu", first::k::named("k_2").spirv().size(), second::library().ops[0].kernels.size());
+  std::printf("%zu %zu", first::k::named("k_2").spirv().size(),
+              second::library().ops[0].kernels.size());
 }
 """
 
@@ -94,6 +95,6 @@ class Rebuilds(ProgramTest):
             self.write("k.comp", glsl(body))
             self.shadergen("build", "k.comp", "-o", "out")
             self.call("ccache", "c++", "-c", "out/kernels.cpp", "-o", "k.o",
-                      env={"CCACHE_DIR": str(self.folder / "ccache"), "CCACHE_SLOPPINESS": "incbin"})
+                      env={"CCACHE_DIR": f"{self.folder}/ccache", "CCACHE_SLOPPINESS": "incbin"})
             objects.add((self.folder / "k.o").read_bytes())
         self.assertEqual(len(objects), 2)

@@ -93,6 +93,14 @@ TEST_F(Errors, AFileThatIncludesItselfMeetsTheLimit) {
               HasSubstr("in/self.h:1:1: error: includes nest deeper than the limit of 100"));
 }
 
+TEST_F(Errors, NameWhatIsWrongWithAnEmptyOrPastedShader) {
+  write("s.yaml", "k:");
+  write("k.comp", "");
+  EXPECT_THAT(build(), HasSubstr("must start with a line such as '#version 450'"));
+  write("k.comp", glsl("y[0] =\u00A01;"));
+  EXPECT_THAT(build(), ContainsRegex("in/k.comp:5:.*no-break space"));
+}
+
 TEST_F(Errors, KeepGoingWritesWhatCompiled) {
   write("a.comp", glsl(""));
   write("b.comp", glsl(""));

@@ -1,6 +1,7 @@
 """Random expressions, mostly well typed, in Python's grammar or in Jinja's."""
 
 import random
+import re
 
 PARAMS = {"n": 7, "m": -3, "r": 2.5, "s": "ab Cd", "xs": [3, 1, 2], "d": {"a": 1, "b": 2}}
 
@@ -19,14 +20,14 @@ SHARED = {
     "L": ["<L> + <L>", "[<I>, <I>]", "<L>[<I>:<I>]", "<L>[::-1]", "<L> * 2"]}
 PYTHON = {
     "I": ["<I> & <I>", "<I> | <I>", "<I> ^ <I>", "<I> << 3", "<I> >> 1", "~<I>", "len(<S>)",
-          "sum(<L>)", "max(<L>)", "min(<I>, <I>)", "int(<F>)", "round(<F>)", "abs(<I>)", "int(<S>)",
-          "<S>.find(<S>)", "<L>.count(<I>)", "d.get(<S>, <I>)", "divmod(<I>, <I>)[1]"],
+          "sum(<L>)", "max(<L>)", "min(<I>, <I>)", "int(<F>)", "round(<F>)", "abs(<I>)",
+          "int(<S>)", "<S>.find(<S>)", "<L>.count(<I>)", "d.get(<S>, <I>)", "divmod(<I>, <I>)[1]"],
     "F": ["float(<I>)", "round(<F>, <I>)", "abs(<F>)", "max(<F>, <I>)"],
     "B": ["any(<L>)", "all(x > <I> for x in <L>)", "bool(<S>)", "<S>.isdigit()", "<L> < <L>"],
     "S": ["str(<L>)", "repr(<S>)", "str(<F>)", "hex(<I>)", "f'{n:03d}{r:.3g}{m:#x}{s!r:^9}'",
-          "format(<F>, '+.2e')", "format(<I>, '08b')", "'%-4s%g%o' % (<S>, <F>, <I>)", "<S>.title()",
-          "'-'.join(<S>.split())", "<S>.zfill(<I>)", "<S>.center(<I>, '*')", "str((<I>,))",
-          "str({<S>: <B>})", "str(list(enumerate(<S>)))"],
+          "format(<F>, '+.2e')", "format(<I>, '08b')", "'%-4s%g%o' % (<S>, <F>, <I>)",
+          "<S>.title()", "'-'.join(<S>.split())", "<S>.zfill(<I>)", "<S>.center(<I>, '*')",
+          "str((<I>,))", "str({<S>: <B>})", "str(list(enumerate(<S>)))"],
     "L": ["sorted(<L>)", "list(range(<I> % 9, <I> % 7, <I>))", "[x * <I> for x in <L> if <B>]",
           "list(reversed(<L>))", "[a + b for a, b in zip(<L>, <L>)]", "list(d.values())"]}
 JINJA = {
@@ -53,9 +54,10 @@ class Expressions:
         if depth == 0 or self.random.random() < 0.15:
             return self.random.choice(LEAVES[kind])
         form = self.random.choice(SHARED[kind] + self.own_forms[kind])
-        while (at := min((form.find(f"<{k}>") for k in "IFBSL" if f"<{k}>" in form), default=-1)) >= 0:
-            inner = self.of(form[at + 1], depth - 1)
+
+        def operand(match):
+            inner = self.of(match[1], depth - 1)
             # Numbers sometimes go without brackets, which tries the precedences.
-            bare = form[at + 1] in "IF" and self.random.random() < 0.3
-            form = form[:at] + (inner if bare else f"({inner})") + form[at + 3:]
-        return form
+            return inner if match[1] in "IF" and self.random.random() < 0.3 else f"({inner})"
+
+        return re.sub("<([IFBSL])>", operand, form)

@@ -69,9 +69,9 @@ class Templates(ProgramTest):
                 lambda: (tag(f"for m in {of('L')}" + pick(["", " if m > 1"])) + "{{ loop."
                          + pick(["index", "index0", "first", "last", "length", "revindex"]) + " }}"
                          + inner() + tag("else") + inner() + tag("endfor")),
-                lambda: (tag(f"macro f(n, r={of('F')})") + inner() + tag("endmacro")
-                         + "{{ f(" + of("I") + ") }}"),
-                lambda: tag("set s") + inner() + tag("endset") + "{{ s }}",
+                lambda: (tag(f"macro f(n, k={of('F')})") + "{{ k }}" + inner()
+                         + tag("endmacro") + "{{ f(" + of("I") + ") }}"),
+                lambda: tag("set t") + inner() + tag("endset") + "{{ t }}",
                 lambda: tag("filter upper") + inner() + tag("endfilter"),
                 lambda: tag(f"with m = {of('I')}") + inner() + tag("endwith")]
         return "".join(pick(forms)() for _ in range(make.random.randint(1, 3)))
@@ -80,17 +80,30 @@ class Templates(ProgramTest):
         self.write("part.h", "{% macro show(v) %}<{{ v }}>{% endmacro %}{{ n | default(0) }}\n")
         jinja = jinja2.Environment(loader=jinja2.FileSystemLoader(self.folder),
                                    undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
+
+        def render(text):
+            try:
+                return jinja.from_string(text).render(PARAMS)
+            except jinja2.UndefinedError as error:
+                # In a block, Jinja can lose a parameter that a later tag sets.
+                return "quirk" if error.message == "'n' is undefined" else None
+
         make = Expressions(2, JINJA)
         rendered = 0
         for _ in range(400):
             text = self.jinja_block(make, 2)
-            wanted = attempt(lambda text: jinja.from_string(text).render(PARAMS), text)
-            # Jinja lets an undefined value into a list, which is an error here.
-            if "UNDEFINED" in (wanted or "").upper():
+            wanted = attempt(render, text)
+            # Jinja lets some undefined values pass, as into a list, which are errors here.
+            if wanted == "quirk" or "UNDEFINED" in (wanted or "").upper():
                 continue
-            self.assertEqual(self.expand("jinja2", text), wanted, text)
-            rendered += wanted is not None
-        self.assertGreater(rendered, 200)
+            ours = self.expand("jinja2", text)
+            if ours is None and wanted is not None:
+                self.assertRegex(self.shadergen("expand", "s.yaml", status=1).stderr,
+                                 "out of range|sequence is empty", text)
+            else:
+                self.assertEqual(ours, wanted, text)
+                rendered += wanted is not None
+        self.assertGreater(rendered, 250)
 
 
 class Specs(ProgramTest):
@@ -105,11 +118,13 @@ class Specs(ProgramTest):
         self.write("t.yaml", spec)
         self.write("t.glsl", "$for v in V:\n  ${repr(v)}\n")
         ours = self.shadergen("expand", "t.yaml").stdout.splitlines()
-        for word, line, value in zip(words, ours, yaml.safe_load(spec)["t"]["params"]["V"], strict=True):
+        theirs = yaml.safe_load(spec)["t"]["params"]["V"]
+        for word, line, value in zip(words, ours, theirs, strict=True):
             self.assertEqual(line, repr(value), word)
 
     def test_the_schema_and_the_reader_agree(self):
-        schema = jsonschema.Draft7Validator(json.loads((ROOT / "specs/shadergen.schema.json").read_text()))
+        schema = jsonschema.Draft7Validator(
+            json.loads((ROOT / "specs/shadergen.schema.json").read_text()))
         for path in [*(ROOT / "specs").glob("*.yaml"), *(ROOT / "examples").rglob("*.yaml")]:
             schema.validate(yaml.safe_load(path.read_text()))
         self.write("t.glsl", "")

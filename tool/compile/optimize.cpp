@@ -58,7 +58,8 @@ void register_quick_passes(spvtools::Optimizer& optimizer, bool unroll) {
       .RegisterPass(CreateLocalRedundancyEliminationPass());
 }
 
-// For marked loops whose bounds only a caller knows.
+// For marked loops whose bounds only a caller knows. These start from the unoptimised module, as
+// inlining into merged blocks can give an invalid one.
 void register_inlining_passes(spvtools::Optimizer& optimizer) {
   using namespace spvtools;
   optimizer.RegisterPass(CreateDeadBranchElimPass())
@@ -106,7 +107,7 @@ Optimized run_level(const Words& module, const CompileOptions& options) {
   });
   const bool loops_left =
       level == Optimization::tuned && first.failure.empty() && asks_for_unrolling(first.spirv);
-  return loops_left ? run_passes(first.spirv, options, register_inlining_passes) : std::move(first);
+  return loops_left ? run_passes(module, options, register_inlining_passes) : std::move(first);
 }
 
 }  // namespace

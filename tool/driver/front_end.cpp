@@ -1,6 +1,7 @@
 #include "driver/front_end.hpp"
 
 #include "compile/spirv.hpp"
+#include "driver/directives.hpp"
 #include "wgsl/wgsl.hpp"
 
 namespace shadergen::tool {
@@ -23,6 +24,12 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
 }
 
 FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options, UnitList& units) {
+  // Left to find this, the compiler prints all its built-in declarations.
+  if (after_version(job.text->output.text) == 0) {
+    return {
+        .diagnostics = {{.where = {unit_name(0), 1},
+                         .text = "a GLSL shader must start with a line such as '#version 450'"}}};
+  }
   GlslResult compiled =
       compile_glsl(job.text->output.text, options, [&](const IncludeRequest& request) {
         return std::string_view(units.include(request).text->output.text);

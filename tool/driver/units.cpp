@@ -118,6 +118,9 @@ Diagnostic in_template(Diagnostic message, const Units& units) {
   }
   const std::vector<Note> chain = move_to_template(message.where, message.text, units);
   message.notes.insert(message.notes.begin(), chain.begin(), chain.end());
+  if (message.where.line_text.find("\u00A0") != std::string::npos) {
+    message.notes.push_back({.text = "this line holds a no-break space, as pasted text can"});
+  }
   return message;
 }
 
