@@ -25,7 +25,8 @@ std::optional<Diagnostic> overlong_expression(std::string_view text, size_t unit
       } else if (c != statement[at - 1] &&
                  std::string_view("+-*/%&|^<>").find(c) != std::string_view::npos &&
                  ++operators > kMaxOperators) {
-        const auto line = std::count(text.data(), statement.data() + at, '\n') + 1;
+        const std::string_view before = text.substr(0, &statement[at] - text.data());
+        const auto line = std::ranges::count(before, '\n') + 1;
         return Diagnostic{
             .where = {unit_name(unit), static_cast<uint32_t>(line)},
             .text = fmt::format("this expression chains more than the limit of {} operators",

@@ -46,6 +46,7 @@ const DataType* find_data_type(const Value& name) {
 const DataType& data_type(const Value& name) {
   if (const DataType* found = find_data_type(name)) return *found;
   std::vector<std::string_view> known;
+  known.reserve(kDataTypes.size());
   for (const DataType& type : kDataTypes) known.push_back(type.name);
   fault("'{}' is not a data type{}", name.text(), did_you_mean(name.text(), known));
 }

@@ -26,7 +26,7 @@ std::string parameters_of(const Variant& variant) {
     lang::reset_steps();
     std::string text = str(value);
     if (text.size() > kLongestValue) text = text.substr(0, kLongestValue) + "...";
-    shown.push_back(name + '=' + text);
+    shown.push_back(fmt::format("{}={}", name, text));
   }
   return shown.empty() ? "" : fmt::format(" ({})", fmt::join(shown, ", "));
 }

@@ -113,6 +113,7 @@ FolderLock::~FolderLock() {
 std::vector<std::string> stale_paths(const Publication& publication) {
   Changes changes = changes_for(publication);
   std::vector<std::string> paths;
+  paths.reserve(changes.to_write.size());
   for (const OutputFile* file : changes.to_write) paths.push_back(file->path);
   for (const std::string& path : changes.to_remove) {
     std::error_code error;

@@ -18,8 +18,8 @@ struct Args {
   bool has(size_t index) const {
     return values[index].is_defined() && !values[index].is(Value::Kind::none);
   }
-  Value get(size_t index, Value fallback) const {
-    return has(index) ? values[index] : std::move(fallback);
+  Value get(size_t index, const Value& fallback) const {
+    return has(index) ? values[index] : fallback;
   }
   bool flag(size_t index) const { return has(index) && values[index].truthy(); }
 };
