@@ -13,16 +13,14 @@ conv2d_tensor:
   tune:
     name: conv2d
     try:
-      FRAGS_M: '[1] if DEVICE_IS_CPU else [1, 2, 4]'
-      FRAGS_N: '[1] if DEVICE_IS_CPU else [1, 2, 3, 4, 7, 8]'
+      FRAGS_M: '[1] if DEVICE_IS_CPU else [1, 2, 3, 4, 5]'
+      FRAGS_N: '[1] if DEVICE_IS_CPU else range(1, 9)'
       SUBGROUPS_M: [1, 2, 4, 8]
       SUBGROUPS_N: [1, 2, 4, 8]
       SUBGROUPS_K: '[1] if DEVICE_IS_CPU else [1, 2, 4, 8]'
-      DEPTH: '[1] if DEVICE_IS_CPU else [1, 2] if STAGING == "patch" else [1, 2, 4, 8]'
-      AHEAD: [1, 2, 3, 4, 9]
-      BUFFERS: [1, 2]
+      DEPTH: '[1] if DEVICE_IS_CPU else [1, 2, 4] if STAGING == "patch" else [1, 2, 4, 8]'
+      AHEAD: [1, 2, 3, 9]
       DRAIN: [1, 2, 4]
-      LOAD: '[1, 2, 4, 8] if DTYPE == "half" else [1, 2, 4]'
       TILE_FRAGS: '[1, 2, 4, 0] if STAGING == "patch" else [0]'  # across a tile; 0 for a whole row
     derive:
       OUT_H: (IN_H + 2 * PAD_H - (KERNEL_H - 1) * DILATION_H - 1) // STRIDE_H + 1
@@ -35,21 +33,34 @@ conv2d_tensor:
       THREADS: DEVICE_SUBGROUP_SIZE * SUBGROUPS_M * SUBGROUPS_N * SUBGROUPS_K
       ROWS: SUBGROUPS_M * FRAGS_M * FRAG
       COLUMNS: SUBGROUPS_N * FRAGS_N * FRAG
+      UNROLL: 12 if DENSE and not DEVICE_IS_CPU else 1
+      LOAD: >-
+        2 if DTYPE == "half" and (IN_W % 2 == 0 if PATCH else POINTWISE and IN_H * IN_W % 2 == 0)
+        else 1
       STORE: max(n for n in (1, 2, 4) if (OUT_W if PATCH else OUT_H * OUT_W) % n == 0)
       TILE_W: TILE_FRAGS * FRAG or OUT_W
       ROW_COLUMNS: >-
         TILE_W if TILE_W % FRAG == 0
         else ceil_div(TILE_W + (KERNEL_W - 1) * DILATION_W // STRIDE_W, STORE) * STORE
       TILE_H: max(1, min((COLUMNS - TILE_W) // ROW_COLUMNS + 1, OUT_H))
-      FRAGMENTS: >-
-        GROUPS * ceil_div(OUT_C, FRAG)
-        * (TAPS + (ceil_div(IN_C * TAPS, FRAG) if DENSE else ceil_div(IN_C, FRAG) * TAPS))
+      STAGE_TAPS: TAPS if PATCH else 1
+      STEPS: DEPTH * STAGE_TAPS
+      STAGES: >-
+        ceil_div(ceil_div(IN_C * TAPS, FRAG) if DENSE else ceil_div(IN_C, FRAG) * TAPS,
+        SUBGROUPS_K * STEPS)
+      FRAGMENTS: GROUPS * ceil_div(OUT_C, ROWS) * ROWS // FRAG * STAGES * SUBGROUPS_K * STEPS
+      # About what a stage holds of each channel, and what that leaves a thread to keep.
+      PIXELS: >-
+        ((TILE_H - 1) * STRIDE_H + (KERNEL_H - 1) * DILATION_H + 1)
+        * ((TILE_W - 1) * STRIDE_W + (KERNEL_W - 1) * DILATION_W + LOAD + 1) if PATCH else COLUMNS
+      REGISTERS: >-
+        (8 * FRAGS_N + 4 * AHEAD) * FRAGS_M * (1 if DTYPE == "half" else 2) + 32
+        + 10 * ceil_div(PIXELS * SUBGROUPS_K * DEPTH * FRAG, 8 * LOAD * THREADS)
       TYPE: '"f16" if DTYPE == "half" else "f32"'
     where: >-
-      THREADS <= 512 and FRAGS_M * FRAGS_N <= 16 and AHEAD * FRAGS_M <= 18 and DRAIN <= FRAGS_N
-      and ROWS < 2 * max(OUT_C, FRAG) and DEPTH * (TAPS if PATCH else 1) % AHEAD == 0
-      and (1 < TAPS <= 49 and not DENSE and TILE_W <= COLUMNS and IN_W % LOAD == 0 if PATCH
-      else LOAD == 1 or POINTWISE and OUT_H * OUT_W % LOAD == 0)
+      THREADS <= 512 and REGISTERS <= min(255, 65536 // THREADS) and DRAIN <= FRAGS_N
+      and ROWS < 2 * max(OUT_C, FRAG) and STEPS % AHEAD == 0 and STEPS * FRAGS_M * FRAGS_N <= 600
+      and (not PATCH or 1 < TAPS <= 49 and not DENSE and TILE_W <= COLUMNS)
     groups: >-
       GROUPS * ceil_div(OUT_C, ROWS)
       * (BATCH * ceil_div(OUT_H, TILE_H) * ceil_div(OUT_W, TILE_W) if PATCH
@@ -61,7 +72,7 @@ conv2d_tensor:
     outputs:
       y: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: TYPE}
     scratch:
-      prepared: {shape: [FRAGMENTS, FRAG, FRAG], type: TYPE}
+      prepared: {shape: [FRAGMENTS + AHEAD * FRAGS_M, FRAG, FRAG], type: TYPE}
     prepare: {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS}
 
 conv2d_tensor_weights:

@@ -12,22 +12,6 @@ constexpr std::uint64_t kDirectRows = 4;
 
 bool is_tensor(const KernelChoice& choice) { return choice.kernel.starts_with("conv2d_tensor"); }
 
-template <typename Knobs, std::size_t N>
-Knobs knobs_of(const KernelChoice& choice, const KnobName<Knobs> (&names)[N]) {
-  Knobs knobs{};
-  for (const auto& [name, member] : names) knobs.*member = knob(choice, name);
-  return knobs;
-}
-
-template <typename Knobs, std::size_t N>
-KernelChoice choice_of(std::string kernel, const Knobs& knobs, const KnobName<Knobs> (&names)[N]) {
-  KernelChoice choice{std::move(kernel)};
-  for (const auto& [name, member] : names) {
-    if (knobs.*member != 0) choice.constants[name] = knobs.*member;
-  }
-  return choice;
-}
-
 Constants conv_constants(const Conv2dShape& shape) {
   return window_constants(shape.input, shape.window,
                           {{"BATCH", shape.input.n},
@@ -48,11 +32,10 @@ class ConvPlanner : public Planner {
   // they stay as they are.
   std::optional<std::pair<Launch, std::uint64_t>> preparation(const Launch& launch) const {
     if (is_tensor(launch.choice)) {
-      const std::uint64_t side = machine_.fragment;
-      const std::uint64_t fragments = tensor_weight_fragments(problem_, side);
-      const Constants constants{{"THREADS", side * side / 8}, {"FRAG", side}};
+      const auto [constants, fragments, elements] =
+          tensor_weights(problem_, knobs_of(launch.choice, kTensorKnobs));
       return {{{{typed("conv2d_tensor_weights"), constants}, launch.shape, row_of(fragments)},
-               checked_size(fragments * side * side, "conv2d: the weights") * problem_.bytes}};
+               checked_size(elements, "conv2d: the weights") * problem_.bytes}};
     }
     if (launch.choice.kernel != typed("conv2d_tiled")) return {};
     constexpr std::uint64_t kThreads = 128;
@@ -81,7 +64,7 @@ class ConvPlanner : public Planner {
     std::vector<std::pair<double, const Knobs*>> rated;
     for (const Knobs& knobs : space) {
       const std::optional<Work> work = work_of(problem_, machine_, knobs);
-      if (work && !spills(*work, machine_)) {
+      if (work && is_practical(*work, machine_)) {
         rated.emplace_back(nanoseconds(*work, rates, machine_), &knobs);
       }
     }

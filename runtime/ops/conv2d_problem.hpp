@@ -32,6 +32,22 @@ struct KnobName {
   std::uint32_t Knobs::* member;
 };
 
+template <typename Knobs, std::size_t N>
+Knobs knobs_of(const KernelChoice& choice, const KnobName<Knobs> (&names)[N]) {
+  Knobs knobs{};
+  for (const auto& [name, member] : names) knobs.*member = knob(choice, name);
+  return knobs;
+}
+
+template <typename Knobs, std::size_t N>
+KernelChoice choice_of(std::string kernel, const Knobs& knobs, const KnobName<Knobs> (&names)[N]) {
+  KernelChoice choice{std::move(kernel)};
+  for (const auto& [name, member] : names) {
+    if (knobs.*member != 0) choice.constants[name] = knobs.*member;
+  }
+  return choice;
+}
+
 // Whether a tile is so much too large that one of half the size would do.
 constexpr bool oversized(std::uint64_t tile, std::uint64_t size, std::uint64_t smallest) {
   return tile > smallest && tile >= 2 * size;

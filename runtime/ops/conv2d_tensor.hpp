@@ -8,7 +8,7 @@ namespace shadergen::ops {
 struct TensorKnobs {
   std::uint32_t threads, fragment;
   std::uint32_t frags_m, frags_n, subgroups_m, subgroups_n, subgroups_k;
-  std::uint32_t depth, ahead, buffers, drain, load, store;
+  std::uint32_t depth, ahead, unroll, drain, load, store;
   std::uint32_t tile_h, tile_w;  // 0 in the kernel that gathers
 
   bool patch() const { return tile_w != 0; }
@@ -23,14 +23,12 @@ inline constexpr KnobName<TensorKnobs> kTensorKnobs[] = {{"THREADS", &TensorKnob
                                                          {"SUBGROUPS_K", &TensorKnobs::subgroups_k},
                                                          {"DEPTH", &TensorKnobs::depth},
                                                          {"AHEAD", &TensorKnobs::ahead},
-                                                         {"BUFFERS", &TensorKnobs::buffers},
+                                                         {"UNROLL", &TensorKnobs::unroll},
                                                          {"DRAIN", &TensorKnobs::drain},
                                                          {"LOAD", &TensorKnobs::load},
                                                          {"STORE", &TensorKnobs::store},
                                                          {"TILE_H", &TensorKnobs::tile_h},
                                                          {"TILE_W", &TensorKnobs::tile_w}};
-
-extern const Rates kTensorRates;
 
 // Nothing for knobs that do not fit the problem or the machine.
 std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
@@ -38,7 +36,11 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
 // The knobs worth rating.
 std::vector<TensorKnobs> tensor_space(const ConvProblem& problem, const Machine& machine);
 
-// The fragments that conv2d_tensor_weights makes, one in each workgroup.
-std::uint64_t tensor_weight_fragments(const ConvProblem& problem, std::uint64_t fragment);
+struct TensorWeights {
+  Constants constants;      // of conv2d_tensor_weights
+  std::uint64_t fragments;  // that it makes, one in each workgroup
+  std::uint64_t elements;   // with room for what the convolution reads past the end
+};
+TensorWeights tensor_weights(const ConvProblem& problem, const TensorKnobs& knobs);
 
 }  // namespace shadergen::ops

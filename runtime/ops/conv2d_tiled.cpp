@@ -26,20 +26,6 @@ void add_tiled_depths(const ConvProblem& problem, const Machine& machine, TiledK
 
 }  // namespace
 
-const Rates kTiledRates{.product = 0.16,
-                        .instruction = 0.16,
-                        .shared_line = 0.55,
-                        .cache_line = 0.55,
-                        .fetched = 0.025,
-                        .stored = 0.04,
-                        .lone_product = 0.7,
-                        .lone_instruction = 1.5,
-                        .lone_line = 1,
-                        .start = 1000,
-                        .stage = 150,
-                        .barrier = 30,
-                        .weight_wait = 0};
-
 std::uint64_t tiled_weight_count(const ConvProblem& problem) {
   return problem.groups * quads_of(problem) * 4 * ceil_div(problem.out_c, 4) * 4;
 }
@@ -76,6 +62,7 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
       .threads = count(threads),
       .registers = count(registers),
       .shared_bytes = count(shared_bytes),
+      .code = count(knobs.depth * 4 * sums + pixel_turns * 40),
       .products = count(subgroups * steps * 4 * sums),
       .instructions =
           count(subgroups * (steps * (knobs.pixels_n + 4 * knobs.vecs_m) +
@@ -84,13 +71,15 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
       .shared_lines = count(
           subgroups * steps * (knobs.pixels_n * (knobs.threads_n > 16 ? 4 : 2) + 8 * knobs.vecs_m) +
           (stages * (pixel_vecs + weight_vecs) + 2 * knobs.vecs_m * split_vecs) / 8),
-      .cache_lines = count(stages * (pixel_vecs * (problem.w.stride + 1) + weight_vecs) / 8 +
-                           outputs / std::min(knobs.threads_n, 32U)),
-      .fetched = count(stages * (weight_vecs * 16 + pixel_vecs * 4 * problem.bytes *
-                                                        problem.w.stride / problem.w.kernel)),
-      .stored = count(outputs * problem.bytes),
+      .weight_lines = count(stages * weight_vecs / std::min<std::uint64_t>(row_vecs, 8)),
+      .pixel_lines = count(stages * pixel_vecs * 4 * (problem.w.stride + 1) /
+                           std::min<std::uint64_t>(columns, 32)),
+      .weight_bytes = count(stages * weight_vecs * 16),
+      .pixel_bytes =
+          count(stages * pixel_vecs * 4 * problem.bytes * problem.w.stride / problem.w.kernel),
+      .stored_lines = count(outputs / std::min(knobs.threads_n, 32U)),
       .stages = count(stages),
-      .barriers = count(2 * stages + (knobs.threads_k > 1 ? 2 * knobs.vecs_m : 0))};
+      .rounds = count(knobs.threads_k > 1 ? knobs.vecs_m : 0)};
 }
 
 std::vector<TiledKnobs> tiled_space(const ConvProblem& problem, const Machine& machine) {

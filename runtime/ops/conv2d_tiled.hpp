@@ -15,8 +15,6 @@ inline constexpr KnobName<TiledKnobs> kTiledKnobs[] = {
     {"THREADS_N", &TiledKnobs::threads_n}, {"THREADS_K", &TiledKnobs::threads_k},
     {"DEPTH", &TiledKnobs::depth}};
 
-extern const Rates kTiledRates;
-
 // Nothing for knobs that do not fit the problem or the machine.
 std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
                             const TiledKnobs& knobs);

@@ -21,31 +21,48 @@ struct Work {
   double threads = 0;
   double registers = 0;  // of a thread
   double shared_bytes = 0;
+  double code = 0;  // instructions in the main loop, once unrolled
 
-  // Throughput, over all its threads.
+  // Throughput, over all its threads. A line is 128 bytes.
   double products = 0;      // multiply-add instructions
   double instructions = 0;  // of other kinds
-  double shared_lines = 0;  // of 128 bytes, read or written
-  double cache_lines = 0;   // that loads and stores touch
-  double fetched = 0;       // bytes from beyond the multiprocessor
-  double stored = 0;
+  double shared_lines = 0;  // read or written
+  double weight_lines = 0;  // that loads touch
+  double pixel_lines = 0;
+  double weight_bytes = 0;  // from beyond the multiprocessor
+  double pixel_bytes = 0;
+  double stored_lines = 0;
 
   // Waits that follow one another.
   double stages = 0;
-  double barriers = 0;
+  double rounds = 0;  // of adding up split sums
   double weight_waits = 0;
 };
 
-// Nanoseconds for each unit of Work.
+// Nanoseconds for each unit of Work, where not said otherwise.
 struct Rates {
-  double product, instruction, shared_line, cache_line, fetched, stored;
-  // For one subgroup that has the multiprocessor to itself.
-  double lone_product, lone_instruction, lone_line;
-  double start, stage, barrier, weight_wait;
+  // For a multiprocessor that has plenty to do: its schedulers, its L1 cache and its link to L2.
+  double product, instruction, subgroup_stage;
+  double shared_line, weight_line, pixel_line;
+  double weight_byte, pixel_byte, missed_weight_line, stored_line;
+  // For one workgroup that has the multiprocessor to itself.
+  double lone_product, lone_instruction, lone_shared_line, lone_weight_line, lone_pixel_line;
+  double lone_byte, lone_stored_line, start, stage, round, weight_wait;
+  double launch;
+  // What a multiprocessor's workgroups share, and what a thread takes beyond its needs.
+  double shared_bytes, spare_registers;
+  // The share of the allowed registers past which they get scarce, and how steeply time then grows.
+  // The same for the instructions that fit a cache.
+  double comfort, crowding, cached_code, uncached_code;
+  // Activities that overlap take the p-norm of their times, with these values of p - 1.
+  double unit_overlap, wait_overlap;
 };
 
-// Whether it needs more registers than it can have, and so is not worth rating.
-bool spills(const Work& work, const Machine& machine);
+// Fitted to an H100 by tests/bench/kernel_fit.cpp.
+extern const Rates kTensorRates, kTiledRates;
+
+// False for one that would spill many registers, or take long to compile.
+bool is_practical(const Work& work, const Machine& machine);
 double nanoseconds(const Work& work, const Rates& rates, const Machine& machine);
 
 }  // namespace shadergen::ops

@@ -21,7 +21,7 @@ class PackPlanner : public Planner {
     constexpr double kWide[][2] = {{16, 8}, {32, 8}, {8, 16}, {32, 4}, {64, 2}, {8, 8}, {128, 1}};
     constexpr double kTall[][2] = {{4, 32}, {8, 16}, {8, 32}, {4, 64}, {16, 8}, {16, 16}, {8, 8}};
     for (const auto& [x, y] : tall_ ? kTall : kWide) {
-      for (const double items : {4, 2, 8, 1}) {
+      for (const double items : {1, 2, 4, 8}) {
         if (!visit({kernel_, {{"THREADS_X", x}, {"THREADS_Y", y}, {"ITEMS", items}}})) return;
       }
     }

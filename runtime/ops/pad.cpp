@@ -18,8 +18,11 @@ class BufferPadPlanner : public Planner {
 
  private:
   void propose(const Visit& visit, bool /*portable*/) const override {
+    constexpr double kFew[] = {2, 4, 1, 8};
+    constexpr double kMany[] = {8, 4, 16, 2};
     for (const double threads : {256, 128, 512}) {
-      for (const double items : {4, 8, 2, 16}) {
+      // More for each thread keeps more loads in flight, but takes threads from a small problem.
+      for (const double items : outputs_ < 1 << 20 ? kFew : kMany) {
         if (!visit({typed("pad_buffer"), {{"THREADS", threads}, {"ITEMS", items}}})) return;
       }
     }

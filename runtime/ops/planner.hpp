@@ -12,6 +12,8 @@ using Constants = std::map<std::string, double>;
 
 constexpr std::uint64_t ceil_div(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
+constexpr std::uint64_t round_up(std::uint64_t a, std::uint64_t b) { return ceil_div(a, b) * b; }
+
 struct Launch {
   KernelChoice choice;
   Constants shape;

@@ -29,13 +29,11 @@ class PoolPlanner : public Planner {
   }
 
   void propose(const Visit& visit, bool /*portable*/) const override {
-    // Rows share loads, but take threads from a small problem.
-    const std::uint64_t outputs = output_.elements();
-    const bool large = outputs >= std::uint64_t{1} << 20;
+    // Vectors take threads from a small problem.
+    const bool large = output_.elements() >= std::uint64_t{1} << 20;
     const bool global = output_.h * output_.w == 1;
-    for (const std::uint32_t width : {4, 1}) {
-      const std::uint32_t best = !large ? 1 : width == 4 ? 2 : 4;
-      for (const std::uint32_t rows : {best, best == 1 ? 2U : 1U, best == 4 ? 2U : 4U, 7U, 8U}) {
+    for (const std::uint32_t width : {large ? 4 : 1, large ? 1 : 4}) {
+      for (const std::uint32_t rows : {2, 1, 4, 8}) {
         for (const double threads : {128, 256, 64}) {
           if (!global && !visit({tiled(width), {{"THREADS", threads}, {"ROWS", rows}}})) return;
         }

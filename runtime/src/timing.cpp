@@ -1,6 +1,7 @@
 #include "shadergen/timing.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace shadergen {
 namespace {
@@ -18,14 +19,28 @@ double median_microseconds(Device& device, const std::function<void(Commands&)>&
   return times[times.size() / 2];
 }
 
-}  // namespace
-
-double measure(Device& device, const std::function<void(Commands&)>& record, int runs) {
+// How often the work fits in one submission of a few milliseconds.
+int repeats_of(Device& device, const std::function<void(Commands&)>& record) {
   constexpr double kRunMicroseconds = 2000;
   constexpr double kMostRepeats = 100;
   const double once = median_microseconds(device, record, 1, 1);
-  const double repeats = std::clamp(kRunMicroseconds / std::max(once, 1.0), 1.0, kMostRepeats);
-  return median_microseconds(device, record, static_cast<int>(repeats), runs);
+  return static_cast<int>(std::clamp(kRunMicroseconds / std::max(once, 1.0), 1.0, kMostRepeats));
+}
+
+}  // namespace
+
+double measure(Device& device, const std::function<void(Commands&)>& record, int runs) {
+  return median_microseconds(device, record, repeats_of(device, record), runs);
+}
+
+void warm_up(Device& device, const std::function<void(Commands&)>& record) {
+  if (device.info().properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) return;
+  // An H100 takes a quarter of a second to get from 345 MHz to 1,980.
+  constexpr std::chrono::milliseconds kWarming{400};
+  Commands commands = device.record();
+  for (int left = repeats_of(device, record); left > 0; --left) record(commands);
+  const auto start = std::chrono::steady_clock::now();
+  while (std::chrono::steady_clock::now() - start < kWarming) commands.submit().wait();
 }
 
 }  // namespace shadergen

@@ -6,6 +6,7 @@
 
 #include "../common/grid.glslh"
 #include "shape.glslh"
+layout(constant_id = 29) const uint STAGE_TAPS = 1;
 #include "fragments.glslh"
 
 $SCALAR = "float" if DTYPE == "float" else "float16_t"
@@ -14,7 +15,7 @@ layout(binding = 1) writeonly buffer Prepared { uvec4 prepared[]; };
 
 shared uvec4 rows[PARTS * LANES];
 
-// The bits of each part of the weight at place `k` of fragment `step`.
+// The bits of each part of the weight at place `k` of fragment `step` of the whole sum.
 uvec2 weight_parts(uint group, uint out_channel, uint step, uint k) {
   const uint channel = DENSE ? (step * FRAG + k) / TAPS : step / TAPS * FRAG + k;
   const uint tap = DENSE ? (step * FRAG + k) % TAPS : step % TAPS;
@@ -23,21 +24,26 @@ uvec2 weight_parts(uint group, uint out_channel, uint step, uint k) {
   $if DTYPE == "half":
     return uvec2(uint(part_to_bits(weights[index])), 0);
   $else:
-    return split(vec2(weights[index], 0.0));
+    return split(vec2(weights[index])) & 0xffffu;
 }
 
 void main() {
   const uint fragment = workgroup_index();
-  if (fragment >= GROUPS * M_FRAGS * ROW_FRAGS) return;
+  if (fragment >= STREAMS * STREAM_FRAGS) return;
   const uint lane = gl_SubgroupInvocationID;
-  const uint row = fragment / ROW_FRAGS;
-  const uint out_channel = row % M_FRAGS * FRAG + lane * 8 / FRAG;
+  const uint stream = fragment / STREAM_FRAGS;
+  const uint band = stream / SUBGROUPS_K;
+  const uint group = band / (ROW_TILES * SUBGROUPS_M);
+  const uint out_channel =
+      (band % (ROW_TILES * SUBGROUPS_M) * FRAGS_M + fragment % FRAGS_M) * FRAG + lane * 8 / FRAG;
+  const uint own_step = fragment % STREAM_FRAGS / FRAGS_M;
+  const uint step =
+      (own_step / STEPS * SUBGROUPS_K + stream % SUBGROUPS_K) * STEPS + own_step % STEPS;
 
   for (uint part = 0; part < PARTS; ++part) {
     uvec4 words = uvec4(0);
     for (uint e = 0; e < 8; ++e) {
-      const uvec2 bits =
-          weight_parts(row / M_FRAGS, out_channel, fragment % ROW_FRAGS, lane * 8 % FRAG + e);
+      const uvec2 bits = weight_parts(group, out_channel, step, lane * 8 % FRAG + e);
       words[e / 2] |= bits[part] << (e % 2 * 16);
     }
     rows[part * LANES + lane] = words;

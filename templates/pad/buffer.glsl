@@ -32,6 +32,13 @@ void main() {
     const float loaded = float(x[inside ? source : 0]);
     values[item] = inside ? loaded : value;
   }
+  // With a branch for each store, a compiler moves each load behind its own, one after another.
+  if (first + (ITEMS - 1) * THREADS < OUTPUTS) {
+    [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
+      y[first + item * THREADS] = ${SCALAR}(values[item]);
+    }
+    return;
+  }
   [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
     const uint index = first + item * THREADS;
     if (index < OUTPUTS) y[index] = ${SCALAR}(values[item]);

@@ -2,6 +2,7 @@
 // kernel_report.py adds PyTorch's times and makes the tables.
 #include <fmt/format.h>
 
+#include <future>
 #include <nlohmann/json.hpp>
 #include <shadergen/named_arguments.hpp>
 #include <shadergen/timing.hpp>
@@ -109,38 +110,64 @@ Recorder peer_recorder(const Trial& trial) {
 Recorder peer_recorder(const Trial& /*trial*/) { return {}; }
 #endif
 
-Json time_workload(Device& device, const Task& task, const Tuning* tuning) {
-  Json row = parameters_of(task);
-  row["name"] = describe(task);
-  const auto time = [&](const char* column, Trial& trial, const Recorder& recorder) {
+// A workload with its pipelines made and its results checked.
+class Workload {
+ public:
+  Workload(Device& device, const Task& task, const Tuning* tuning)
+      : row_(parameters_of(task)), single_(device, task, Scalar::f32) {
+    row_["name"] = describe(task);
+    row_["device"] = device.info().name;
+    row_["bytes"] = sizeof(float) * (single_.x.count() + single_.y.count());
+    add("f32", single_, single_.prepare({.tuning = tuning}));
+    if (Recorder peer = peer_recorder(single_)) add("reference", single_, std::move(peer));
+    if (std::holds_alternative<ops::Conv2dShape>(task)) {
+      add("portable", single_, single_.prepare({.tuning = tuning, .portable = true}));
+      half_.emplace(device, task, Scalar::f16);
+      add("f16", *half_, half_->prepare({.tuning = tuning}));
+    }
+  }
+
+  void warm(Device& device) const { warm_up(device, columns_[0].second); }
+
+  Json timed(Device& device) const {
+    Json row = row_;
+    for (const auto& [column, recorder] : columns_) row[column] = measure(device, recorder, kRuns);
+    return row;
+  }
+
+ private:
+  void add(const char* column, Trial& trial, Recorder recorder) {
     const double error = trial.error(recorder, kSamples);
     if (!(error <= trial.tolerance())) {
-      throw Error(fmt::format("{}, {}: the error is {}", describe(task), column, error));
+      throw Error(fmt::format("{}, {}: the error is {}", describe(trial.task), column, error));
     }
-    row[column] = measure(device, recorder, kRuns);
-    row["errors"][column] = error;
-  };
-  Trial single(device, task, Scalar::f32);
-  row["bytes"] = sizeof(float) * (single.x.count() + single.y.count());
-  time("f32", single, single.prepare({.tuning = tuning}));
-  if (const Recorder peer = peer_recorder(single)) time("reference", single, peer);
-  if (std::holds_alternative<ops::Conv2dShape>(task)) {
-    time("portable", single, single.prepare({.tuning = tuning, .portable = true}));
-    Trial half(device, task, Scalar::f16);
-    time("f16", half, half.prepare({.tuning = tuning}));
+    row_["errors"][column] = error;
+    columns_.emplace_back(column, std::move(recorder));
   }
-  return row;
-}
+
+  Json row_;
+  Trial single_;
+  std::optional<Trial> half_;
+  std::vector<std::pair<const char*, Recorder>> columns_;
+};
 
 void run_benchmark(const Tuning* tuning) {
   Device device;
   for (const bool tuned : {true, false}) {
+    std::vector<std::future<std::unique_ptr<Workload>>> coming;
     for (const Task& task : tuned ? tuned_workloads() : untuned_workloads()) {
-      Json row = time_workload(device, task, tuning);
-      row["device"] = device.info().name;
+      coming.push_back(std::async(std::launch::async, [&device, task, tuning] {
+        return std::make_unique<Workload>(device, task, tuning);
+      }));
+    }
+    std::vector<std::unique_ptr<Workload>> workloads;
+    workloads.reserve(coming.size());
+    for (auto& workload : coming) workloads.push_back(workload.get());
+    workloads[0]->warm(device);
+    for (const auto& workload : workloads) {
+      Json row = workload->timed(device);
       row["tuned"] = tuned;
       fmt::print("{}\n", row.dump());
-      std::fflush(stdout);
     }
   }
 }

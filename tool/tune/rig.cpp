@@ -217,7 +217,12 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
   }
   commands.submit().wait();
   compare_outputs(recipe, outcome);
-  if (outcome.rejection.empty()) outcome.microseconds = measure(device_, record);
+  if (!outcome.rejection.empty()) return outcome;
+  if (std::chrono::steady_clock::now() >= cool_at_) {
+    warm_up(device_, record);
+    cool_at_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(1500);
+  }
+  outcome.microseconds = measure(device_, record);
   return outcome;
 }
 

@@ -1,6 +1,7 @@
 // Runs candidates on the device, all on the same inputs.
 #pragma once
 
+#include <chrono>
 #include <map>
 
 #include "tune/space.hpp"
@@ -43,6 +44,7 @@ class Rig {
   std::optional<double> tolerance_;
   std::map<std::string, Tensor> tensors_;
   bool has_reference_ = false;
+  std::chrono::steady_clock::time_point cool_at_;  // when the device will need warming again
 };
 
 }  // namespace shadergen::tool::tune

@@ -1,0 +1,164 @@
+// Fits the rates of conv2d's cost model to measured times, and prints them for
+// runtime/ops/cost.cpp. Each line of its input is the microseconds, a problem and a choice, as in a
+// tuning file:
+//   9.88 BATCH=8 DTYPE=half IN_C=64 ... conv2d_tensor_half_patch AHEAD=9 DEPTH=2 ...
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <iostream>
+#include <random>
+#include <sstream>
+
+#include "conv2d_tensor.hpp"
+#include "conv2d_tiled.hpp"
+
+namespace shadergen::ops {
+namespace {
+
+constexpr Machine kH100{.units = 132, .shared_bytes = 49152, .threads = 1024, .fragment = 16};
+
+struct Sample {
+  Work work;
+  double nanoseconds;
+};
+// The samples of each problem, fastest first.
+using Problems = std::vector<std::vector<Sample>>;
+using RateList = std::array<double, sizeof(Rates) / sizeof(double)>;
+
+ConvProblem conv_problem(const Problem& problem) {
+  const auto size = [&](const std::string& name) {
+    return static_cast<std::uint32_t>(std::stoul(problem.at(name)));
+  };
+  const auto pair = [&](const std::string& name) {
+    return Hw{size(name + "_H"), size(name + "_W")};
+  };
+  const std::uint32_t groups = size("GROUPS");
+  return {{{size("BATCH"), groups * size("IN_C"), size("IN_H"), size("IN_W")},
+           groups * size("OUT_C"),
+           {pair("KERNEL"), pair("STRIDE"), pair("PAD"), pair("DILATION")},
+           groups},
+          problem.at("DTYPE") == "half" ? Scalar::f16 : Scalar::f32};
+}
+
+Problems read_problems(std::istream& input, bool tensor) {
+  std::map<Problem, std::vector<Sample>> samples;
+  for (std::string line; std::getline(input, line);) {
+    std::istringstream words(line);
+    double microseconds = 0;
+    Problem problem;
+    KernelChoice choice;
+    words >> microseconds;
+    for (std::string word; words >> word;) {
+      const std::size_t equals = word.find('=');
+      if (equals == std::string::npos) {
+        choice.kernel = word;
+      } else if (choice.kernel.empty()) {
+        problem[word.substr(0, equals)] = word.substr(equals + 1);
+      } else {
+        choice.constants[word.substr(0, equals)] = std::stod(word.substr(equals + 1));
+      }
+    }
+    if (!choice.kernel.starts_with(tensor ? "conv2d_tensor" : "conv2d_tiled")) continue;
+    const std::optional<Work> work =
+        tensor ? work_of(conv_problem(problem), kH100, knobs_of(choice, kTensorKnobs))
+               : work_of(conv_problem(problem), kH100, knobs_of(choice, kTiledKnobs));
+    if (work && is_practical(*work, kH100))
+      samples[problem].push_back({*work, microseconds * 1000});
+  }
+  Problems problems;
+  for (auto& [problem, some] : samples) {
+    std::ranges::sort(some, {}, &Sample::nanoseconds);
+    problems.push_back(std::move(some));
+  }
+  return problems;
+}
+
+// What counts is the order within a problem, and most of all that of the samples which are fast or
+// which the model takes to be.
+double loss(const Problems& problems, const Rates& rates) {
+  double total = 0;
+  std::vector<double> expected;
+  for (const std::vector<Sample>& samples : problems) {
+    expected.clear();
+    for (const Sample& sample : samples) expected.push_back(nanoseconds(sample.work, rates, kH100));
+    const double least = std::ranges::min(expected);
+    double weights = 0, sum = 0, squares = 0;
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      const double nearness =
+          std::max(samples[0].nanoseconds / samples[i].nanoseconds, least / expected[i]);
+      const double weight = std::pow(nearness, 6);
+      const double error = std::log(expected[i] / samples[i].nanoseconds);
+      weights += weight;
+      sum += weight * error;
+      squares += weight * error * error;
+    }
+    total += squares / weights - 0.9 * (sum / weights) * (sum / weights);
+  }
+  return total;
+}
+
+Rates fitted(const Problems& problems, const Rates& start) {
+  constexpr int kTrials = 20000;
+  std::mt19937 random;
+  std::normal_distribution<double> normal;
+  const auto first = std::bit_cast<RateList>(start);
+  RateList best = first;
+  double least = HUGE_VAL;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    RateList changed = best;
+    const double reach = trial % 3 == 0 ? 0.5 : 0.08;
+    for (int i = 0; i <= trial % 4; ++i)
+      changed[random() % changed.size()] *= std::exp(reach * normal(random));
+    double own =
+        loss(problems, std::bit_cast<Rates>(changed)) / static_cast<double>(problems.size());
+    // A rate about which the times say little stays near where it was.
+    for (std::size_t i = 0; i < first.size(); ++i)
+      own += 1e-5 * std::pow(std::log(changed[i] / first[i]), 2);
+    if (own < least) {
+      least = own;
+      best = changed;
+    }
+  }
+  return std::bit_cast<Rates>(best);
+}
+
+// The time of the model's favourite over that of the fastest, as a geometric mean.
+double regret(const Problems& problems, const Rates& rates) {
+  double logs = 0;
+  for (const std::vector<Sample>& samples : problems) {
+    const auto favourite = std::ranges::min_element(
+        samples, {}, [&](const Sample& sample) { return nanoseconds(sample.work, rates, kH100); });
+    logs += std::log(favourite->nanoseconds / samples[0].nanoseconds);
+  }
+  return std::exp(logs / static_cast<double>(problems.size()));
+}
+
+void report(bool tensor) {
+  const Problems problems = read_problems(std::cin, tensor);
+  if (problems.empty()) throw Error("the input has no times of that kernel");
+  const Rates& start = tensor ? kTensorRates : kTiledRates;
+  const Rates rates = fitted(problems, start);
+  fmt::print(
+      "{} problems; the favourite takes {:.3f} times the least time, and took {:.3f}; loss {}\n",
+      problems.size(), regret(problems, rates), regret(problems, start),
+      std::sqrt(loss(problems, rates) / problems.size()));
+  fmt::print("{{{:.3g}}}\n", fmt::join(std::bit_cast<RateList>(rates), ", "));
+}
+
+}  // namespace
+}  // namespace shadergen::ops
+
+int main(int argc, char** argv) {
+  try {
+    const std::string_view kernel = argc == 2 ? argv[1] : "";
+    if (kernel != "tensor" && kernel != "tiled")
+      throw shadergen::Error("usage: kernel_fit tensor|tiled <TIMES");
+    shadergen::ops::report(kernel == "tensor");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+}
