@@ -1,5 +1,5 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: 4b9168c162e03b8120c1d30a26cc72a1
+// A build system need only watch this one, as it holds a hash of the others: e91ab8faba4135e3b3cab35461bed046
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"

@@ -21,6 +21,7 @@ struct Resource {
   Kind kind = Kind::none;
   Scalar scalar = Scalar::none;     // that a buffer holds, if known
   Format format = Format::unknown;  // of a buffer's texels
+  std::uint8_t spare[5]{};  // with padding here, copies go in overlapping pieces and stall the CPU
 };
 
 // A storage buffer of T. It takes a buffer of T, of T's scalars, of vectors of T, or of bytes. With

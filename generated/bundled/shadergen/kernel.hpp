@@ -290,14 +290,15 @@ const Item& get_named(const List<Item>& items, std::string_view name, std::strin
              items, [](const Item& item) { return item.name.view(); });
 }
 
-// `order` holds the kernels' indices, sorted by name. <algorithm> would slow every user's compile.
-inline const KernelInfo* search(const List<KernelInfo>& kernels, const List<std::uint32_t>& order,
-                                std::string_view name) {
+// `order` holds the items' indices, sorted by name. <algorithm> would slow every user's compile.
+template <typename Item>
+const Item* search(const List<Item>& items, const List<std::uint32_t>& order,
+                   std::string_view name) {
   for (std::size_t low = 0, high = order.size(); low < high;) {
     const std::size_t middle = (low + high) / 2;
-    const KernelInfo& kernel = kernels[order[middle]];
-    const int side = kernel.name.view().compare(name);
-    if (side == 0) return &kernel;
+    const Item& item = items[order[middle]];
+    const int side = item.name.view().compare(name);
+    if (side == 0) return &item;
     side < 0 ? low = middle + 1 : high = middle;
   }
   return nullptr;
@@ -321,6 +322,7 @@ struct LibraryInfo {
   Text name;
   List<OpInfo> ops;
   List<KernelInfo> kernels;  // of all ops
+  List<std::uint32_t> ops_by_name;
   List<std::uint32_t> by_name;
 
   // Null on a miss. `op` and `kernel` throw an Error that lists what there is.
@@ -339,6 +341,7 @@ struct LibraryInfo {
                               : detail::get_named(kernels, wanted, name.view(), "kernel");
   }
   const OpInfo& op(std::string_view wanted) const {
+    if (const OpInfo* found = detail::search(ops, ops_by_name, wanted)) return *found;
     return detail::get_named(ops, wanted, name.view(), "op");
   }
 };
