@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 #include <spirv-tools/optimizer.hpp>
 
 #include "base/text.hpp"
@@ -30,26 +31,48 @@ Location line_before(const Words& module, size_t index) {
   return where;
 }
 
-bool asks_for_unrolling(const Words& module) {
-  bool found = false;
+enum class MarkedLoops { none, literal_bounds, computed_bounds };
+
+// A loop's test is the last instruction before its first conditional branch.
+MarkedLoops marked_loops_in(const Words& module) {
+  MarkedLoops found = MarkedLoops::none;
+  std::set<uint32_t> constants;
+  bool in_header = false;
+  uint32_t bound = 0;
   for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    found |= op == spv::Op::OpLoopMerge &&
-             (words[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
+    if (op == spv::Op::OpConstant) constants.insert(words[2]);
+    if (op == spv::Op::OpLoopMerge) {
+      in_header = (words[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
+    } else if (op == spv::Op::OpBranchConditional && std::exchange(in_header, false)) {
+      found = std::max(found, constants.contains(bound) ? MarkedLoops::literal_bounds
+                                                        : MarkedLoops::computed_bounds);
+    } else if (op != spv::Op::OpLine) {
+      bound = words.back();
+    }
   });
   return found;
 }
 
-using RegisterPasses = std::function<void(spvtools::Optimizer&)>;
-
 // Drivers inline and optimise for themselves, but not all unroll on request. So the default passes
 // put variables in SSA form and unroll marked loops, after which small arrays can be registers too.
-void register_quick_passes(spvtools::Optimizer& optimizer, bool unroll) {
+// They inline only where a caller may know such a loop's bound.
+void register_tuned_passes(spvtools::Optimizer& optimizer, MarkedLoops loops) {
   using namespace spvtools;
-  optimizer.RegisterPass(CreateDeadBranchElimPass()).RegisterPass(CreateSSARewritePass());
-  if (unroll) optimizer.RegisterPass(CreateLoopUnrollPass(true));
+  if (loops == MarkedLoops::computed_bounds) {
+    optimizer.RegisterPass(CreateDeadBranchElimPass())
+        .RegisterPass(CreateMergeReturnPass())
+        .RegisterPass(CreateInlineExhaustivePass())
+        .RegisterPass(CreateEliminateDeadFunctionsPass())
+        .RegisterPass(CreateSSARewritePass())
+        .RegisterPass(CreateSimplificationPass())
+        .RegisterPass(CreateDeadBranchElimPass());
+  } else {
+    optimizer.RegisterPass(CreateDeadBranchElimPass()).RegisterPass(CreateSSARewritePass());
+  }
+  if (loops != MarkedLoops::none) optimizer.RegisterPass(CreateLoopUnrollPass(true));
   // The fewer the blocks, the faster the later passes and the validator.
   optimizer.RegisterPass(CreateBlockMergePass());
-  if (unroll) {
+  if (loops != MarkedLoops::none) {
     optimizer.RegisterPass(CreateSimplificationPass())
         .RegisterPass(CreateScalarReplacementPass(100))
         .RegisterPass(CreateSSARewritePass());
@@ -58,21 +81,7 @@ void register_quick_passes(spvtools::Optimizer& optimizer, bool unroll) {
       .RegisterPass(CreateLocalRedundancyEliminationPass());
 }
 
-// For marked loops whose bounds only a caller knows. These start from the unoptimised module, as
-// inlining into merged blocks can give an invalid one.
-void register_inlining_passes(spvtools::Optimizer& optimizer) {
-  using namespace spvtools;
-  optimizer.RegisterPass(CreateDeadBranchElimPass())
-      .RegisterPass(CreateMergeReturnPass())
-      .RegisterPass(CreateInlineExhaustivePass())
-      .RegisterPass(CreateEliminateDeadFunctionsPass())
-      .RegisterPass(CreateSSARewritePass())
-      .RegisterPass(CreateSimplificationPass());
-  register_quick_passes(optimizer, true);
-}
-
-Optimized run_passes(const Words& module, const CompileOptions& options,
-                     const RegisterPasses& register_passes) {
+Optimized run_passes(const Words& module, const CompileOptions& options) {
   spvtools::Optimizer optimizer(environment_for(options));
   std::string complaint = "it gave no reason";
   optimizer.SetMessageConsumer(
@@ -82,7 +91,10 @@ Optimized run_passes(const Words& module, const CompileOptions& options,
         if (complaint.starts_with("ID overflow")) throw OutOfIds();
       });
   if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
-  register_passes(optimizer);
+  const Optimization level = options.optimization;
+  if (level == Optimization::tuned) register_tuned_passes(optimizer, marked_loops_in(module));
+  if (level == Optimization::performance) optimizer.RegisterPerformancePasses();
+  if (level == Optimization::size) optimizer.RegisterSizePasses();
   spvtools::OptimizerOptions settings;
   // It is the result that is validated: that is what ships, and it is smaller.
   settings.set_run_validator(false);
@@ -96,18 +108,6 @@ Optimized run_passes(const Words& module, const CompileOptions& options,
         fmt::format("unrolling and inlining pass the limit of {} new values", kMaxNewIds);
   }
   return result;
-}
-
-Optimized run_level(const Words& module, const CompileOptions& options) {
-  const Optimization level = options.optimization;
-  Optimized first = run_passes(module, options, [&](spvtools::Optimizer& optimizer) {
-    if (level == Optimization::tuned) register_quick_passes(optimizer, asks_for_unrolling(module));
-    if (level == Optimization::performance) optimizer.RegisterPerformancePasses();
-    if (level == Optimization::size) optimizer.RegisterSizePasses();
-  });
-  const bool loops_left =
-      level == Optimization::tuned && first.failure.empty() && asks_for_unrolling(first.spirv);
-  return loops_left ? run_passes(module, options, register_inlining_passes) : std::move(first);
 }
 
 }  // namespace
@@ -132,7 +132,7 @@ std::optional<Diagnostic> validate(const Words& module, const CompileOptions& op
 std::optional<Optimized> optimize(const Words& module, const CompileOptions& options) {
   Optimized result;
   if (options.optimization != Optimization::none) {
-    result = run_level(module, options);
+    result = run_passes(module, options);
     if (result.failure.empty()) {
       const std::optional<Diagnostic> invalid = validate(result.spirv, options);
       if (!invalid) return result;
