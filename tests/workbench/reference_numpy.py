@@ -35,7 +35,8 @@ def floats(*shape: int) -> Array:
 
 def windows(padded: Array, height: int, width: int) -> Array:
     """With a stride of 2, as [n, c, y, x, row, column]."""
-    return sliding_window_view(padded.astype(np.float64), (height, width), (2, 3))[:, :, ::2, ::2]
+    every: Array = sliding_window_view(padded.astype(np.float64), (1, 1, height, width))
+    return every[:, :, ::2, ::2, 0, 0]
 
 
 def convolutions() -> Iterator[Case]:
@@ -43,8 +44,8 @@ def convolutions() -> Iterator[Case]:
     border = ((0, 0), (0, 0), (1, 1), (1, 1))
 
     def result(padded: Array) -> Array:
-        y: Array = np.einsum("ncyxij,ocij->noyx", windows(padded, 3, 2), weights)
-        return (y + bias[:, None, None]).astype(np.float32)
+        y = np.einsum("ncyxij,ocij->noyx", windows(padded, 3, 2), weights)
+        return np.asarray(y + bias[:, None, None], np.float32)
 
     sizes = {"batch": 2, "in_ch": 3, "out_ch": 5, "H": 9, "W": 7, "kH": 3, "kW": 2}
     sizes |= {"stride": 2, "pad": 1, "outH": 5, "outW": 4, "has_bias": 1}
