@@ -212,6 +212,10 @@ NamedArguments::NamedArguments(Kernel kernel) : kernel_(kernel) {
   constants_.resize(constants);
 }
 
+NamedArguments::NamedArguments(NamedArguments&&) noexcept = default;
+NamedArguments& NamedArguments::operator=(NamedArguments&&) noexcept = default;
+NamedArguments::~NamedArguments() = default;
+
 const BindingInfo& NamedArguments::binding(std::string_view name) const {
   if (const BindingInfo* named = detail::find_named(kernel_->bindings, name)) return *named;
   const BindingInfo* found = nullptr;

@@ -77,9 +77,8 @@ void time_look_ups(const Device& device) {
         row(name, [&](size_t count) {
           const std::string blob = tool::emit_blob(library_of(count, false));
           const auto& library = *reinterpret_cast<const LibraryInfo*>(blob.data());
-          std::vector<std::string> names;
-          for (size_t i = 0; i < 1000; ++i)
-            names.push_back(library.kernels[i * 7919 % count].name.str());
+          std::vector<std::string> names(1000);
+          for (size_t i = 0; i < 1000; ++i) names[i] = library.kernels[i * 7919 % count].name.str();
           return each(1000, [&](size_t i) { action(library, names[i]); }) / 1000 *
                  static_cast<double>(count);
         });

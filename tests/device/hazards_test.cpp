@@ -78,9 +78,10 @@ TEST(RandomCommands, GiveWhatTheyGiveInOrderOnTheHost) {
                                          : std::vector<std::string>{"VK_KHR_push_descriptor"}));
     std::mt19937 random(pushed ? 1 : 2);
     std::vector<float> model = random_floats(12 * kPart, 3);
-    std::vector<Buffer<float>> buffers;
-    for (std::size_t i = 0; i < 3; ++i)
-      buffers.push_back(device.upload(std::span(model).subspan(4 * i * kPart, 4 * kPart)));
+    std::array<Buffer<float>, 3> buffers;
+    for (std::size_t i = 0; i < 3; ++i) {
+      buffers[i] = device.upload(std::span(model).subspan(4 * i * kPart, 4 * kPart));
+    }
     Commands commands = device.record();
     for (int turn = 0; turn < 400; ++turn) {
       const std::size_t parts = 1 + random() % 2;

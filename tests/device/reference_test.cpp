@@ -88,7 +88,7 @@ TEST_F(Reference, Conv2dNaive) {
 template <typename T>
 void check_pad_channel(Device& device, std::string_view name, Format format) {
   const auto place = [](int n, int c, int y, int x, int depth, int height, int width) {
-    return static_cast<std::size_t>((((n * depth + c / 4) * height + y) * width + x) * 4 + c % 4);
+    return (((n * depth + c / 4) * height + y) * width + x) * 4 + c % 4;
   };
   std::vector<T> x(2 * 2 * 4 * 5 * 4, 0.0F);
   std::vector<float> expected(2 * 3 * 7 * 6 * 4, 0);

@@ -2,7 +2,6 @@ shadergen_test(runtime SOURCES free_list_test.cpp types_test.cpp USES shadergen:
 target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/src)
 
 shadergen_add_kernels(bench_kernels SPECS ../bench/shaders/step.comp)
-set_target_properties(bench_kernels PROPERTIES EXCLUDE_FROM_ALL ON)
 foreach(program dispatch_bench runtime_bench)
   add_executable(${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)

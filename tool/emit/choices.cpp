@@ -61,9 +61,9 @@ std::string camel_case(std::string_view name) {
 std::vector<std::string> enumerators(const Axis& axis) {
   std::vector<std::string> texts;
   for (const Choice* choice : axis.values) {
-    std::string text = text_of(*choice);
+    const std::string text = text_of(*choice);
     const bool readable = !text.empty() && word_of(text) == text;
-    texts.push_back(readable || choice->suffix.empty() ? std::move(text) : choice->suffix);
+    texts.push_back(readable || choice->suffix.empty() ? text : choice->suffix);
   }
   return Scope().claim_all({texts.begin(), texts.end()});
 }

@@ -4,10 +4,10 @@
 
 namespace shadergen::tool {
 
-void KernelFaults::add(const LibraryKernel& kernel, std::string problem) {
+void KernelFaults::add(const LibraryKernel& kernel, const std::string& problem) {
   auto group =
       std::ranges::find_if(groups_, [&](const auto& known) { return known.first == problem; });
-  if (group == groups_.end()) group = groups_.insert(group, {std::move(problem), {}});
+  if (group == groups_.end()) group = groups_.insert(group, {problem, {}});
   group->second.push_back(&kernel);
 }
 

@@ -9,7 +9,7 @@ namespace shadergen::tool {
 class KernelFaults {
  public:
   // `problem` completes "<kernel> ...".
-  void add(const LibraryKernel& kernel, std::string problem);
+  void add(const LibraryKernel& kernel, const std::string& problem);
   void report(Diagnostics& to) const;
 
  private:

@@ -146,7 +146,7 @@ Structs::Type Structs::define(const Field& field, std::string_view name, uint32_
       body.add(*member, fmt::format("std::array<{}, {}>", element_of(*member), member->count - 1),
                identifier, offset, bytes);
       offset += bytes;
-      identifier = members.claim(identifier + "_last");
+      identifier = members.claim(fmt::format("{}_last", identifier));
     }
     const Type part = mirror(*member, next - offset);
     body.add(*member, part.name, identifier, offset, part.size);

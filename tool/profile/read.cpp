@@ -40,14 +40,14 @@ constexpr LimitRow kLimitRows[] = {
 // What each minor version of Vulkan makes compulsory, of what kernels use.
 constexpr std::string_view kCompulsory[] = {
     "", "subgroupBasic",
-    "uniformBufferStandardLayout shaderSubgroupExtendedTypes VK_KHR_shader_float_controls "
-    "VK_EXT_descriptor_indexing",
-    "subgroupSizeControl computeFullSubgroups shaderZeroInitializeWorkgroupMemory maintenance4 "
-    "shaderIntegerDotProduct vulkanMemoryModel vulkanMemoryModelDeviceScope bufferDeviceAddress "
-    "VK_KHR_shader_non_semantic_info",
-    "shaderInt8 shaderInt16 storageBuffer8BitAccess storageBuffer16BitAccess scalarBlockLayout "
-    "variablePointers variablePointersStorageBuffer shaderSubgroupRotate shaderFloatControls2 "
-    "shaderExpectAssume"};
+    ("uniformBufferStandardLayout shaderSubgroupExtendedTypes VK_KHR_shader_float_controls "
+     "VK_EXT_descriptor_indexing"),
+    ("subgroupSizeControl computeFullSubgroups shaderZeroInitializeWorkgroupMemory maintenance4 "
+     "shaderIntegerDotProduct vulkanMemoryModel vulkanMemoryModelDeviceScope bufferDeviceAddress "
+     "VK_KHR_shader_non_semantic_info"),
+    ("shaderInt8 shaderInt16 storageBuffer8BitAccess storageBuffer16BitAccess scalarBlockLayout "
+     "variablePointers variablePointersStorageBuffer shaderSubgroupRotate shaderFloatControls2 "
+     "shaderExpectAssume")};
 
 struct Promises {
   std::set<std::string> features;

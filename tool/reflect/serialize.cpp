@@ -105,7 +105,7 @@ class InterfaceReader {
   void get(std::string& text) {
     const size_t size = length();
     if (size == 0) return;
-    text.assign(rest_.data(), size);
+    text = rest_.substr(0, size);
     rest_.remove_prefix(size);
   }
   template <typename T>

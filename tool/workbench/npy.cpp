@@ -3,13 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <optional>
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "shadergen/kernel.hpp"
+#include "workbench/numbers.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -45,13 +45,6 @@ std::vector<std::string_view> pieces_of(std::string_view text, std::string_view 
   return pieces;
 }
 
-std::optional<uint64_t> whole_number(std::string_view text) {
-  uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && stop == text.data() + text.size() ? std::optional(value)
-                                                                   : std::nullopt;
-}
-
 struct Dtype {
   Scalar scalar = Scalar::none;
   uint64_t bytes = 0;  // 0 for a record, whose size the data tells
@@ -68,7 +61,7 @@ Dtype dtype_of(std::string_view descr) {
   }
   const std::string_view text = trim(descr, "'\"");
   const std::string_view code = trim_left(text, "<>|=");
-  const uint64_t bytes = code.empty() ? 0 : whole_number(code.substr(1)).value_or(0);
+  const uint64_t bytes = code.empty() ? 0 : number_as<uint64_t>(code.substr(1)).value_or(0);
   if (bytes != 0 && code[0] == 'V') return {Scalar::none, bytes};
   const Scalar scalar = code == "b1" ? Scalar::u8
                         : bytes == 0 ? Scalar::none
@@ -81,6 +74,7 @@ Dtype dtype_of(std::string_view descr) {
 
 std::string in_c_order(const Array& array, size_t item) {
   std::vector<uint64_t> strides;  // in the file, where the first axis runs fastest
+  strides.reserve(array.shape.size());
   uint64_t stride = item;
   for (const uint64_t length : array.shape)
     strides.push_back(std::exchange(stride, stride * length));
@@ -148,7 +142,7 @@ Array parse_npy(std::string_view file) {
   };
   Array array{.descr = std::string(value_of("descr"))};
   for (const std::string_view piece : pieces_of(value_of("shape"), "()")) {
-    const auto number = whole_number(trim_right(piece, "L"));  // as Python 2 wrote them
+    const auto number = number_as<uint64_t>(trim_right(piece, "L"));  // as Python 2 wrote them
     if (!number || array.shape.size() == kMaxDimensions) fail_header();
     array.shape.push_back(*number);
   }

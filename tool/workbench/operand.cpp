@@ -1,10 +1,11 @@
 #include "workbench/operand.hpp"
 
-#include <charconv>
+#include <algorithm>
 
 #include "base/diagnostic.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "workbench/numbers.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -27,9 +28,9 @@ Array parse_zeros(std::string_view source, uint64_t most_bytes) {
       parts.size() == 3 && type != std::end(kScalars) && type->kind != ' ' && type->kind != 'b';
   std::vector<uint64_t> shape;
   for (const std::string_view length : split(parts.back(), "x")) {
-    const char* end = length.data() + length.size();
-    const auto [stop, error] = std::from_chars(length.data(), end, shape.emplace_back());
-    valid = valid && error == std::errc() && stop == end;
+    const auto number = number_as<uint64_t>(length);
+    valid = valid && number;
+    shape.push_back(number.value_or(0));
   }
   if (!valid)
     fail(Location{}, "should look like zeros:f32:2x3x4, with a type such as f16, i32 or u8");

@@ -3,26 +3,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "compiler/load.hpp"
+#include "workbench/numbers.hpp"
 #include "workbench/operand.hpp"
 
 namespace shadergen::tool {
 namespace {
-
-template <typename T, typename... Base>
-std::optional<Number> number_as(std::string_view text, Base... base) {
-  T value{};
-  const auto [stop, error] =
-      std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 // "3", "0x10", "-1.5e3", "inf" or "true"; several with commas between, in brackets or not.
 std::vector<Number> numbers_of(const Assignment& set) {
@@ -80,16 +71,17 @@ class Operands {
 std::array<uint64_t, 3> parse_grid(std::string_view text) {
   std::array<uint64_t, 3> size{1, 1, 1};
   for (size_t axis = 0; const std::string_view piece : split(text, ",")) {
-    const std::optional<Number> number = number_as<uint64_t>(trim(piece));
+    const auto number = number_as<uint64_t>(trim(piece));
     if (!number || axis == size.size())
       fail(Location{}, "'{}' should look like 1000 or 64,64,3", text);
-    size[axis++] = std::get<uint64_t>(number->value);
+    size[axis++] = *number;
   }
   return size;
 }
 
 std::vector<std::string> Runner::data_files() const {
   std::vector<std::string> files;
+  files.reserve(options_.binds.size() + options_.expects.size());
   for (const Assignment& bind : options_.binds) files.push_back(file_behind(bind.value));
   for (const Assignment& expect : options_.expects) files.push_back(expect.value);
   std::erase_if(files, [&](const std::string& file) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <ranges>
 #include <string>
 #include <vector>
 
@@ -13,7 +12,11 @@ namespace shadergen {
 
 namespace detail {
 struct Context;
-}
+
+// Of a contiguous range. <ranges> would slow every user's compile.
+template <typename R>
+using ElementOf = typename decltype(std::span(std::declval<const R&>()))::value_type;
+}  // namespace detail
 
 // Freeing buffers or images may help. The Device stays usable.
 class OutOfMemory : public Error {
@@ -169,13 +172,13 @@ class Device {
 
   // Transfers come after all that was submitted before them, and return when they are done.
   // The host's side and the device's must be of one size.
-  template <std::ranges::contiguous_range R>
-  Buffer<std::ranges::range_value_t<R>> upload(const R& values) {
-    auto result = buffer<std::ranges::range_value_t<R>>(std::ranges::size(values));
+  template <typename R>
+  Buffer<detail::ElementOf<R>> upload(const R& values) {
+    auto result = buffer<detail::ElementOf<R>>(std::span(values).size());
     write_unused(std::as_bytes(std::span(values)), result);
     return result;
   }
-  template <std::ranges::contiguous_range R, typename Target>
+  template <typename R, typename Target, typename = detail::ElementOf<R>>
   void upload(const R& values, const Target& to) {
     write(std::as_bytes(std::span(values)), to);
   }

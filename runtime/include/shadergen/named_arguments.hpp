@@ -52,8 +52,9 @@ class NamedArguments {
   // The resources point into this object.
   NamedArguments(const NamedArguments&) = delete;
   NamedArguments& operator=(const NamedArguments&) = delete;
-  NamedArguments(NamedArguments&&) = default;
-  NamedArguments& operator=(NamedArguments&&) = default;
+  NamedArguments(NamedArguments&&) noexcept;
+  NamedArguments& operator=(NamedArguments&&) noexcept;
+  ~NamedArguments();
 
  private:
   struct Block {

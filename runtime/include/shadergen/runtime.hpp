@@ -4,8 +4,7 @@
 //   auto x = device.upload(input);
 //   auto y = device.buffer<float>(input.size());
 //   auto commands = device.record();
-//   commands.dispatch(kernels::scale::get<{.dtype = kernels::scale::Dtype::float_}>(),
-//                     {.x = x, .y = y, .push = {.count = n, .factor = 2}, .spec = {.TILE = 4}},
+//   commands.dispatch(kernels::scale::get(), {.x = x, .y = y, .push = {.count = n, .factor = 2}},
 //                     shadergen::Threads{n});
 //   commands.submit().wait();
 //   std::vector<float> output = device.download(y);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string_view>
+
+namespace shadergen::tool {
+
+// Nothing unless all of the text is a T.
+template <typename T, typename... Base>
+std::optional<T> number_as(std::string_view text, Base... base) {
+  T value{};
+  const auto [stop, error] =
+      std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace shadergen::tool
