@@ -69,6 +69,19 @@ TEST_F(Running, AFieldThatWasForgottenIsPointedOut) {
               HasSubstr("warning: not set, and so zero: factors\n"));
 }
 
+TEST_F(Running, RecordsMustHaveTheShadersSize) {
+  fs::copy(SHADERGEN_NPY_FILES "/records.npy", scratch.root());  // two of 12 bytes
+  write_kernel("items",
+               "struct Item { float a; int b[N]; }; layout(binding = 0) buffer Y { Item y[]; };"
+               "void main() { y[1].a += y[1].b[0]; }");
+  const std::string run = "run items.comp --groups 1 --bind y=records.npy --save y=out.npy -DN=";
+  EXPECT_THAT(
+      shadergen(run + "1"),
+      HasSubstr("binding 'y' has 8-byte elements, padding included, and was given record[2]"));
+  ASSERT_THAT(shadergen(run + "2"), StartsWith("exit 0"));
+  EXPECT_EQ(parse_npy(scratch.read("out.npy")).bytes.substr(12, 4), array_of<float>({9.5}).bytes);
+}
+
 TEST_F(Running, ImagesAreArraysWithChannelsLast) {
   write_kernel("swap", R"(
     layout(binding = 0) uniform sampler2D from;

@@ -114,6 +114,10 @@ void Operand::check_block(bool raw) const {
       array_.shape.back() == vector->count) {
     refuse(fmt::format("pads each vector to {} numbers", binding.stride / vector->stride));
   }
+  const bool records = !raw && array_.descr.starts_with('[');
+  if (records && binding.min_bytes == 0 && size != array_.count() * binding.stride) {
+    refuse(fmt::format("has {}-byte elements, padding included", binding.stride));
+  }
   if (binding.stride != 0 && (size - binding.min_bytes) % binding.stride != 0) {
     refuse(fmt::format("needs a whole number of {}-byte elements", binding.stride));
   }
