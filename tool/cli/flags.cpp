@@ -56,7 +56,8 @@ void add_selection_flags(CLI::App& command, tool::Request& request) {
   add_repeatable(command, "--only", "Keep the kernels whose names match; * and ? are wildcards",
                  [&](const std::string& glob) { request.only.push_back(glob); })
       ->type_name("GLOB");
-  add_repeatable(command, "--only-file", "The same, from a file with a glob on each line, or a tuning file",
+  add_repeatable(command, "--only-file",
+                 "The same, from a file with a glob on each line, or a tuning file",
                  [&](const std::string& path) { request.only_files.emplace_back(path); })
       ->type_name("FILE");
 }
