@@ -53,22 +53,39 @@ MarkedLoops marked_loops_in(const Words& module) {
   return found;
 }
 
+// Do not shorten this list without timing the bundled conv2d_tensor. Given the quick passes after
+// inlining, NVIDIA's driver made it up to five times slower.
+void register_inlining_passes(spvtools::Optimizer& optimizer) {
+  using namespace spvtools;
+  const auto promote_variables = [&] {
+    optimizer.RegisterPass(CreateScalarReplacementPass(100))
+        .RegisterPass(CreateLocalAccessChainConvertPass())
+        .RegisterPass(CreateSSARewritePass())
+        .RegisterPass(CreateSimplificationPass());
+  };
+  optimizer.RegisterPass(CreateDeadBranchElimPass())
+      .RegisterPass(CreateMergeReturnPass())
+      .RegisterPass(CreateInlineExhaustivePass())
+      .RegisterPass(CreateEliminateDeadFunctionsPass())
+      .RegisterPass(CreatePrivateToLocalPass());
+  promote_variables();
+  optimizer.RegisterPass(CreateAggressiveDCEPass())
+      .RegisterPass(CreateLoopUnrollPass(true))
+      .RegisterPass(CreateSimplificationPass())
+      .RegisterPass(CreateDeadBranchElimPass());
+  promote_variables();
+  optimizer.RegisterPass(CreateAggressiveDCEPass())
+      .RegisterPass(CreateRedundancyEliminationPass())
+      .RegisterPass(CreateBlockMergePass());
+}
+
 // Drivers inline and optimise for themselves, but not all unroll on request. So the default passes
 // put variables in SSA form and unroll marked loops, after which small arrays can be registers too.
 // They inline only where a caller may know such a loop's bound.
 void register_tuned_passes(spvtools::Optimizer& optimizer, MarkedLoops loops) {
   using namespace spvtools;
-  if (loops == MarkedLoops::computed_bounds) {
-    optimizer.RegisterPass(CreateDeadBranchElimPass())
-        .RegisterPass(CreateMergeReturnPass())
-        .RegisterPass(CreateInlineExhaustivePass())
-        .RegisterPass(CreateEliminateDeadFunctionsPass())
-        .RegisterPass(CreateSSARewritePass())
-        .RegisterPass(CreateSimplificationPass())
-        .RegisterPass(CreateDeadBranchElimPass());
-  } else {
-    optimizer.RegisterPass(CreateDeadBranchElimPass()).RegisterPass(CreateSSARewritePass());
-  }
+  if (loops == MarkedLoops::computed_bounds) return register_inlining_passes(optimizer);
+  optimizer.RegisterPass(CreateDeadBranchElimPass()).RegisterPass(CreateSSARewritePass());
   if (loops != MarkedLoops::none) optimizer.RegisterPass(CreateLoopUnrollPass(true));
   // The fewer the blocks, the faster the later passes and the validator.
   optimizer.RegisterPass(CreateBlockMergePass());
