@@ -141,10 +141,8 @@ void report(bool tensor) {
   if (problems.empty()) throw Error("the input has no times of that kernel");
   const Rates& start = tensor ? kTensorRates : kTiledRates;
   const Rates rates = fitted(problems, start);
-  fmt::print(
-      "{} problems; the favourite takes {:.3f} times the least time, and took {:.3f}; loss {}\n",
-      problems.size(), regret(problems, rates), regret(problems, start),
-      std::sqrt(loss(problems, rates) / problems.size()));
+  fmt::print("{} problems; the favourite takes {:.3f} times the least time, and took {:.3f}\n",
+             problems.size(), regret(problems, rates), regret(problems, start));
   fmt::print("{{{:.3g}}}\n", fmt::join(std::bit_cast<RateList>(rates), ", "));
 }
 

@@ -179,6 +179,10 @@ def main() -> None:
         options.results.write_text("".join(json.dumps(row) + "\n" for row in rows))
     convolutions = [row for row in rows if row["op"] in CONV]
     others = [row for row in rows if row["op"] not in CONV]
+    # PyTorch copies some sizes more slowly than others; the card's bandwidth is the best of them.
+    bandwidth = max(row["bytes"] / row["copy"] for row in others)
+    for row in others:
+        row["copy"] = row["bytes"] / bandwidth
     sections = [summary(rows), times(convolutions, CONV_COLUMNS), times(others, MEMORY_COLUMNS)]
     sys.stdout.write("\n".join([f"{rows[0]['device']}; {rows[0]['torch']}\n", *sections]))
     if options.chart:

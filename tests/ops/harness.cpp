@@ -8,10 +8,24 @@
 
 namespace shadergen::reference {
 
-Device& test_device() {
-  if (std::getenv("SHADERGEN_TEST_NO_LAYER") == nullptr) return checked_device();
+namespace {
+
+Device& bare_device() {
   static Device device;
   return device;
+}
+
+// A validation layer hides the features that are newer than itself, such as cooperative matrices.
+// Each kernel runs on the first of these that offers it.
+std::vector<Device*> devices() {
+  if (&test_device() == &bare_device()) return {&bare_device()};
+  return {&test_device(), &bare_device()};
+}
+
+}  // namespace
+
+Device& test_device() {
+  return std::getenv("SHADERGEN_TEST_NO_LAYER") == nullptr ? checked_device() : bare_device();
 }
 
 int rounds(int usual) {
@@ -21,20 +35,21 @@ int rounds(int usual) {
 
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data,
                                          Dice* dice) {
-  Trial trial(test_device(), task, type, data);
-  std::map<std::string, std::vector<KernelChoice>> by_kernel;
-  for (KernelChoice& choice : trial.choices())
-    by_kernel[choice.kernel].push_back(std::move(choice));
-  EXPECT_FALSE(by_kernel.empty()) << describe(task);
-
   std::set<std::string> ran;
-  for (const auto& [kernel, choices] : by_kernel) {
-    const auto last = static_cast<std::uint32_t>(choices.size() - 1);
-    const KernelChoice& choice = choices[dice != nullptr ? (*dice)(0, last) : 0];
-    EXPECT_LE(trial.error(trial.prepare({.choice = choice})), trial.tolerance())
-        << describe(task) << " as " << to_string(choice);
-    ran.insert(kernel);
+  for (Device* device : devices()) {
+    Trial trial(*device, task, type, data);
+    std::map<std::string, std::vector<KernelChoice>> by_kernel;
+    for (KernelChoice& choice : trial.choices())
+      by_kernel[choice.kernel].push_back(std::move(choice));
+    for (const auto& [kernel, choices] : by_kernel) {
+      if (!ran.insert(kernel).second) continue;
+      const auto last = static_cast<std::uint32_t>(choices.size() - 1);
+      const KernelChoice& choice = choices[dice != nullptr ? (*dice)(0, last) : 0];
+      EXPECT_LE(trial.error(trial.prepare({.choice = choice})), trial.tolerance())
+          << describe(task) << " as " << to_string(choice);
+    }
   }
+  EXPECT_FALSE(ran.empty()) << describe(task);
   return ran;
 }
 
@@ -44,7 +59,7 @@ void expect_covered(const std::set<std::string>& ran, const std::vector<std::str
     // Only the kernels for tensor cores have an excuse.
     ASSERT_THAT(name, testing::StartsWith("conv2d_tensor")) << "never ran";
     const KernelInfo* kernel = ops::find_kernel(name);
-    const DeviceInfo& device = test_device().info();
+    const DeviceInfo& device = bare_device().info();
     const bool possible =
         kernel != nullptr && std::ranges::all_of(kernel->features, [&](const Text& feature) {
           return device.has(feature.view());

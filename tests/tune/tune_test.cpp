@@ -116,6 +116,16 @@ TEST_F(Tune, KeepsToItsBudgetInAHugeSpace) {
   EXPECT_EQ(reports, 21);
 }
 
+TEST_F(Tune, ATuningFileSelectsItsWinners) {
+  Tuning tuning;
+  tuning.set(run({}, {.problem = {{"DTYPE", "int"}}, .budget = 1}).winner);
+  Context context({.inputs = {scratch.write("scale.yaml", kSpec)},
+                   .only_files = {scratch.write("tuning.txt", tuning.text())}});
+  const Compilation compilation = compile_request(context);
+  ASSERT_EQ(compilation.kernels.size(), 1);
+  EXPECT_EQ(compilation.kernels[0].planned->name, "scale_int");
+}
+
 TEST_F(Tune, SaysWhatIsWrongWithASpec) {
   const std::array<std::string_view, 3> cases[] = {
       {"  tune:", ".tune:", "no op has a 'tune' section"},

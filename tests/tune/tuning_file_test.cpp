@@ -44,6 +44,10 @@ TEST(TuningFile, MayHaveCommentsCarriageReturnsAndEmptyLists) {
   EXPECT_EQ(tuning.entries(), (std::vector<TunedChoice>{{"d", "o", {}, {"k"}, 1}}));
 }
 
+TEST(TuningFile, MayStartWithAByteOrderMark) {
+  EXPECT_EQ(Tuning::parse("\xef\xbb\xbfshadergen tuning 1\n").text(), "shadergen tuning 1\n");
+}
+
 TEST(TuningFile, FindsOnlyTheSameDeviceOpAndProblem) {
   const Tuning tuning = Tuning::parse(with_entry());
   const TunedChoice entry = gemm_entry();
