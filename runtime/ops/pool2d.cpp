@@ -33,7 +33,7 @@ class PoolPlanner : public Planner {
     const bool large = output_.elements() >= std::uint64_t{1} << 20;
     const bool global = output_.h * output_.w == 1;
     for (const std::uint32_t width : {large ? 4 : 1, large ? 1 : 4}) {
-      for (const std::uint32_t rows : {2, 1, 4, 8}) {
+      for (const std::uint32_t rows : {2, 1, 4}) {
         for (const double threads : {128, 256, 64}) {
           if (!global && !visit({tiled(width), {{"THREADS", threads}, {"ROWS", rows}}})) return;
         }
