@@ -22,8 +22,8 @@ layout(constant_id = 26) const uint AHEAD = 1;
 layout(constant_id = 27) const uint UNROLL = 1;
 // Fragments along N that leave through shared memory at a time.
 layout(constant_id = 28) const uint DRAIN = 1;
-// Neighbouring pixels in one load, of up to 4 bytes, and in one store, of up to 16. Wider loads
-// would have to spread a subgroup over more channels to keep clear of bank conflicts, and are slower.
+// Neighbouring pixels in one load, of up to 4 bytes, and in one store, of up to 16. Wider loads are
+// slower, as they must spread a subgroup over more channels to keep clear of bank conflicts.
 layout(constant_id = 30) const uint LOAD = 1;
 layout(constant_id = 31) const uint STORE = 1;
 
@@ -131,7 +131,8 @@ void fetch_pixels(uint stage) {
     [[unroll]] for (uint e = 0; e < 8; ++e) {
       int first;
       uint further;
-      const bool inside = run_source(tile, group, run, stage * STAGE_K + octet * 8, e, first, further);
+      const bool inside =
+          run_source(tile, group, run, stage * STAGE_K + octet * 8, e, first, further);
       if (wanted && inside) held[turn][e] = load_run(first, further);
     }
   }
@@ -172,7 +173,8 @@ void stash_pixels(uint stage) {
 void fetch_weights(uint step) {
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
     [[unroll]] for (uint part = 0; part < PARTS; ++part) {
-      coming[step % AHEAD][m][part] = In16(stream).at[((step * FRAGS_M + m) * PARTS + part) * LANES];
+      coming[step % AHEAD][m][part] =
+          In16(stream).at[((step * FRAGS_M + m) * PARTS + part) * LANES];
     }
   }
 }
