@@ -1,5 +1,5 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: e91ab8faba4135e3b3cab35461bed046
+// A build system need only watch this one, as it holds a hash of the others: d60fe4c016393a41a6a35d3f4dd71917
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"

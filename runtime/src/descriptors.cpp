@@ -52,8 +52,8 @@ VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& reso
     site.refuse({"holds ", facts(binding.scalar).name, ", and was given a buffer of ",
                  facts(resource.scalar).name, "; `as<T>()` reinterprets one"});
   }
-  if (resource.size < binding.min_bytes) {
-    site.refuse({"needs ", binding.min_bytes, " bytes, and was given ", resource.size});
+  if (resource.size < least_bytes(binding)) {
+    site.refuse({"needs ", least_bytes(binding), " bytes, and was given ", resource.size});
   }
   // Vulkan has no empty ranges. One byte holds no element of most arrays, and is nobody's data.
   if (resource.size == 0) return scratch(1, limits_.minStorageBufferOffsetAlignment);

@@ -5,6 +5,10 @@
 
 namespace shadergen::detail {
 
+inline std::uint64_t least_bytes(const BindingInfo& binding) {
+  return std::uint64_t{binding.min_bytes} + (binding.needs_element ? binding.stride : 0);
+}
+
 // One recording's. Its arrays are reused, so that a dispatch allocates nothing.
 class Descriptors {
  public:
@@ -74,7 +78,7 @@ inline bool Descriptors::is_plain_storage(const BindingInfo& binding,
   const auto& buffer = *static_cast<const BufferState*>(resource.object);
   return buffer.context == context_ && (buffer.usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0 &&
          (resource.offset & (limits_.minStorageBufferOffsetAlignment - 1)) == 0 &&
-         scalars_agree(resource, binding) && resource.size >= binding.min_bytes &&
+         scalars_agree(resource, binding) && resource.size >= least_bytes(binding) &&
          resource.size - 1 < limits_.maxStorageBufferRange;
 }
 

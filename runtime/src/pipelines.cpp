@@ -136,6 +136,10 @@ const Pipeline& Pipelines::get(const KernelInfo& kernel, std::span<const std::by
     if (constant.required && given_value(constant, constants).is_set == 0) {
       fail({kernel.name, ": the constant '", constant.name, "' has no default, and was not set"});
     }
+    if (means_unset(constant, given_value(constant, constants))) {
+      fail({kernel.name, ": the constant '", constant.name,
+            "' cannot have this one value, which stands for \"not set\""});
+    }
     key_.push_back(bits_of(constant, constants));
   }
   if (const auto found = made_.find(key_); found != made_.end()) return found->second;

@@ -16,6 +16,10 @@ union Descriptor {
   VkBufferView texels;
 };
 
+inline bool means_unset(const ConstantInfo& constant, const ConstantValue& value) {
+  return constant.derived && value.is_set != 0 && value.bits == constant.default_bits;
+}
+
 // It holds nothing of its kernel's library, which may be unloaded before the device goes.
 struct Pipeline {
   // Whether it is the one for a kernel with these constants.
@@ -25,7 +29,7 @@ struct Pipeline {
       const ConstantInfo& constant = kernel.constants[i];
       const ConstantValue value = given_value(constant, given);
       const bool same = value.is_set != 0
-                            ? value.bits == constants[i]
+                            ? value.bits == constants[i] && !means_unset(constant, value)
                             : !constant.required && constant.default_bits == constants[i];
       if (!same) return false;
     }

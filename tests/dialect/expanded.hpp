@@ -24,7 +24,7 @@ struct Trial {
     const Source source = make_source("t", std::move(text));
     Expander expander;
     try {
-      const Dialect read_as = dialect ? *dialect : expander.dialect_of(source, params);
+      const Dialect read_as = dialect ? *dialect : expander.dialect_of(source, language, params);
       return expander.expand(source, {read_as, language, params, find})->output.text;
     } catch (const Error& error) {
       return error.what();

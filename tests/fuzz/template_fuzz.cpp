@@ -28,7 +28,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const lang::ScopePtr scope = lang::nested_scope(nullptr, deep_copy(params));
     repr(lang::Evaluator(lang::kPython).value(lang::parse_expression(source), scope));
   });
-  attempt([&] { expander.dialect_of(source, params); });
+  attempt([&] { expander.dialect_of(source, Language::glsl, params); });
   for (const Dialect dialect : {Dialect::dollar, Dialect::tera, Dialect::jinja2}) {
     attempt([&] {
       const ExpansionPtr made = expander.expand(source, {dialect, Language::glsl, params, itself});

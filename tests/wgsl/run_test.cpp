@@ -86,6 +86,20 @@ TEST_F(WgslRun, AnOverrideFollowsThoseThatItDependsOnUnlessItIsSet) {
   EXPECT_EQ(run(kText, [](auto& a) { a.set("root", 5).set("large", 0); }), words_of("4 5.0 0"));
 }
 
+TEST_F(WgslRun, WhatAKernelWouldMisreadIsRefused) {
+  constexpr std::string_view kText = "override a = 1u; override b = a + 1; MAIN() { put(b); }";
+  const auto refused = [](const char* part) {
+    return testing::ThrowsMessage<shadergen::Error>(testing::HasSubstr(part));
+  };
+  EXPECT_EQ(run(kText), words_of("2"));
+  EXPECT_THAT([&] { run(kText, [](auto& a) { a.set("b", 0xFEDCBA98); }); },
+              refused("'b' cannot have this one value"));
+  const auto no_element = device.upload(Output(2));
+  EXPECT_THAT(
+      [&] { run(kText, [&](NamedArguments& a) { a.bind("io", no_element.as<std::byte>()); }); },
+      refused("needs 12 bytes, and was given 8"));
+}
+
 TEST_F(WgslRun, AHalfOverrideFollowsAnotherUnlessItIsSet) {
   constexpr std::string_view kText =
       "enable f16; override a = 1.5h; override b = a * 2; MAIN() { putf(f32(b)); }";

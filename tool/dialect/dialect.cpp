@@ -51,7 +51,7 @@ bool opens_initializer(std::string_view text) {
   return is_list;
 }
 
-Markup::Markup(const Source& source) {
+Markup::Markup(const Source& source, Language language) {
   const std::string_view text = source.text;
   size_t comment_end = 0;
   for (size_t at = text.find_first_of("/${"); at != kNoPosition;
@@ -77,8 +77,9 @@ Markup::Markup(const Source& source) {
       braces_.sure = true;
     } else if (rest.starts_with("{{") && !braces_.sure && !opens_initializer(rest)) {
       const std::string_view code = trim_right(before);
-      const bool may_initialize =
-          !code.empty() && std::string_view("=,{").find(code.back()) != kNoPosition;
+      // In WGSL only blocks nest.
+      const std::string_view openers = language == Language::glsl ? "=,{" : "{";
+      const bool may_initialize = !code.empty() && openers.find(code.back()) != kNoPosition;
       const std::string_view inner = rest.substr(0, rest.find("}}"));
       braces_.sure = !in_comment && (!may_initialize || inner.starts_with("{{- "));
       add_words(inner, braces_.mentioned);

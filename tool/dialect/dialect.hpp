@@ -26,7 +26,7 @@ inline constexpr std::array<std::string_view, 4> kDialectNames{"plain", "dollar"
 // The signs of templating in a text.
 class Markup {
  public:
-  explicit Markup(const Source& source);
+  Markup(const Source& source, Language language);
 
   // Throws Error for a text with sure signs of two dialects.
   Dialect dialect(const lang::Bindings& params) const;

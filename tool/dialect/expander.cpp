@@ -43,7 +43,7 @@ ExpansionPtr finished(Expansion expansion, const Source& source) {
 }  // namespace
 
 struct Expander::Caches {
-  Memo<const Source*, Markup> markup;
+  std::array<Memo<const Source*, Markup>, 2> markup;  // by language
   std::array<Memo<const Source*, Parsed>, kDialectNames.size()> trees;
   // Of the templates that are only text, which most headers are; null for the others.
   std::array<Memo<const Source*, ExpansionPtr>, kDialectNames.size()> constant;
@@ -134,8 +134,11 @@ struct Expander::Caches {
 Expander::Expander() : caches_(std::make_unique<Caches>()) {}
 Expander::~Expander() = default;
 
-Dialect Expander::dialect_of(const Source& source, const lang::Bindings& params) {
-  return caches_->markup.get(&source, [&] { return Markup(source); }).dialect(params);
+Dialect Expander::dialect_of(const Source& source, Language language,
+                             const lang::Bindings& params) {
+  return caches_->markup[static_cast<size_t>(language)]
+      .get(&source, [&] { return Markup(source, language); })
+      .dialect(params);
 }
 
 ExpansionPtr Expander::expand(const Source& source, const Reading& reading) {

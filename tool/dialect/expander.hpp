@@ -29,7 +29,7 @@ class Expander {
   ~Expander();
 
   // What the text looks like. Throws Error if that is unclear.
-  Dialect dialect_of(const Source& source, const lang::Bindings& params);
+  Dialect dialect_of(const Source& source, Language language, const lang::Bindings& params);
 
   // Throws Error; lang::OutOfSteps for a runaway template.
   ExpansionPtr expand(const Source& source, const Reading& reading);

@@ -139,7 +139,8 @@ void expand_job(Context& context, Job& job) {
   const Template& owner = *job.owner;
   read_settings(job);
   job.dialect = owner.op.dialect ? *owner.op.dialect
-                                 : context.expander.dialect_of(*owner.source, job.variant->params);
+                                 : context.expander.dialect_of(*owner.source, owner.language,
+                                                               job.variant->params);
   job.text = expand_in(context, job, *owner.source, job.dialect);
   if (owner.language == Language::glsl) add_macros(context.request, job);
   if (owner.language == Language::wgsl) name_entry_points(job);
@@ -217,7 +218,8 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
 
 ExpansionPtr expand_header(Context& context, const Job& job, const Source& header) {
   std::optional<Dialect> dialect = job.owner->op.dialect;
-  if (!dialect) dialect = context.expander.dialect_of(header, job.variant->params);
+  if (!dialect)
+    dialect = context.expander.dialect_of(header, job.owner->language, job.variant->params);
   // A dollar template's headers share its escapes, though they may hold no '$'.
   if (dialect == Dialect::plain && job.dialect == Dialect::dollar) dialect = Dialect::dollar;
   return expand_in(context, job, header, *dialect);

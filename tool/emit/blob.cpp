@@ -160,6 +160,7 @@ class BlobWriter {
       info.scalar = binding.scalar;
       info.format = binding.format;
       info.image_shape = binding.image_shape;
+      info.needs_element = binding.needs_element;
     }
     return run;
   }
@@ -174,6 +175,7 @@ class BlobWriter {
       info.slot = signature.slot_of(all[i]);
       info.scalar = all[i].scalar;
       info.required = all[i].required;
+      info.derived = all[i].derived;
     }
     return run;
   }

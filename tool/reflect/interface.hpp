@@ -41,6 +41,7 @@ struct Binding {
   Format format = Format::unknown;
   ImageShape image_shape = ImageShape::d2;
   std::optional<Field> block;  // of a uniform or storage buffer
+  bool needs_element = false;  // in its unsized array, as WGSL clamps indices into that
 
   // The array sized at run time that the buffer ends with, or null.
   const Field* unsized_array() const;
@@ -53,6 +54,7 @@ struct SpecConstant {
   uint32_t id = 0;
   Scalar scalar = Scalar::none;
   bool required = false;  // a WGSL override with no default
+  bool derived = false;   // one whose default follows other overrides
   uint64_t default_bits = 0;
 
   friend bool operator==(const SpecConstant&, const SpecConstant&) = default;

@@ -37,11 +37,12 @@ std::vector<SpecConstant> spec_constants(const Module& module) {
     if (!id) continue;
     std::string_view name = module.name(constant[2]);
     const bool required = name.ends_with('!');
-    if (required) name.remove_suffix(1);
+    const bool derived = name.ends_with('?');
+    if (required || derived) name.remove_suffix(1);
     const Scalar scalar = module.scalar(constant[1]);
     const uint64_t bits =
         op == spv::OpSpecConstantTrue ? 1 : uint64_t{constant[4]} << 32 | constant[3];
-    all.push_back({std::string(name), *id, scalar, required,
+    all.push_back({std::string(name), *id, scalar, required, derived,
                    bits & (UINT64_MAX >> (64 - 8 * facts(scalar).bytes))});
   }
   // `local_size_x_id = 0` and `constant_id = 0` make two constants of one id. The named one stays.
@@ -191,6 +192,12 @@ Interface interface_of(const Module& named, const Module& shipped) {
                            interface.features.end());
   interface.bindings = merge_aliases(std::move(declared.variables));
   interface.push = std::move(declared.push);
+  const bool from_glsl = std::ranges::any_of(named.head(), [](const Instruction& instruction) {
+    return instruction.op() == spv::OpSource && instruction[1] != spv::SourceLanguageUnknown;
+  });
+  for (Binding& binding : interface.bindings) {
+    binding.needs_element = !from_glsl && binding.unsized_array() != nullptr;
+  }
 
   std::vector<Instruction> shared;
   for (const Instruction& variable : shipped.variables()) {

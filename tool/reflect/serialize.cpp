@@ -17,10 +17,10 @@ void transfer(auto& io, Is<Field> auto& v) {
 }
 void transfer(auto& io, Is<Binding> auto& v) {
   io(v.name, v.aliases, v.set, v.binding, v.count, v.kind, v.access, v.scalar, v.format,
-     v.image_shape, v.block);
+     v.image_shape, v.block, v.needs_element);
 }
 void transfer(auto& io, Is<SpecConstant> auto& v) {
-  io(v.name, v.id, v.scalar, v.required, v.default_bits);
+  io(v.name, v.id, v.scalar, v.required, v.derived, v.default_bits);
 }
 void transfer(auto& io, Is<Step> auto& v) { io(v.op, v.a, v.b, v.c); }
 void transfer(auto& io, Is<MatrixProduct> auto& v) { io(v.m, v.n, v.k, v.a, v.b, v.c, v.result); }

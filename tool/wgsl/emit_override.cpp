@@ -54,7 +54,9 @@ Id Emitter::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
           ? out_.declare(bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse, type(of))
           : out_.declare(Op::OpSpecConstant, type(of), {bits});
   out_.decorate(id, spv::Decoration::SpecId, {decl.binding});
-  out_.name(id, std::string(m_.name(decl)) + (decl.init == 0 ? "!" : ""));
+  // Reflection reads these marks.
+  const char* mark = decl.init == 0 ? "!" : m_.exprs[decl.init].is_constant() ? "" : "?";
+  out_.name(id, std::string(m_.name(decl)) + mark);
   return id;
 }
 

@@ -117,6 +117,7 @@ struct BindingInfo {
   Scalar scalar;  // that a buffer consists of, or that an image yields; may be `none`
   Format format;
   ImageShape image_shape;
+  bool needs_element;  // WGSL clamps indices into that array, so it cannot be empty
 };
 
 struct ConstantInfo {
@@ -126,6 +127,7 @@ struct ConstantInfo {
   std::uint32_t slot;  // its place among the constants of a Call
   Scalar scalar;
   bool required;  // a WGSL override with no default
+  bool derived;   // one whose default follows other overrides; `default_bits` then mean "not set"
 };
 
 // Sizes may depend on specialisation constants, so they are formulas: lists of steps, each of
