@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <optional>
 
 #include <shadergen/runtime.hpp>
 

@@ -3,7 +3,7 @@ target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/sr
 
 shadergen_add_kernels(bench_kernels SPECS ../bench/shaders/step.comp)
 foreach(program dispatch_bench runtime_bench)
-  add_executable(${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)
+  add_executable(${program} ../bench/${program}.cpp)
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${program} PRIVATE bench_kernels fmt::fmt)
   shadergen_enable_warnings(${program})

@@ -11,7 +11,7 @@ shadergen_test(wgsl
 target_compile_definitions(wgsl_test PRIVATE SHADERGEN_WGSL_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 
 foreach(program wgsl_bench wgsl_results)
-  add_executable(${program} EXCLUDE_FROM_ALL ../bench/${program}.cpp)
+  add_executable(${program} ../bench/${program}.cpp)
   target_link_libraries(${program} PRIVATE shadergen_wgsl_validation)
   shadergen_enable_warnings(${program})
 endforeach()
