@@ -61,7 +61,7 @@ Machine Machine::of(const DeviceInfo& info) {
 
 bool is_practical(const Work& work, const Machine& machine) {
   // A CPU has few registers, and its driver takes up to a minute to compile a large tile.
-  if (machine.is_cpu) return work.registers <= 72 && work.code <= 400;
+  if (machine.is_cpu) return work.registers <= 64 && work.code <= 250 && work.threads <= 128;
   return work.registers <= allowed_registers(work) && work.code <= 2500;
 }
 

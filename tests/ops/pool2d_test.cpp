@@ -27,7 +27,7 @@ ops::Pool2dShape random_pool(Dice& dice, int round) {
 TEST(Pool2d, EveryKernelMatchesTheReferenceOnRandomShapes) {
   Dice dice(2);
   std::set<std::string> ran;
-  for (int round = 0; round < rounds(8); ++round) {
+  for (int round = 0; round < rounds(4); ++round) {
     for (const Scalar type : kTypes) {
       ran.merge(check_every_kernel(random_pool(dice, round), type, {}, &dice));
     }

@@ -165,7 +165,7 @@ class Search {
       const Contender& contender = space_.contender(candidate);
       outcomes_.push_back(rig_.run(contender, std::move(candidate)));
     }
-    std::ranges::stable_sort(outcomes_, {}, [](const Outcome& outcome) {
+    std::ranges::sort(outcomes_, {}, [](const Outcome& outcome) {
       return std::pair(!outcome.rejection.empty(), outcome.microseconds);
     });
   }
