@@ -44,5 +44,19 @@ TEST(DefaultPasses, UnrollALoopWhoseBoundOnlyACallerKnows) {
   EXPECT_EQ(count_after_default_passes(spv::Op::OpLoopMerge, "fill(2 + 1);"), 0);
 }
 
+TEST(DefaultPasses, AreTheFullOnesWhereALoopIndexesAParameter) {
+  const auto gets_full_passes = [](std::string_view index) {
+    const std::string text = fmt::format(
+        "#version 450\nstruct S {{ int a[8]; }}; layout(binding = 0) buffer Y {{ S s; int y; }};\n"
+        "int f(const S v) {{ int n = 0; while (n < y) n += v.a[{}]; return n; }}\n"
+        "void main() {{ y = f(s); }}",
+        index);
+    const Words module = compile_glsl(text, {}, {}).spirv;
+    return optimize(module, {})->spirv == optimize(module, {Optimization::performance})->spirv;
+  };
+  EXPECT_TRUE(gets_full_passes("n & 7"));
+  EXPECT_FALSE(gets_full_passes("3"));
+}
+
 }  // namespace
 }  // namespace shadergen::tool

@@ -1,5 +1,6 @@
 shadergen_stage(compile
-  SOURCES debug_lines.cpp disassemble.cpp glsl.cpp optimize.cpp options.cpp overlong.cpp
+  SOURCES debug_lines.cpp disassemble.cpp glsl.cpp optimize.cpp options.cpp
+          overlong.cpp survey.cpp
   USES shadergen_base
   HIDES shadergen_ext::shaderc shadergen_ext::spirv_headers)
 

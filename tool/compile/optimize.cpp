@@ -1,10 +1,10 @@
 #include <map>
-#include <set>
 #include <spirv-tools/optimizer.hpp>
 
 #include "base/text.hpp"
 #include "compile/instructions.hpp"
 #include "compile/spirv.hpp"
+#include "compile/survey.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -29,28 +29,6 @@ Location line_before(const Words& module, size_t index) {
     if (++seen < index && op == spv::Op::OpLine) where = {std::string(strings[words[1]]), words[2]};
   });
   return where;
-}
-
-enum class MarkedLoops { none, literal_bounds, computed_bounds };
-
-// A loop's test is the last instruction before its first conditional branch.
-MarkedLoops marked_loops_in(const Words& module) {
-  MarkedLoops found = MarkedLoops::none;
-  std::set<uint32_t> constants;
-  bool in_header = false;
-  uint32_t bound = 0;
-  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    if (op == spv::Op::OpConstant) constants.insert(words[2]);
-    if (op == spv::Op::OpLoopMerge) {
-      in_header = (words[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
-    } else if (op == spv::Op::OpBranchConditional && std::exchange(in_header, false)) {
-      found = std::max(found, constants.contains(bound) ? MarkedLoops::literal_bounds
-                                                        : MarkedLoops::computed_bounds);
-    } else if (op != spv::Op::OpLine) {
-      bound = words.back();
-    }
-  });
-  return found;
 }
 
 // Do not shorten this list without timing the bundled conv2d_tensor. Given the quick passes after
@@ -108,7 +86,10 @@ Optimized run_passes(const Words& module, const CompileOptions& options) {
         if (complaint.starts_with("ID overflow")) throw OutOfIds();
       });
   if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
-  const Optimization level = options.optimization;
+  Optimization level = options.optimization;
+  // Only the full list removes such a copy, and NVIDIA's driver does not.
+  if (level == Optimization::tuned && copies_parameter_in_loop(module))
+    level = Optimization::performance;
   if (level == Optimization::tuned) register_tuned_passes(optimizer, marked_loops_in(module));
   if (level == Optimization::performance) optimizer.RegisterPerformancePasses();
   if (level == Optimization::size) optimizer.RegisterSizePasses();
