@@ -7,7 +7,7 @@ namespace {
 
 using Hazards = DeviceTest;
 
-TEST_F(Hazards, ThreeIncrementsTakeTwoBarriersAndCanBeSubmittedAgain) {  // C2
+TEST_F(Hazards, ThreeIncrementsTakeTwoBarriersAndCanBeSubmittedAgain) {
   const auto values = device.upload(counting<uint32_t>(37));
   Commands commands = device.record();
   for (int i = 0; i < 3; ++i) increment(commands, values);
@@ -21,7 +21,7 @@ TEST_F(Hazards, ThreeIncrementsTakeTwoBarriersAndCanBeSubmittedAgain) {  // C2
   EXPECT_EQ(device.download(values), counting<uint32_t>(37, 9));
 }
 
-TEST_F(Hazards, ReadersNeedNoBarrierUntilAWriteFollows) {  // C2
+TEST_F(Hazards, ReadersNeedNoBarrierUntilAWriteFollows) {
   const auto x = device.upload(std::vector<float>(64, 1));
   const auto y = poisoned<float>(device, 128);
   Commands commands = device.record();
@@ -35,7 +35,7 @@ TEST_F(Hazards, ReadersNeedNoBarrierUntilAWriteFollows) {  // C2
   EXPECT_THAT(device.download(x), Each(0));
 }
 
-TEST_F(Hazards, AnImageIsWrittenThenSampledThenCopied) {  // C2
+TEST_F(Hazards, AnImageIsWrittenThenSampledThenCopied) {
   const Image volume = device.image({Format::rgba32f, ImageShape::d3, {3, 2, 2}});
   const auto sampled = poisoned<float>(device, 48);
   const auto copied = poisoned<float>(device, 48);

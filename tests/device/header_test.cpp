@@ -6,7 +6,7 @@ namespace {
 
 using Header = DeviceTest;
 
-TEST_F(Header, EveryFieldReachesTheShader) {  // C1
+TEST_F(Header, EveryFieldReachesTheShader) {
   namespace op = kernels::layouts;
   const op::Params params{
       .a = {{{1, 2, 3}, {4, 5, 6}}},
@@ -86,7 +86,7 @@ TEST_F(Header, ARequiredSubgroupSizeIsGivenOrRefused) {
   EXPECT_GT(ran, 0);
 }
 
-TEST(Pipelines, OnlyTheKernelThatIsUsedGetsOneAndABadCacheFileIsIgnored) {  // C8
+TEST(Pipelines, OnlyTheKernelThatIsUsedGetsOneAndABadCacheFileIsIgnored) {
   const tool::Scratch scratch;
   const auto run = [&] {
     DeviceOptions options = checked_options();

@@ -8,7 +8,7 @@ namespace {
 
 using Lifetime = DeviceTest;
 
-TEST_F(Lifetime, ABufferMayGoWhileItsWorkRuns) {  // C7
+TEST_F(Lifetime, ABufferMayGoWhileItsWorkRuns) {
   const auto y = poisoned<float>(device, 1 << 20);
   {
     Commands commands = device.record();
@@ -19,7 +19,7 @@ TEST_F(Lifetime, ABufferMayGoWhileItsWorkRuns) {  // C7
   EXPECT_EQ(std::ranges::count(device.download(y), 6.0F), y.size());
 }
 
-TEST(Memory, TenThousandBuffersShareAFewBlocksAndGiveThemBack) {  // C7
+TEST(Memory, TenThousandBuffersShareAFewBlocksAndGiveThemBack) {
   Device device(checked_options());
   std::vector<Buffer<uint32_t>> buffers;
   Commands commands = device.record();
@@ -35,7 +35,7 @@ TEST(Memory, TenThousandBuffersShareAFewBlocksAndGiveThemBack) {  // C7
   EXPECT_LE(device.statistics().memory_blocks, 2);
 }
 
-TEST(Memory, AHundredThousandDispatchesThatNobodyWaitsForStayBounded) {  // C7
+TEST(Memory, AHundredThousandDispatchesThatNobodyWaitsForStayBounded) {
   Device device;  // the layer would take minutes
   const auto total = device.upload(std::vector<uint32_t>{0});
   std::uint64_t most = 0;
@@ -77,7 +77,7 @@ TEST_F(Lifetime, AnEmptySliceOfBytesReachesNoneOfItsBuffer) {
   EXPECT_THAT(device.download(bytes), ElementsAre(1, 2));
 }
 
-TEST_F(Lifetime, TwoThreadsRecordAndSubmitAtOnce) {  // C7
+TEST_F(Lifetime, TwoThreadsRecordAndSubmitAtOnce) {
   const auto shared = device.upload(std::vector<uint32_t>(16, 0));
   const auto work = [&](int tile) {
     for (int turn = 0; turn < 50; ++turn) {
@@ -108,7 +108,7 @@ TEST(Memory, WhatOutlivesItsDeviceIsHarmless) {
   EXPECT_THAT(refusal_of([&] { commands.submit(); }), HasSubstr("its Device is gone"));
 }
 
-TEST_F(Lifetime, NothingRunsForZeroThreadsOrAnEmptyTensor) {  // C6
+TEST_F(Lifetime, NothingRunsForZeroThreadsOrAnEmptyTensor) {
   const auto empty = device.upload(std::vector<uint32_t>{});
   const auto values = device.upload(std::vector<uint32_t>{5});
   const Image flat = device.image({Format::rgba32f, ImageShape::d3, {4, 0, 4}});

@@ -25,7 +25,7 @@ class Refusals : public DeviceTest {
   Commands commands = device.record();
 };
 
-TEST_F(Refusals, ALimitIsNamedWithBothNumbers) {  // C3
+TEST_F(Refusals, ALimitIsNamedWithBothNumbers) {
   const auto tiled = kernels::tiled::get();
   const uint64_t groups = limits.maxComputeWorkGroupCount[1];
   EXPECT_THAT(refusal(tiled, {.y = floats}, Groups{1, groups + 1}), names_both(groups + 1, groups));
@@ -46,7 +46,7 @@ TEST_F(Refusals, ALimitIsNamedWithBothNumbers) {  // C3
               names_both(8000, limits.maxPushConstantsSize));
 }
 
-TEST(Features, ADeviceWithoutHalfSaysSo) {  // C4
+TEST(Features, ADeviceWithoutHalfSaysSo) {
   namespace op = kernels::scale;
   Device device(options_without({"shaderFloat16"}));
   EXPECT_FALSE(device.info().has("shaderFloat16"));
@@ -70,7 +70,7 @@ TEST(Features, EachDeviceThatIsTurnedDownHasItsReason) {
   EXPECT_EQ(std::ranges::count(list_devices(), "", &DeviceInfo::turned_down), 1);
 }
 
-TEST_F(Refusals, ABadResourceIsNamedByItsBinding) {  // C5
+TEST_F(Refusals, ABadResourceIsNamedByItsBinding) {
   const auto scale = kernels::scale::get();
   EXPECT_EQ(refusal(scale, {.x = floats}),
             "scale_float: binding 'y' (storage buffer) is not bound");

@@ -40,7 +40,7 @@ constexpr std::string_view kDump = R"(
     }
   })";
 
-TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {  // A16
+TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {
   LibraryKernel kernel = kernel_of("big", "void main() {}");
   CompiledModule module = *kernel.module;
   std::mt19937 random(1);
@@ -86,7 +86,7 @@ TEST_F(Compiled, TheBytesAreFoundWhenPathsAreRemapped) {
   EXPECT_EQ(shell(cxx("-c -Iout -ffile-prefix-map=out=gone out/kernels.cpp")), "ok");
 }
 
-TEST_F(Compiled, AnyNameBecomesCpp) {  // A16
+TEST_F(Compiled, AnyNameBecomesCpp) {
   const std::string_view text = R"(
     #extension GL_EXT_scalar_block_layout : require
     struct Light { float Light; double power; float tail; };
@@ -123,7 +123,7 @@ TEST_F(Compiled, AnyNameBecomesCpp) {  // A16
 }
 
 // Each struct asserts its own offsets and size, so that compiling it is the check.
-TEST_F(Compiled, AnyBlockInAnyLayoutHasAStruct) {  // C1
+TEST_F(Compiled, AnyBlockInAnyLayoutHasAStruct) {
   std::mt19937 random(1);
   const auto any_of = [&](std::initializer_list<const char*> words) {
     return std::data(words)[random() % words.size()];

@@ -12,7 +12,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-TEST(Emit, EditingABodyChangesNoHeader) {  // A12
+TEST(Emit, EditingABodyChangesNoHeader) {
   const auto before = files_of(scale_library());
   const auto after =
       files_of(scale_library("points[TILE].x = float(double(count) / pairs[0].a); x[1] = y[2];"));
@@ -29,7 +29,7 @@ TEST(Emit, TheBaseHeaderChangesWithAnyOther) {
               HasSubstr("#include \"../kernels.base.hpp\""));
 }
 
-TEST(Emit, TheBytesDependOnNoPlace) {  // A10
+TEST(Emit, TheBytesDependOnNoPlace) {
   Library moved = scale_library();
   for (LibraryKernel& kernel : moved.ops[0].kernels)
     kernel.defined_at.file = "/elsewhere/scale.yaml";
@@ -67,7 +67,7 @@ TEST(Emit, EveryOpAndKernelIsFoundByName) {
   for (const char* missing : {"", "k1_", "z"}) EXPECT_EQ(info.try_kernel(missing), nullptr);
 }
 
-TEST(Emit, NamesThatCollideAreRefusedWithBothPlaces) {  // A14
+TEST(Emit, NamesThatCollideAreRefusedWithBothPlaces) {
   const std::array<std::string, 3> cases[] = {{"a-b", "a_b", "collide as C++ identifiers"},
                                               {"union", "union_", "collide as C++ identifiers"},
                                               {"Add", "add", "differ only in letter case"},

@@ -1,4 +1,6 @@
 // Whatever an entry's file is changed to, the store gives what was put or nothing.
+// Run libFuzzer with -use_cmp=0: otherwise it reads the checksum out of the comparison, and forges
+// entries, which the store does not defend against.
 
 #include <cstdlib>
 

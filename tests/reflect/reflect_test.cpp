@@ -62,7 +62,7 @@ constexpr std::string_view kEveryKind = R"(
     imageStore(volume, ivec3(0), vec4(atomicAdd(counter.n, 1)));
   })";
 
-TEST(Reflect, AccessIsWhatTheCodeDoesAtEveryLevel) {  // B3
+TEST(Reflect, AccessIsWhatTheCodeDoesAtEveryLevel) {
   for (const auto level : {Optimization::none, Optimization::tuned, Optimization::performance}) {
     EXPECT_THAT(
         summary(module_of(kEveryKind, {level}).interface),
@@ -150,7 +150,7 @@ TEST(Reflect, NeededFeaturesAreNamedAsInVulkan) {
        "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), "
        "vec4(0)); }"},
       {"scalarBlockLayout",
-       "#extension GL_EXT_scalar_block_layout : require\n"  // A21
+       "#extension GL_EXT_scalar_block_layout : require\n"
        "layout(scalar, binding = 0) buffer B { vec3 v[]; }; void main() { v[0] = v[1]; }"},
       {"uniformBufferStandardLayout",
        "#extension GL_EXT_scalar_block_layout : require\n"

@@ -133,7 +133,7 @@ TEST_F(Running, AWatchRunsAgainOnEachSaveAndOutlivesMistakes) {
   kill(process, SIGTERM);
 }
 
-TEST_F(Running, WithNoDriverItSaysWhatToInstallAndBuildStillWorks) {  // C9
+TEST_F(Running, WithNoDriverItSaysWhatToInstallAndBuildStillWorks) {
   const std::string_view none = "VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json";
   for (const std::string& arguments : {std::string("devices"), scale("")}) {
     EXPECT_THAT(

@@ -32,7 +32,7 @@ class Targets : public Program {
   }
 };
 
-TEST_F(Targets, KhronossProfileRefusesWhatItsDevicesCouldNotRun) {  // C3
+TEST_F(Targets, KhronossProfileRefusesWhatItsDevicesCouldNotRun) {
   if (!fs::exists(SHADERGEN_ROADMAP_PROFILE))
     GTEST_SKIP() << "these Vulkan headers bring no profile";
   write_tiled();
