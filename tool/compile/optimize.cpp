@@ -99,8 +99,11 @@ Optimized run_passes(const Words& module, const CompileOptions& options) {
   settings.set_max_id_bound(module[kIdBoundWord] + kMaxNewIds);
   Optimized result;
   try {
-    if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings))
+    if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings)) {
       result.failure = complaint;
+    } else if (const auto invalid = validate(result.spirv, options)) {
+      result.failure = "its result is invalid: " + invalid->text;
+    }
   } catch (const OutOfIds&) {
     result.failure =
         fmt::format("unrolling and inlining pass the limit of {} new values", kMaxNewIds);
@@ -131,11 +134,7 @@ std::optional<Optimized> optimize(const Words& module, const CompileOptions& opt
   Optimized result;
   if (options.optimization != Optimization::none) {
     result = run_passes(module, options);
-    if (result.failure.empty()) {
-      const std::optional<Diagnostic> invalid = validate(result.spirv, options);
-      if (!invalid) return result;
-      result.failure = "its result is invalid: " + invalid->text;
-    }
+    if (result.failure.empty()) return result;
   }
   if (validate(module, options)) return std::nullopt;
   result.spirv = module;

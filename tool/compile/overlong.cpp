@@ -8,8 +8,10 @@ namespace shadergen::tool {
 
 std::optional<Diagnostic> overlong_expression(std::string_view text, size_t unit) {
   constexpr size_t kMaxOperators = 10'000;
+  constexpr size_t kLeastBytes = 2 * kMaxOperators;
+  if (text.size() < kLeastBytes) return std::nullopt;
   for (const std::string_view statement : split(text, ";")) {
-    if (statement.size() < 2 * kMaxOperators) continue;
+    if (statement.size() < kLeastBytes) continue;
     size_t operators = 0;
     std::vector<size_t> at_open_brackets{0};
     for (size_t at = 1; at < statement.size(); ++at) {

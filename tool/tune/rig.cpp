@@ -31,11 +31,6 @@ bool takes_address(const KernelInfo& kernel, std::string_view name) {
   return field != nullptr && field->size == sizeof(VkDeviceAddress);
 }
 
-bool is_image(const BindingInfo* binding) {
-  return binding != nullptr && binding->kind >= BindingKind::combined_image_sampler &&
-         binding->kind <= BindingKind::storage_image;
-}
-
 template <typename Entry, std::size_t N>
 std::size_t index_named(const Entry (&table)[N], const std::string& name, const Location& where) {
   const auto* found = std::ranges::find(table + 1, table + N, name, &Entry::name);
@@ -99,7 +94,7 @@ Rig::Tensor& Rig::tensor_for(const TensorRecipe& recipe, const Contender& conten
   }
   std::optional<ImageOptions> image;
   Scalar type = binding != nullptr ? binding->scalar : Scalar::none;
-  if (is_image(binding)) {
+  if (binding != nullptr && is_image(binding->kind)) {
     image = image_options(recipe, *binding, shape, scope);
     type = facts(image->format).stored;
     count *= facts(image->format).channels;
