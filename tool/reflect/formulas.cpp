@@ -7,6 +7,8 @@
 namespace shadergen::tool::reflection {
 namespace {
 
+constexpr uint32_t kMaxDepth = 4096;  // bounds the recursion
+
 struct BinaryRule {
   spv::Op op;
   Operator becomes;
@@ -76,7 +78,12 @@ uint32_t Formulas::apply(Operator op, uint32_t a, uint32_t b, uint32_t c) {
 uint32_t Formulas::value(uint32_t id, uint32_t component) {
   const uint64_t key = uint64_t{id} << 32 | component;
   if (const auto found = values_.find(key); found != values_.end()) return found->second;
+  if (++depth_ > kMaxDepth) {
+    fail(Location{}, "a size depends on a chain of more than the limit of {} operations",
+         kMaxDepth);
+  }
   const uint32_t step = translate(module_[id], component);
+  --depth_;
   return values_[key] = step;
 }
 

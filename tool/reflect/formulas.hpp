@@ -37,6 +37,7 @@ class Formulas {
   Interface& interface_;
   std::unordered_map<uint64_t, uint32_t> values_;
   std::unordered_map<uint32_t, Extent> extents_;
+  uint32_t depth_ = 0;
 };
 
 // Drops the steps that no size of the interface reads.
