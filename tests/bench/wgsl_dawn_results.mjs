@@ -7,6 +7,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
 const [, , webgpu, ours, seed] = process.argv;
+// With made-up strides, two workgroups may write the same element. On one thread lavapipe runs them
+// in order, for Dawn and for wgsl_results alike.
+process.env.LP_NUM_THREADS = "1";
 const { create, globals } = await import(resolve(webgpu, "index.js"));
 // WGSL lets an index out of bounds be clamped or read zero. With the toggle off, Dawn clamps too.
 const gpu = create(["backend=vulkan", "disable-dawn-features=vulkan_use_buffer_robust_access_2"]);
