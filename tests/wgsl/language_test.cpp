@@ -3,6 +3,7 @@
 #include <random>
 
 #include "base/text.hpp"
+#include "compile/spirv.hpp"
 #include "wgsl/builtins.hpp"
 #include "wgsl/cases.hpp"
 #include "wgsl/textures.hpp"
@@ -37,6 +38,15 @@ TEST(WgslLanguage, AValidProgramGivesAValidModuleUnderEachOption) {
   for (const Case& valid : read_cases("accepted.cases")) {
     for (const Options options : {Options{}, {.trusted = true}, {.debug_lines = true}}) {
       EXPECT_EQ(compile_valid(valid.text, options).entry_points.size(), 1U) << valid.where;
+    }
+  }
+}
+
+TEST(WgslLanguage, TheOptimiserTakesWhatAValidProgramGives) {
+  for (const Case& valid : read_cases("accepted.cases")) {
+    const std::vector<uint32_t> spirv = compile(program(valid.text), {}).entry_points.at(0).spirv;
+    for (const Optimization level : {Optimization::tuned, Optimization::performance}) {
+      EXPECT_EQ(optimize(spirv, {.optimization = level}).value().failure, "") << valid.where;
     }
   }
 }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "reflect/reflect.hpp"
 #include "support/scratch.hpp"
 #include "wgsl/cases.hpp"
 
@@ -45,8 +46,8 @@ TEST(WgslLimits, AProgramPastALimitIsRefusedByName) {
       {"struct S0 { a: i32 }" + repeat("struct S{0} {{ a: S{1}, b: S{1} }}", 28) +
            "@group(0) @binding(0) var<storage> s: S28; MAIN() { let copy = s; }",
        "SPIR-V instructions"},
-      {"fn f() {" + repeat("var v{0} = 1;", 5000) + repeat("if v1 > 0 {{}}", 5000) +
-           "workgroupBarrier(); }",
+      {"fn f() {" + repeat("var v{0} = 1;", 5000) + "loop {" +
+           repeat("if v{0} > 0 {{ v{0}--; break; }}", 5000) + "} workgroupBarrier(); }",
        "uniformity analysis takes more than the limit"},
   };
   for (const Excess& excess : kExcesses) {
@@ -72,6 +73,30 @@ TEST(WgslLimits, ALongChainOfDeclarationsNeedsNoDeepStack) {
                            repeat("const c{0} = c{1} + 1; fn f{0}() {{ f{1}(); }}", 20000) +
                            "const_assert c20000 == 20000; MAIN() { f20000(); }";
   EXPECT_EQ(compile(program(text), {}).entry_points.size(), 1U);
+}
+
+// Each would pass the limit on steps if its cost grew with the square of its length.
+TEST(WgslLimits, AnalysisCostsNothingForVariablesThatAreNotInvolved) {
+  const std::string kPrograms[] = {
+      "MAIN() {" +
+          repeat("var v{0} = 1; if v{0} > 0 && true {{ v{0}++; }} while v{0} > 9 {{}}", 6000) +
+          "workgroupBarrier(); }",
+      "fn f0(p: ptr<function, i32>) {}" +
+          repeat("var<private> g{0} = 1; fn f{0}(p: ptr<function, i32>) {{ g{0}++; f{1}(p); }}",
+                 3000) +
+          "MAIN() { var a = 1; f3000(&a); }",
+  };
+  for (const std::string& text : kPrograms) {
+    EXPECT_EQ(compile(program(text), {}).entry_points.size(), 1U);
+  }
+}
+
+TEST(WgslLimits, ASizeAtTheEndOfALongChainOfOverridesIsRefused) {
+  const std::string text = "override o0 = 1;" + repeat("override o{0} = o{1} + 1;", 3000) +
+                           "@compute @workgroup_size(o3000) fn main() {}";
+  const std::vector<uint32_t> spirv = compile(program(text), {}).entry_points.at(0).spirv;
+  EXPECT_THAT(error_of([&] { reflect(spirv, spirv); }),
+              testing::HasSubstr("a size depends on a chain of more than the limit"));
 }
 
 }  // namespace

@@ -86,6 +86,24 @@ TEST_F(WgslRun, AnOverrideFollowsThoseThatItDependsOnUnlessItIsSet) {
   EXPECT_EQ(run(kText, [](auto& a) { a.set("root", 5).set("large", 0); }), words_of("4 5.0 0"));
 }
 
+TEST_F(WgslRun, ASizeCanComeFromVectorsAndTablesOfOverrides) {
+  constexpr std::string_view kText = R"(
+      override n = 2; override level = 1u; const tiles = array(3u, 5, 7);
+      override width = dot(vec3u(vec3(vec2(n, 1).yx, 3) * -2 / abs(vec3(1, -n / n, 1)) * -1), vec3(1, 2, 0))
+                       + u32(all(vec2(n) > vec2(1, 3))) + 2 * u32(any(vec2(n) > vec2(3, 9)));
+      var<workgroup> w: buffer<4 * array(tiles[level], 1)[0]>;
+      var<workgroup> threads: atomic<u32>;
+      @compute @workgroup_size(width, vec2(1u, 2)[n / 4])
+      fn main(@builtin(local_invocation_index) me: u32) {
+        atomicAdd(&threads, 1);
+        workgroupBarrier();
+        if me == 0 { put(atomicLoad(&threads)); put(bufferLength(&w) / 4); }
+      })";
+  EXPECT_EQ(run(kText), words_of("10 5"));
+  EXPECT_EQ(run(kText, [](auto& a) { a.set("n", 4).set("level", 0); }), words_of("42 3"));
+  EXPECT_EQ(run(kText, [](auto& a) { a.set("level", 9); }), words_of("10 7"));
+}
+
 TEST_F(WgslRun, WhatAKernelWouldMisreadIsRefused) {
   constexpr std::string_view kText = "override a = 1u; override b = a + 1; MAIN() { put(b); }";
   const auto refused = [](const char* part) {

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <map>
 
 #include "wgsl/limits.hpp"
@@ -40,21 +39,36 @@ void check_call_site(const Module& m, const Expr& call, const Decl& callee, cons
   }
 }
 
+// By declaration, or empty if no call passes a pointer. What is never passed cannot have an alias.
+std::vector<bool> passed_by_pointer(const Module& m) {
+  std::vector<bool> passed;
+  for (const Expr& call : m.exprs) {
+    if (call.kind != ExprKind::call) continue;
+    for (uint32_t i = 0; i < call.args.count; ++i) {
+      const Expr& arg = m.argument(call, i);
+      if (!arg.type->is(Kind::pointer)) continue;
+      passed.resize(m.decls.size());
+      passed[arg.root] = true;
+    }
+  }
+  return passed;
+}
+
 }  // namespace
 
 void check_aliasing(const Module& module) {
-  const bool takes_pointers = std::ranges::any_of(module.decls, [](const Decl& decl) {
-    return decl.kind == DeclKind::parameter && decl.type->is(Kind::pointer);
-  });
-  if (!takes_pointers) return;
+  const std::vector<bool> passed = passed_by_pointer(module);
+  if (passed.empty()) return;
   std::map<DeclId, Touches> functions;
   size_t steps = 0;
   for (const DeclId id : module.ordered) {
     if (module.decls[id].kind != DeclKind::function) continue;
     Touches& touches = functions[id];
-    for (const Expr& expr : module.exprs_of(module.decls[id])) {
-      if (expr.read) touches[expr.root] |= kReads;
-      if (expr.written) touches[expr.root] |= kWrites;
+    for (const Expr& expr : module.exprs_in(module.decls[id].exprs)) {
+      if (passed[expr.root] || module.decls[expr.root].kind == DeclKind::parameter) {
+        if (expr.read) touches[expr.root] |= kReads;
+        if (expr.written) touches[expr.root] |= kWrites;
+      }
       if (expr.kind != ExprKind::call) continue;
       const DeclId callee = module.exprs[expr.left].decl;
       check_call_site(module, expr, module.decls[callee], functions[callee], touches);

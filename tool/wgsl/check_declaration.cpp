@@ -211,7 +211,7 @@ void Checker::function(Decl& decl) {
   if ((statement(decl.body) & kNext) != 0 && has_result) {
     m_.fail(decl.offset, "'{}' can reach its end without returning a value", m_.name(decl));
   }
-  for (const Expr& expr : m_.exprs_of(decl)) {
+  for (const Expr& expr : m_.exprs_in(decl.exprs)) {
     decl.inlined =
         std::min(decl.inlined + 1 + m_.decls[expr.decl].inlined, limit::kInlinedExpressions + 1);
   }
@@ -220,7 +220,10 @@ void Checker::function(Decl& decl) {
 std::optional<uint32_t> Checker::number_of(List attributes, Attr kind, int64_t least) {
   const Attribute* attribute = m_.find(attributes, kind);
   if (attribute == nullptr) return std::nullopt;
-  Expr& argument = value(m_[attribute->args][0]);
+  return attribute_number(value(m_[attribute->args][0]), least);
+}
+
+uint32_t Checker::attribute_number(Expr& argument, int64_t least) {
   require_phase(argument, Phase::constant, "the attribute's argument");
   if (!argument.type->is_integer_scalar()) {
     m_.fail(argument.offset, "expected i32 or u32, found {}", spell(argument.type));

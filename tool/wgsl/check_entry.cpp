@@ -30,8 +30,7 @@ bool is_available(Fn fn, Stage stage) {
 
 bool is_available(const Decl& variable, Stage stage) {
   if (variable.space == Space::workgroup) return stage == Stage::compute;
-  const Access access = variable.space == Space::storage ? variable.access : variable.type->access;
-  return stage != Stage::vertex || access <= Access::read;
+  return stage != Stage::vertex || variable.resource_access() <= Access::read;
 }
 
 }  // namespace
@@ -70,16 +69,21 @@ void Checker::stage_attributes(Decl& function) {
 
 // 0 for any. WGSL also takes an override-expression, but a kernel's table holds a plain number.
 uint32_t Checker::subgroup_size(const Decl& entry) {
-  const auto lanes = number_of(entry.attributes, Attr::subgroup_size, 1);
-  if (!lanes) return 0;
-  const uint32_t offset = m_.find(entry.attributes, Attr::subgroup_size)->offset;
-  if (!std::has_single_bit(*lanes)) m_.fail(offset, "@subgroup_size must be a power of two");
-  const Expr& x = m_.exprs[m_[m_.find(entry.attributes, Attr::workgroup_size)->args][0]];
-  if (x.is_constant() && integer(x) % *lanes != 0) {
-    m_.fail(x.offset, "the workgroup's width must be a multiple of the subgroup's size, {}",
-            *lanes);
+  const Attribute* attribute = m_.find(entry.attributes, Attr::subgroup_size);
+  if (attribute == nullptr) return 0;
+  Expr& argument = value(m_[attribute->args][0]);
+  if (argument.phase == Phase::pipeline) {
+    m_.fail(argument.offset,
+            "an override in @subgroup_size is not supported; make the size a template parameter");
   }
-  return *lanes;
+  const uint32_t lanes = attribute_number(argument, 1);
+  if (!std::has_single_bit(lanes))
+    m_.fail(attribute->offset, "@subgroup_size must be a power of two");
+  const Expr& x = m_.exprs[m_[m_.find(entry.attributes, Attr::workgroup_size)->args][0]];
+  if (x.is_constant() && integer(x) % lanes != 0) {
+    m_.fail(x.offset, "the workgroup's width must be a multiple of the subgroup's size, {}", lanes);
+  }
+  return lanes;
 }
 
 void Checker::interpolation(const Attribute& attribute) const {
@@ -102,9 +106,8 @@ const BuiltinValue* Checker::interface_attributes(List attributes, const Type* t
     const auto all = builtin_values();
     const auto found = std::ranges::find(all, name, &BuiltinValue::name);
     if (found == all.end()) {
-      std::vector<std::string_view> known;
-      for (const BuiltinValue& row : all) known.push_back(row.name);
-      m_.fail(attribute->offset, "unknown built-in value '{}'{}", name, did_you_mean(name, known));
+      m_.fail(attribute->offset, "unknown built-in value '{}'{}", name,
+              did_you_mean(name, names_of(all)));
     }
     builtin = &*found;
     const std::string_view mode = m_.symbols[attribute->words[1]];
@@ -182,7 +185,7 @@ std::vector<DeclId> Checker::reached_from(DeclId id) const {
   for (auto it = m_.ordered.rbegin(); it != m_.ordered.rend(); ++it) {
     if (!reached[*it]) continue;
     uses.push_back(*it);
-    for (const Expr& expr : m_.exprs_of(m_.decls[*it])) reached[expr.decl] = true;
+    for (const Expr& expr : m_.exprs_in(m_.decls[*it].exprs)) reached[expr.decl] = true;
   }
   std::ranges::reverse(uses);
   return uses;
@@ -198,7 +201,7 @@ void Checker::check_stage_of(const Decl& used, const Decl& entry) const {
     refuse(used.offset, m_.name(used));
   }
   if (used.discard != 0 && entry.stage != Stage::fragment) refuse(used.discard, "discard");
-  for (const Expr& expr : m_.exprs_of(used)) {
+  for (const Expr& expr : m_.exprs_in(used.exprs)) {
     if (expr.kind == ExprKind::builtin && !is_available(overload_of(expr).fn, entry.stage)) {
       refuse(expr.offset, overload_of(expr).name);
     }

@@ -163,9 +163,8 @@ void Checker::member(Expr& expr) {
   }
   const auto found = indices.find(word);
   if (found == indices.end()) {
-    std::vector<std::string_view> known;
-    for (const Member& member : whole->members) known.push_back(member.name);
-    m_.fail(expr.offset, "{} has no member '{}'{}", spell(whole), word, did_you_mean(word, known));
+    m_.fail(expr.offset, "{} has no member '{}'{}", spell(whole), word,
+            did_you_mean(word, names_of(whole->members)));
   }
   expr.selector = found->second;
   expr.type = whole->part(expr.selector);

@@ -56,6 +56,7 @@ class Checker {
   void function(Decl& decl);
   void assign_override_ids();
   std::optional<uint32_t> number_of(List attributes, Attr kind, int64_t least);
+  uint32_t attribute_number(Expr& argument, int64_t least);
   Filters filtered(List attributes);
 
   // check_type.cpp

@@ -68,10 +68,11 @@ Operand Emitter::lowered_builtin(const Expr& expr, std::span<const Operand> args
   const auto saturate = [&](Operand t) {
     return glsl(GLSLstd450NClamp, of, {t, number(of, 0), number(of, 1)});
   };
-  switch (overload_of(expr).fn) {
+  switch (const Fn fn = overload_of(expr).fn) {
     case Fn::all:
     case Fn::any:
-      return x.type->is(Kind::scalar) ? x : Operand{};
+      if (x.type->is(Kind::scalar)) return x;
+      return specialising_ ? reduce(fn == Fn::all ? Tok::ampersand : Tok::bar, x) : Operand{};
     case Fn::select:
       return choose(args[2], args[1], x);
     case Fn::bitcast:
@@ -107,7 +108,7 @@ Operand Emitter::integer_builtin(const Expr& expr, std::span<const Operand> args
   switch (fn) {
     case Fn::abs:
       if (of->scalar == Scalar::u32) return x;
-      return specialising_ ? maximum(x, op(Op::OpSNegate, of, {x})) : Operand{};
+      return specialising_ ? maximum(x, componentwise(Op::OpSNegate, of, {x})) : Operand{};
     case Fn::sign:
       if (!specialising_) return {};
       x = maximum(x, number(of, -1));

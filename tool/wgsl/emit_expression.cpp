@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "wgsl/emitter.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -6,9 +8,27 @@ using spv::Op;
 
 Operand Emitter::op(Op code, const Type* result, Words operands) {
   if (!specialising_) return {out_.value(code, type(result), operands), result};
+  if (code == Op::OpCompositeConstruct) {
+    return {out_.declare(Op::OpSpecConstantComposite, type(result), operands), result};
+  }
   std::vector<uint32_t> all{word(code)};
   all.insert(all.end(), operands.begin(), operands.end());
   return {out_.declare(Op::OpSpecConstantOp, type(result), all), result};
+}
+
+// Validation layers fold specialisation constants with SPIRV-Tools, which gets arithmetic on
+// vectors wrong. So there each component has an instruction of its own.
+Operand Emitter::componentwise(Op code, const Type* result,
+                               std::initializer_list<Operand> operands) {
+  const auto apply_to = [&](const Type* of, const auto& part) {
+    std::array<Id, 3> ids{};
+    std::ranges::transform(operands, ids.begin(), part);
+    return op(code, of, {ids.data(), operands.size()});
+  };
+  if (!specialising_ || result->is(Kind::scalar)) return apply_to(result, std::identity{});
+  return compose(result, [&](uint32_t i) {
+    return apply_to(result->part(i), [&](Operand vector) { return extract(vector, i); });
+  });
 }
 
 Operand Emitter::glsl(GLSLstd450 code, const Type* result, Words operands) {
@@ -29,10 +49,11 @@ Operand Emitter::value(ExprId id) {
       if (is_short_circuit(expr.op)) return short_circuit(expr);
       return binary(expr.op, value(expr.left), expr.right);
     case ExprKind::index:
-      if (m_.exprs[expr.right].is_constant() || m_.exprs[expr.left].type->is(Kind::vector)) {
-        return component(expr);
+      if (const Expr& index = m_.exprs[expr.right]; index.is_constant()) {
+        return extract(value(expr.left), known(index));
       }
-      return load(addressable(id));
+      if (specialising_) return selected_part(expr);
+      return m_.exprs[expr.left].type->is(Kind::vector) ? component(expr) : load(addressable(id));
     case ExprKind::member:
       return extract(value(expr.left), expr.selector);
     case ExprKind::swizzle:
@@ -53,8 +74,6 @@ Operand Emitter::name(const Expr& expr) {
 
 Operand Emitter::component(const Expr& expr) {
   const Operand whole = value(expr.left);
-  const Expr& index = m_.exprs[expr.right];
-  if (index.is_constant()) return extract(whole, known(index));
   Operand position = as_unsigned(value(expr.right));
   if (!shared_.options.trusted) position = minimum(position, u32(whole.type->rows - 1U));
   return op(Op::OpVectorExtractDynamic, expr.type, {whole, position});
@@ -77,7 +96,15 @@ Operand Emitter::construct(const Expr& expr) {
   }
   std::vector<Id> parts;
   parts.reserve(args.size());
-  for (const ExprId arg : args) parts.push_back(value(arg));
+  for (const ExprId arg : args) {
+    const Operand part = value(arg);
+    // A specialisation constant lists each component.
+    if (specialising_ && part.type->is(Kind::vector)) {
+      for (uint32_t i = 0; i < part.type->rows; ++i) parts.push_back(extract(part, i));
+    } else {
+      parts.push_back(part);
+    }
+  }
   if (!made->is(Kind::matrix) || parts.size() == made->columns) {
     return op(Op::OpCompositeConstruct, made, parts);
   }
@@ -105,7 +132,8 @@ Operand Emitter::splat(Operand value, uint32_t width) {
 Operand Emitter::reinterpret(Operand value, const Type* to) {
   if (value.type == to) return value;
   // A specialisation constant cannot be a bit cast.
-  return specialising_ ? op(Op::OpIAdd, to, {value, u32(0)}) : op(Op::OpBitcast, to, {value});
+  return specialising_ ? componentwise(Op::OpIAdd, to, {value, number(to, 0)})
+                       : op(Op::OpBitcast, to, {value});
 }
 
 Operand Emitter::as_unsigned(Operand value) {
@@ -121,7 +149,7 @@ Operand Emitter::convert(Operand value, Scalar to) {
   }
   if (to == Scalar::boolean) return apply(Tok::not_equal, value, number(value.type, 0));
   if (from == Scalar::boolean) {
-    return op(Op::OpSelect, result, {value, number(result, 1), number(result, 0)});
+    return componentwise(Op::OpSelect, result, {value, number(result, 1), number(result, 0)});
   }
   if (is_float(to)) {
     const Op from_integer = from == Scalar::i32 ? Op::OpConvertSToF : Op::OpConvertUToF;
@@ -135,7 +163,8 @@ Operand Emitter::convert(Operand value, Scalar to) {
 }
 
 Operand Emitter::choose(Operand condition, Operand if_true, Operand if_false) {
-  return op(Op::OpSelect, if_true.type, {splat(condition, if_true.type->rows), if_true, if_false});
+  return componentwise(Op::OpSelect, if_true.type,
+                       {splat(condition, if_true.type->rows), if_true, if_false});
 }
 
 }  // namespace shadergen::tool::wgsl

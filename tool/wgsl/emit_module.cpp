@@ -58,9 +58,8 @@ std::vector<uint32_t> Emitter::run() {
     const Decl& decl = m_.decls[id];
     if (decl.kind != DeclKind::variable) continue;
     using enum spv::MemorySemanticsMask;
-    const bool buffer = decl.space == Space::storage;
-    if ((buffer ? decl.access : decl.type->access) == Access::read_write &&
-        (fenced_memory_ & word(buffer ? UniformMemory : ImageMemory)) != 0) {
+    const auto memory = decl.space == Space::storage ? UniformMemory : ImageMemory;
+    if (decl.resource_access() == Access::read_write && (fenced_memory_ & word(memory)) != 0) {
       out_.decorate(places_[id].variable, spv::Decoration::Coherent);
     }
   }
@@ -113,7 +112,7 @@ void Emitter::global_variable(DeclId id) {
   if (decl.space < Space::uniform || decl.space == Space::immediate) return;
   out_.decorate(variable, spv::Decoration::DescriptorSet, {decl.group});
   out_.decorate(variable, spv::Decoration::Binding, {decl.binding});
-  const Access access = decl.space == Space::storage ? decl.access : decl.type->access;
+  const Access access = decl.resource_access();
   if (access == Access::read) out_.decorate(variable, spv::Decoration::NonWritable);
   if (access == Access::write) out_.decorate(variable, spv::Decoration::NonReadable);
 }

@@ -39,7 +39,7 @@ static_assert(std::size(kOperators) == word(Tok::greater_equal) - word(Tok::plus
 Operand Emitter::unary(const Expr& expr) {
   const Op negation = is_float(expr.type->scalar) ? Op::OpFNegate : Op::OpSNegate;
   const Op inversion = expr.op == Tok::bang ? Op::OpLogicalNot : Op::OpNot;
-  return op(expr.op == Tok::minus ? negation : inversion, expr.type, {value(expr.left)});
+  return componentwise(expr.op == Tok::minus ? negation : inversion, expr.type, {value(expr.left)});
 }
 
 Operand Emitter::short_circuit(const Expr& expr) {
@@ -110,8 +110,9 @@ Operand Emitter::apply(Tok token, Operand left, Operand right) {
                   : scalar == Scalar::i32 ? row.sint
                   : scalar == Scalar::u32 ? row.uint
                                           : row.boolean;
-  return op(code, is_comparison(token) ? shaped_like(left.type, Scalar::boolean) : left.type,
-            {left, right});
+  return componentwise(code,
+                       is_comparison(token) ? shaped_like(left.type, Scalar::boolean) : left.type,
+                       {left, right});
 }
 
 Operand Emitter::matrix_operation(Tok token, Operand left, Operand right) {

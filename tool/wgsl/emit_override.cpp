@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "wgsl/emitter.hpp"
+#include "wgsl/limits.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -20,8 +21,15 @@ const Type* settable_type(const Decl& derived) {
   return derived.type->scalar == Scalar::boolean ? numeric(Scalar::u32) : derived.type;
 }
 
-constexpr Fn kSpecialisable[] = {Fn::abs, Fn::all, Fn::any,    Fn::bitcast, Fn::clamp,
-                                 Fn::max, Fn::min, Fn::select, Fn::sign};
+constexpr Fn kSpecialisable[] = {Fn::abs, Fn::all, Fn::any, Fn::bitcast, Fn::clamp,
+                                 Fn::dot, Fn::max, Fn::min, Fn::select,  Fn::sign};
+
+// Vulkan has no arithmetic on floats before a shader runs.
+bool is_specialisable(const Type* type) {
+  if (!type->is(Kind::array)) return type->is_scalar_or_vector() && !is_float(type->scalar);
+  return type->count <= limit::kSizeTableElements && type->element->is(Kind::scalar) &&
+         !is_float(type->scalar);
+}
 
 }  // namespace
 
@@ -39,7 +47,7 @@ void Emitter::override_declaration(DeclId id) {
   }
   const Type* settable = settable_type(decl);
   current = spec_constant(decl, settable, unset_bits(settable));
-  if (device_only_part(init) == nullptr && !is_float(decl.type->scalar)) {
+  if (device_only_part(init) == nullptr) {
     const Scoped specialising(specialising_, true);
     current = given_or_default(decl, current);
   } else {
@@ -71,8 +79,8 @@ Operand Emitter::given_or_default(const Decl& decl, Id given) {
 
 // The first part of an override-expression that OpSpecConstantOp cannot compute, or null.
 const Expr* Emitter::device_only_part(const Expr& expr) const {
-  if (expr.is_constant() && expr.type->is(Kind::scalar)) return nullptr;
-  if (!expr.type->is(Kind::scalar) || is_float(expr.type->scalar)) return &expr;
+  if (!is_specialisable(expr.type)) return &expr;
+  if (expr.is_constant()) return nullptr;
   if (expr.kind == ExprKind::name) return places_.contains(expr.decl) ? &expr : nullptr;
   if (expr.kind == ExprKind::builtin &&
       std::ranges::count(kSpecialisable, overload_of(expr).fn) == 0) {
@@ -86,14 +94,31 @@ const Expr* Emitter::device_only_part(const Expr& expr) const {
   return nullptr;
 }
 
+// OpSpecConstantOp takes no variable index, so this tries each. Past the end is the last part.
+Operand Emitter::selected_part(const Expr& access) {
+  const Operand whole = value(access.left);
+  const Operand index = as_unsigned(value(access.right));
+  const uint32_t last = whole.type->part_count() - 1;
+  Operand selected = extract(whole, last);
+  for (uint32_t i = 0; i < last; ++i) {
+    const Operand here = apply(Tok::equal, index, u32(i));
+    selected = choose(here, extract(whole, i), selected);
+  }
+  return selected;
+}
+
 // As a u32.
 Operand Emitter::size_constant(ExprId id) {
   const Expr& size = m_.exprs[id];
   if (size.is_constant()) return u32(known(size));
   if (const Expr* part = device_only_part(size)) {
-    m_.fail(part->offset,
-            "Vulkan computes a size from overrides only with integer and bool scalars, operators, "
-            "abs, clamp, max, min and select; make the size an override of its own");
+    m_.fail(
+        part->offset,
+        "Vulkan computes sizes before the shader runs, and cannot do so with {}; make the size an "
+        "override that has a constant default or none",
+        part->kind == ExprKind::name      ? fmt::format("'{}'", m_.symbols[part->name])
+        : part->kind == ExprKind::builtin ? fmt::format("'{}'", overload_of(*part).name)
+                                          : spell(part->type));
   }
   const Scoped specialising(specialising_, true);
   return as_unsigned(value(id));

@@ -33,9 +33,7 @@ void Emitter::statement(StmtId id) {
       }
       break;
     case StmtKind::if_:
-      when(
-          value(stmt.expr), [&] { statement(stmt.body); },
-          stmt.other != 0 ? Code([&] { statement(stmt.other); }) : Code());
+      if_statement(stmt);
       break;
     case StmtKind::switch_:
       switch_statement(stmt);
@@ -47,7 +45,7 @@ void Emitter::statement(StmtId id) {
       out_.branch(*break_);
       break;
     case StmtKind::break_if:
-      out_.branch(value(stmt.expr), *break_, *header_);
+      out_.branch(value(stmt.expr), *break_, *again_);
       break;
     case StmtKind::continue_:
       out_.branch(*continue_);
@@ -111,43 +109,65 @@ void Emitter::when(Operand condition, const Code& then, const Code& otherwise) {
     otherwise();
     out_.branch(merge);
   }
-  resume(merge);
+  out_.enter(merge);
+}
+
+// A merge block that nothing leads to would be a second way out of a continuing block, which SPIR-V
+// forbids. So where no arm of an `if` or `switch` comes to its end, the last resort goes there.
+void Emitter::if_statement(const Stmt& stmt) {
+  const Code other = [&] { statement(stmt.other); };
+  when(
+      value(stmt.expr), [&] { statement(stmt.body); },
+      stmt.other != 0 && stmt.falls_through() ? other : Code());
+  if (!stmt.falls_through()) other();
 }
 
 void Emitter::switch_statement(const Stmt& stmt) {
-  const auto clauses = m_[m_.stmts[stmt.body].children];
   std::vector<uint32_t> operands{value(stmt.expr), 0};
-  std::vector<Label> labels;
-  for (const StmtId clause : clauses) {
-    const Id label = labels.emplace_back(out_.label()).id;
-    for (const ExprId selector : m_[m_.stmts[clause].children]) {
-      if (selector == 0) {
-        operands[1] = label;
-      } else {
-        operands.insert(operands.end(), {known(m_.exprs[selector]), label});
-      }
+  Label merge = out_.label();
+  std::vector<std::pair<Label, StmtId>> arms;
+  StmtId last_resort = 0;
+  for (const StmtId id : m_[m_.stmts[stmt.body].children]) {
+    const Stmt& clause = m_.stmts[id];
+    const auto selectors = m_[clause.children];
+    const bool is_default = std::ranges::count(selectors, 0) != 0;
+    if (is_default && !stmt.falls_through()) {
+      operands[1] = merge.id;
+      last_resort = clause.body;
+      continue;
+    }
+    const Id label = arms.emplace_back(out_.label(), clause.body).first.id;
+    if (is_default) operands[1] = label;
+    for (const ExprId selector : selectors) {
+      if (selector != 0) operands.insert(operands.end(), {known(m_.exprs[selector]), label});
     }
   }
-  Label merge = out_.label();
   out_.effect(Op::OpSelectionMerge, {merge.id, 0});
   out_.terminate(Op::OpSwitch, operands);
-  for (size_t i = 0; i < clauses.size(); ++i) {
+  for (const auto& [label, body] : arms) {
     const Scoped leaving(break_, &merge);
-    out_.enter(labels[i]);
-    statement(m_.stmts[clauses[i]].body);
+    out_.enter(label);
+    statement(body);
     out_.branch(merge);
   }
-  resume(merge);
+  out_.enter(merge);
+  statement(last_resort);
 }
 
 void Emitter::loop_statement(const Stmt& stmt) {
   statement(stmt.init);
+  StmtId continuing = stmt.other;
   loop(
       [&] {
         if (stmt.expr != 0) leave_unless(value(stmt.expr));
         statement(stmt.body);
+        if (stmt.expr != 0 || continue_->reached) return;
+        // SPIRV-Tools would merge a straight body and the continuing block into the header, which
+        // is invalid if that block branches. With no `continue`, it can be the body's end instead.
+        const Scoped repeating(again_, continue_);
+        statement(std::exchange(continuing, 0));
       },
-      [&] { statement(stmt.other); });
+      [&] { statement(continuing); });
 }
 
 void Emitter::loop(const Code& body, const Code& continuing) {
@@ -155,9 +175,9 @@ void Emitter::loop(const Code& body, const Code& continuing) {
   Label first = out_.label();
   Label next = out_.label();
   Label merge = out_.label();
-  const Scoped repeating(header_, &header);
+  const Scoped repeating(again_, &header);
   const Scoped skipping(continue_, &next);
-  Label* const outer_break = std::exchange(break_, &merge);
+  const Scoped leaving(break_, &merge);
   out_.branch(header);
   out_.enter(header);
   out_.effect(Op::OpLoopMerge, {merge.id, next.id, 0});
@@ -167,22 +187,10 @@ void Emitter::loop(const Code& body, const Code& continuing) {
   out_.branch(next);
   // SPIR-V wants the way back even where nothing takes it.
   out_.enter(next);
-  if (next.reached) {
-    const Scoped inside(in_continuing_, true);
-    continuing();
-  }
+  if (next.reached) continuing();
   out_.branch(header);
-  break_ = outer_break;
-  resume(merge);
-}
-
-// Enters a merge block, and closes it at once if nothing leads there.
-void Emitter::resume(const Label& merge) {
   out_.enter(merge);
-  if (merge.reached) return;
-  // Every way through a continuing block must come to its end, even one that is never taken.
-  if (in_continuing_) return out_.terminate(Op::OpBranch, {break_->id});
-  out_.terminate(Op::OpUnreachable);
+  if (!merge.reached) out_.terminate(Op::OpUnreachable);
 }
 
 void Emitter::leave_unless(Operand condition) {

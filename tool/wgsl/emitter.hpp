@@ -118,6 +118,7 @@ class Emitter {
   Id spec_constant(const Decl& decl, const Type* of, uint32_t bits);
   Operand given_or_default(const Decl& decl, Id given);
   const Expr* device_only_part(const Expr& expr) const;
+  Operand selected_part(const Expr& access);
   Operand size_constant(ExprId id);
   std::vector<uint32_t> declare_workgroup_size();
 
@@ -164,6 +165,7 @@ class Emitter {
 
   // emit_expression.cpp
   Operand op(spv::Op code, const Type* result, Words operands);
+  Operand componentwise(spv::Op code, const Type* result, std::initializer_list<Operand> operands);
   Operand glsl(GLSLstd450 code, const Type* result, Words operands);
   Operand value(ExprId id);
   Operand name(const Expr& expr);
@@ -217,12 +219,12 @@ class Emitter {
   void declaration(DeclId id);
   void bind(DeclId id, Operand value);
   void assignment(const Stmt& stmt);
+  void if_statement(const Stmt& stmt);
   void switch_statement(const Stmt& stmt);
   void loop_statement(const Stmt& stmt);
   using Code = std::function<void()>;
   void when(Operand condition, const Code& then, const Code& otherwise = {});
   void loop(const Code& body, const Code& continuing);
-  void resume(const Label& merge);
   void leave_unless(Operand condition);
   void count(Operand first, Operand end, Operand step, const std::function<void(Operand)>& body);
 
@@ -251,8 +253,7 @@ class Emitter {
   std::deque<Instance> unwritten_;
   Label* break_ = nullptr;
   Label* continue_ = nullptr;
-  Label* header_ = nullptr;
-  bool in_continuing_ = false;
+  Label* again_ = nullptr;  // where `break if` goes on
 };
 
 }  // namespace shadergen::tool::wgsl

@@ -83,7 +83,6 @@ Value Evaluator::convert(Value value, const Type* to) {
 }
 
 Value Evaluator::construct(const Type* type, std::span<const Value> parts) {
-  if (parts.empty()) return {type, 0};
   if (type->is_aggregate()) {
     std::vector<Number> starts;
     starts.reserve(parts.size());

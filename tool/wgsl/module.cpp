@@ -30,6 +30,11 @@ void Module::fail_with(const Remark& error, const std::vector<Remark>& notes) co
   throw Error(locate(source, Severity::error, error, notes));
 }
 
+void Module::fail_declared_twice(DeclId first, DeclId second) const {
+  fail_with({decls[second].offset, fmt::format("'{}' is declared twice", name(decls[second]))},
+            {{decls[first].offset, "it is first declared here"}});
+}
+
 void Module::report(Severity severity, const Remark& remark, const std::vector<Remark>& notes) {
   if (diagnostics.size() < limit::kWarnings) {
     diagnostics.push_back(locate(source, severity, remark, notes));

@@ -133,6 +133,9 @@ struct Stmt {
   StmtId other = 0;
   List children;
   List attributes;
+  List exprs;  // every expression within an if, switch or loop
+
+  bool falls_through() const { return (behaviour & kNext) != 0; }
 };
 
 enum class DeclKind : uint8_t {
@@ -178,6 +181,9 @@ struct Decl {
   Access access = Access::none;
   Stage stage = Stage::none;
   bool indexed = false;  // a let or parameter that holds an array or matrix indexed at run time
+
+  // What a kernel may do with a buffer or a storage texture; none for other variables.
+  Access resource_access() const { return space == Space::storage ? access : type->access; }
 };
 
 struct Entry {
@@ -218,8 +224,8 @@ struct Module {
   std::span<const uint32_t> operator[](List list) const {
     return std::span{lists}.subspan(list.first, list.count);
   }
-  std::span<const Expr> exprs_of(const Decl& global) const {
-    return std::span{exprs}.subspan(global.exprs.first, global.exprs.count);
+  std::span<const Expr> exprs_in(List list) const {
+    return std::span{exprs}.subspan(list.first, list.count);
   }
   std::span<const Attribute> attributes_in(List list) const {
     return std::span{attributes}.subspan(list.first, list.count);
@@ -240,6 +246,7 @@ struct Module {
     std::string text;
   };
   [[noreturn]] void fail_with(const Remark& error, const std::vector<Remark>& notes) const;
+  [[noreturn]] void fail_declared_twice(DeclId first, DeclId second) const;
   // Adds a warning or a notice.
   void report(Severity severity, const Remark& remark, const std::vector<Remark>& notes = {});
 };

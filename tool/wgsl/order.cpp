@@ -15,10 +15,8 @@ void bind_globals(Module& m) {
   for (const DeclId id : m.globals) {
     const Decl& decl = m.decls[id];
     if (decl.name == 0) continue;
-    if (const DeclId previous = std::exchange(by_name[decl.name], id); previous != 0) {
-      m.fail_with({decl.offset, fmt::format("'{}' is declared twice", m.name(decl))},
-                  {{m.decls[previous].offset, "it is first declared here"}});
-    }
+    const DeclId previous = std::exchange(by_name[decl.name], id);
+    if (previous != 0) m.fail_declared_twice(previous, id);
   }
   for (Expr& expr : m.exprs) {
     if (expr.kind == ExprKind::name && expr.decl == 0) expr.decl = by_name[expr.name];
@@ -49,7 +47,7 @@ void order_globals(Module& module) {
     while (!path.empty()) {
       Visit& visit = path.back();
       states[visit.decl] = State::open;
-      const auto exprs = module.exprs_of(module.decls[visit.decl]);
+      const auto exprs = module.exprs_in(module.decls[visit.decl].exprs);
       const auto is_pending = [&](const Expr& expr) {
         return module.decls[expr.decl].global && states[expr.decl] != State::done;
       };

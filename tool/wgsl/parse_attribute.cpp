@@ -70,13 +70,6 @@ constexpr std::string_view kLanguageExtensions[] = {
 // In the order of Level.
 constexpr std::string_view kLevelNames[] = {"off", "info", "warning", "error"};
 
-template <typename Rows>
-std::vector<std::string_view> names_of(const Rows& rows) {
-  std::vector<std::string_view> names;
-  for (const auto& row : rows) names.push_back(row.name);
-  return names;
-}
-
 }  // namespace
 
 List Parser::attributes() {

@@ -77,10 +77,7 @@ void Parser::close_scope(Scope outer) {
 void Parser::bind(DeclId id) {
   const Decl& decl = m_.decls[id];
   const DeclId previous = std::exchange(locals_[decl.name], id);
-  if (previous >= scope_start_) {
-    m_.fail_with({decl.offset, fmt::format("'{}' is declared twice", m_.name(decl))},
-                 {{m_.decls[previous].offset, "it is first declared here"}});
-  }
+  if (previous >= scope_start_) m_.fail_declared_twice(previous, id);
   shadowed_.push_back({decl.name, previous});
 }
 

@@ -8,6 +8,19 @@ StmtId Parser::add(const Stmt& stmt) {
   return static_cast<StmtId>(m_.stmts.size() - 1);
 }
 
+// Takes the keyword of an if, switch or loop.
+Stmt Parser::open_control(StmtKind kind, List attributes) {
+  return {.kind = kind,
+          .offset = (next_++)->offset,
+          .attributes = attributes,
+          .exprs = {static_cast<uint32_t>(m_.exprs.size())}};
+}
+
+StmtId Parser::close_control(Stmt stmt) {
+  stmt.exprs.count = static_cast<uint32_t>(m_.exprs.size()) - stmt.exprs.first;
+  return add(stmt);
+}
+
 Stmt Parser::open_block() {
   const Stmt block{.offset = next_->offset, .attributes = attributes(kOnStatement, "a block")};
   expect(Tok::open_brace);
@@ -53,11 +66,10 @@ StmtId Parser::statement() {
     case Tok::for_:
       return for_statement(list);
     case Tok::while_:
-      ++next_;
-      stmt.kind = StmtKind::loop;
+      stmt = open_control(StmtKind::loop, list);
       stmt.expr = expression();
       stmt.body = block();
-      return add(stmt);
+      return close_control(stmt);
     default:
       check_site(list, kOnNothing, "this statement");
   }
@@ -123,18 +135,18 @@ StmtId Parser::simple_statement(bool may_declare) {
 }
 
 StmtId Parser::if_statement(List attributes) {
-  Stmt stmt{.kind = StmtKind::if_, .offset = (next_++)->offset, .attributes = attributes};
+  Stmt stmt = open_control(StmtKind::if_, attributes);
   stmt.expr = expression();
   stmt.body = block();
   if (accept(Tok::else_)) {
     const Nested nested(*this, else_depth_, limit::kElseIfDepth, "'else' branches");
     stmt.other = at(Tok::if_) ? if_statement({}) : block();
   }
-  return add(stmt);
+  return close_control(stmt);
 }
 
 StmtId Parser::switch_statement(List attributes) {
-  Stmt stmt{.kind = StmtKind::switch_, .offset = (next_++)->offset, .attributes = attributes};
+  Stmt stmt = open_control(StmtKind::switch_, attributes);
   stmt.expr = expression();
   Stmt body = open_block();
   const size_t start = open_lists_.size();
@@ -144,7 +156,7 @@ StmtId Parser::switch_statement(List attributes) {
   }
   body.children = finish_list(start);
   stmt.body = add(body);
-  return add(stmt);
+  return close_control(stmt);
 }
 
 StmtId Parser::case_clause() {
@@ -166,7 +178,7 @@ StmtId Parser::case_clause() {
 }
 
 StmtId Parser::loop_statement(List attributes) {
-  Stmt stmt{.kind = StmtKind::loop, .offset = (next_++)->offset, .attributes = attributes};
+  Stmt stmt = open_control(StmtKind::loop, attributes);
   Stmt body = open_block();
   const Scope outer = open_scope();
   statements_into(body);
@@ -178,11 +190,11 @@ StmtId Parser::loop_statement(List attributes) {
   close_scope(outer);
   expect(Tok::close_brace);
   stmt.body = add(body);
-  return add(stmt);
+  return close_control(stmt);
 }
 
 StmtId Parser::for_statement(List attributes) {
-  Stmt stmt{.kind = StmtKind::loop, .offset = (next_++)->offset, .attributes = attributes};
+  Stmt stmt = open_control(StmtKind::loop, attributes);
   expect(Tok::open_paren);
   const Scope outer = open_scope();
   if (!at(Tok::semicolon)) stmt.init = simple_statement(true);
@@ -193,7 +205,7 @@ StmtId Parser::for_statement(List attributes) {
   expect(Tok::close_paren);
   stmt.body = block();
   close_scope(outer);
-  return add(stmt);
+  return close_control(stmt);
 }
 
 }  // namespace shadergen::tool::wgsl

@@ -84,6 +84,8 @@ class Parser {
 
   // parse_statement.cpp
   StmtId add(const Stmt& stmt);
+  Stmt open_control(StmtKind kind, List attributes);
+  StmtId close_control(Stmt stmt);
   Stmt open_block();
   void statements_into(Stmt& block);
   StmtId block();

@@ -58,4 +58,13 @@ class Symbols {
   std::span<const Predeclared> meanings_;
 };
 
+// The words that a misspelt one may have meant.
+template <typename Rows>
+std::vector<std::string_view> names_of(const Rows& rows) {
+  std::vector<std::string_view> names;
+  names.reserve(std::size(rows));
+  for (const auto& row : rows) names.push_back(row.name);
+  return names;
+}
+
 }  // namespace shadergen::tool::wgsl

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <tuple>
 
 #include "wgsl/builtins.hpp"
 #include "wgsl/limits.hpp"
 #include "wgsl/passes.hpp"
+#include "wgsl/scoped.hpp"
 #include "wgsl/uniformity_graph.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -29,13 +29,19 @@ struct Summary {
   std::vector<std::vector<Node>> contents;  // by parameter: of a function-space pointer on return
 };
 
+std::vector<uint32_t> without_repeats(std::vector<uint32_t> ids) {
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  return ids;
+}
+
 // The specification's analysis, for one scope: the workgroup or the subgroup.
 class Uniformity {
  public:
   Uniformity(Module& module, bool subgroup)
       : m_(module),
         subgroup_(subgroup),
-        slots_(module.decls.size()),
+        variables_(module.decls.size()),
         values_(module.decls.size()) {}
 
   void function(DeclId id) {
@@ -43,7 +49,6 @@ class Uniformity {
     const auto parameters = m_[decl.children];
     graph_.reset(decl.children.count);
     requirements_.clear();
-    variables_.clear();
     outputs_.clear();
     result_ = graph_.add();
     for (uint32_t i = 0; i < parameters.size(); ++i) {
@@ -52,8 +57,8 @@ class Uniformity {
                                : is_uniform_input(parameter) ? Graph::kStart
                                                              : Graph::kNonUniform;
       if (parameter.type->space != Space::function) continue;
-      declare(parameters[i], Graph::contents(i));
-      outputs_.push_back(graph_.add());
+      variables_[parameters[i]] = Graph::contents(i);
+      outputs_[parameters[i]] = graph_.add();
     }
     statement(Graph::kStart, decl.body);
     if (falls_through(decl.body)) leave();
@@ -61,9 +66,13 @@ class Uniformity {
   }
 
  private:
-  // The node for what each variable in scope holds; nothing where control cannot be.
-  using Variables = std::vector<Node>;
-  using Arrivals = std::optional<Variables>;
+  // Where the ways through a statement meet. It follows only the variables that can change on the
+  // way there, so a branch costs nothing for the others.
+  struct Meeting {
+    std::vector<DeclId> variables;
+    std::vector<Node> merged;  // empty until control arrives
+    bool reached = false;
+  };
 
   bool is_uniform_input(const Decl& input) const {
     if (input.type->decl != 0) {
@@ -83,12 +92,7 @@ class Uniformity {
     }
   }
 
-  bool falls_through(StmtId id) const { return (m_.stmts[id].behaviour & kNext) != 0; }
-
-  void declare(DeclId id, Node value) {
-    slots_[id] = static_cast<uint32_t>(variables_.size());
-    variables_.push_back(value);
-  }
+  bool falls_through(StmtId id) const { return m_.stmts[id].falls_through(); }
 
   bool is_local(const Expr& view) const {
     return (view.is_reference() ? view.space : view.type->space) == Space::function;
@@ -96,23 +100,47 @@ class Uniformity {
 
   void assign(const Expr& view, Node value) {
     if (!is_local(view)) return;
-    Node& variable = variables_[slots_[view.root]];
+    Node& variable = variables_[view.root];
     variable = view.partial ? graph_.join(variable, value) : value;
   }
 
-  void arrive(Arrivals& arrivals) {
-    spend(variables_.size());
-    if (!arrivals) {
-      arrivals = variables_;
-      return;
+  // For the variables declared before an offset that the expressions may write.
+  Meeting meeting(List exprs, uint32_t declared_before) {
+    std::vector<DeclId> roots;
+    for (const Expr& expr : m_.exprs_in(exprs)) {
+      if (expr.root != 0 && (expr.written || expr.type->is(Kind::pointer)) && is_local(expr) &&
+          m_.decls[expr.root].offset < declared_before) {
+        roots.push_back(expr.root);
+      }
     }
-    Variables& merged = *arrivals;
-    merged.resize(std::min(merged.size(), variables_.size()));
-    for (size_t i = 0; i < merged.size(); ++i) merged[i] = graph_.join(merged[i], variables_[i]);
+    spend(exprs.count / 8 + roots.size());
+    return {without_repeats(std::move(roots))};
   }
 
+  std::vector<Node> held(const Meeting& at) {
+    spend(at.variables.size());
+    std::vector<Node> nodes;
+    nodes.reserve(at.variables.size());
+    for (const DeclId id : at.variables) nodes.push_back(variables_[id]);
+    return nodes;
+  }
+
+  void restore(const Meeting& at, const std::vector<Node>& nodes) {
+    for (size_t i = 0; i < nodes.size(); ++i) variables_[at.variables[i]] = nodes[i];
+  }
+
+  void arrive(Meeting& at) {
+    const std::vector<Node> earlier = std::exchange(at.merged, held(at));
+    for (size_t i = 0; i < earlier.size(); ++i) {
+      at.merged[i] = graph_.join(earlier[i], at.merged[i]);
+    }
+    at.reached = true;
+  }
+
+  void resume(const Meeting& at) { restore(at, at.merged); }
+
   void leave() {
-    for (size_t i = 0; i < outputs_.size(); ++i) graph_.link(outputs_[i], variables_[i]);
+    for (const auto& [parameter, output] : outputs_) graph_.link(output, variables_[parameter]);
   }
 
   Node labelled(Node node, const Expr& expr, bool branch = false) {
@@ -125,7 +153,7 @@ class Uniformity {
 
   // What is read through a reference or pointer whose own node is `address`.
   Node contents(Node address, const Expr& view) {
-    if (is_local(view)) return graph_.join(address, variables_[slots_[view.root]]);
+    if (is_local(view)) return graph_.join(address, variables_[view.root]);
     const Access access = view.is_reference() ? view.access : view.type->access;
     return access == Access::read ? address : labelled(Graph::kNonUniform, view);
   }
@@ -155,10 +183,12 @@ class Uniformity {
     }
     if (is_short_circuit(expr.op)) {
       const Node decided = condition(flow, expr.left);
-      Arrivals end = variables_;
+      // The right operand's expressions lie between the two operands in the arena.
+      Meeting end = meeting({expr.left + 1, expr.right - expr.left}, expr.offset);
+      arrive(end);
       const Node right = value(decided, expr.right);
       arrive(end);
-      variables_ = std::move(*end);
+      resume(end);
       return right;
     }
     const Node left = value(flow, expr.left);
@@ -223,16 +253,16 @@ class Uniformity {
   Node statement(Node flow, StmtId id) {
     const Stmt& stmt = m_.stmts[id];
     switch (stmt.kind) {
-      case StmtKind::block: {
-        const size_t outer = variables_.size();
-        flow = sequence(flow, stmt);
-        variables_.resize(outer);
+      case StmtKind::block:
+        for (const StmtId child : m_[stmt.children]) {
+          flow = statement(flow, child);
+          if (!falls_through(child)) break;
+        }
         return flow;
-      }
       case StmtKind::declare: {
         const Decl& decl = m_.decls[stmt.decl];
-        values_[stmt.decl] = decl.init != 0 ? value(flow, decl.init) : flow;
-        if (decl.kind == DeclKind::variable) declare(stmt.decl, values_[stmt.decl]);
+        (decl.kind == DeclKind::variable ? variables_ : values_)[stmt.decl] =
+            value(flow, decl.init);
         return flow;
       }
       case StmtKind::assign:
@@ -268,40 +298,31 @@ class Uniformity {
     }
   }
 
-  Node sequence(Node flow, const Stmt& block) {
-    for (const StmtId child : m_[block.children]) {
-      flow = statement(flow, child);
-      if (!falls_through(child)) break;
-    }
-    return flow;
-  }
-
   Node branches(Node flow, const Stmt& stmt, std::span<const StmtId> arms) {
     const Node chosen = condition(flow, stmt.expr);
-    const Variables before = variables_;
-    Arrivals end;
-    Arrivals* const outer_breaks = breaks_;
-    if (stmt.kind == StmtKind::switch_) breaks_ = &end;
+    Meeting end = meeting(stmt.exprs, stmt.offset);
+    const std::vector<Node> before = held(end);
+    const Scoped leaving(breaks_, stmt.kind == StmtKind::switch_ ? &end : breaks_);
     Node diverged = chosen;
     for (const StmtId arm : arms) {
       spend(before.size());
+      restore(end, before);
       diverged = graph_.join(diverged, statement(chosen, arm));
       if (falls_through(arm)) arrive(end);
-      variables_ = before;
     }
-    breaks_ = outer_breaks;
-    resume(end, before.size());
+    resume(end);
     return stmt.behaviour == kNext ? flow : diverged;
   }
 
-  void resume(Arrivals& arrivals, size_t in_scope) {
-    if (arrivals) variables_ = std::move(*arrivals);
-    variables_.resize(in_scope);
-  }
-
   Node loop(Node flow, const Stmt& stmt) {
-    const size_t in_scope = variables_.size();
     statement(flow, stmt.init);
+    const uint32_t body = m_.stmts[stmt.body].offset;
+    Meeting breaks = meeting(stmt.exprs, body);
+    // A continuing block sees the body's own variables too.
+    Meeting continues = meeting(stmt.exprs, std::max(body, m_.stmts[stmt.other].offset));
+    const Scoped leaving(breaks_, &breaks);
+    const Scoped skipping(continues_, &continues);
+
     // A turn's start depends on the end of the turn before, which is linked in afterwards.
     const auto fresh = [&](Node before) {
       const Node node = graph_.add();
@@ -309,30 +330,25 @@ class Uniformity {
       return node;
     };
     const Node start = fresh(flow);
-    spend(variables_.size());
-    for (Node& variable : variables_) variable = fresh(variable);
-    const Variables at_start = variables_;
+    for (const DeclId id : breaks.variables) variables_[id] = fresh(variables_[id]);
+    const std::vector<Node> at_start = held(breaks);
 
-    Arrivals breaks;
-    Arrivals continues;
-    Arrivals* const outer_breaks = std::exchange(breaks_, &breaks);
-    Arrivals* const outer_continues = std::exchange(continues_, &continues);
     Node end = start;
     if (stmt.expr != 0) {
       end = condition(start, stmt.expr);
       arrive(breaks);
     }
-    end = sequence(end, m_.stmts[stmt.body]);
+    end = statement(end, stmt.body);
     if (falls_through(stmt.body)) arrive(continues);
-    if (continues) {
-      variables_ = std::move(*continues);
+    if (continues.reached) {
+      resume(continues);
       end = statement(end, stmt.other);
       graph_.link(start, end);
-      for (size_t i = 0; i < at_start.size(); ++i) graph_.link(at_start[i], variables_[i]);
+      for (size_t i = 0; i < at_start.size(); ++i) {
+        graph_.link(at_start[i], variables_[breaks.variables[i]]);
+      }
     }
-    breaks_ = outer_breaks;
-    continues_ = outer_continues;
-    resume(breaks, in_scope);
+    resume(breaks);
     return stmt.behaviour == kNext ? flow : end;
   }
 
@@ -341,9 +357,7 @@ class Uniformity {
     graph_.forget();
     std::vector<Node> inputs;
     for (const Graph::Reached& reached : graph_.search(node)) inputs.push_back(reached.input);
-    std::ranges::sort(inputs);
-    inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
-    return inputs;
+    return without_repeats(std::move(inputs));
   }
 
   Summary summarise() {
@@ -368,7 +382,7 @@ class Uniformity {
     for (const DeclId parameter : m_[function_->children]) {
       auto& sources = summary.contents.emplace_back();
       if (m_.decls[parameter].type->space != Space::function) continue;
-      sources = inputs_behind(outputs_[slots_[parameter]]);
+      sources = inputs_behind(outputs_[parameter]);
     }
     return summary;
   }
@@ -404,19 +418,19 @@ class Uniformity {
 
   Module& m_;
   bool subgroup_;
-  std::vector<uint32_t> slots_;  // by declaration: where in variables_
-  std::vector<Node> values_;     // by declaration: a let's or parameter's
+  std::vector<Node>
+      variables_;             // by declaration: what it holds now, or a pointer parameter points to
+  std::vector<Node> values_;  // by declaration: a let's or parameter's
   std::map<DeclId, Summary> summaries_;
   size_t steps_ = 0;
 
   const Decl* function_ = nullptr;
   Graph graph_;
   std::vector<Requirement> requirements_;
-  Variables variables_;        // the function-space pointer parameters come first
-  std::vector<Node> outputs_;  // what those hold on return
+  std::map<DeclId, Node> outputs_;  // what function-space pointer parameters point to on return
   Node result_ = 0;
-  Arrivals* breaks_ = nullptr;
-  Arrivals* continues_ = nullptr;
+  Meeting* breaks_ = nullptr;
+  Meeting* continues_ = nullptr;
 };
 
 }  // namespace

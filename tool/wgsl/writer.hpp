@@ -20,7 +20,7 @@ constexpr uint32_t word(Enum value) {
 
 // An instruction's operands. Only for parameters: it does not own them.
 struct Words : std::span<const uint32_t> {
-  Words() = default;
+  using span::span;
   Words(const std::initializer_list<uint32_t>& list) : span(list.begin(), list.size()) {}
   Words(const std::vector<uint32_t>& list) : span(list) {}
 };
