@@ -2,6 +2,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 
+#include "base/text.hpp"
 #include "reflect/reflect.hpp"
 #include "support/scratch.hpp"
 #include "wgsl/cases.hpp"
@@ -22,7 +23,8 @@ Interface interface_of(std::string_view text) {
 std::string assembly_of(std::string_view text, const Options& options = {}) {
   std::string assembly;
   spvtools::SpirvTools(SPV_ENV_VULKAN_1_1)
-      .Disassemble(compile_valid(text, options).entry_points.at(0).spirv, &assembly);
+      .Disassemble(compile_valid(text, options).entry_points.at(0).spirv, &assembly,
+                   SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES);
   return assembly;
 }
 
@@ -58,13 +60,13 @@ TEST(WgslInterface, AnEntryPointCanAskForASubgroupSize) {
 
 TEST(WgslInterface, MembersKeepTheirNamesAndOffsets) {
   const Interface interface = interface_of(R"(
-      struct S { a: f32, b: vec3u, @size(12) c: i32, @align(64) d: mat2x2f }
+      struct S { a: f32, b: vec3u, @size(12) c: i32, e: i32, @align(64) d: mat2x2f }
       @group(0) @binding(0) var<uniform> s: S; MAIN() { _ = s.a; })");
   std::string members;
   for (const Field& field : interface.bindings.at(0).block->parts) {
     members += fmt::format("{}@{} ", field.name, field.offset);
   }
-  EXPECT_EQ(members, "a@0 b@16 c@28 d_0@64 d_1@72 ");
+  EXPECT_EQ(members, "a@0 b@16 c@28 e@40 d_0@64 d_1@72 ");
   EXPECT_THAT(interface.features, testing::IsEmpty());
 }
 
@@ -92,11 +94,12 @@ TEST(WgslInterface, ATrustedKernelHasNoClampsAndNoZeroing) {
               Not(AnyOf(HasSubstr("UMin"), HasSubstr("OpControlBarrier"))));
 }
 
-// CPU devices guard buffers themselves, so this cannot be seen in a run.
-TEST(WgslInterface, AnIndexIntoAnEmptyBufferIsClampedToo) {
-  constexpr std::string_view kText = R"(@group(0) @binding(0) var<storage> a: array<u32>;
-      MAIN(@builtin(local_invocation_index) i: u32) { _ = a[i]; })";
-  EXPECT_THAT(assembly_of(kText), testing::ContainsRegex("OpArrayLength.*UMax.*OpISub.*UMin"));
+TEST(WgslInterface, WhatNoRunOnACpuCanShowIsInTheModule) {
+  for (const Case& example : read_cases("instructions.cases")) {
+    EXPECT_THAT(assembly_of(example.text),
+                testing::ContainsRegex(replace_all(example.outcome, " ... ", ".*")))
+        << example.where;
+  }
 }
 
 TEST(WgslInterface, ABufferIsCoherentOnlyWhereABarrierOrdersIt) {

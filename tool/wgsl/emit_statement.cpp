@@ -162,8 +162,9 @@ void Emitter::loop_statement(const Stmt& stmt) {
         if (stmt.expr != 0) leave_unless(value(stmt.expr));
         statement(stmt.body);
         if (stmt.expr != 0 || continue_->reached) return;
-        // SPIRV-Tools would merge a straight body and the continuing block into the header, which
-        // is invalid if that block branches. With no `continue`, it can be the body's end instead.
+        // SPIRV-Tools merges a straight body and the start of the continuing block into the header,
+        // which is invalid if a loop follows. With no `continue`, the block can end the body
+        // instead.
         const Scoped repeating(again_, continue_);
         statement(std::exchange(continuing, 0));
       },

@@ -44,18 +44,27 @@ bool is_tiny(std::string_view mantissa, std::string_view exponent, bool hex) {
   return (point - first) * (hex ? 4 : 1) + power < 0;
 }
 
+// Whether a hexadecimal literal lost digits on its way to a double, let alone to f32.
+bool loses_digits(std::string_view mantissa, double value) {
+  const size_t first = mantissa.find_first_not_of("0.");
+  if (first == std::string_view::npos) return false;
+  return value == 0 || mantissa.find_last_not_of("0.") - first > 8;
+}
+
 void read_float(Literal& literal, std::string_view digits, size_t mantissa_size, bool hex) {
+  const std::string_view mantissa = digits.substr(0, mantissa_size);
   double value = 0;
   const auto format = hex ? std::chars_format::hex : std::chars_format::general;
   if (std::from_chars(digits.data(), digits.data() + digits.size(), value, format).ec !=
       std::errc{}) {
     const std::string_view exponent = digits.substr(std::min(mantissa_size + 1, digits.size()));
-    value = is_tiny(digits.substr(0, mantissa_size), exponent, hex) ? 0 : kInfinity;
+    value = is_tiny(mantissa, exponent, hex) ? 0 : kInfinity;
   }
   const double rounded = round_to(literal.type, value);
   if (value > largest(literal.type)) {
     literal.fault = "the literal is too large for its type";
-  } else if (hex && rounded != value) {
+  } else if (hex && !is_abstract(literal.type) &&
+             (rounded != value || loses_digits(mantissa, value))) {
     literal.fault = "the literal's type cannot hold it exactly";
   }
   literal.value = Number::of(rounded);
