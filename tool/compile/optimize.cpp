@@ -31,8 +31,8 @@ Location line_before(const Words& module, size_t index) {
   return where;
 }
 
-// Do not shorten this list without timing the bundled conv2d_tensor. Given the quick passes after
-// inlining, NVIDIA's driver made it up to five times slower.
+// Time the bundled conv2d_tensor after any change here. On NVIDIA's driver, the quick passes after
+// inlining made it up to five times slower, and if-conversion nearly three times.
 void register_inlining_passes(spvtools::Optimizer& optimizer) {
   using namespace spvtools;
   const auto promote_variables = [&] {
@@ -47,7 +47,9 @@ void register_inlining_passes(spvtools::Optimizer& optimizer) {
       .RegisterPass(CreateEliminateDeadFunctionsPass())
       .RegisterPass(CreatePrivateToLocalPass());
   promote_variables();
-  optimizer.RegisterPass(CreateAggressiveDCEPass())
+  // A copy can be seen through only while it is stored once, so before its loop is unrolled.
+  optimizer.RegisterPass(CreateCopyPropagateArraysPass())
+      .RegisterPass(CreateAggressiveDCEPass())
       .RegisterPass(CreateLoopUnrollPass(true))
       .RegisterPass(CreateSimplificationPass())
       .RegisterPass(CreateDeadBranchElimPass());
@@ -57,23 +59,25 @@ void register_inlining_passes(spvtools::Optimizer& optimizer) {
       .RegisterPass(CreateBlockMergePass());
 }
 
-// Drivers inline and optimise for themselves, but not all unroll on request. So the default passes
-// put variables in SSA form and unroll marked loops, after which small arrays can be registers too.
-// They inline only where a caller may know such a loop's bound.
-void register_tuned_passes(spvtools::Optimizer& optimizer, MarkedLoops loops) {
+// Drivers inline and optimise for themselves, but not all unroll on request, and NVIDIA's keeps the
+// copies of parameters. So the default passes put variables in SSA form and unroll marked loops,
+// and inline only where a caller may know such a loop's bound or have a copy's original.
+void register_tuned_passes(spvtools::Optimizer& optimizer, const Words& module) {
   using namespace spvtools;
-  if (loops == MarkedLoops::computed_bounds) return register_inlining_passes(optimizer);
-  optimizer.RegisterPass(CreateDeadBranchElimPass()).RegisterPass(CreateSSARewritePass());
-  if (loops != MarkedLoops::none) optimizer.RegisterPass(CreateLoopUnrollPass(true));
+  const MarkedLoops loops = marked_loops_in(module);
+  if (loops == MarkedLoops::computed_bounds || copies_parameter_in_loop(module))
+    return register_inlining_passes(optimizer);
   // The fewer the blocks, the faster the later passes and the validator.
-  optimizer.RegisterPass(CreateBlockMergePass());
-  if (loops != MarkedLoops::none) {
-    optimizer.RegisterPass(CreateSimplificationPass())
-        .RegisterPass(CreateScalarReplacementPass(100))
-        .RegisterPass(CreateSSARewritePass());
-  }
-  optimizer.RegisterPass(CreateAggressiveDCEPass())
+  optimizer.RegisterPass(CreateDeadBranchElimPass())
+      .RegisterPass(CreateSSARewritePass())
+      .RegisterPass(CreateBlockMergePass())
+      .RegisterPass(CreateAggressiveDCEPass())
       .RegisterPass(CreateLocalRedundancyEliminationPass());
+  if (loops == MarkedLoops::none) return;
+  optimizer.RegisterPass(CreateLoopUnrollPass(true))
+      .RegisterPass(CreateBlockMergePass())
+      .RegisterPass(CreateSimplificationPass())
+      .RegisterPass(CreateAggressiveDCEPass());
 }
 
 Optimized run_passes(const Words& module, const CompileOptions& options) {
@@ -86,11 +90,8 @@ Optimized run_passes(const Words& module, const CompileOptions& options) {
         if (complaint.starts_with("ID overflow")) throw OutOfIds();
       });
   if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
-  Optimization level = options.optimization;
-  // Only the full list removes such a copy, and NVIDIA's driver does not.
-  if (level == Optimization::tuned && copies_parameter_in_loop(module))
-    level = Optimization::performance;
-  if (level == Optimization::tuned) register_tuned_passes(optimizer, marked_loops_in(module));
+  const Optimization level = options.optimization;
+  if (level == Optimization::tuned) register_tuned_passes(optimizer, module);
   if (level == Optimization::performance) optimizer.RegisterPerformancePasses();
   if (level == Optimization::size) optimizer.RegisterSizePasses();
   spvtools::OptimizerOptions settings;
