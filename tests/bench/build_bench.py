@@ -53,8 +53,8 @@ class Bench:
     def peer(self) -> None:
         self.generate(list(shlex.split(self.arguments.generator)), "peer")
 
-    def drop_in(self) -> None:
-        self.generate([self.arguments.shadergen, "executorch"], "drop")
+    def drop_in(self, *flags: str) -> None:
+        self.generate([self.arguments.shadergen, "executorch", *flags], "drop")
 
     def build(self, *flags: str, source: Path | None = None) -> None:
         execute(self.arguments.shadergen, "build", source or self.corpus, "-o", self.folder / "out",
@@ -118,6 +118,9 @@ class Bench:
             seconds(self.build, 5, self.edit) + our_object)
         row("the same, drop-in", peer_edit,
             seconds(self.drop_in, 3, self.edit) + seconds(lambda: self.compile("drop/spv.cpp")))
+        row("the same, drop-in with `--incbin`", peer_edit,
+            seconds(lambda: self.drop_in("--incbin"), 3, self.edit)
+            + seconds(lambda: self.compile("drop/spv.cpp")))
         self.build("--compress")
         row("embedded size with `--compress`", sum(map(len, self.modules("peer").values())) / 1e6,
             (self.folder / "out/kernels.cpp.bin").stat().st_size / 1e6, "MB")

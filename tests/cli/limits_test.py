@@ -41,6 +41,26 @@ class Limits(ProgramTest):
         self.write("sum.h", "float sum(float x) { return " + "max(x, 1) + " * 100000 + "x; }")
         self.refused(glsl("", '#include "sum.h"'))
 
+    def test_a_chain_within_the_limit_builds_with_any_default_stack(self):
+        for name in "ab":
+            self.write(f"in/{name}.comp", glsl(f"float {name} = 1; y[0] = 1" + f" + {name}" * 9900 + ";"))
+        # That gives new threads a small one.
+        most = resource.getrlimit(resource.RLIMIT_STACK)[1]
+        self.shadergen("build", "in", "-o", "out", "-j2", preexec_fn=lambda:
+                       resource.setrlimit(resource.RLIMIT_STACK, (most, most)))
+
+    def test_a_crash_in_the_compiler_names_the_variant(self):
+        self.write("k.comp", glsl("y[0] = vec2(y[1])" + ".yx" * 100000 + ".x;"))
+        done = self.shadergen("build", "k.comp", "-o", "out", status=1, preexec_fn=lambda:
+                              resource.setrlimit(resource.RLIMIT_STACK, (8 << 20, 8 << 20)))
+        self.assertRegex(done.stderr, "^k.comp: error: the shader compiler crashed.*\n.*variant k")
+
+    def test_macros_that_fill_the_memory_name_the_variant(self):
+        self.write("k.comp", glsl("y[0] = " + "D(" * 40 + "y[1]" + ")" * 40 + ";",
+                                  "#define D(x) (x + x)"))
+        done = self.shadergen("build", "k.comp", "-o", "out", status=1, preexec_fn=limit_memory)
+        self.assertEqual(done.stderr, "k.comp: error: out of memory\n  note: in variant k\n")
+
     def test_a_loop_too_long_to_unroll_is_left_as_it_is(self):
         self.write("k.comp", glsl("[[unroll]] for (int i = 0; i < 100000000; ++i) y[i] = i;",
                                   "#extension GL_EXT_control_flow_attributes : require"))

@@ -35,6 +35,17 @@ TEST_F(DropIn, RegistersWhatTheShaderDeclares) {
                      HasSubstr(R"(("op", api::DispatchKey::MALI, "k"))")));
 }
 
+TEST_F(DropIn, KeepsTheBytesInAFileOfTheirOwnOnRequest) {
+  write("k.glsl", glsl("y[0] = 1;"));
+  ASSERT_EQ(build(), "");
+  flags.incbin = true;
+  expect_fresh();
+  const Files files = files_under("out");
+  const std::string& name = files.upper_bound("spv.cpp")->first;
+  EXPECT_EQ(files.at(name), files.at("k.spv"));
+  EXPECT_THAT(scratch.read("out/spv.cpp"), HasSubstr('"' + name + '"'));
+}
+
 TEST_F(DropIn, GivesEnvToHeadersAndWhereASpecIsSilent) {
   write("k.yaml", "k: {params: {A: 1}}");
   write("k.glsl", glsl("// ${A} ${X + X}", "#include \"h.glslh\""));

@@ -86,6 +86,19 @@ TEST_F(Compiled, TheBytesAreFoundWhenPathsAreRemapped) {
   EXPECT_EQ(shell(cxx("-c -Iout -ffile-prefix-map=out=gone out/kernels.cpp")), "ok");
 }
 
+TEST_F(Compiled, LibrariesOfOneNameEachGetTheirOwnBytes) {
+  for (const std::string space : {"first", "second"}) {
+    Library library = library_of_ops({{space, {}, {kernel_of(space, "void main() {}")}}});
+    library.cpp_namespace = space;
+    for (const auto& [path, bytes] : files_of(library)) scratch.write(space + '/' + path, bytes);
+  }
+  scratch.write("main.cpp", R"(
+    #include <cstdio>
+    #include "second/kernels.base.hpp"
+    int main() { std::puts(second::library().kernels[0].name.data()); })");
+  EXPECT_EQ(shell(cxx("-Ifirst -Isecond main.cpp second/kernels.cpp && ./a.out")), "second\nok");
+}
+
 TEST_F(Compiled, AnyNameBecomesCpp) {
   const std::string_view text = R"(
     #extension GL_EXT_scalar_block_layout : require

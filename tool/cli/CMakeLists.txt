@@ -1,6 +1,6 @@
 add_executable(shadergen_cli
-  build.cpp console.cpp devices.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp list.cpp
-  main.cpp run.cpp tune.cpp)
+  build.cpp console.cpp crash.cpp devices.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp
+  list.cpp main.cpp run.cpp tune.cpp)
 add_executable(shadergen::shadergen ALIAS shadergen_cli)
 # CLI11 is all headers, and takes longer to compile than these files together.
 set_target_properties(shadergen_cli PROPERTIES

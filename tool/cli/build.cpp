@@ -63,7 +63,7 @@ Action declare_build(CLI::App& command) {
 
   return [flags, &command] {
     const tool::Destination& to = flags->options.destination;
-    settle_cache(command, flags->request, to.folder / ".shadergen-cache");
+    settle_request(command, flags->request, to.folder / ".shadergen-cache");
     flags->request.cache.read_only = to.check;
     flags->request.progress = progress_line();
     return show(build(lasting_context(flags->request), flags->options), to.explain);

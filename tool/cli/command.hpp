@@ -43,8 +43,9 @@ void add_selection_flags(CLI::App& command, tool::Request& request);
 void add_compile_flags(CLI::App& command, tool::Request& request);
 // --cache-dir, --cache-size and --no-cache.
 void add_cache_flags(CLI::App& command, tool::Request& request);
-// For a command that has those flags: applies --no-cache, or `fallback` if no folder was given.
-void settle_cache(const CLI::App& command, tool::Request& request,
-                  const tool::fs::path& fallback = {});
+// For a command that compiles, and so has those flags: applies --no-cache, or `fallback` if no
+// folder was given, and has a crash name its variant.
+void settle_request(const CLI::App& command, tool::Request& request,
+                    const tool::fs::path& fallback = {});
 
 }  // namespace shadergen::cli

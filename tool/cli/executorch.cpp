@@ -121,6 +121,8 @@ Action declare_executorch(CLI::App& command) {
   add_cache_flags(command, *request);
   command.add_flag("--explain", flags->options.destination.explain,
                    "Say why each kernel was rebuilt");
+  command.add_flag("--incbin", flags->options.incbin,
+                   "Keep the bytes beside spv.cpp, which GCC and Clang then compile sooner");
   command.final_callback([flags] {
     if (flags->options.destination.folder.empty()) throw CLI::RequiredError("--output-path");
   });
@@ -136,8 +138,8 @@ Action declare_executorch(CLI::App& command) {
                         .warnings_are_errors = true};
     request->jobs = static_cast<unsigned>(std::max(flags->threads, 0));
     request->progress = progress_line();
-    settle_cache(command, *request,
-                 (flags->scratch.empty() ? to.folder : flags->scratch) / ".shadergen-cache");
+    settle_request(command, *request,
+                   (flags->scratch.empty() ? to.folder : flags->scratch) / ".shadergen-cache");
     if (flags->force) request->cache.folder.clear();
     return show(build_for_executorch(lasting_context(*request), flags->options), to.explain);
   };

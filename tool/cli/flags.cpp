@@ -2,6 +2,7 @@
 #include <list>
 
 #include "cli/command.hpp"
+#include "cli/crash.hpp"
 
 namespace shadergen::cli {
 
@@ -88,7 +89,9 @@ void add_cache_flags(CLI::App& command, tool::Request& request) {
   command.add_flag("--no-cache")->description("Neither read nor write a cache");
 }
 
-void settle_cache(const CLI::App& command, tool::Request& request, const tool::fs::path& fallback) {
+void settle_request(const CLI::App& command, tool::Request& request,
+                    const tool::fs::path& fallback) {
+  request.on_compile = note_compiling;
   if (request.cache.folder.empty()) request.cache.folder = fallback;
   if (command.count("--no-cache") != 0) request.cache.folder.clear();
 }

@@ -22,7 +22,7 @@ Action declare_inspect(CLI::App& command) {
   command.add_flag("--disassemble")->description("Print each module's SPIR-V too");
 
   return [request, &command] {
-    settle_cache(command, *request);
+    settle_request(command, *request);
     request->progress = progress_line();
     const tool::Compilation compilation = compile_request(lasting_context(*request));
     if (show(compilation.messages) != kDone) return kFault;

@@ -4,10 +4,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-
-#ifdef SHADERGEN_MIMALLOC
-#include <mimalloc.h>
-#endif
+#include "cli/crash.hpp"
 
 namespace shadergen::cli {
 namespace {
@@ -36,12 +33,6 @@ int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::spa
   const std::string command = chosen.empty() ? "" : chosen[0]->get_name() + ' ';
   show({{.text = text, .notes = {{.text = fmt::format("see 'shadergen {}--help'", command)}}}});
   return kWrongUsage;
-}
-
-// The shader toolchain is built without exceptions, so there is no unwinding from here.
-[[noreturn]] void run_out_of_memory() {
-  std::fputs("shadergen: error: out of memory\n", stderr);
-  std::_Exit(kFault);
 }
 
 int run_command_line(int argc, char** argv) {
@@ -82,15 +73,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if
   using namespace shadergen;
   // Past a file size limit, a write then fails with a message instead of killing the process.
   std::signal(SIGXFSZ, SIG_IGN);
-#ifdef SHADERGEN_MIMALLOC
-  // Its operator new aborts where the standard one calls the handler.
-  mi_register_error(
-      [](int error, void*) {
-        if (error == ENOMEM) cli::run_out_of_memory();
-      },
-      nullptr);
-#endif
-  std::set_new_handler(cli::run_out_of_memory);
+  cli::report_crashes();
   try {
     return cli::run_command_line(argc, argv);
   } catch (const tool::Error& error) {

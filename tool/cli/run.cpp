@@ -104,7 +104,7 @@ Action declare_run(CLI::App& command) {
   add_cache_flags(command, flags->request);
 
   return [flags, &command] {
-    settle_cache(command, flags->request);
+    settle_request(command, flags->request);
     tool::Runner runner(flags->options);
     if (command.count("--watch") != 0) watch(runner, flags->request);
     return run_and_show(runner, lasting_context(flags->request));

@@ -58,7 +58,7 @@ Action declare_tune(CLI::App& command) {
       return tool::fs::exists(flags->output) ? Tuning::load(flags->output.string()) : Tuning();
     };
     filed();
-    settle_cache(command, flags->request);
+    settle_request(command, flags->request);
     flags->options.jobs = flags->request.jobs;
     flags->options.progress = flags->request.progress = progress_line();
     const tool::Compilation compilation = compile_request(lasting_context(flags->request));

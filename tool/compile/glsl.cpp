@@ -24,8 +24,8 @@ std::optional<size_t> whole_number(std::string_view text) {
 
 class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
  public:
-  IncludeBridge(const Includer& includer, std::exception_ptr& failure, Diagnostics& refusals)
-      : includer_(includer), failure_(failure), refusals_(refusals) {}
+  IncludeBridge(const Includer& includer, std::exception_ptr& failure)
+      : includer_(includer), failure_(failure) {}
 
   shaderc_include_result* GetInclude(const char* name, shaderc_include_type type, const char* from,
                                      size_t /*depth*/) override {
@@ -36,10 +36,7 @@ class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
       if (failure_) return &result;
       const std::string_view text =
           includer_({unit_number(from).value_or(0), name, type == shaderc_include_type_relative});
-      if (auto refusal = overlong_expression(text, results_.size())) {
-        refusals_.push_back(*std::move(refusal));
-        return &result;
-      }
+      refuse_overlong_expressions(text, results_.size());
       unit = unit_name(results_.size());
       result = {unit.data(), unit.size(), text.data(), text.size(), nullptr};
     } catch (...) {
@@ -53,7 +50,6 @@ class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
  private:
   const Includer& includer_;
   std::exception_ptr& failure_;
-  Diagnostics& refusals_;
   std::deque<std::pair<std::string, shaderc_include_result>> results_;
 };
 
@@ -99,7 +95,7 @@ std::optional<size_t> unit_number(std::string_view name) {
 
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer) {
-  if (auto refusal = overlong_expression(text, 0)) return {.diagnostics = {*std::move(refusal)}};
+  refuse_overlong_expressions(text, 0);
   // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
   static const auto* const compiler = new shaderc::Compiler;
   shaderc::CompileOptions settings;
@@ -108,12 +104,10 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   if (options.debug) settings.SetGenerateDebugInfo();
   if (options.warnings_are_errors) settings.SetWarningsAsErrors();
   std::exception_ptr failure;
-  Diagnostics refusals;
-  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure, refusals));
+  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
   const shaderc::SpvCompilationResult result = compiler->CompileGlslToSpv(
       text.data(), text.size(), shaderc_compute_shader, unit_name(0).c_str(), settings);
   if (failure) std::rethrow_exception(failure);
-  if (!refusals.empty()) return {.diagnostics = std::move(refusals)};
 
   GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
   if (result.GetCompilationStatus() == shaderc_compilation_status_success) {

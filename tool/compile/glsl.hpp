@@ -29,7 +29,7 @@ struct GlslResult {
   Diagnostics diagnostics;
 };
 
-// Lets the includer's first Error through.
+// Lets the includer's first Error through, and throws one for a text past a limit.
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer);
 

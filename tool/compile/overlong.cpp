@@ -6,10 +6,10 @@
 
 namespace shadergen::tool {
 
-std::optional<Diagnostic> overlong_expression(std::string_view text, size_t unit) {
+void refuse_overlong_expressions(std::string_view text, size_t unit) {
   constexpr size_t kMaxOperators = 10'000;
   constexpr size_t kLeastBytes = 2 * kMaxOperators;
-  if (text.size() < kLeastBytes) return std::nullopt;
+  if (text.size() < kLeastBytes) return;
   for (const std::string_view statement : split(text, ";")) {
     if (statement.size() < kLeastBytes) continue;
     size_t operators = 0;
@@ -29,14 +29,11 @@ std::optional<Diagnostic> overlong_expression(std::string_view text, size_t unit
                  ++operators > kMaxOperators) {
         const std::string_view before = text.substr(0, &statement[at] - text.data());
         const auto line = std::ranges::count(before, '\n') + 1;
-        return Diagnostic{
-            .where = {unit_name(unit), static_cast<uint32_t>(line)},
-            .text = fmt::format("this expression chains more than the limit of {} operators",
-                                kMaxOperators)};
+        fail(Location{unit_name(unit), static_cast<uint32_t>(line)},
+             "this expression chains more than the limit of {} operators", kMaxOperators);
       }
     }
   }
-  return std::nullopt;
 }
 
 }  // namespace shadergen::tool

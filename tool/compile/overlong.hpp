@@ -5,7 +5,7 @@
 namespace shadergen::tool {
 
 // The GLSL compiler recurses once for each operator of a chain, with no guard on its stack. This
-// finds the chains that are too long for it.
-std::optional<Diagnostic> overlong_expression(std::string_view text, size_t unit);
+// throws Error for a chain that is too long for it.
+void refuse_overlong_expressions(std::string_view text, size_t unit);
 
 }  // namespace shadergen::tool

@@ -14,7 +14,7 @@ struct FrontEndResult {
   Diagnostics diagnostics;
 };
 
-// Lets through the Error of a header that cannot be had.
+// Lets through the Error of a header that cannot be had, or of a text past a limit.
 FrontEndResult run_front_end(const Job& job, const CompileOptions& options, UnitList& units);
 
 // For a module that the validator refuses: compiles the job again, to find the line.

@@ -94,9 +94,9 @@ class Translator {
     try {
       if (std::ranges::none_of(precedents, holds)) made = compile(job, units, result);
     } catch (const Error& error) {
-      result.diagnostics = error.diagnostics();
-      Location& where = result.diagnostics.front().where;
-      if (where.file.empty()) where = {job.owner->source->path};
+      for (const Diagnostic& fault : error.diagnostics()) {
+        result.diagnostics.push_back(in_template(fault, units.units()));
+      }
     }
     result.units = units.units();
     record(key, twins, std::move(made));
@@ -232,7 +232,9 @@ std::vector<Translation> translate(Context& context, const std::vector<Job>& job
   size_t done = 0;
   parallel_for(tasks.size(), context.request.jobs, [&](size_t i) {
     const Job& job = jobs[tasks[i].job];
+    context.request.on_compile(job.owner->source->path, job.variant->name);
     results[tasks[i].job] = translator.run(job, tasks[i].key, *tasks[i].twins);
+    context.request.on_compile({}, {});
     if (!context.request.progress) return;
     const std::lock_guard lock(progress_mutex);
     context.request.progress(++done, tasks.size(), job.variant->name);

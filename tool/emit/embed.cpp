@@ -34,7 +34,7 @@ static_assert(sizeof("{hash}") > 0);
 #if __has_include(<{file}>)
 #define SHADERGEN_FILE "{file}"
 #else
-#define SHADERGEN_FILE __FILE__ ".bin"
+#define SHADERGEN_FILE __FILE__ "{ending}"
 #endif
 
 __asm__(SHADERGEN_ENTER
@@ -119,19 +119,26 @@ std::string as_literals(std::string_view bytes, std::string_view symbol) {
       symbol, members, values, total);
 }
 
+std::string as_included(std::string_view bytes, std::string_view symbol, std::string_view source,
+                        std::string_view ending) {
+  return fmt::format(kIncluded, fmt::arg("file", fmt::format("{}{}", source, ending)),
+                     fmt::arg("ending", ending), fmt::arg("symbol", symbol),
+                     fmt::arg("hash", hash(bytes).hex()));
+}
+
 std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options) {
   const std::string outer = namespace_of(library);
   const std::string symbol = fmt::format("shadergen_{}_{}", word_of(outer), scope_of(library));
-  const std::string file = library.name + ".cpp.bin";
+  const std::string source = library.name + ".cpp";
+  // The assembler takes the first file of this name, and two namespaces may share a library's name.
+  const std::string ending =
+      outer == identifier_of(library.name) ? ".bin" : fmt::format(".{}.bin", word_of(outer));
   const size_t size = blob.size();
   if (options.compress) blob = compress(blob);
 
   std::string text = fmt::format("// The kernels of {}. {}\n\n", literal_of(library.name), kNotice);
   if (options.compress) text += "#include <zstd.h>\n\n#include <new>\n\n";
-  text += options.portable
-              ? as_literals(blob, symbol)
-              : fmt::format(kIncluded, fmt::arg("file", file), fmt::arg("symbol", symbol),
-                            fmt::arg("hash", hash(blob).hex()));
+  text += options.portable ? as_literals(blob, symbol) : as_included(blob, symbol, source, ending);
   const std::string body = fmt::format(fmt::runtime(options.compress ? kUnpacking : kInPlace),
                                        fmt::arg("symbol", symbol), fmt::arg("size", size),
                                        fmt::arg("packed_size", blob.size()));
@@ -144,8 +151,8 @@ std::vector<OutputFile> embed(const Library& library, std::string blob, const Cp
 
   std::vector<OutputFile> files;
   // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
-  if (!options.portable) files.push_back({file, std::move(blob)});
-  files.push_back({library.name + ".cpp", std::move(text)});
+  if (!options.portable) files.push_back({source + ending, std::move(blob)});
+  files.push_back({source, std::move(text)});
   return files;
 }
 

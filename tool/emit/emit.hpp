@@ -12,7 +12,7 @@ struct CppOptions {
   bool portable = false;  // the bytes go into NAME.cpp as literals, in place of .incbin
 };
 
-// NAME.hpp, NAME.cpp, NAME.cpp.bin (unless portable), and under NAME/ a header for each op and a
+// NAME.hpp, NAME.cpp, its .bin (unless portable), and under NAME/ a header for each op and a
 // copy of the header-only view. Only NAME.cpp is to be compiled, with the output folder on the
 // include path. Throws Error for names that collide as C++ identifiers or as file names.
 std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& options);

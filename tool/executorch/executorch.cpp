@@ -64,7 +64,7 @@ class Generator {
     if (has_error(compilation.messages)) return;
     // The folder may hold what the original generator wrote.
     to.replaces_foreign_files = true;
-    to.files.push_back({"spv.cpp", registry_source(compilation.kernels)});
+    to.files = registry_files(compilation.kernels, options_.incbin);
     for (const auto& [name, header] : headers_)
       to.files.push_back({name, header.text->output.text});
     for (const BuiltKernel& kernel : compilation.kernels) {
@@ -115,8 +115,8 @@ class Generator {
 
 BuildResult build_for_executorch(Context& context, const ExecutorchOptions& options) {
   if (options.replace_u16vecn) context.workspace.rewrite = widen_16_bit_integers;
-  std::string settings =
-      fmt::format("executorch {} {}", options.replace_u16vecn, options.auto_use_mediump);
+  std::string settings = fmt::format("executorch {} {} {}", options.replace_u16vecn,
+                                     options.auto_use_mediump, options.incbin);
   for (const auto& [name, value] : options.env) {
     settings += fmt::format(" {}={}:{}", name, value.size(), value);
   }

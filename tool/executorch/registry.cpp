@@ -20,6 +20,7 @@ constexpr std::string_view kRegistry = R"(// {notice}
 #include <cstdint>
 #include <vector>
 
+{code}
 namespace {{
 
 using namespace vkcompute;
@@ -43,13 +44,12 @@ VkDescriptorType descriptor_type(char letter) {{
   }}
 }}
 
-{code}
 void register_all() {{
   for (const Shader& s : shaders) {{
     std::vector<VkDescriptorType> layout;
     for (const char* letter = s.layout; *letter; ++letter) layout.push_back(descriptor_type(*letter));
     api::shader_registry().register_shader(vkapi::ShaderInfo(
-        s.name, reinterpret_cast<const uint32_t*>(&spirv) + s.offset / 4, s.bytes, layout,
+        s.name, reinterpret_cast<const uint32_t*>(&{symbol}) + s.offset / 4, s.bytes, layout,
         {{s.tile[0], s.tile[1], s.tile[2]}}, s.int16, s.storage_16bit, s.storage_8bit,
         s.integer_dot_product, s.int64, s.float64, s.subgroup_size));
   }}
@@ -143,7 +143,7 @@ std::string layout_of(const BuiltKernel& kernel) {
 
 }  // namespace
 
-std::string registry_source(const std::vector<BuiltKernel>& kernels) {
+std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, bool incbin) {
   std::string code;
   std::map<Hash, size_t> offsets;
   std::string rows;
@@ -167,10 +167,20 @@ std::string registry_source(const std::vector<BuiltKernel>& kernels) {
   for (const DescriptorType& type : kDescriptorTypes) {
     cases += fmt::format("    case '{}': return VK_DESCRIPTOR_TYPE_{};\n", type.letter, type.name);
   }
-  return fmt::format(kRegistry, fmt::arg("notice", emission::kNotice), fmt::arg("rows", rows),
-                     fmt::arg("cases", cases),
-                     fmt::arg("code", emission::as_literals(code, "spirv")),
-                     fmt::arg("dispatches", dispatches));
+  // A program may link several libraries, each from a file of the same name.
+  const std::string id = hash(rows).hex().substr(0, 16);
+  const std::string symbol = "shadergen_spirv_" + id;
+  const std::string source = "spv.cpp";
+  const std::string ending = fmt::format(".{}.bin", id);
+  std::vector<OutputFile> files{
+      {source,
+       fmt::format(kRegistry, fmt::arg("notice", emission::kNotice), fmt::arg("rows", rows),
+                   fmt::arg("cases", cases), fmt::arg("symbol", symbol),
+                   fmt::arg("code", incbin ? emission::as_included(code, symbol, source, ending)
+                                           : emission::as_literals(code, symbol)),
+                   fmt::arg("dispatches", dispatches))}};
+  if (incbin) files.push_back({source + ending, std::move(code)});
+  return files;
 }
 
 }  // namespace shadergen::tool

@@ -4,8 +4,8 @@
 
 namespace shadergen::tool {
 
-// The text of spv.cpp, which puts the kernels into ExecuTorch's shader registry. Throws Error for a
-// kernel whose bindings that runtime cannot describe.
-std::string registry_source(const std::vector<BuiltKernel>& kernels);
+// spv.cpp, which puts the kernels into ExecuTorch's shader registry, and with `incbin` the file of
+// their bytes. Throws Error for a kernel whose bindings that runtime cannot describe.
+std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, bool incbin);
 
 }  // namespace shadergen::tool
