@@ -5,7 +5,6 @@ import time
 
 from programs import BUILD, SHADERGEN, ProgramTest, glsl
 
-ODD = "a b#c$d é"
 PROJECT = """cmake_minimum_required(VERSION 3.22)
 project(consumer CXX)
 find_package(shadergen REQUIRED)
@@ -31,21 +30,30 @@ class Rebuilds(ProgramTest):
         self.write(name, text)
         time.sleep(0.02)
 
-    def test_ninja_and_make_read_odd_paths(self):
+    def check_path(self, tool, odd, settles=True):
         command = f"{SHADERGEN} build in -o out --stamp stamp --depfile stamp.d && echo RAN"
         self.write("build.ninja", f"rule r\n  command = {command}\n  description = r\n"
                                   "  depfile = stamp.d\nbuild stamp: r\n")
         self.write("Makefile", f"stamp:\n\t@{command}\n-include stamp.d\n")
+        self.edit(f"in/{odd}/{odd}.h", "")
+        self.edit(f"in/{odd}/k.comp", glsl("", f'#include "{odd}.h"'))
+        self.assertIn("RAN", self.call(tool).stdout)
+        self.assertEqual("RAN" not in self.call(tool).stdout, settles)
+        self.edit(f"in/{odd}/{odd}.h", "// changed")
+        self.assertIn("RAN", self.call(tool).stdout)
+        os.remove(self.folder / f"in/{odd}/{odd}.h")
+        self.edit(f"in/{odd}/k.comp", glsl())
+        self.assertIn("RAN", self.call(tool).stdout)
+
+    def test_ninja_and_make_read_odd_paths(self):
         for tool in ("ninja", "make"):
-            self.edit(f"in/{ODD}/{ODD}.h", "")
-            self.edit(f"in/{ODD}/k.comp", glsl("", f'#include "{ODD}.h"'))
-            self.assertIn("RAN", self.call(tool).stdout)
-            self.assertNotIn("RAN", self.call(tool).stdout)
-            self.edit(f"in/{ODD}/{ODD}.h", "// changed")
-            self.assertIn("RAN", self.call(tool).stdout)
-            os.remove(self.folder / f"in/{ODD}/{ODD}.h")
-            self.edit(f"in/{ODD}/k.comp", glsl())
-            self.assertIn("RAN", self.call(tool).stdout)
+            self.check_path(tool, "a b#c$d:e é")
+
+    def test_a_path_with_no_escape_is_never_stale(self):
+        self.check_path("ninja", "a=b;c|d", settles=False)
+        self.check_path("make", "a=b;c|d")
+        done = self.shadergen("build", "in", "-o", "a=b", "--depfile", "d", status=1)
+        self.assertIn("target cannot hold '='", done.stderr)
 
     def check_cmake(self, generator, program):
         self.call("cmake", "--install", BUILD, "--prefix", "prefix")
@@ -54,12 +62,12 @@ class Rebuilds(ProgramTest):
         self.write("my é/in/k.yaml", "k: {forall: {N: [1, 2]}}")
         self.write("my é/in/k.glsl", glsl("BODY;", '#define BODY\n$if N == 2:\n  #include "two.h"'))
         self.edit("my é/late/two.h", "")
-        self.call("cmake", "-S", "my é", "-B", "b é", "-G", generator,
+        self.call("cmake", "-S", "my é", "-B", "b=é", "-G", generator,
                   f"-DCMAKE_PREFIX_PATH={self.folder}/prefix")
 
         def build():
-            log = self.call("cmake", "--build", "b é").stdout
-            return log, self.call(self.folder / "b é" / program).stdout
+            log = self.call("cmake", "--build", "b=é").stdout
+            return log, self.call(self.folder / "b=é" / program).stdout
 
         _, first = build()
         self.assertRegex(first, r"^\d+ 1$")

@@ -64,6 +64,14 @@ TEST_F(Outputs, OfTwoLibrariesShareAFolder) {
   EXPECT_THAT(kernels(), ElementsAre("a", "b"));
 }
 
+TEST_F(Outputs, TheStampIsOlderThanAFileSavedDuringTheBuild) {
+  write("k.comp", glsl(""));
+  options.destination.stamp = "stamp";
+  request.progress = [&](auto...) { write("k.comp", glsl("y[0] = 1;")); };
+  ASSERT_EQ(build(), "");
+  EXPECT_LT(fs::last_write_time("stamp"), fs::last_write_time("in/k.comp"));
+}
+
 TEST_F(Outputs, ComeWithAReportByOpAndAxis) {
   write("s.yaml", "k: {forall: {N: [1, 2], M: [1, 2, 3]}}");
   write("k.glsl", glsl(""));

@@ -62,10 +62,11 @@ function(shadergen_add_kernels target)
 
   # Make reruns a command only for a newer file, so the flags are kept in one.
   file(GENERATE OUTPUT ${folder}.flags CONTENT "${flags}")
+  # The stamp's path is relative, as a depfile's target cannot hold every character.
   add_custom_command(OUTPUT ${folder}.stamp
     BYPRODUCTS ${base}.cpp ${base}.hpp ${base}.base.hpp
     COMMAND shadergen::shadergen build ${flags} -o ${folder}
-            --stamp ${folder}.stamp --depfile ${folder}.d
+            --stamp ${target}.shadergen.stamp --depfile ${folder}.d
     DEPENDS shadergen::shadergen ${folder}.flags ${files}
     DEPFILE ${folder}.d
     COMMENT "Generating the kernels of ${target}"

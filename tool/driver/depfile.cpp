@@ -5,6 +5,11 @@
 namespace shadergen::tool {
 namespace {
 
+// Make reads these as syntax, and has no escape for them that Ninja and CMake share.
+constexpr std::string_view kUnescapable = "=;|";
+
+// Such a character becomes a wildcard. Make then finds the file; Ninja misses it, and always
+// reruns.
 std::string escaped_for_make(std::string_view path) {
   std::string out;
   size_t backslashes = 0;
@@ -13,9 +18,9 @@ std::string escaped_for_make(std::string_view path) {
       fail(Location{std::string(path)}, "a depfile cannot hold a path with a tab or a line break");
     }
     if (c == ' ') out.append(backslashes, '\\');
-    if (c == ' ' || c == '#' || (c == ':' && out.size() != 1)) out += '\\';
+    if (c == ' ' || c == '#' || c == ':') out += '\\';
     if (c == '$') out += '$';
-    out += c;
+    out += kUnescapable.find(c) == std::string_view::npos ? c : '?';
     backslashes = c == '\\' ? backslashes + 1 : 0;
   }
   return out;
@@ -24,13 +29,17 @@ std::string escaped_for_make(std::string_view path) {
 }  // namespace
 
 std::string depfile_text(const std::string& target, const std::vector<std::string>& dependencies) {
+  if (const size_t at = target.find_first_of(kUnescapable); at != std::string::npos) {
+    fail(Location{target}, "a depfile's target cannot hold '{}'; give it as a relative path",
+         target[at]);
+  }
   std::string rule = escaped_for_make(target) + ':';
   // An empty rule for each input lets Make go on when that file has been removed.
   std::string empty_rules;
   for (const std::string& path : dependencies) {
     const std::string word = escaped_for_make(path);
     rule += " \\\n  " + word;
-    if (word.find_first_of("%=;") == std::string::npos) empty_rules += word + ":\n";
+    if (word.find('%') == std::string::npos) empty_rules += word + ":\n";
   }
   return rule + '\n' + empty_rules;
 }

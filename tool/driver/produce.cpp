@@ -1,6 +1,8 @@
 #include "driver/produce.hpp"
 
 #include <atomic>
+#include <chrono>
+#include <ctime>
 
 #include "base/parallel.hpp"
 #include "cache/entry.hpp"
@@ -72,6 +74,18 @@ void report_stale(const Publication& publication, Diagnostics& messages) {
   messages.push_back(std::move(fault));
 }
 
+// Older than any file saved from now on. Linux dates files by a clock that lags by up to a tick.
+fs::file_time_type moment_before_now() {
+  using namespace std::chrono;
+#ifdef __linux__
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME_COARSE, &now);
+  return file_clock::from_sys(sys_seconds{seconds{now.tv_sec}} + nanoseconds{now.tv_nsec - 1});
+#else
+  return file_clock::now();
+#endif
+}
+
 void tell_build_system(const Destination& destination, const Receipt& receipt,
                        fs::file_time_type started) {
   if (!destination.depfile.empty()) {
@@ -91,7 +105,7 @@ void tell_build_system(const Destination& destination, const Receipt& receipt,
 }  // namespace
 
 BuildResult produce(Context& context, const Destination& destination, const Recipe& recipe) {
-  const auto started = fs::file_time_type::clock::now();
+  const auto started = moment_before_now();
   const Request& request = context.request;
   const std::string place = (fs::absolute(destination.folder) / destination.name).string();
   const Hash receipt_key = hash("receipt " + place);
