@@ -146,6 +146,9 @@ TEST(Reflect, NeededFeaturesAreNamedAsInVulkan) {
       {"shaderSharedFloat32AtomicAdd",
        "#extension GL_EXT_shader_atomic_float : require\n"
        "shared float sum; void main() { atomicAdd(sum, 1.0); }"},
+      {"shaderDeviceClock",
+       "#extension GL_EXT_shader_realtime_clock : require\n"
+       "layout(binding = 0) buffer B { uvec2 t; }; void main() { t = clockRealtime2x32EXT(); }"},
       {"shaderStorageImageWriteWithoutFormat",
        "layout(binding = 0) writeonly uniform image2D i; void main() { imageStore(i, ivec2(0), "
        "vec4(0)); }"},

@@ -60,7 +60,6 @@ constexpr CapabilityNeed kCapabilityNeeds[] = {
     {4467, "VK_KHR_shader_float_controls"},
     {4468, "VK_KHR_shader_float_controls"},
     {5016, "shaderImageInt64Atomics"},
-    {5055, "shaderSubgroupClock"},
     {5116, "shaderBFloat16Type"},
     {5117, "shaderBFloat16DotProduct"},
     {5118, "shaderBFloat16CooperativeMatrix"},
@@ -98,10 +97,10 @@ constexpr CapabilityNeed kCapabilityNeeds[] = {
     {6029, "shaderFloatControls2"},
 };
 
-// Those that every Vulkan 1.1 device has, and those of atomics, whose feature depends on where the
-// instruction points.
-constexpr uint32_t kFreeCapabilities[] = {0,  1,  12,   40,   43,   44,   46,   47,   49,
-                                          50, 51, 4437, 5612, 5613, 5616, 6033, 6034, 6095};
+// Those that every Vulkan 1.1 device has, and those of atomics and clocks, whose feature depends on
+// the instruction.
+constexpr uint32_t kFreeCapabilities[] = {0,  1,    12,   40,   43,   44,   46,   47,   49,  50,
+                                          51, 4437, 5055, 5612, 5613, 5616, 6033, 6034, 6095};
 
 constexpr std::pair<std::string_view, std::string_view> kExtensionNeeds[] = {
     {"SPV_KHR_maximal_reconvergence", "shaderMaximalReconvergence"},
@@ -143,6 +142,11 @@ std::string instruction_need(const Module& module, const Usage& usage, Instructi
   if (op >= spv::OpGroupNonUniformBroadcast && op <= spv::OpGroupNonUniformQuadSwap) {
     const Scalar scalar = module.scalar(instruction[1]);
     return facts(scalar).bytes != 4 && scalar != Scalar::f64 ? "shaderSubgroupExtendedTypes" : "";
+  }
+  if (op == kOpGroupNonUniformRotate && instruction[6] != 0) return "shaderSubgroupRotateClustered";
+  if (op == spv::OpReadClockKHR) {
+    return module[instruction[3]][3] == spv::ScopeDevice ? "shaderDeviceClock"
+                                                         : "shaderSubgroupClock";
   }
   const bool adds = op == spv::OpAtomicFAddEXT;
   const bool orders = op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT;

@@ -13,6 +13,7 @@ namespace shadergen::tool::reflection {
 
 // Instructions newer than the oldest SPIR-V headers that we build with.
 enum NewerOp : uint32_t {
+  kOpGroupNonUniformRotate = 4431,
   kOpTypeCooperativeMatrix = 4456,
   kOpCooperativeMatrixLoad = 4457,
   kOpCooperativeMatrixStore = 4458,
