@@ -1,5 +1,6 @@
 shadergen_stage(base
-  SOURCES diagnostic.cpp files.cpp hash.cpp jobserver.cpp parallel.cpp source.cpp text.cpp
+  SOURCES diagnostic.cpp distinct_names.cpp files.cpp hash.cpp jobserver.cpp parallel.cpp source.cpp
+          text.cpp
   USES fmt::fmt Threads::Threads
   HIDES shadergen_ext::xxhash)
 target_include_directories(shadergen_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tool>)

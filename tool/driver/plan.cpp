@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 
+#include "base/distinct_names.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "compile/glsl.hpp"
@@ -15,28 +16,6 @@
 
 namespace shadergen::tool {
 namespace {
-
-// Names become files, which some systems do not tell apart by case.
-class UniqueNames {
- public:
-  explicit UniqueNames(std::string_view what) : what_(what) {}
-
-  void add(const std::string& name, const Location& where) {
-    const auto [first, is_new] = seen_.try_emplace(to_lower(name), name, &where);
-    if (is_new) return;
-    const auto& [other, other_place] = first->second;
-    throw Error(Diagnostic{
-        .where = where,
-        .text = other == name ? fmt::format("two {} are named '{}'", what_, name)
-                              : fmt::format("the {} '{}' and '{}' differ only in letter case",
-                                            what_, name, other),
-        .notes = {{*other_place, "the other is defined here"}}});
-  }
-
- private:
-  std::string_view what_;
-  std::unordered_map<std::string, std::pair<std::string, const Location*>> seen_;
-};
 
 // Asking the compiler means starting it, which takes longer than a small rebuild.
 bool has_extension(Store& store, const std::string& name) {
@@ -177,8 +156,8 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
   const Selection selection(context);
   Plan plan;
   std::vector<std::string_view> names;  // of every kernel that a pattern may mean
-  UniqueNames ops("ops");
-  UniqueNames variants("variants");
+  DistinctNames ops("ops");
+  DistinctNames variants("variants");
   for (const Template& owner : project.templates) {
     ops.add(owner.op.name, owner.op.defined_at);
     for (const Variant& variant : owner.op.variants) {
@@ -197,7 +176,7 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
   leave_out_unsupported(context.store, plan, names);
   expand_jobs(context, project, plan.jobs, depth);
 
-  UniqueNames kernels("kernels");
+  DistinctNames kernels("kernels");
   bool names_are_known = true;
   for (const Job& job : plan.jobs) {
     names_are_known &= job.text || job.owner->language == Language::glsl;

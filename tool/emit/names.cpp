@@ -1,8 +1,8 @@
 #include "emit/names.hpp"
 
-#include <unordered_map>
+#include <fmt/format.h>
 
-#include "base/diagnostic.hpp"
+#include "base/distinct_names.hpp"
 #include "base/text.hpp"
 
 namespace shadergen::tool::emission {
@@ -36,31 +36,6 @@ bool is_taken_by_cpp(std::string_view word) {
   }();
   return taken.contains(word);
 }
-
-// Two of them are never the same, whether as files on a Mac or as identifiers.
-class Distinct {
- public:
-  explicit Distinct(std::string_view what) : what_(what) {}
-
-  void add(const std::string& name, std::string_view identifier, const Location& where) {
-    const auto [entry, is_new] = seen_.try_emplace(to_lower(identifier), &name, &where);
-    if (is_new) return;
-    const auto& [other, other_where] = entry->second;
-    const std::string text =
-        *other == name
-            ? fmt::format("two {}s are named '{}'", what_, name)
-            : fmt::format("the {}s '{}' and '{}' {}", what_, name, *other,
-                          to_lower(*other) == to_lower(name) ? "differ only in letter case"
-                                                             : "collide as C++ identifiers");
-    throw Error(Diagnostic{.where = where,
-                           .text = text,
-                           .notes = {{*other_where, fmt::format("'{}' is defined here", *other)}}});
-  }
-
- private:
-  std::string_view what_;
-  std::unordered_map<std::string, std::pair<const std::string*, const Location*>> seen_;
-};
 
 }  // namespace
 
@@ -151,8 +126,8 @@ std::vector<std::string> Scope::claim_all(const std::vector<std::string_view>& n
 }
 
 void check_names(const Library& library) {
-  Distinct ops("op");
-  Distinct kernels("kernel");
+  DistinctNames ops("ops");
+  DistinctNames kernels("kernels");
   for (const LibraryOp& op : library.ops) {
     for (const LibraryKernel& kernel : op.kernels) {
       kernels.add(kernel.name, identifier_of(kernel.name), kernel.defined_at);
