@@ -62,6 +62,7 @@ Constants window_constants(const Nchw& input, const Window& window, Constants ot
 void check_buffer(const BufferRange& buffer, Scalar type, std::uint64_t elements,
                   std::string_view what) {
   if (!buffer) refuse(what, " is missing");
+  if (buffer.scalar() == Scalar::none) refuse(what, " has no type: give it one with `as<float>()`");
   if (buffer.scalar() != type) {
     refuse(what, " holds " + std::string(facts(buffer.scalar()).name) + ", not " +
                      std::string(facts(type).name));

@@ -69,6 +69,14 @@ class TexturePadPlanner : public Planner {
   Nchw output_;
 };
 
+// The texture kernel clamps to the input's plane, which therefore cannot be empty. An input with no
+// channels gives the same output.
+PadShape with_a_plane(const PadShape& shape) {
+  const Nchw output = shape.output();
+  if ((shape.input.h != 0 && shape.input.w != 0) || output.h == 0 || output.w == 0) return shape;
+  return {{output.n, 0, output.h, output.w}, {output.c, 0}};
+}
+
 void record_pad(Commands& commands, const Launch& launch, float value, const Resource& x,
                 const Resource& y) {
   commands.dispatch(launch.arguments().bind("x", x).bind("y", y).push(bytes_of(value)),
@@ -96,8 +104,7 @@ void pad(Device& device, Commands& commands, const PadShape& shape, float value,
   if (y.size_bytes() == 0) return;
   if (x.size_bytes() == 0) {
     // The kernel loads element 0 for the margins, and so needs one to be there.
-    const Buffer<> spare = device.buffer(sizeof(float));
-    record_pad(commands, planner.plan(options), value, spare, y);
+    record_pad(commands, planner.plan(options), value, device.buffer(sizeof(float)), y);
     return;
   }
   check_apart(x, y, "pad");
@@ -111,7 +118,8 @@ void pad(Device& device, Commands& commands, const PadShape& shape, float value,
     throw Error("pad: x and y differ in format");
   }
   if (x.handle() == y.handle()) throw Error("pad: the output is the input");
-  record_pad(commands, TexturePadPlanner(device, shape, type).plan(options), value, x, y);
+  const TexturePadPlanner planner(device, with_a_plane(shape), type);
+  record_pad(commands, planner.plan(options), value, x, y);
 }
 
 std::vector<KernelChoice> choices(const Device& device, const PadShape& shape, Medium medium,

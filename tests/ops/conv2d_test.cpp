@@ -111,6 +111,9 @@ TEST(Conv2d, RefusesTensorsThatDoNotMatchTheShape) {
   refused(x, weights, y, "conv2d: bias has 4 elements, and its shape 2");
   refused({}, {}, y, "conv2d: x is missing");
   refused(x, {}, x, "the output overlaps the input");
+  Commands commands = device.record();
+  expect_refusal([&] { ops::Conv2d(device, commands, {}, device.buffer(4), {}); },
+                 "conv2d: weights has no type");
 }
 
 }  // namespace

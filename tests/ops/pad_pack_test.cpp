@@ -37,8 +37,12 @@ TEST(Pad, InfinitiesAndNaNsStayWhereTheyBelong) {
 }
 
 TEST(Pad, AnEmptyInputGivesOnlyMargins) {
-  check_every_kernel(Pad{{{2, 0, 3, 3}, {1, 2}, {}, {1, 0}}}, Scalar::f32);
-  check_every_kernel(Pad{{{0, 2, 3, 3}, {1, 2}}}, Scalar::f32);
+  for (const ops::Medium medium : kMedia) {
+    check_every_kernel(Pad{{{2, 0, 3, 3}, {1, 2}, {}, {1, 0}}, medium}, Scalar::f32);
+    check_every_kernel(Pad{{{2, 5, 0, 3}, {1, 0}, {2, 1}, {}}, medium}, Scalar::f32);
+    check_every_kernel(Pad{{{2, 5, 3, 0}, {}, {}, {2, 1}}, medium}, Scalar::f32);
+    check_every_kernel(Pad{{{0, 2, 3, 3}, {1, 2}}, medium}, Scalar::f32);
+  }
 }
 
 TEST(Pad, RefusesATextureOfTheWrongSize) {
