@@ -1,10 +1,11 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: d60fe4c016393a41a6a35d3f4dd71917
+// A build system need only watch this one, as it holds a hash of the others:
+// a8b9daf97f5993c058d22156aea9a7c2
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"
 
-static_assert(shadergen::kFormatVersion == 1, "another version of shadergen wrote this file");
+static_assert(shadergen::kFormatVersion == 2, "another version of shadergen wrote this file");
 
 namespace shadergen::bundled {
 inline namespace from_bundled {

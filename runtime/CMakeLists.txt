@@ -13,10 +13,10 @@ find_package(Threads REQUIRED)
 
 add_library(shadergen_runtime STATIC
   src/api.cpp src/buffers.cpp src/candidates.cpp src/commands.cpp src/descriptors.cpp
-  src/device.cpp src/fault.cpp src/features.cpp src/free_list.cpp src/gpu.cpp src/hazards.cpp
-  src/images.cpp src/instance.cpp src/memory.cpp src/named_arguments.cpp src/pipeline_cache.cpp
-  src/pipelines.cpp src/queue.cpp src/recording.cpp src/support.cpp src/timing.cpp
-  src/tuning.cpp)
+  src/device.cpp src/dispatch.cpp src/fault.cpp src/features.cpp src/fields.cpp src/free_list.cpp
+  src/gpu.cpp src/hazards.cpp src/images.cpp src/instance.cpp src/memory.cpp
+  src/named_arguments.cpp src/pipeline_cache.cpp src/pipelines.cpp src/queue.cpp src/recording.cpp
+  src/samplers.cpp src/support.cpp src/timing.cpp src/tuning.cpp)
 add_library(shadergen::runtime ALIAS shadergen_runtime)
 target_include_directories(shadergen_runtime SYSTEM PUBLIC
   $<BUILD_INTERFACE:${SHADERGEN_VULKAN_INCLUDE_DIR}>)

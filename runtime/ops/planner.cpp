@@ -54,11 +54,7 @@ std::string Planner::typed(std::string_view op) const {
   return std::string(op) + "_" + dtype_name(type_);
 }
 
-Groups Planner::row_of(std::uint64_t workgroups) const {
-  const std::uint64_t rows =
-      ceil_div(workgroups, device_.info().limits().maxComputeWorkGroupCount[0]);
-  return rows == 0 ? Groups(0) : Groups(ceil_div(workgroups, rows), rows);
-}
+Groups Planner::row_of(std::uint64_t workgroups) const { return device_.info().folded(workgroups); }
 
 std::variant<Launch, std::string> Planner::try_plan(const KernelChoice& choice) const {
   const KernelInfo* kernel = find_kernel(choice.kernel);

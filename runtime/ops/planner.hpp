@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <variant>
 
 #include "shadergen/named_arguments.hpp"
 #include "shadergen/ops.hpp"

@@ -10,6 +10,7 @@ std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<Context>& contex
   state->key = std::bit_cast<std::uint64_t>(buffer);
   state->usage = usage;
   state->handle = buffer;
+  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0) state->storage_on = context.get();
   state->size = size;
   return state;
 }

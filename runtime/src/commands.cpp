@@ -9,16 +9,20 @@ using detail::Recording;
 using detail::Stage;
 using detail::Use;
 
-Recording& still_open(const std::shared_ptr<Recording>& recording) {
+Recording& existing(const std::shared_ptr<Recording>& recording) {
   if (!recording) fail({"the Commands were moved from"});
-  recording->require_open();
   return *recording;
 }
 
-Use transfer_use(const Recording& recording, const BufferRange& range, bool writes) {
+Recording& still_open(const std::shared_ptr<Recording>& recording) {
+  existing(recording).require_open();
+  return *recording;
+}
+
+Use transfer_use(Recording& recording, const BufferRange& range, bool writes) {
   const VkBufferUsageFlags usage =
       writes ? VK_BUFFER_USAGE_TRANSFER_DST_BIT : VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
-  return {&recording.checked(range, usage), range.offset_bytes(),
+  return {recording.hazards.entry_for(recording.checked(range, usage)), range.offset_bytes(),
           range.offset_bytes() + range.size_bytes(), writes};
 }
 
@@ -32,7 +36,7 @@ void copy_texels(Recording& recording, const BufferRange& range, const ImageView
       view, to_image ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
   Use uses[] = {
       transfer_use(recording, range, !to_image),
-      {&image, 0, 1, to_image,
+      {recording.hazards.entry_for(image), 0, 1, to_image,
        to_image ? VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL}};
   if (range.size_bytes() == 0) return;
   const std::uint32_t texel = facts(view.format()).texel_bytes();
@@ -57,13 +61,15 @@ void Submission::wait() const { detail::finish(*run_); }
 
 bool Submission::done() const {
   const VkResult status = run_->status();
-  detail::check(status, "finish the submitted work");
+  run_->recording->context->check_work(status, "finish the submitted work");
   return status == VK_SUCCESS;
 }
 
 double Submission::seconds(Timestamp from, Timestamp to) const {
   wait();
-  if (const auto latest = run_->recording->last_run.lock()) detail::finish(*latest);
+  if (const auto queue = run_->recording->queue.lock()) {
+    if (const auto latest = queue->last_run_of(*run_->recording)) detail::finish(*latest);
+  }
   return run_->recording->seconds(from, to);
 }
 
@@ -72,7 +78,7 @@ Commands& Commands::dispatch(const NamedArguments& arguments, const Grid& grid) 
 }
 
 Commands& Commands::dispatch_call(Kernel kernel, const Call& call, const Grid& grid) {
-  still_open(recording_).dispatch(kernel.info(), call, grid);
+  existing(recording_).dispatch(kernel.info(), call, grid);
   return *this;
 }
 
@@ -119,7 +125,7 @@ Commands& Commands::fill(const BufferRange& range, std::uint32_t word) {
 
 Commands& Commands::keep(const BufferRange& buffer) {
   Recording& recording = still_open(recording_);
-  recording.hazards.keep(recording.checked(buffer, 0));
+  recording.hazards.entry_for(recording.checked(buffer, 0));
   return *this;
 }
 
@@ -132,13 +138,12 @@ Commands& Commands::barrier() {
 Timestamp Commands::timestamp() { return still_open(recording_).timestamp(); }
 
 Submission Commands::submit() {
-  if (!recording_) fail({"the Commands were moved from"});
-  const auto queue = recording_->queue.lock();
+  const auto queue = existing(recording_).queue.lock();
   if (!queue) fail({"cannot submit the recording: its Device is gone"});
   return Submission(queue->submit(recording_));
 }
 
-std::size_t Commands::barrier_count() const { return recording_->hazards.barrier_count(); }
+std::size_t Commands::barrier_count() const { return existing(recording_).hazards.barrier_count(); }
 
 VkCommandBuffer Commands::handle() {
   still_open(recording_).forget_state();

@@ -2,6 +2,7 @@
 
 #include "memory.hpp"
 #include "pipelines.hpp"
+#include "samplers.hpp"
 
 namespace shadergen::detail {
 
@@ -34,25 +35,20 @@ struct CommandBuffer {
   VkCommandBuffer handle = VK_NULL_HANDLE;
 };
 
-class Samplers {
- public:
-  explicit Samplers(const Gpu& gpu) : gpu_(gpu) {}
-  VkSampler get(const SamplerOptions& options);
-  // False for one of the application's own.
-  bool is_linear(VkSampler sampler);
-
- private:
-  const Gpu& gpu_;
-  std::mutex mutex_;
-  std::vector<std::pair<SamplerOptions, Owned<VkSampler>>> made_;
-};
-
 // What everything made on a device shares, and keeps alive.
 struct Context {
   template <typename From>
   explicit Context(const From& from) : gpu(from) {}
 
+  // As `check`, for the results of submitting and waiting. A lost device may go on to report
+  // success for work that it never did, so the first word of the loss stands.
+  void check_work(VkResult result, const char* action) {
+    if (result == VK_ERROR_DEVICE_LOST) lost = true;
+    check(lost ? VK_ERROR_DEVICE_LOST : result, action);
+  }
+
   const Gpu gpu;
+  std::atomic<bool> lost = false;
   Allocator allocator{gpu};
   Pipelines pipelines{gpu};
   Samplers samplers{gpu};

@@ -23,8 +23,23 @@ void Descriptors::Site::refuse(Pieces why) const {
         concat(why)});
 }
 
-Descriptors::Descriptors(const std::shared_ptr<Context>& context)
-    : context_(context), gpu_(context->gpu), limits_(gpu_.info.limits()) {}
+Descriptors::Descriptors(const std::shared_ptr<Context>& context, Hazards& hazards)
+    : context_(context),
+      gpu_(context->gpu),
+      limits_(gpu_.info.limits()),
+      storage_mask_(limits_.minStorageBufferOffsetAlignment - 1),
+      hazards_(hazards) {}
+
+void Descriptors::prepare(const Pipeline& pipeline) {
+  if (uses_.size() > pipeline.descriptors) return;
+  descriptors_.resize(pipeline.descriptors);
+  uses_.resize(pipeline.descriptors + 1);
+}
+
+void Descriptors::add_use(const Site& site, const ResourceState& resource, std::uint64_t begin,
+                          std::uint64_t end, VkImageLayout layout) {
+  *next_use_++ = {hazards_.entry_for(resource), begin, end, writes(site.binding.access), layout};
+}
 
 const BufferState& Descriptors::checked_buffer(const Site& site, const Resource& resource,
                                                VkFlags usage, std::uint64_t alignment) const {
@@ -39,7 +54,7 @@ const BufferState& Descriptors::checked_buffer(const Site& site, const Resource&
   return buffer;
 }
 
-VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& resource, Cursor& at) {
+VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& resource) {
   const BindingInfo& binding = site.binding;
   const bool uniform = binding.kind == BindingKind::uniform_buffer;
   if (uniform && resource.kind == Resource::Kind::value) return value(site, resource);
@@ -48,28 +63,29 @@ VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& reso
                                limits_.minUniformBufferOffsetAlignment)
               : checked_buffer(site, resource, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT,
                                limits_.minStorageBufferOffsetAlignment);
-  if (!scalars_agree(resource, binding)) {
+  if (resource.scalar != binding.scalar && resource.scalar != Scalar::none &&
+      binding.scalar != Scalar::none) {
     site.refuse({"holds ", facts(binding.scalar).name, ", and was given a buffer of ",
                  facts(resource.scalar).name, "; `as<T>()` reinterprets one"});
   }
-  if (resource.size < least_bytes(binding)) {
-    site.refuse({"needs ", least_bytes(binding), " bytes, and was given ", resource.size});
+  if (resource.size < site.least_bytes) {
+    site.refuse({"needs ", site.least_bytes, " bytes, and was given ", resource.size});
   }
   // Vulkan has no empty ranges. One byte holds no element of most arrays, and is nobody's data.
   if (resource.size == 0) return scratch(1, limits_.minStorageBufferOffsetAlignment);
   const std::uint64_t offset = resource.offset;
   const std::uint64_t size =
-      uniform ? std::min(resource.size, align_up(binding.min_bytes, 16)) : resource.size;
+      uniform ? std::min(resource.size, align_up(site.least_bytes, 16)) : resource.size;
   if (size > limits_.maxStorageBufferRange) {
     site.refuse({"was given ", size, " bytes, and the device allows ",
                  limits_.maxStorageBufferRange, " (maxStorageBufferRange)"});
   }
-  *at.use++ = {&buffer, offset, offset + size, writes(binding.access)};
+  add_use(site, buffer, offset, offset + size);
   return {buffer.handle, offset, size};
 }
 
 VkDescriptorBufferInfo Descriptors::value(const Site& site, const Resource& resource) {
-  const std::uint32_t needed = site.binding.min_bytes;
+  const std::uint64_t needed = site.least_bytes;
   if (resource.size < needed)
     site.refuse({"needs ", needed, " bytes, and was given ", resource.size});
   const VkDescriptorBufferInfo range =
@@ -89,7 +105,7 @@ VkDescriptorBufferInfo Descriptors::scratch(std::uint64_t size, std::uint64_t al
   return {scratch_.back()->handle, offset, size};
 }
 
-VkBufferView Descriptors::texels(const Site& site, const Resource& resource, Cursor& at) {
+VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
   const BindingInfo& binding = site.binding;
   const bool storage = binding.kind == BindingKind::storage_texel_buffer;
   const BufferState& buffer = checked_buffer(
@@ -109,7 +125,7 @@ VkBufferView Descriptors::texels(const Site& site, const Resource& resource, Cur
     site.refuse({"was given ", count, " texels, and the device allows 1 to ",
                  limits_.maxTexelBufferElements});
   }
-  *at.use++ = {&buffer, resource.offset, resource.offset + resource.size, writes(binding.access)};
+  add_use(site, buffer, resource.offset, resource.offset + resource.size);
   return buffer.texel_view(format, resource.offset, count * facts(format).texel_bytes());
 }
 
@@ -122,7 +138,7 @@ void Descriptors::Site::check_format(Format format) const {
   }
 }
 
-VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resource, Cursor& at) {
+VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resource) {
   const BindingInfo& binding = site.binding;
   const auto sampler = std::bit_cast<VkSampler>(resource.offset);
   const bool bare_sampler = binding.kind == BindingKind::sampler;
@@ -148,15 +164,14 @@ VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resou
     site.refuse(
         {"has a linear sampler, and the device cannot filter ", facts(state.options.format).name});
   }
-  images_.emplace_back(at.descriptor, at.use);
-  *at.use++ = {&state, 0, 1, writes(binding.access),
-               storage ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+  images_.emplace_back(next_descriptor_, next_use_);
+  add_use(site, state, 0, 1,
+          storage ? VK_IMAGE_LAYOUT_GENERAL : VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
   info.imageView = state.view.get();
   return info;
 }
 
-Descriptors::Cursor Descriptors::add_all(const Site& site, std::span<const Resource> given,
-                                         Cursor at) {
+void Descriptors::add_all(const Site& site, std::span<const Resource> given) {
   const BindingInfo& binding = site.binding;
   if (binding.slot >= given.size()) site.refuse({"is not bound"});
   std::span<const Resource> resources = given.subspan(binding.slot, 1);
@@ -168,15 +183,59 @@ Descriptors::Cursor Descriptors::add_all(const Site& site, std::span<const Resou
   for (const Resource& resource : resources) {
     if (resource.kind == Resource::Kind::none) site.refuse({"is not bound"});
     if (binding.kind >= BindingKind::uniform_buffer) {
-      at.descriptor->buffer = block(site, resource, at);
+      next_descriptor_->buffer = block(site, resource);
     } else if (binding.kind >= BindingKind::uniform_texel_buffer) {
-      at.descriptor->texels = texels(site, resource, at);
+      next_descriptor_->texels = texels(site, resource);
     } else {
-      at.descriptor->image = image(site, resource, at);
+      next_descriptor_->image = image(site, resource);
     }
-    ++at.descriptor;
+    ++next_descriptor_;
   }
-  return at;
+}
+
+std::span<Use> Descriptors::gather(const KernelInfo& kernel, const Pipeline& pipeline,
+                                   std::span<const Resource> given) {
+  images_.clear();
+  next_descriptor_ = descriptors_.data();
+  next_use_ = uses_.data();
+  for (std::size_t i = 0; i < kernel.bindings.size(); ++i) {
+    const BindingInfo& binding = kernel.bindings[i];
+    if (binding.access != Access::unused)
+      add_all({kernel, binding, pipeline.least_bytes[i]}, given);
+  }
+  return {uses_.data(), next_use_};
+}
+
+bool Descriptors::gather_plain(const Pipeline& pipeline, std::span<const Resource> given) {
+  Descriptor* descriptor = descriptors_.data();
+  Use* use = uses_.data();
+  for (const PlainInput& input : pipeline.plain_inputs) {
+    if (input.slot >= given.size()) [[unlikely]]
+      return false;
+    const Resource& resource = given[input.slot];
+    const auto* buffer = static_cast<const BufferState*>(resource.object);
+    const std::uint64_t offset = resource.offset;
+    const std::uint64_t size = resource.size;
+    if (resource.kind != Resource::Kind::buffer || buffer->storage_on != context_.get() ||
+        (input.scalars >> static_cast<int>(resource.scalar) & 1U) == 0 ||
+        size - input.least_bytes > input.spare_bytes || (offset & storage_mask_) != 0)
+        [[unlikely]] {
+      return false;
+    }
+    descriptor++->buffer = {buffer->handle, offset, size};
+    *use++ = {hazards_.entry_for(*buffer), offset, offset + size, input.writes};
+  }
+  hazards_.before_plain({uses_.data(), use});
+  return true;
+}
+
+void Descriptors::bind(VkCommandBuffer commands, const Pipeline& pipeline) {
+  for (const auto& [descriptor, use] : images_) descriptor->image.imageLayout = use->layout;
+  if (pipeline.pushes_descriptors) {
+    push(commands, pipeline);
+  } else if (pipeline.descriptors != 0) {
+    bind_sets(commands, pipeline);
+  }
 }
 
 VkDescriptorSet Descriptors::allocate_set(VkDescriptorSetLayout layout, std::uint32_t descriptors) {

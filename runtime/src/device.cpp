@@ -37,7 +37,25 @@ void in_pieces(Device& device, const BufferRange& range, const auto& move) {
   }
 }
 
+// Submitted work holds on to what it uses, so memory that has run out may only have to be waited
+// for.
+auto making_room(detail::Queue& queue, const auto& make) {
+  queue.collect();
+  try {
+    return make();
+  } catch (const OutOfMemory&) {
+    if (!queue.wait_idle()) throw;
+  }
+  return make();
+}
+
 }  // namespace
+
+Groups DeviceInfo::folded(std::uint64_t workgroups) const {
+  if (workgroups == 0) return Groups(0);
+  const std::uint64_t rows = (workgroups - 1) / limits().maxComputeWorkGroupCount[0] + 1;
+  return Groups((workgroups - 1) / rows + 1, rows);
+}
 
 std::vector<DeviceInfo> list_devices(const DeviceOptions& options) {
   std::vector<DeviceInfo> all;
@@ -51,9 +69,12 @@ Device::Device(const DeviceOptions& options)
     : context_(std::make_shared<detail::Context>(options)),
       queue_(std::make_shared<detail::Queue>(context_)) {}
 
+template <int>
 Device::Device(const AdoptedDevice& adopted)
     : context_(std::make_shared<detail::Context>(adopted)),
       queue_(std::make_shared<detail::Queue>(context_)) {}
+
+template Device::Device(const AdoptedDevice&);
 
 Device::Device(Device&&) noexcept = default;
 
@@ -92,8 +113,8 @@ std::array<std::uint32_t, 3> Device::prepare(Kernel kernel, std::span<const std:
 
 std::shared_ptr<detail::BufferState> Device::make_buffer(std::uint64_t count,
                                                          std::size_t element_bytes, Memory memory) {
-  queue_->collect();
-  return detail::make_buffer(context_, apply(Operator::product, count, element_bytes, 0), memory);
+  const std::uint64_t bytes = apply(Operator::product, count, element_bytes, 0);
+  return making_room(*queue_, [&] { return detail::make_buffer(context_, bytes, memory); });
 }
 
 std::shared_ptr<detail::BufferState> Device::adopt_buffer(VkBuffer buffer, std::uint64_t size,
@@ -102,8 +123,7 @@ std::shared_ptr<detail::BufferState> Device::adopt_buffer(VkBuffer buffer, std::
 }
 
 Image Device::image(const ImageOptions& options) {
-  queue_->collect();
-  auto state = detail::make_image(context_, options);
+  auto state = making_room(*queue_, [&] { return detail::make_image(context_, options); });
   queue_->introduce(state);
   return Image(std::move(state));
 }

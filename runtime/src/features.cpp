@@ -120,9 +120,13 @@ bool Offer::has(std::string_view extension) const {
 
 Features::Features(const Api& api, const Offer& offer, const std::vector<std::string>& disabled,
                    bool robust_access) {
+  const auto is_off = [&](std::string_view name) {
+    return std::ranges::count(disabled, name) != 0;
+  };
   const auto wanted = [&](std::string_view name) {
-    return name != "-" && (robust_access || !name.starts_with("robust")) &&
-           std::ranges::find(disabled, name) == disabled.end();
+    // Vulkan forbids the one without the other.
+    if (name == "variablePointers" && is_off("variablePointersStorageBuffer")) return false;
+    return name != "-" && (robust_access || !name.starts_with("robust")) && !is_off(name);
   };
   std::vector<const FeatureGroup*> groups;
   for (const FeatureGroup& group : kFeatureGroups) {

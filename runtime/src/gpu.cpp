@@ -54,6 +54,14 @@ Gpu::Gpu(const AdoptedDevice& from)
       info(describe_adopted(instance, from)),
       adopted(true) {
   load();
+  const std::pair<const char*, bool> claims[] = {
+      {"VK_KHR_push_descriptor", vk.CmdPushDescriptorSetWithTemplateKHR != nullptr},
+      {"bufferDeviceAddress", vk.GetBufferDeviceAddress != nullptr}};
+  for (const auto& [feature, has_function] : claims) {
+    if (info.has(feature) && !has_function) {
+      fail({"the adopted device lists ", feature, ", and was created without it"});
+    }
+  }
 }
 
 Gpu::~Gpu() {
@@ -72,8 +80,10 @@ void Gpu::load() {
   const auto families =
       enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties,
                 handles.physical_device);
-  if (handles.queue_family >= families.size())
-    fail({"the device has no queue family ", handles.queue_family});
+  if (handles.queue_family >= families.size() ||
+      (families[handles.queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
+    fail({"the device has no queue family ", handles.queue_family, " with compute"});
+  }
   timestamp_bits = families[handles.queue_family].timestampValidBits;
 }
 

@@ -9,7 +9,7 @@ bool Ranges::overlaps_part(std::uint64_t begin, std::uint64_t end) const {
 }
 
 void Ranges::merge(std::uint64_t begin, std::uint64_t end) {
-  if (parts_.empty()) parts_.push_back(hull_);
+  if (!std::exchange(has_gaps_, true)) parts_.assign(1, hull_);
   // Neighbours that touch are joined too, so that slices taken in turn stay one range.
   const auto first = std::ranges::lower_bound(parts_, begin, {}, &Range::end);
   const auto last = std::ranges::upper_bound(first, parts_.end(), end, {}, &Range::begin);
@@ -23,28 +23,52 @@ void Ranges::merge(std::uint64_t begin, std::uint64_t end) {
 }
 
 Hazards::Hazards(const Api& vk, VkCommandBuffer commands)
-    : vk_(vk), commands_(commands), slots_(16), mask_(slots_.size() - 1) {
+    : vk_(vk), commands_(commands), slots_(16) {
   // Against whatever was submitted earlier, by the runtime or by the application.
   wide_barrier();
 }
 
-History* Hazards::add_entry(const ResourceState& resource) {
+std::size_t Hazards::slot_of(std::uint64_t key) const {
+  const std::size_t mask = slots_.size() - 1;
+  auto index = static_cast<std::size_t>(key * 0x9e3779b97f4a7c15U >> 36) & mask;
+  while (slots_[index].key != key && slots_[index].key != 0) index = (index + 1) & mask;
+  return index;
+}
+
+std::uint32_t Hazards::find_or_add(const ResourceState& resource) {
   if (2 * entries_.size() >= slots_.size()) {
-    mask_ = 4 * slots_.size() - 1;
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(mask_ + 1))) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(4 * slots_.size()))) {
       if (slot.key != 0) slots_[slot_of(slot.key)] = slot;
     }
   }
   Slot& slot = slots_[slot_of(resource.key)];
-  if (slot.key != 0) {
-    aliases_.push_back(resource.shared_from_this());
-  } else {
-    slot.entry = &entries_.emplace_back();
-    slot.entry->resource = resource.shared_from_this();
-    slot.key = resource.key;
+  if (slot.key == 0) {
+    entries_.emplace_back().resource = resource.shared_from_this();
+    slot = {resource.key, static_cast<std::uint32_t>(entries_.size() - 1)};
+  } else if (entries_[slot.entry].resource.get() != &resource) {
+    aliases_.insert(resource.shared_from_this());
   }
-  slot.resource = &resource;
+  resource.likely_entry.store(slot.entry, std::memory_order_relaxed);
   return slot.entry;
+}
+
+bool Hazards::conflicts(const Use& use, Stage stage) const {
+  if (stage == Stage::compute || epoch_ == wide_epoch_) return conflicts(use);
+  // The narrow barriers since the last wide one hold back dispatches only.
+  const History& entry = entries_[use.entry];
+  return entry.writes.epoch() >= wide_epoch_ || (use.writes && entry.reads.epoch() >= wide_epoch_);
+}
+
+void Hazards::before(std::span<Use> uses, Stage stage, bool anything) {
+  const bool other = stage == Stage::other;
+  const bool needed =
+      (anything && busy_epoch_ == epoch_) || anything_epoch_ >= (other ? wide_epoch_ : epoch_) ||
+      std::ranges::any_of(uses, [&](const Use& use) { return conflicts(use, stage); });
+  const bool transitions = choose_layouts(uses, stage);
+  if (needed || transitions) barrier(transitions || other);
+  add(uses);
+  if (anything) anything_epoch_ = epoch_;
+  other_stage_ |= other;
 }
 
 void Hazards::change_layout(History& entry, VkImageLayout layout) {
@@ -67,19 +91,17 @@ void Hazards::change_layout(History& entry, VkImageLayout layout) {
 bool Hazards::choose_layouts(std::span<Use> uses, Stage stage) {
   for (Use& use : uses) {
     if (use.layout == VK_IMAGE_LAYOUT_UNDEFINED) continue;
-    History& entry = *use.entry;
+    History& entry = entries_[use.entry];
     if (entry.layout == VK_IMAGE_LAYOUT_UNDEFINED) {
-      entry.layout = static_cast<const ImageState*>(use.resource)->home_layout;
+      entry.layout = static_cast<const ImageState&>(*entry.resource).home_layout;
       images_.push_back(use.entry);
     }
     const bool mixed = std::ranges::any_of(uses, [&](const Use& other) {
       return other.entry == use.entry && other.layout != use.layout;
     });
     const bool stays = use.layout == VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL &&
-                       entry.layout == VK_IMAGE_LAYOUT_GENERAL && !conflicts(entry, use, stage);
-    if (mixed || stays) {
-      use.layout = VK_IMAGE_LAYOUT_GENERAL;
-    }
+                       entry.layout == VK_IMAGE_LAYOUT_GENERAL && !conflicts(use, stage);
+    if (mixed || stays) use.layout = VK_IMAGE_LAYOUT_GENERAL;
     change_layout(entry, use.layout);
   }
   return !transitions_.empty();
@@ -99,18 +121,19 @@ void Hazards::wide_barrier(VkPipelineStageFlags also) {
 
 void Hazards::hand_over() {
   return_images();
-  wide_barrier();
-  ++barrier_count_;
+  barrier(true);
 }
 
 void Hazards::initialise(const ImageState& image) {
-  change_layout(*entry_for(image), image.home_layout);
+  const std::uint32_t entry = entry_for(image);
+  change_layout(entries_[entry], image.home_layout);
 }
 
 void Hazards::return_images() {
-  for (History* entry : images_) {
-    change_layout(*entry, static_cast<const ImageState&>(*entry->resource).home_layout);
-    entry->layout = VK_IMAGE_LAYOUT_UNDEFINED;
+  for (const std::uint32_t index : images_) {
+    History& entry = entries_[index];
+    change_layout(entry, static_cast<const ImageState&>(*entry.resource).home_layout);
+    entry.layout = VK_IMAGE_LAYOUT_UNDEFINED;
   }
   images_.clear();
 }

@@ -1,7 +1,7 @@
 // What a recording's commands touch, and so where it needs barriers and changes of layout.
 #pragma once
 
-#include <deque>
+#include <set>
 #include <span>
 
 #include "states.hpp"
@@ -17,14 +17,14 @@ class Ranges {
   std::uint32_t epoch() const { return epoch_; }
   bool overlaps(std::uint32_t epoch, std::uint64_t begin, std::uint64_t end) const {
     return epoch == epoch_ && begin < hull_.end && hull_.begin < end &&
-           (parts_.empty() || overlaps_part(begin, end));
+           (!has_gaps_ || overlaps_part(begin, end));
   }
   void add(std::uint32_t epoch, std::uint64_t begin, std::uint64_t end) {
     if (epoch != epoch_) {
       epoch_ = epoch;
       hull_ = {begin, end};
-      parts_.clear();
-    } else if (!parts_.empty() || begin < hull_.begin || end > hull_.end) {
+      has_gaps_ = false;
+    } else if (has_gaps_ || begin < hull_.begin || end > hull_.end) {
       merge(begin, end);
     }
   }
@@ -38,26 +38,26 @@ class Ranges {
   void merge(std::uint64_t begin, std::uint64_t end);
 
   std::uint32_t epoch_ = 0;
+  bool has_gaps_ = false;
   Range hull_{};
-  std::vector<Range> parts_;  // sorted and apart; empty while the hull has no gaps
+  std::vector<Range> parts_;  // sorted and apart, while the hull has gaps
 };
 
 // What a recording has done with one resource.
 struct History {
+  std::shared_ptr<const ResourceState> resource;
   Ranges reads, writes;
   VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;  // of an image that is away from home
-  std::shared_ptr<const ResourceState> resource;
 };
 
 // What one command does with one resource.
 struct Use {
-  const ResourceState* resource;
+  std::uint32_t entry;  // from Hazards::entry_for
   std::uint64_t begin;  // bytes; an image counts as one
   std::uint64_t end;
   bool writes;
   // Of an image: the best layout for the use, and after `Hazards::before` the one that it is in.
   VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;
-  History* entry = nullptr;  // for Hazards
 };
 
 // The commands between two barriers are an epoch. Barriers are global, which drivers prefer, and
@@ -66,10 +66,13 @@ class Hazards {
  public:
   Hazards(const Api& vk, VkCommandBuffer commands);
 
-  // Records what must come before a command with these uses, and keeps their resources alive.
-  // With `anything`, it may also read or write any other buffer.
+  // From then on, the recording keeps the resource alive.
+  std::uint32_t entry_for(const ResourceState& resource);
+  // Records what must come before a command with these uses. With `anything`, it may also read or
+  // write any other buffer.
   void before(std::span<Use> uses, Stage stage, bool anything = false);
-  void keep(const ResourceState& resource) { entry_for(resource); }
+  // The same for a dispatch that touches nothing but these buffers.
+  void before_plain(std::span<const Use> uses);
   // A wide barrier that returns images to their home layouts, for the application's own commands.
   void hand_over();
   // Gives a new image its first layout.
@@ -82,28 +85,28 @@ class Hazards {
  private:
   struct Slot {
     std::uint64_t key = 0;
-    const ResourceState* resource = nullptr;
-    History* entry = nullptr;
+    std::uint32_t entry = 0;
   };
 
   std::size_t slot_of(std::uint64_t key) const;
-  History* entry_for(const ResourceState& resource);
-  History* add_entry(const ResourceState& resource);
-  bool conflicts(const History& entry, const Use& use, Stage stage) const;
+  std::uint32_t find_or_add(const ResourceState& resource);
+  bool conflicts(const Use& use) const;
+  bool conflicts(const Use& use, Stage stage) const;
+  void add(std::span<const Use> uses);
   // Returns whether any layout has to change.
   bool choose_layouts(std::span<Use> uses, Stage stage);
   void change_layout(History& entry, VkImageLayout layout);
   void return_images();
-  void narrow_barrier();
+  void barrier(bool wide);
   void wide_barrier(VkPipelineStageFlags also = 0);
 
   const Api& vk_;
   VkCommandBuffer commands_;
-  std::deque<History> entries_;
+  std::vector<History> entries_;
   std::vector<Slot> slots_;  // an open hash table, at most half full
-  std::size_t mask_;         // its size less one
-  std::vector<std::shared_ptr<const ResourceState>> aliases_;
-  std::vector<History*> images_;  // those that were used since they were returned
+  // Further adoptions of a handle that has an entry.
+  std::set<std::shared_ptr<const ResourceState>> aliases_;
+  std::vector<std::uint32_t> images_;  // those that were used since they were returned
   std::vector<VkImageMemoryBarrier> transitions_;
   std::uint32_t epoch_ = 0;
   std::uint32_t wide_epoch_ = 0;      // the last to start with a wide barrier
@@ -115,57 +118,46 @@ class Hazards {
 
 // What every dispatch goes through is here, so that it inlines.
 
-inline std::size_t Hazards::slot_of(std::uint64_t key) const {
-  auto index = static_cast<std::size_t>(key * 0x9e3779b97f4a7c15U >> 36) & mask_;
-  while (slots_[index].key != key && slots_[index].key != 0) index = (index + 1) & mask_;
-  return index;
+inline std::uint32_t Hazards::entry_for(const ResourceState& resource) {
+  const std::uint32_t guess = resource.likely_entry.load(std::memory_order_relaxed);
+  if (guess < entries_.size() && entries_[guess].resource.get() == &resource) [[likely]]
+    return guess;
+  return find_or_add(resource);
 }
 
-inline History* Hazards::entry_for(const ResourceState& resource) {
-  const Slot& slot = slots_[slot_of(resource.key)];
-  return slot.resource == &resource ? slot.entry : add_entry(resource);
-}
-
-inline bool Hazards::conflicts(const History& entry, const Use& use, Stage stage) const {
-  // The narrow barriers since the last wide one hold back dispatches only.
-  if (stage == Stage::other && epoch_ != wide_epoch_) {
-    return entry.writes.epoch() >= wide_epoch_ ||
-           (use.writes && entry.reads.epoch() >= wide_epoch_);
-  }
+[[gnu::always_inline]] inline bool Hazards::conflicts(const Use& use) const {
+  const History& entry = entries_[use.entry];
   return entry.writes.overlaps(epoch_, use.begin, use.end) ||
          (use.writes && entry.reads.overlaps(epoch_, use.begin, use.end));
 }
 
-inline void Hazards::narrow_barrier() {
+[[gnu::always_inline]] inline void Hazards::barrier(bool wide) {
   static constexpr VkMemoryBarrier kNarrow{
       VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_SHADER_WRITE_BIT,
       VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_UNIFORM_READ_BIT};
   constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-  vk_.CmdPipelineBarrier(commands_, kStage, kStage, 0, 1, &kNarrow, 0, nullptr, 0, nullptr);
-  ++epoch_;
+  ++barrier_count_;
+  if (wide || other_stage_) [[unlikely]] {
+    wide_barrier();
+  } else {
+    ++epoch_;
+    vk_.CmdPipelineBarrier(commands_, kStage, kStage, 0, 1, &kNarrow, 0, nullptr, 0, nullptr);
+  }
 }
 
-[[gnu::always_inline]] inline void Hazards::before(std::span<Use> uses, Stage stage,
-                                                   bool anything) {
-  bool needed = (anything && busy_epoch_ == epoch_) ||
-                anything_epoch_ >= (stage == Stage::other ? wide_epoch_ : epoch_);
-  bool images = false;
-  for (Use& use : uses) {
-    use.entry = entry_for(*use.resource);
-    needed = needed || conflicts(*use.entry, use, stage);
-    images |= use.layout != VK_IMAGE_LAYOUT_UNDEFINED;
-  }
-  const bool transitions = images && choose_layouts(uses, stage);
-  if (needed || transitions) {
-    transitions || other_stage_ || stage == Stage::other ? wide_barrier() : narrow_barrier();
-    ++barrier_count_;
-  }
+[[gnu::always_inline]] inline void Hazards::add(std::span<const Use> uses) {
+  const std::uint32_t epoch = busy_epoch_ = epoch_;
   for (const Use& use : uses) {
-    (use.writes ? use.entry->writes : use.entry->reads).add(epoch_, use.begin, use.end);
+    History& entry = entries_[use.entry];
+    (use.writes ? entry.writes : entry.reads).add(epoch, use.begin, use.end);
   }
-  busy_epoch_ = epoch_;
-  if (anything) anything_epoch_ = epoch_;
-  other_stage_ |= stage == Stage::other;
+}
+
+[[gnu::always_inline]] inline void Hazards::before_plain(std::span<const Use> uses) {
+  bool needed = anything_epoch_ == epoch_;
+  for (auto use = uses.begin(); !needed && use != uses.end(); ++use) needed = conflicts(*use);
+  if (needed) barrier(false);
+  add(uses);
 }
 
 }  // namespace shadergen::detail

@@ -156,29 +156,6 @@ const ImageState& state_of(const ImageView& image) {
   return *static_cast<const ImageState*>(image.resource().object);
 }
 
-VkSampler Samplers::get(const SamplerOptions& options) {
-  const std::lock_guard lock(mutex_);
-  for (const auto& [known, sampler] : made_) {
-    if (known == options) return sampler.get();
-  }
-  auto sampler = gpu_.make(gpu_.vk.CreateSampler, gpu_.vk.DestroySampler,
-                           {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                            .magFilter = options.filter,
-                            .minFilter = options.filter,
-                            .addressModeU = options.address_mode,
-                            .addressModeV = options.address_mode,
-                            .addressModeW = options.address_mode},
-                           "make a sampler");
-  return made_.emplace_back(options, std::move(sampler)).second.get();
-}
-
-bool Samplers::is_linear(VkSampler sampler) {
-  const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(made_, [&](const auto& made) {
-    return made.second.get() == sampler && made.first.filter == VK_FILTER_LINEAR;
-  });
-}
-
 }  // namespace shadergen::detail
 
 namespace shadergen {

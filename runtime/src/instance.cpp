@@ -29,7 +29,7 @@ VKAPI_ATTR VkBool32 VKAPI_CALL deliver(VkDebugUtilsMessageSeverityFlagBitsEXT se
                                        VkDebugUtilsMessageTypeFlagsEXT /*types*/,
                                        const VkDebugUtilsMessengerCallbackDataEXT* data,
                                        void* user) {
-  const auto& on_message = *static_cast<const std::function<void(const Message&)>*>(user);
+  const auto& on_message = *static_cast<const MessageHandler*>(user);
   const std::string_view id = data->pMessageIdName != nullptr ? data->pMessageIdName : "";
   if (severity >= VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT) {
     on_message({Message::Kind::error, data->pMessage});
@@ -64,7 +64,8 @@ bool has_instance_extension(const Api& api, std::string_view name) {
 }  // namespace
 
 Instance::Instance(const DeviceOptions& options)
-    : owned_(true), on_message_(options.on_message ? options.on_message : print_message) {
+    : owned_(true),
+      on_message_(options.on_message ? options.on_message : MessageHandler(print_message)) {
   api.GetInstanceProcAddr = system_loader();
   const auto ask_version =
       api.find<PFN_vkEnumerateInstanceVersion>(VK_NULL_HANDLE, "vkEnumerateInstanceVersion");

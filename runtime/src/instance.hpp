@@ -23,7 +23,7 @@ class Instance {
 
  private:
   bool owned_ = false;
-  std::function<void(const Message&)> on_message_;
+  MessageHandler on_message_;
   VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
 };
 

@@ -36,9 +36,12 @@ void add_templates(const Gpu& gpu, const std::vector<SetBindings>& sets, Pipelin
   }
 }
 
-void add_layout(const Gpu& gpu, const KernelInfo& kernel, Pipeline& pipeline) {
+void add_layout(const Gpu& gpu, const Specialised& use, Pipeline& pipeline) {
+  const KernelInfo& kernel = use.kernel;
   std::vector<SetBindings> sets;
   for (const BindingInfo& binding : kernel.bindings) {
+    pipeline.least_bytes.push_back(use.min_bytes(binding) +
+                                   (binding.needs_element ? binding.stride : 0));
     if (binding.access == Access::unused) continue;
     const auto type = static_cast<VkDescriptorType>(binding.kind);
     sets.resize(binding.set + 1);
@@ -62,11 +65,13 @@ void add_layout(const Gpu& gpu, const KernelInfo& kernel, Pipeline& pipeline) {
     handles.push_back(pipeline.set_layouts.back().get());
   }
   if (!kernel.push.empty() && !kernel.push[0].parts.empty()) {
-    const FieldInfo& block = kernel.push[0];
-    const std::uint32_t start = block.parts[0].offset & ~3U;
-    pipeline.push_bytes = block.size;
+    const std::uint32_t start = kernel.push[0].parts[0].offset & ~3U;
+    pipeline.push_bytes = static_cast<std::uint32_t>(use.push_bytes());
+    // The validation layer measures a block that a constant has shrunk by its declared size.
+    const std::uint32_t end = std::clamp(kernel.push[0].size, pipeline.push_bytes,
+                                         gpu.info.limits().maxPushConstantsSize);
     pipeline.push = {VK_SHADER_STAGE_COMPUTE_BIT, start,
-                     static_cast<std::uint32_t>(align_up(block.size, 4)) - start};
+                     static_cast<std::uint32_t>(align_up(end, 4)) - start};
   }
   pipeline.layout = gpu.make(gpu.vk.CreatePipelineLayout, gpu.vk.DestroyPipelineLayout,
                              {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -78,6 +83,26 @@ void add_layout(const Gpu& gpu, const KernelInfo& kernel, Pipeline& pipeline) {
   add_templates(gpu, sets, pipeline);
 }
 
+std::vector<PlainInput> plain_inputs(const Gpu& gpu, const KernelInfo& kernel,
+                                     const Pipeline& pipeline) {
+  std::vector<PlainInput> inputs;
+  if (!pipeline.pushes_descriptors || pipeline.follows_addresses) return {};
+  const std::uint64_t most = gpu.info.limits().maxStorageBufferRange;
+  const auto bit = [](Scalar scalar) { return 1U << static_cast<int>(scalar); };
+  for (std::size_t i = 0; i < kernel.bindings.size(); ++i) {
+    const BindingInfo& binding = kernel.bindings[i];
+    if (binding.access == Access::unused) continue;
+    const std::uint64_t least = std::max<std::uint64_t>(pipeline.least_bytes[i], 1);
+    if (binding.kind != BindingKind::storage_buffer || binding.count != 1 || least > most)
+      return {};
+    inputs.push_back(
+        {least, most - least, binding.slot,
+         binding.scalar == Scalar::none ? UINT32_MAX : bit(binding.scalar) | bit(Scalar::none),
+         writes(binding.access)});
+  }
+  return inputs;
+}
+
 Pipeline make_pipeline(const Gpu& gpu, VkPipelineCache cache, const Specialised& use) {
   const KernelInfo& kernel = use.kernel;
   Pipeline pipeline{.id = {kernel.id[0], kernel.id[1]},
@@ -86,7 +111,8 @@ Pipeline make_pipeline(const Gpu& gpu, VkPipelineCache cache, const Specialised&
   for (std::size_t axis = 0; axis < 3; ++axis) {
     pipeline.workgroup_size[axis] = static_cast<std::uint32_t>(use.workgroup_size(axis));
   }
-  add_layout(gpu, kernel, pipeline);
+  add_layout(gpu, use, pipeline);
+  pipeline.plain_inputs = plain_inputs(gpu, kernel, pipeline);
 
   std::vector<VkSpecializationMapEntry> entries;
   for (const ConstantInfo& constant : kernel.constants) {
@@ -156,7 +182,13 @@ const Pipeline& Pipelines::get(const KernelInfo& kernel, std::span<const std::by
 }
 
 void Pipelines::save() {
-  if (unsaved_.exchange(false)) cache_.save();
+  if (!unsaved_.exchange(false)) return;
+  try {
+    cache_.save();
+  } catch (...) {
+    unsaved_ = true;
+    throw;
+  }
 }
 
 void Pipelines::count(DeviceStatistics& statistics) {

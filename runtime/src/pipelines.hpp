@@ -20,6 +20,15 @@ inline bool means_unset(const ConstantInfo& constant, const ConstantValue& value
   return constant.derived && value.is_set != 0 && value.bits == constant.default_bits;
 }
 
+// A binding of a plain pipeline, with its checks in the form that is quickest to make.
+struct PlainInput {
+  std::uint64_t least_bytes;
+  std::uint64_t spare_bytes;  // that it may have beyond those
+  std::uint32_t slot;
+  std::uint32_t scalars;  // a bit for each that it takes
+  bool writes;
+};
+
 // It holds nothing of its kernel's library, which may be unloaded before the device goes.
 struct Pipeline {
   // Whether it is the one for a kernel with these constants.
@@ -44,6 +53,9 @@ struct Pipeline {
   bool pushes_descriptors = false;
   bool follows_addresses = false;  // so nobody can tell what it touches
   std::uint32_t descriptors = 0;
+  std::vector<std::uint64_t> least_bytes;  // by the kernel's bindings
+  // A plain pipeline pushes single storage buffers, and touches nothing else. Any other has none.
+  std::vector<PlainInput> plain_inputs;
   std::vector<Owned<VkDescriptorSetLayout>> set_layouts;
   Owned<VkPipelineLayout> layout;
   std::vector<Owned<VkDescriptorUpdateTemplate>> templates;  // by set; null for an empty one

@@ -39,7 +39,7 @@ VkResult Run::wait() const {
 }
 
 void finish(const Run& run) {
-  check(run.wait(), "finish the submitted work");
+  run.recording->context->check_work(run.wait(), "finish the submitted work");
   if (const auto queue = run.recording->queue.lock()) queue->collect();
 }
 
@@ -58,8 +58,8 @@ std::shared_ptr<Run> Queue::start(const std::shared_ptr<Recording>& recording) {
   const VkResult result =
       recording->vk.QueueSubmit(context_->gpu.handles.queue, 1, &work, run->fence());
   if (result != VK_SUCCESS) running_.pop_back();
-  check(result, "submit the recording");
-  recording->last_run = run;
+  if (result == VK_SUCCESS) recording->last_run = run;
+  context_->check_work(result, "submit the recording");
   return run;
 }
 
@@ -68,8 +68,13 @@ std::shared_ptr<Run> Queue::run_before_last(std::size_t count) {
   return running_.size() > count ? running_[running_.size() - 1 - count] : nullptr;
 }
 
+std::shared_ptr<Run> Queue::last_run_of(const Recording& recording) {
+  const std::lock_guard lock(mutex_);
+  return recording.last_run.lock();
+}
+
 std::shared_ptr<Run> Queue::submit(const std::shared_ptr<Recording>& recording) {
-  if (const auto previous = recording->last_run.lock()) finish(*previous);
+  if (const auto previous = last_run_of(*recording)) finish(*previous);
   collect();
   if (const auto oldest = run_before_last(kMostRuns)) finish(*oldest);
   const std::lock_guard lock(mutex_);
@@ -103,9 +108,12 @@ void Queue::collect() {
   }
 }
 
-void Queue::wait_idle() {
+bool Queue::wait_idle() {
+  context_->check_work(VK_SUCCESS, "finish the submitted work");
   // A fence also covers all that was submitted before it.
-  if (const auto last = run_before_last(0)) finish(*last);
+  const auto last = run_before_last(0);
+  if (last) finish(*last);
+  return last != nullptr;
 }
 
 }  // namespace shadergen::detail

@@ -33,12 +33,15 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
+  // The recording's latest run, if anything still holds that.
+  std::shared_ptr<Run> last_run_of(const Recording& recording);
   std::shared_ptr<Run> submit(const std::shared_ptr<Recording>& recording);
   // The image gets its first layout ahead of the next submission.
   void introduce(const std::shared_ptr<ImageState>& image);
   // Lets go of the runs that are done.
   void collect();
-  void wait_idle();
+  // Returns whether there was anything to wait for.
+  bool wait_idle();
 
  private:
   std::shared_ptr<Run> start(const std::shared_ptr<Recording>& recording);

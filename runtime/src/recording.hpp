@@ -33,7 +33,7 @@ class Recording {
   const std::shared_ptr<Context> context;
   const Api& vk;
   const std::weak_ptr<Queue> queue;
-  std::weak_ptr<Run> last_run;
+  std::weak_ptr<Run> last_run;  // under the queue's lock
 
  private:
   CommandBuffer buffer_;
@@ -42,13 +42,16 @@ class Recording {
   Hazards hazards;
 
  private:
-  const Pipeline& pipeline_for(const KernelInfo& kernel, const Call& call);
-  Use counts_use(const KernelInfo& kernel, const BufferRange& counts) const;
+  bool is_bound(const KernelInfo& kernel, std::span<const std::byte> constants) const;
+  void bind_pipeline(const KernelInfo& kernel, std::span<const std::byte> constants);
+  void bind_resources(const KernelInfo& kernel, const Call& call, const Grid& grid);
+  Use counts_use(const KernelInfo& kernel, const BufferRange& counts);
   void push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes);
 
   Descriptors descriptors_;
   std::array<const Pipeline*, 64> recent_{};  // by a hash, to spare the device's lock
   const Pipeline* bound_ = nullptr;
+  std::vector<std::byte> bound_constants_;
   std::vector<std::byte> padded_push_;
   std::vector<Owned<VkQueryPool>> query_pools_;
   std::uint32_t timestamps_ = 0;

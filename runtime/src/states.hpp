@@ -11,6 +11,8 @@ struct ResourceState : std::enable_shared_from_this<ResourceState> {
   std::shared_ptr<Context> context;
   std::uint64_t key = 0;  // from the Vulkan handle, so that two adoptions of one object are one
   VkFlags usage = 0;
+  // Where the last recording to look for it has its history. Only a guess, for any other.
+  mutable std::atomic<std::uint32_t> likely_entry = 0;
   Allocation memory;  // null if adopted
 };
 
@@ -18,6 +20,7 @@ struct BufferState : ResourceState {
   VkBufferView texel_view(Format format, std::uint64_t offset, std::uint64_t bytes) const;
 
   VkBuffer handle = VK_NULL_HANDLE;
+  const Context* storage_on = nullptr;  // its context, if it has the usage of a storage buffer
   std::uint64_t size = 0;
   Memory kind = Memory::device;
   Owned<VkBuffer> owned;

@@ -48,16 +48,16 @@ std::string check_sizes(const DeviceInfo& device, const Specialised& use) {
     return over(use.workgroup_size(axis), what, limits.maxComputeWorkGroupSize[axis],
                 "maxComputeWorkGroupSize");
   };
-  return first_of(
-      {invocations(use) == 0 ? "has a workgroup size of zero" : "",
-       along(0, "threads along x in a workgroup"), along(1, "threads along y in a workgroup"),
-       along(2, "threads along z in a workgroup"),
-       over(invocations(use), "threads in a workgroup", limits.maxComputeWorkGroupInvocations,
-            "maxComputeWorkGroupInvocations"),
-       over(use.steps[use.kernel.shared_bytes], "bytes of shared memory",
-            limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize"),
-       over(use.kernel.push.empty() ? 0 : use.kernel.push[0].size, "bytes of push constants",
-            limits.maxPushConstantsSize, "maxPushConstantsSize")});
+  return first_of({invocations(use) == 0 ? "has a workgroup size of zero" : "",
+                   along(0, "threads along x in a workgroup"),
+                   along(1, "threads along y in a workgroup"),
+                   along(2, "threads along z in a workgroup"),
+                   over(invocations(use), "threads in a workgroup",
+                        limits.maxComputeWorkGroupInvocations, "maxComputeWorkGroupInvocations"),
+                   over(use.steps[use.kernel.shared_bytes], "bytes of shared memory",
+                        limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize"),
+                   over(use.push_bytes(), "bytes of push constants", limits.maxPushConstantsSize,
+                        "maxPushConstantsSize")});
 }
 
 struct DescriptorLimit {
@@ -80,7 +80,8 @@ constexpr DescriptorLimit kDescriptorLimits[] = {
 #undef SHADERGEN_LIMIT
 // clang-format on
 
-std::string check_binding(const VkPhysicalDeviceLimits& limits, const BindingInfo& binding) {
+std::string check_binding(const VkPhysicalDeviceLimits& limits, const BindingInfo& binding,
+                          std::uint64_t bytes) {
   const std::string name = concat({"'", binding.name, "'"});
   const bool uniform = binding.kind == BindingKind::uniform_buffer;
   return first_of({binding.count == 0
@@ -88,7 +89,7 @@ std::string check_binding(const VkPhysicalDeviceLimits& limits, const BindingInf
                        : "",
                    over(std::uint64_t{binding.set} + 1, "descriptor sets",
                         limits.maxBoundDescriptorSets, "maxBoundDescriptorSets"),
-                   over(binding.min_bytes, "bytes for " + name,
+                   over(bytes, "bytes for " + name,
                         uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange,
                         uniform ? "maxUniformBufferRange" : "maxStorageBufferRange")});
 }
@@ -97,8 +98,8 @@ std::string check_bindings(const DeviceInfo& device, const Specialised& use) {
   std::uint64_t counts[std::size(kDescriptorLimits)] = {};
   for (const BindingInfo& binding : use.kernel.bindings) {
     if (binding.access == Access::unused) continue;
-    if (std::string problem = check_binding(device.limits(), binding); !problem.empty())
-      return problem;
+    std::string problem = check_binding(device.limits(), binding, use.min_bytes(binding));
+    if (!problem.empty()) return problem;
     for (std::size_t i = 0; i < std::size(counts); ++i) {
       counts[i] +=
           (kDescriptorLimits[i].kinds >> static_cast<int>(binding.kind) & 1U) * binding.count;
@@ -164,6 +165,11 @@ Specialised::Specialised(const KernelInfo& of, std::span<const std::byte> given)
   for (const ConstantInfo& constant : kernel.constants)
     constants.push_back(bits_of(constant, given));
   evaluate(kernel.steps.span(), constants, steps);
+}
+
+std::uint64_t Specialised::push_bytes() const {
+  if (kernel.push.empty()) return 0;
+  return kernel.push_sized_by != 0 ? steps[kernel.push_sized_by] : kernel.push[0].size;
 }
 
 bool Specialised::needs(std::string_view feature) const {

@@ -26,6 +26,11 @@ struct Specialised {
   std::uint64_t workgroup_size(std::size_t axis) const {
     return steps[kernel.workgroup_size[axis]];
   }
+  // Of a buffer: all but an array sized at run time.
+  std::uint64_t min_bytes(const BindingInfo& binding) const {
+    return binding.sized_by != 0 ? steps[binding.sized_by] : binding.min_bytes;
+  }
+  std::uint64_t push_bytes() const;
   bool needs(std::string_view feature) const;
 
   const KernelInfo& kernel;

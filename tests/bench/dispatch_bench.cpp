@@ -1,12 +1,13 @@
 // The host's time to record and submit a chain of dispatches, each of which reads what the last one
 // wrote: through the runtime, and through Vulkan by hand in four ways.
+// Usage: dispatch_bench [PROCESSES]
 #include <fmt/format.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <optional>
 
+#include <optional>
 #include <shadergen/runtime.hpp>
 
 #include "bench/stopwatch.hpp"
@@ -247,7 +248,7 @@ Figures measure_apart(std::optional<Way> way, size_t buffers, bool driver) {
   return *shared;
 }
 
-void compare(size_t buffers, bool driver) {
+void compare(size_t buffers, bool driver, int passes) {
   const std::pair<std::optional<Way>, const char*> all[] = {
       {std::nullopt, "shadergen"},
       {Way::pushed, "push descriptors"},
@@ -257,26 +258,36 @@ void compare(size_t buffers, bool driver) {
   fmt::print("\n{:<34}{:>14}{:>16}{:>14}\n",
              fmt::format("{} buffers{}", buffers, driver ? "" : ", without the driver"),
              "ns a dispatch", "shadergen / it", "operator new");
-  double ours = 0;
-  for (const auto& [way, name] : std::span(all).first(driver ? std::size(all) : 3)) {
-    const Figures figures = measure_apart(way, buffers, driver);
-    if (!way) ours = figures.seconds;
-    fmt::print("{:<34}{:>14.0f}{:>16.2f}{:>14}\n", name, figures.seconds / kDispatches * 1e9,
-               ours / figures.seconds, figures.allocations);
+  // One process differs from the next by more than the ways do, so they take turns.
+  const std::span ways = std::span(all).first(driver ? std::size(all) : 3);
+  std::vector<std::vector<double>> seconds(ways.size());
+  std::vector<size_t> allocated(ways.size());
+  for (int pass = 0; pass < passes; ++pass) {
+    for (size_t i = 0; i < ways.size(); ++i) {
+      const Figures figures = measure_apart(ways[i].first, buffers, driver);
+      seconds[i].push_back(figures.seconds);
+      allocated[i] = figures.allocations;
+    }
+  }
+  for (size_t i = 0; i < ways.size(); ++i) {
+    fmt::print("{:<34}{:>14.0f}{:>16.2f}{:>14}\n", ways[i].second,
+               median(seconds[i]) / kDispatches * 1e9, median(seconds[0]) / median(seconds[i]),
+               allocated[i]);
   }
 }
 
 }  // namespace
 }  // namespace shadergen
 
-int main() try {
+int main(int argc, char** argv) try {
+  const int passes = argc > 1 ? std::max(std::stoi(argv[1]), 1) : 5;
   // Otherwise the page faults of a heap that shrinks and grows would hide the differences.
   mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-  fmt::print("{} dispatches; the median of {} rounds\n", shadergen::kDispatches,
-             shadergen::kRounds);
-  shadergen::compare(2, true);
-  shadergen::compare(1000, true);
-  shadergen::compare(2, false);
+  fmt::print("{} dispatches; the median of {} processes, each the median of {} rounds\n",
+             shadergen::kDispatches, passes, shadergen::kRounds);
+  shadergen::compare(2, true, passes);
+  shadergen::compare(1000, true, passes);
+  shadergen::compare(2, false, passes);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

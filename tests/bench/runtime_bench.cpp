@@ -2,6 +2,7 @@
 // A cost for each item that grows from one column to the next is a fault.
 #include <fmt/format.h>
 
+#include <functional>
 #include <random>
 #include <shadergen/runtime.hpp>
 

@@ -32,5 +32,26 @@ TEST_F(Adopted, ALargeTransferGoesInPieces) {
   EXPECT_TRUE(guest.download(guest.upload(values)) == values);
 }
 
+TEST_F(Adopted, WhatTheDeviceWasNotCreatedWithIsRefused) {
+  const Device bare(options_without({"VK_KHR_push_descriptor"}));
+  AdoptedDevice claimed = bare.handles();
+  claimed.features.emplace_back("VK_KHR_push_descriptor");
+  EXPECT_THAT(refusal_of([&] { Device{claimed}; }), HasSubstr("lists VK_KHR_push_descriptor"));
+  claimed.queue_family = 99;
+  EXPECT_THAT(refusal_of([&] { Device{claimed}; }), HasSubstr("no queue family 99"));
+}
+
+TEST_F(Adopted, BracesMeanTheOptionsUnlessTheyNameHandles) {
+  const Device own({.pipeline_cache = ""});
+  const AdoptedDevice& vulkan = device.handles();
+  const Device other({.instance = vulkan.instance,
+                      .physical_device = vulkan.physical_device,
+                      .device = vulkan.device,
+                      .queue = vulkan.queue,
+                      .queue_family = vulkan.queue_family});
+  EXPECT_NE(own.handles().device, vulkan.device);
+  EXPECT_EQ(other.handles().device, vulkan.device);
+}
+
 }  // namespace
 }  // namespace shadergen

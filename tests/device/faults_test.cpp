@@ -47,10 +47,10 @@ PFN_vkVoidFunction with_faults(std::string_view name, PFN_vkVoidFunction real) {
   FAILING(vkCreatePipelineLayout) FAILING(vkCreateQueryPool) FAILING(vkCreateSampler)
   FAILING(vkCreateShaderModule) FAILING(vkEndCommandBuffer) FAILING(vkGetQueryPoolResults)
   FAILING(vkMapMemory) FAILING(vkQueueSubmit) FAILING(vkResetCommandPool) FAILING(vkResetFences)
-  FAILING(vkWaitForFences) FAILING(vkCreateDescriptorUpdateTemplate)
+  FAILING(vkWaitForFences) FAILING(vkCreateDescriptorUpdateTemplate) FAILING(vkGetFenceStatus)
   // clang-format on
 #undef FAILING
-                                                  return real;
+                                                      return real;
 }
 
 class Faults : public DeviceTest {
@@ -81,7 +81,7 @@ TEST_F(Faults, AnyCallMayRunOutOfMemoryAndTheDeviceGoesOn) {
     calls = 0;
     std::string_view failed;
     fault = [&](std::string_view name) {
-      if (++calls != failing) return VK_SUCCESS;
+      if (name == "vkGetFenceStatus" || ++calls != failing) return VK_SUCCESS;
       failed = name;
       return VK_ERROR_OUT_OF_DEVICE_MEMORY;
     };
@@ -129,6 +129,36 @@ TEST_F(Faults, ADeviceMayBeLostAtAnyPoint) {
     }
   }
   EXPECT_GT(losses, 6);
+}
+
+TEST_F(Faults, ALossStandsThoughTheDriverThenReportsSuccess) {
+  Device guest(handles);
+  const Submission earlier = guest.record().submit();
+  fault = [](std::string_view name) {
+    return name == "vkQueueSubmit" ? VK_ERROR_DEVICE_LOST : VK_SUCCESS;
+  };
+  EXPECT_THROW(guest.record().submit(), DeviceLost);
+  fault = [](std::string_view) { return VK_SUCCESS; };
+  EXPECT_THROW(earlier.wait(), DeviceLost);
+  EXPECT_THROW(earlier.done(), DeviceLost);
+  EXPECT_THROW(guest.wait_idle(), DeviceLost);
+  EXPECT_THROW(guest.record().submit(), DeviceLost);
+}
+
+TEST_F(Faults, MemoryThatSubmittedWorkHoldsIsWaitedFor) {
+  Device guest(handles);
+  bool running = true;
+  int allocations = 0;
+  fault = [&](std::string_view name) {
+    running = running && name != "vkWaitForFences";
+    if (running && name == "vkGetFenceStatus") return VK_NOT_READY;
+    const bool full = running && name == "vkAllocateMemory" && ++allocations > 1;
+    return full ? VK_ERROR_OUT_OF_DEVICE_MEMORY : VK_SUCCESS;
+  };
+  guest.record().keep(guest.buffer(80 << 20)).submit();
+  const auto next = guest.buffer(80 << 20);
+  EXPECT_EQ(guest.statistics().memory_blocks, 1);
+  fault = [](std::string_view) { return VK_SUCCESS; };
 }
 
 }  // namespace

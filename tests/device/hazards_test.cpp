@@ -65,7 +65,8 @@ TEST_F(Hazards, IndirectCountsWaitForTheKernelThatWritesThem) {
   increment(commands, counts);
   // The barrier between these two holds back only dispatches, not the reading of counts.
   increment(increment(commands, other), other);
-  commands.dispatch(kernels::increment::get(), {.values = values}, Indirect{counts}).submit();
+  const Grid grid = Indirect{counts};
+  commands.dispatch(kernels::increment::get(), {.values = values}, grid).submit();
   EXPECT_EQ(commands.barrier_count(), 2);
   EXPECT_THAT(device.download(values.slice(31, 2)), ElementsAre(1, 0));
 }

@@ -115,5 +115,17 @@ TEST(Pipelines, OnlyTheKernelThatIsUsedGetsOneAndABadCacheFileIsIgnored) {
   }
 }
 
+TEST(Pipelines, ACacheThatCannotBeWrittenSaysSoUntilItCanBe) {
+  const tool::Scratch scratch;
+  Device device({.pipeline_cache = scratch.write("cache", "a file in the way").string()});
+  device.prepare(kernels::increment::get());
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_THAT(refusal_of([&] { device.save_pipeline_cache(); }), HasSubstr("cannot write"));
+  }
+  tool::fs::remove(scratch / "cache");
+  device.save_pipeline_cache();
+  EXPECT_FALSE(tool::fs::is_empty(scratch / "cache"));
+}
+
 }  // namespace
 }  // namespace shadergen

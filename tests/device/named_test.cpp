@@ -138,5 +138,48 @@ TEST_F(Named, ATemplateIsSpecialisedToShapesKnownAtRunTime) {
   EXPECT_THAT(refusal_of([] { glsl("\nvoid main() { oops; }"); }), HasSubstr("k.comp:3"));
 }
 
+TEST_F(Named, WhatIsBoundStaysAlive) {
+  const auto library = glsl(R"(
+    layout(binding = 0) buffer Part { float value; } parts[2];
+    layout(binding = 1) uniform sampler2D picture;
+    layout(binding = 2) buffer Y { float y; };
+    void main() { y = parts[0].value + parts[1].value + texelFetch(picture, ivec2(0), 0).x; })");
+  const auto y = poisoned<float>(device, 1);
+  NamedArguments arguments(library.kernel());
+  {
+    const auto ones = device.upload(std::array{1.0F});
+    const auto tens = device.upload(std::array{20.0F});
+    const Image picture = device.image({Format::r32f});
+    device.upload(std::array{300.0F}, picture);
+    arguments.bind("parts", list_of(std::vector<Resource>{ones, tens})).bind("picture", picture);
+  }
+  const auto successor = device.upload(std::array{-1.0F});
+  device.record().dispatch(arguments.bind("y", y), Groups{1}).submit();
+  EXPECT_THAT(device.download(y), ElementsAre(321));
+}
+
+TEST_F(Named, ABlockGrowsAndShrinksWithTheConstantThatSizesIt) {
+  const auto library = glsl(R"(
+    layout(constant_id = 0) const int N = 2;
+    layout(binding = 0) uniform U { float first; vec4 rows[N]; } u;
+    layout(binding = 1) buffer Y { float y[N]; };
+    layout(push_constant) uniform P { float p[N]; };
+    void main() { for (int i = 0; i < N; ++i) y[i] = u.rows[i].x + p[i]; })");
+  const auto run = [&](int n, std::size_t rows, std::size_t pushed, std::size_t outputs) {
+    const auto y = poisoned<float>(device, outputs);
+    NamedArguments arguments(library.kernel());
+    arguments.bind("u", device.upload(counting<float>(4 + 4 * rows))).bind("y", y).set("N", n);
+    arguments.push(std::as_bytes(std::span<const float>(counting<float>(pushed, 100))));
+    device.record().dispatch(arguments, Groups{1}).submit();
+    return device.download(y);
+  };
+  EXPECT_THAT(run(4, 4, 4, 4), ElementsAre(104, 109, 114, 119));
+  EXPECT_THAT(run(1, 1, 1, 1), ElementsAre(104));
+  EXPECT_THAT(refusal_of([&] { run(4, 3, 4, 4); }), HasSubstr("'u' (uniform buffer) needs 80"));
+  EXPECT_THAT(refusal_of([&] { run(4, 4, 3, 4); }), HasSubstr("push constants take 16 bytes"));
+  EXPECT_THAT(refusal_of([&] { run(4, 4, 4, 3); }), HasSubstr("'y' (storage buffer) needs 16"));
+  EXPECT_THAT(refusal_of([&] { run(2000, 1, 1, 1); }), HasSubstr("8000 bytes of push constants"));
+}
+
 }  // namespace
 }  // namespace shadergen

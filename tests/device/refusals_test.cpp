@@ -61,6 +61,11 @@ TEST(Features, ADeviceWithoutHalfSaysSo) {
               HasSubstr("knows no device feature"));
 }
 
+TEST(Features, OneThatNeedsAnotherGoesWithIt) {
+  EXPECT_FALSE(
+      Device(options_without({"variablePointersStorageBuffer"})).info().has("variablePointers"));
+}
+
 TEST(Features, EachDeviceThatIsTurnedDownHasItsReason) {
   EXPECT_THAT(
       refusal_of([] { Device({.required = {"shaderFloat16"}, .disabled = {"shaderFloat16"}}); }),
@@ -121,6 +126,7 @@ TEST_F(Refusals, TransfersAndSizesAreChecked) {
       {[&] { device.buffer<double>(uint64_t{1} << 62); }, "bytes: the device allows"},
       {[&] { device.image({.extent = {1 << 30, 1}}); }, "the device allows"},
       {[&] { device.image({.extent = {4, 4, 4}}); }, "does not suit the shape"},
+      {[&] { device.sampler({VK_FILTER_CUBIC_EXT}); }, "needs an extension"},
       {[&] { commands.submit(), commands.barrier(); }, "takes no more commands"},
   };
   for (const auto& [action, text] : cases) EXPECT_THAT(refusal_of(action), HasSubstr(text));

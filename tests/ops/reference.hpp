@@ -1,6 +1,7 @@
 // The ops by their definitions, in float64. Each gives one element of the flat output.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "shadergen/ops.hpp"

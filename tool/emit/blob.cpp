@@ -154,6 +154,7 @@ class BlobWriter {
       info.count = binding.count;
       info.min_bytes = binding.block ? binding.block->size : 0;
       info.stride = unsized != nullptr ? unsized->stride : 0;
+      info.sized_by = binding.sized_by;
       info.slot = signature.slot_of(binding);
       info.kind = binding.kind;
       info.access = binding.access;
@@ -193,7 +194,13 @@ class BlobWriter {
     const Hash key = hash(serialize(interface));
     const auto [entry, is_new] = tables_[&signature].try_emplace(key);
     if (is_new) {
-      entry->second = {key,
+      // A pipeline remembers where a call has its arguments.
+      std::vector<uint32_t> slots;
+      for (const Binding& binding : interface.bindings) slots.push_back(signature.slot_of(binding));
+      for (const SpecConstant& constant : interface.constants) {
+        slots.push_back(signature.slot_of(constant));
+      }
+      entry->second = {combine(key, hash(tool::bytes_of(slots))),
                        bindings(interface.bindings, signature),
                        block(interface.push),
                        constants(interface.constants, signature),
@@ -217,6 +224,7 @@ class BlobWriter {
     point(info.matrix_products, shared.matrix_products);
     std::ranges::copy(interface.workgroup_size, info.workgroup_size);
     info.shared_bytes = interface.shared_bytes;
+    info.push_sized_by = interface.push_sized_by;
     info.vulkan_version = interface.vulkan_version;
     info.subgroup_size = kernel.subgroup_size;
     interfaces_.push_back(shared.interface);

@@ -28,7 +28,7 @@ bool is_address(Instruction type) {
 // integers, and array lengths plain numbers.
 class CutDown {
  public:
-  CutDown(const Module& module, const std::function<uint32_t(uint32_t)>& length_of)
+  CutDown(const Module& module, Formulas& sizes)
       : module_(module), kept_(module.bound(), false), next_id_(module.bound()) {
     for (const Instruction& instruction : module.head()) {
       if (instruction.op() == spv::OpVariable && is_resource(instruction)) {
@@ -38,7 +38,7 @@ class CutDown {
         keep(instruction[3]);
       }
     }
-    write(length_of);
+    write(sizes);
   }
 
   std::vector<uint32_t> words;
@@ -66,7 +66,7 @@ class CutDown {
   }
   bool kept(uint32_t id) const { return id < kept_.size() && kept_[id]; }
 
-  void write(const std::function<uint32_t(uint32_t)>& length_of) {
+  void write(Formulas& sizes) {
     const uint32_t entry = next_id_++;
     const uint32_t uint_type = next_id_++;
     words = {spv::MagicNumber, spv::Version & 0xff0000U, 0, 0, 0};
@@ -84,7 +84,7 @@ class CutDown {
     for (const Instruction& instruction : module_.head()) {
       if (!kept(instruction.defined_id()) || is_address(instruction)) continue;
       if (instruction.op() == spv::OpTypeArray) {
-        add(spv::OpConstant, {uint_type, next_id_, length_of(instruction[3])});
+        add(spv::OpConstant, {uint_type, next_id_, sizes.default_of(instruction[3])});
         add(spv::OpTypeArray, {instruction[1], instruction[2], next_id_++});
       } else if (instruction.op() == spv::OpTypeFloat && instruction.size() > 3) {
         add(spv::OpTypeInt, {instruction[1], instruction[2], 0});
@@ -135,8 +135,8 @@ ImageShape image_shape_of(const SPIRType::ImageType& image) {
 
 class ResourceReader {
  public:
-  ResourceReader(const Module& module, std::vector<uint32_t> words)
-      : module_(module), cross_(std::move(words)) {}
+  ResourceReader(const Module& module, Formulas& sizes)
+      : module_(module), sizes_(sizes), cross_(std::move(CutDown(module, sizes).words)) {}
 
   Declared read() {
     const spirv_cross::ShaderResources all = cross_.get_shader_resources();
@@ -157,6 +157,8 @@ class ResourceReader {
     }
     for (const auto& resource : all.push_constant_buffers) {
       declared.push = block(resource);
+      declared.push_sized_by =
+          sizes_.block_bytes(module_[resource.base_type_id], declared.push->size);
     }
     for (const Instruction& type : module_.head()) {
       if (is_address(type) && module_.decoration(type[3], spv::DecorationBlock)) {
@@ -244,6 +246,7 @@ class ResourceReader {
       result.block = block(resource);
       result.name = result.block->name;
       result.scalar = result.block->scalar;
+      result.sized_by = sizes_.block_bytes(module_[resource.base_type_id], result.block->size);
     } else if (kind != BindingKind::sampler) {
       result.scalar = module_.scalar(type.image.type);
       result.format = static_cast<Format>(type.image.format);
@@ -258,15 +261,16 @@ class ResourceReader {
   }
 
   const Module& module_;
+  Formulas& sizes_;
   spirv_cross::Compiler cross_;
   size_t fields_ = 0;
 };
 
 }  // namespace
 
-Declared read_declared(const Module& module, const std::function<uint32_t(uint32_t)>& length_of) {
+Declared read_declared(const Module& module, Formulas& sizes) {
   try {
-    return ResourceReader(module, CutDown(module, length_of).words).read();
+    return ResourceReader(module, sizes).read();
   } catch (const spirv_cross::CompilerError& error) {
     fail(Location{}, "SPIRV-Cross cannot read the module's interface: {}", error.what());
   }

@@ -1,19 +1,17 @@
 #pragma once
 
-#include <functional>
-
-#include "reflect/interface.hpp"
-#include "reflect/module.hpp"
+#include "reflect/formulas.hpp"
 
 namespace shadergen::tool::reflection {
 
 struct Declared {
   std::vector<Binding> variables;  // one for each, so several may share a binding
   std::optional<Field> push;
+  uint32_t push_sized_by = 0;
   std::vector<Field> referenced;  // what buffer device addresses point at
 };
 
-// `length_of` gives the default value of the constant with an id.
-Declared read_declared(const Module& module, const std::function<uint32_t(uint32_t)>& length_of);
+// Arrays have the lengths that the constants' defaults give them.
+Declared read_declared(const Module& module, Formulas& sizes);
 
 }  // namespace shadergen::tool::reflection

@@ -226,6 +226,17 @@ uint32_t Formulas::shared_bytes(std::span<const Instruction> variables) {
   return total;
 }
 
+// Specialisation changes the array's length, and leaves every offset and stride as it is.
+uint32_t Formulas::block_bytes(Instruction block, uint32_t by_default) {
+  Instruction last = block;
+  while (last.op() == spv::OpTypeStruct && last.size() > 2) last = module_[last[last.size() - 1]];
+  if (last.op() != spv::OpTypeArray || module_[last[3]].op() == spv::OpConstant) return 0;
+  const uint32_t stride = module_.decoration(last[1], spv::DecorationArrayStride).value_or(0);
+  const uint32_t start = literal(by_default - default_of(last[3]) * stride);
+  const uint32_t length = value(last[3]);
+  return apply(Operator::sum, start, apply(Operator::product, length, literal(stride)));
+}
+
 void prune_steps(Interface& interface) {
   std::vector<Step> kept{Step{}};
   std::vector<uint32_t> moved_to(interface.steps.size(), 0);
@@ -242,6 +253,8 @@ void prune_steps(Interface& interface) {
   };
   for (uint32_t& size : interface.workgroup_size) keep(keep, size);
   keep(keep, interface.shared_bytes);
+  keep(keep, interface.push_sized_by);
+  for (Binding& binding : interface.bindings) keep(keep, binding.sized_by);
   for (MatrixProduct& product : interface.matrix_products) {
     for (uint32_t* size : {&product.m, &product.n, &product.k}) keep(keep, *size);
   }

@@ -15,9 +15,14 @@ class Formulas {
 
   // An integer or boolean constant, or one component of a vector of them.
   uint32_t value(uint32_t id, uint32_t component = 0);
+  uint32_t default_of(uint32_t id) {
+    return static_cast<uint32_t>(interface_.by_default(value(id)));
+  }
   uint32_t literal(uint32_t number) { return add({Operator::literal, number}); }
   // What the variables take of the workgroup's memory, with each laid out as in std430.
   uint32_t shared_bytes(std::span<const Instruction> variables);
+  // The size of a block that ends with an array whose length a constant sets; 0 for any other.
+  uint32_t block_bytes(Instruction block, uint32_t by_default);
 
  private:
   struct Extent {

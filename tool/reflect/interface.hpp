@@ -42,6 +42,7 @@ struct Binding {
   ImageShape image_shape = ImageShape::d2;
   std::optional<Field> block;  // of a uniform or storage buffer
   bool needs_element = false;  // in its unsized array, as WGSL clamps indices into that
+  uint32_t sized_by = 0;       // the step that gives the block's size if a constant sets that, or 0
 
   // The array sized at run time that the buffer ends with, or null.
   const Field* unsized_array() const;
@@ -72,6 +73,7 @@ struct Interface {
   std::vector<Step> steps{Step{}};
   std::array<uint32_t, 3> workgroup_size{};
   uint32_t shared_bytes = 0;
+  uint32_t push_sized_by = 0;  // as in Binding
   std::vector<MatrixProduct> matrix_products;
 
   // The value of a step with every constant at its default.

@@ -180,9 +180,7 @@ Interface interface_of(const Module& named, const Module& shipped) {
   Formulas declared_sizes(named, interface);
   interface.workgroup_size = workgroup_size(named, declared_sizes);
   name_unnamed_constants(interface);
-  Declared declared = read_declared(named, [&](uint32_t id) {
-    return static_cast<uint32_t>(interface.by_default(declared_sizes.value(id)));
-  });
+  Declared declared = read_declared(named, declared_sizes);
 
   const Usage usage(shipped);
   interface.features = needed_features(shipped, usage);
@@ -192,6 +190,7 @@ Interface interface_of(const Module& named, const Module& shipped) {
                            interface.features.end());
   interface.bindings = merge_aliases(std::move(declared.variables));
   interface.push = std::move(declared.push);
+  interface.push_sized_by = declared.push_sized_by;
   const bool from_glsl = std::ranges::any_of(named.head(), [](const Instruction& instruction) {
     return instruction.op() == spv::OpSource && instruction[1] != spv::SourceLanguageUnknown;
   });

@@ -12,7 +12,7 @@
 namespace shadergen {
 
 // Changes whenever generated code and these headers stop fitting each other.
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 static_assert(std::endian::native == std::endian::little, "the tables are little-endian");
 
 // A run of T, found by its distance from this object so that it needs no relocation. Take the
@@ -111,6 +111,7 @@ struct BindingInfo {
   std::uint32_t count;      // of descriptors; 0 if that is not fixed
   std::uint32_t min_bytes;  // of a buffer: all but an array sized at run time
   std::uint32_t stride;     // of that array, or 0
+  std::uint32_t sized_by;   // the step that stands for `min_bytes` if a constant sets them, or 0
   std::uint32_t slot;       // its place among the resources of a Call
   BindingKind kind;
   Access access;
@@ -239,6 +240,7 @@ struct KernelInfo {
   std::uint64_t id[2];              // a hash of all that a pipeline depends on
   std::uint32_t workgroup_size[3];  // indices of steps
   std::uint32_t shared_bytes;       // index of a step
+  std::uint32_t push_sized_by;      // as in BindingInfo
   std::uint32_t vulkan_version;     // the least that takes the module, as VK_MAKE_API_VERSION
   std::uint32_t subgroup_size;      // that the pipeline must have; 0 for any
 };

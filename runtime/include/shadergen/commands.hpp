@@ -39,13 +39,15 @@ struct Indirect {
 };
 
 struct Grid {
-  Grid(const Threads& threads) : count(threads), in_threads(true) {}
-  Grid(const Groups& groups) : count(groups) {}
-  Grid(const Indirect& from) : count(1), indirect(&from) {}
+  enum class Unit { threads, groups, indirect };
 
+  Grid(const Threads& threads) : unit(Unit::threads), count(threads) {}
+  Grid(const Groups& groups) : unit(Unit::groups), count(groups) {}
+  Grid(const Indirect& from) : unit(Unit::indirect), count(1), counts(from.counts) {}
+
+  Unit unit;
   detail::Count3 count;
-  bool in_threads = false;
-  const Indirect* indirect = nullptr;
+  BufferRange counts;
 };
 
 struct Timestamp {

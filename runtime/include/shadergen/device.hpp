@@ -1,7 +1,6 @@
 // A Vulkan device: finding one, asking what it can do, and making things on it.
 #pragma once
 
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -58,12 +57,32 @@ struct DeviceInfo {
   const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
   // By Vulkan's name, such as "shaderFloat16". Throws for one that the runtime does not know.
   bool has(std::string_view feature) const;
+  // At least that many workgroups, in as few rows along y as the limit along x allows. The kernel
+  // finds its own as y * gl_NumWorkGroups.x + x, and does nothing in those past the last.
+  Groups folded(std::uint64_t workgroups) const;
 };
 
 struct Message {
   enum class Kind { error, warning, shader_print };
   Kind kind;
   std::string_view text;
+};
+
+// Anything that can be called with a Message. <functional> would slow every user's compile.
+class MessageHandler {
+ public:
+  MessageHandler() = default;
+  template <std::invocable<const Message&> F>
+  MessageHandler(F function)
+      : function_(std::make_shared<F>(std::move(function))),
+        call_([](void* own, const Message& message) { (*static_cast<F*>(own))(message); }) {}
+
+  explicit operator bool() const { return call_ != nullptr; }
+  void operator()(const Message& message) const { call_(function_.get(), message); }
+
+ private:
+  std::shared_ptr<void> function_;
+  void (*call_)(void*, const Message&) = nullptr;
 };
 
 struct DeviceOptions {
@@ -82,7 +101,7 @@ struct DeviceOptions {
   bool validation = false;
   bool shader_print = false;
   // Gets the layer's messages, from any thread. By default they go to stderr.
-  std::function<void(const Message&)> on_message;
+  MessageHandler on_message;
 };
 
 // An application's own device. It must outlive everything that the runtime makes on it.
@@ -131,6 +150,8 @@ std::string default_cache_folder();
 class Device {
  public:
   explicit Device(const DeviceOptions& options = {});
+  // A template, so that braces which suit both structs mean the options.
+  template <int = 0>
   explicit Device(const AdoptedDevice& adopted);
   Device(Device&&) noexcept;
   Device& operator=(Device&&) noexcept;

@@ -1,7 +1,7 @@
 // Arguments for a kernel that is known only at run time.
 #pragma once
 
-#include <variant>
+#include <memory>
 #include <vector>
 
 #include "arguments.hpp"
@@ -10,13 +10,16 @@ namespace shadergen {
 
 // A value that is converted to the type of its field, and refused if it does not fit.
 struct Number {
-  std::variant<std::int64_t, std::uint64_t, double> value;
+  template <std::integral T>
+  Number(T from)
+      : real(static_cast<double>(from)),
+        exact(static_cast<std::uint64_t>(from)),
+        is_integer(true) {}
+  Number(double from) : real(from) {}
 
-  template <std::signed_integral T>
-  Number(T from) : value(std::int64_t{from}) {}
-  template <std::unsigned_integral T>
-  Number(T from) : value(std::uint64_t{from}) {}
-  Number(double from) : value(from) {}
+  double real;
+  std::uint64_t exact = 0;  // of an integer, in two's complement
+  bool is_integer = false;
 };
 
 // Each call throws an Error for a name that the kernel lacks, and lists those that it has.
@@ -24,7 +27,8 @@ class NamedArguments {
  public:
   explicit NamedArguments(Kernel kernel);
 
-  // `name` is a binding's name, its number ("2") or its set and number ("1.2").
+  // `name` is a binding's name, its number ("2") or its set and number ("1.2"). A buffer or image
+  // is kept alive while it is bound, and a value or a list is copied.
   NamedArguments& bind(std::string_view name, const Resource& resource);
   NamedArguments& bind(std::uint32_t binding, const Resource& resource);
 
@@ -41,32 +45,21 @@ class NamedArguments {
   // All push constants at once, laid out as in the shader from offset 0.
   NamedArguments& push(std::span<const std::byte> bytes);
 
-  Kernel kernel() const { return kernel_; }
+  Kernel kernel() const;
   const BindingInfo& binding(std::string_view name) const;
   // The constants, push constants and members of uniform blocks.
   std::vector<std::string_view> fields() const;
   // The members that are wholly or partly zero because `set` has reached only their neighbours.
   std::vector<std::string_view> unset_fields() const;
-  Call call() const { return {resources_, push_.bytes, std::as_bytes(std::span(constants_))}; }
+  // It points into this object.
+  Call call() const;
 
-  // The resources point into this object.
-  NamedArguments(const NamedArguments&) = delete;
-  NamedArguments& operator=(const NamedArguments&) = delete;
-  NamedArguments(NamedArguments&&) noexcept;
-  NamedArguments& operator=(NamedArguments&&) noexcept;
-  ~NamedArguments();
+  NamedArguments(NamedArguments&&) = default;
+  NamedArguments& operator=(NamedArguments&&) = default;
 
  private:
-  struct Block {
-    std::vector<std::byte> bytes;
-    std::vector<bool> unset;  // at the first byte of each scalar
-  };
-
-  Kernel kernel_;
-  std::vector<Resource> resources_;
-  std::vector<Block> uniforms_;
-  Block push_;
-  std::vector<ConstantValue> constants_;
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace shadergen

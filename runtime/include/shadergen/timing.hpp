@@ -1,6 +1,8 @@
 // How long work takes on a device.
 #pragma once
 
+#include <functional>
+
 #include "device.hpp"
 
 namespace shadergen {
