@@ -160,7 +160,10 @@ void Emitter::loop_statement(const Stmt& stmt) {
   loop(
       [&] {
         if (stmt.expr != 0) leave_unless(value(stmt.expr));
-        statement(stmt.body);
+        for (const StmtId child : m_[m_.stmts[stmt.body].children]) {
+          if (m_.stmts[child].kind == StmtKind::continue_) break;  // no more than the body's end
+          statement(child);
+        }
         if (stmt.expr != 0 || continue_->reached) return;
         // SPIRV-Tools merges a straight body and the start of the continuing block into the header,
         // which is invalid if a loop follows. With no `continue`, the block can end the body
