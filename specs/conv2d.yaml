@@ -6,6 +6,7 @@
   problem: {DTYPE: float, BATCH: 1, GROUPS: 1, IN_C: 64, OUT_C: 64, IN_H: 56, IN_W: 56,
             KERNEL_H: 3, KERNEL_W: 3, STRIDE_H: 1, STRIDE_W: 1, PAD_H: 1, PAD_W: 1,
             DILATION_H: 1, DILATION_W: 1, CIRCULAR: false}
+  fold: true
   inputs:
     x: [BATCH, GROUPS * IN_C, IN_H, IN_W]
     weights: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W]
@@ -52,7 +53,7 @@ conv2d_tiled:
       GROUPS * ceil_div(OUT_VECS, THREADS_M * VECS_M)
       * ceil_div(BATCH * OUT_H * OUT_W, THREADS_N * PIXELS_N)
     scratch: {prepared: PREPARED}
-    prepare: {op: conv2d_tiled_weights, set: {THREADS: 128}, threads: PREPARED}
+    prepare: {op: conv2d_tiled_weights, set: {THREADS: 128}, threads: PREPARED, fold: true}
 
 conv2d_tiled_weights:
   source: ../templates/conv2d/tiled_weights.glsl

@@ -65,6 +65,7 @@ conv2d_tensor:
       GROUPS * ceil_div(OUT_C, ROWS)
       * (BATCH * ceil_div(OUT_H, TILE_H) * ceil_div(OUT_W, TILE_W) if PATCH
       else ceil_div(BATCH * OUT_H * OUT_W, COLUMNS))
+    fold: true
     inputs:
       x: {shape: [BATCH, GROUPS * IN_C, IN_H, IN_W], type: TYPE}
       weights: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W]
@@ -73,7 +74,8 @@ conv2d_tensor:
       y: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: TYPE}
     scratch:
       prepared: {shape: [FRAGMENTS + AHEAD * FRAGS_M, FRAG, FRAG], type: TYPE}
-    prepare: {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS}
+    prepare:
+      {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS, fold: true}
 
 conv2d_tensor_weights:
   source: ../templates/conv2d/tensor_weights.glsl

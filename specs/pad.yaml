@@ -19,6 +19,7 @@ pad_buffer:
       ITEMS: [1, 2, 4, 8, 16]
     derive: *sizes
     groups: ceil_div(BATCH * OUT_C * OUT_H * OUT_W, THREADS * ITEMS)
+    fold: true
     inputs: {x: [BATCH, IN_C, IN_H, IN_W]}
     outputs: {y: [BATCH, OUT_C, OUT_H, OUT_W]}
 

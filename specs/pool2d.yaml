@@ -7,6 +7,7 @@
   derive:
     OUT_H: (IN_H + 2 * PAD_H - (KERNEL_H - 1) * DILATION_H - 1) // STRIDE_H + 1
     OUT_W: (IN_W + 2 * PAD_W - (KERNEL_W - 1) * DILATION_W - 1) // STRIDE_W + 1
+  fold: true
   inputs: {x: [PLANES, IN_H, IN_W]}
   outputs: {y: [PLANES, OUT_H, OUT_W]}
 

@@ -93,11 +93,15 @@ class TuningReader {
       std::string_view after = rest_;
       const std::string_view next = without_blanks(take_until(after, "\n"));
       if (!next.empty() && !next.starts_with('#')) break;
+      if (!next.empty()) (comments_ += next) += '\n';
       rest_ = after;
       ++line_;
     }
     return rest_.empty();
   }
+
+  // Those that were passed since the last call.
+  std::string take_comments() { return std::exchange(comments_, ""); }
 
   bool next_is(std::string_view key) { return !at_end() && without_blanks(rest_).starts_with(key); }
 
@@ -131,6 +135,7 @@ class TuningReader {
  private:
   std::string_view rest_;
   std::size_t line_ = 0;
+  std::string comments_;
 };
 
 std::string constants_text(const KernelChoice& choice) {
@@ -173,15 +178,21 @@ Tuning Tuning::parse(std::string_view text, std::string_view name) {
       throw Error("the file is of version '" + std::string(version.substr(0, 80)) +
                   "', and this runtime reads version " + std::string(kTuningVersion));
     }
-    std::map<std::tuple<std::string, std::string, Problem>, TunedChoice> sorted;
+    Tuning tuning;
+    tuning.opening_ = reader.take_comments();
+    std::map<std::tuple<std::string, std::string, Problem>, std::pair<TunedChoice, std::string>>
+        sorted;
     while (!reader.at_end()) {
       const TunedChoice entry = reader.entry();
-      if (!sorted.emplace(key_of(entry), entry).second) {
+      if (!sorted.try_emplace(key_of(entry), entry, reader.take_comments()).second) {
         throw Error("an earlier entry has the same device, op and problem");
       }
     }
-    Tuning tuning;
-    for (auto& [key, entry] : sorted) tuning.entries_.push_back(std::move(entry));
+    tuning.closing_ = reader.take_comments();
+    for (auto& [key, read] : sorted) {
+      tuning.entries_.push_back(std::move(read.first));
+      tuning.comments_.push_back(std::move(read.second));
+    }
     return tuning;
   } catch (const Error& error) {
     throw Error(std::string(name) + ":" + std::to_string(reader.line()) + ": " + error.what());
@@ -204,18 +215,20 @@ void Tuning::set(TunedChoice entry) {
   if (place != entries_.end() && key_of(*place) == key_of(entry)) {
     *place = std::move(entry);
   } else {
+    comments_.emplace(comments_.begin() + (place - entries_.begin()));
     entries_.insert(place, std::move(entry));
   }
 }
 
 std::string Tuning::text() const {
-  std::string text = std::string(kTuningTitle) + " " + std::string(kTuningVersion) + "\n";
+  std::string text =
+      opening_ + std::string(kTuningTitle) + " " + std::string(kTuningVersion) + "\n";
   const auto line = [&](std::string key, const std::string& value) {
     if (!value.empty()) key.resize(13, ' ');
     text += key + value + "\n";
   };
-  for (const TunedChoice& entry : entries_) {
-    text += "\n";
+  for (auto comments = comments_.begin(); const TunedChoice& entry : entries_) {
+    text += "\n" + *comments++;
     line("device", entry.device);
     line("op", entry.op);
     line("problem", to_string(entry.problem));
@@ -223,7 +236,7 @@ std::string Tuning::text() const {
     line("constants", constants_text(entry.choice));
     line("microseconds", shortest_text(entry.microseconds));
   }
-  return text;
+  return closing_.empty() ? text : text + "\n" + closing_;
 }
 
 }  // namespace shadergen

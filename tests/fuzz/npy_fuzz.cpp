@@ -3,6 +3,7 @@
 
 #include "base/diagnostic.hpp"
 #include "workbench/compare.hpp"
+#include "workbench/npy.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace shadergen::tool;

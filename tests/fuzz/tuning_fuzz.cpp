@@ -12,12 +12,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const Error&) {
     return 0;
   }
-  if (Tuning::parse(read.text()).entries() != read.entries()) std::abort();
+  const Tuning again = Tuning::parse(read.text());
+  if (again.entries() != read.entries() || again.text() != read.text()) std::abort();
   Tuning rebuilt;
   for (const TunedChoice& entry : read.entries()) {
     if (read.find(entry.device, entry.op, entry.problem) != &entry.choice) std::abort();
     rebuilt.set(entry);
   }
-  if (rebuilt.text() != read.text()) std::abort();
+  if (rebuilt.entries() != read.entries()) std::abort();
   return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "support/device.hpp"
+#include "support/hooks.hpp"
 #include "support/scratch.hpp"
 #include "trial.hpp"
 
@@ -21,7 +22,7 @@ layout(binding = 0) readonly buffer X { ${DTYPE} x[]; };
 layout(binding = 1) buffer Y { ${DTYPE} y[]; };
 layout(push_constant) uniform Push { uint COUNT; };
 void main() {
-  const uint i = gl_GlobalInvocationID.x;
+  const uint i = gl_GlobalInvocationID.y * gl_NumWorkGroups.x * THREADS + gl_GlobalInvocationID.x;
   if (i >= COUNT || FLAW == 1 && i == 7) return;
   y[i] = ${"y[i] + " if ADDS else ""}x[i] * ${DTYPE}(FLAW == 2 ? 3.001 : FLAW == 3 ? 4 : 3);
 }
@@ -42,12 +43,13 @@ class Tune : public testing::Test {
  protected:
   using Edits = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-  TuneResult run(Edits edits = {}, const TuneOptions& options = {}) {
+  TuneResult run(Edits edits = {}, const TuneOptions& options = {},
+                 Device& device = checked_device()) {
     std::string spec(kSpec);
     for (const auto& [from, to] : edits) spec = replace_all(spec, from, to);
     scratch.write("scale.glsl", kShader);
     Context context({.inputs = {scratch.write("scale.yaml", spec)}});
-    return tune(compile_request(context), checked_device(), options);
+    return tune(compile_request(context), device, options);
   }
 
   static std::set<double> passed(const TuneResult& result, const std::string& constant) {
@@ -106,6 +108,42 @@ TEST_F(Tune, LeavesOutWhatTheSpecOrTheDeviceRulesOut) {
   EXPECT_EQ(result.outcomes.size(), 2);
 }
 
+TEST_F(Tune, FoldsAGridPastTheDevicesLimitWhereTheSpecAllows) {
+  const uint32_t most = checked_device().info().limits().maxComputeWorkGroupCount[0];
+  if (most > 1 << 20) GTEST_SKIP() << "the device takes " << most << " workgroups in a row";
+  const TuneOptions options{.problem = {{"COUNT", most + 5}}};
+  const std::pair<std::string_view, std::string_view> sizes{"[8, 32, 64]", "[64, 1]"};
+  EXPECT_THAT(ranking(run({sizes}, options), 5), HasSubstr("(maxComputeWorkGroupCount)"));
+  for (const std::string_view grid :
+       {"fold: true\n    threads: COUNT", "fold: true\n    groups: ceil_div(COUNT, THREADS)"}) {
+    EXPECT_EQ(passed(run({sizes, {"threads: COUNT", grid}}, options), "THREADS"),
+              (std::set<double>{1, 64}));
+  }
+}
+
+// The real driver, but for pipelines whose first constant is 32.
+PFN_vkCreateComputePipelines real_create;
+VKAPI_ATTR VkResult VKAPI_CALL create_or_fail(VkDevice device, VkPipelineCache cache,
+                                              uint32_t count,
+                                              const VkComputePipelineCreateInfo* info,
+                                              const VkAllocationCallbacks* allocator,
+                                              VkPipeline* made) {
+  const bool fails = *static_cast<const uint32_t*>(info->stage.pSpecializationInfo->pData) == 32;
+  return fails ? VK_ERROR_UNKNOWN : real_create(device, cache, count, info, allocator, made);
+}
+
+TEST_F(Tune, APipelineThatTheDriverCannotMakeCostsOnlyItsCandidate) {
+  Device guest(
+      hooked(checked_device().handles(), [](std::string_view name, PFN_vkVoidFunction real) {
+        if (name != "vkCreateComputePipelines") return real;
+        real_create = reinterpret_cast<PFN_vkCreateComputePipelines>(real);
+        return reinterpret_cast<PFN_vkVoidFunction>(create_or_fail);
+      }));
+  const TuneResult result = run({}, {}, guest);
+  EXPECT_EQ(passed(result, "THREADS"), (std::set<double>{8, 64}));
+  EXPECT_THAT(ranking(result, 5), HasSubstr("THREADS=32: cannot make the pipeline"));
+}
+
 TEST_F(Tune, KeepsToItsBudgetInAHugeSpace) {
   size_t reports = 0;
   const TuneResult result =
@@ -139,6 +177,10 @@ TEST_F(Tune, SaysWhatIsWrongWithASpec) {
       {"{x: COUNT}", "{x: COUNT * THREADS}", "'x' has another shape or type"},
       {"{x: COUNT}", "{x: {shape: COUNT, type: '\"f33\"'}}", "'f33' is not a type"},
       {"threads: COUNT", "threads: 1\n    derive: {COUNT: 1, FLAW: 0.5}", "cannot hold"},
+      {"threads: COUNT", "threads: [COUNT, 1]\n    fold: true",
+       "only a single count can be folded"},
+      {"{x: COUNT}", "{x: {shape: 3, type: '\"u8\"'}}",
+       "8:14: error: binding 'x' needs a whole number of 4-byte"},
       {"[8, 32, 64]", "[1000000]", "fits the device: "},
       {"threads: COUNT", "threads: COUNT\n    prepare: {op: none, threads: 1}",
        "no kernel of an op 'none'"}};

@@ -44,6 +44,17 @@ TEST(TuningFile, MayHaveCommentsCarriageReturnsAndEmptyLists) {
   EXPECT_EQ(tuning.entries(), (std::vector<TunedChoice>{{"d", "o", {}, {"k"}, 1}}));
 }
 
+TEST(TuningFile, KeepsItsCommentsWhenEntriesChange) {
+  const std::string text =
+      "# ours\n" + with_entry("device", "# on driver 580\ndevice") + "\n# end\n";
+  Tuning tuning = Tuning::parse(text);
+  tuning.set(gemm_entry());
+  EXPECT_EQ(tuning.text(), text);
+  tuning.set({"A GPU", "o", {}, {"k"}, 1});
+  EXPECT_THAT(tuning.text(),
+              testing::HasSubstr("microseconds 1\n\n# on driver 580\ndevice       Some"));
+}
+
 TEST(TuningFile, MayStartWithAByteOrderMark) {
   EXPECT_EQ(Tuning::parse("\xef\xbb\xbfshadergen tuning 1\n").text(), "shadergen tuning 1\n");
 }

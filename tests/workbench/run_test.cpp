@@ -101,6 +101,18 @@ TEST_F(Running, ImagesAreArraysWithChannelsLast) {
               HasSubstr("binding 'to' is a 2D image, so it needs the axes HWC"));
 }
 
+TEST_F(Running, AnArrayOfDescriptorsIsBoundAnElementAtATime) {
+  write_kernel("parts", R"(
+    layout(binding = 0) buffer Part { float value[]; } parts[3];
+    void main() { parts[2].value[0] = parts[0].value[1] + parts[1].value[4]; })");
+  const std::string run =
+      "run parts.comp --groups 1 --validate --bind parts=x.npy --bind parts=x.npy --bind "
+      "parts=zeros:f32:1 ";
+  ASSERT_THAT(shadergen(run + "--save parts=out.npy"), StartsWith("exit 0"));
+  EXPECT_THAT(load("out.npy"), ElementsAre(7));
+  EXPECT_THAT(shadergen(run + "--bind parts=x.npy"), HasSubstr("bound too many times"));
+}
+
 TEST_F(Running, WhatAKernelPrintsIsShownOnce) {
   write_kernel("talk", R"(
     #extension GL_EXT_debug_printf : require

@@ -1,2 +1,1 @@
-shadergen_stage(tune SOURCES recipe.cpp rig.cpp space.cpp tune.cpp values.cpp
-                USES shadergen_driver shadergen::runtime)
+shadergen_stage(tune SOURCES recipe.cpp rig.cpp space.cpp tune.cpp USES shadergen_workbench)

@@ -31,7 +31,7 @@ GridRecipe read_grid(const YamlNode& map) {
   const FormulaPtr threads = formula_under(map, "threads");
   const FormulaPtr groups = formula_under(map, "groups");
   if (!threads == !groups) fail(map.where(), "give either 'threads' or 'groups' here");
-  return {threads ? threads : groups, threads != nullptr};
+  return {threads ? threads : groups, threads != nullptr, formula_under(map, "fold")};
 }
 
 TensorRecipe read_tensor(const YamlEntry& entry, Role role) {
@@ -50,7 +50,7 @@ TensorRecipe read_tensor(const YamlEntry& entry, Role role) {
 }
 
 PrepareRecipe read_prepare(const YamlNode& node) {
-  check_keys(node, {"op", "set", "threads", "groups"}, "prepare");
+  check_keys(node, {"op", "set", "threads", "groups", "fold"}, "prepare");
   const YamlNode* op = node.find("op");
   if (op == nullptr) fail(node.where(), "prepare needs an op");
   return {as_text(*op, "op"), op->where(), formulas_under(node, "set"), read_grid(node)};
@@ -61,8 +61,8 @@ PrepareRecipe read_prepare(const YamlNode& node) {
 Recipe read_recipe(const Op& op) {
   const YamlNode& node = *op.tune;
   check_keys(node,
-             {"name", "problem", "try", "derive", "where", "threads", "groups", "inputs", "outputs",
-              "scratch", "prepare"},
+             {"name", "problem", "try", "derive", "where", "threads", "groups", "fold", "inputs",
+              "outputs", "scratch", "prepare"},
              "tune");
   const YamlNode* name = node.find("name");
   Recipe recipe{.name = name != nullptr ? as_text(*name, "name") : op.name,

@@ -15,6 +15,7 @@ using Formulas = std::vector<std::pair<std::string, FormulaPtr>>;
 struct GridRecipe {
   FormulaPtr counts;
   bool in_threads = false;
+  FormulaPtr fold;  // may be null
 };
 
 enum class Role { input, output, scratch };

@@ -1,16 +1,17 @@
 #include "tune/rig.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "shadergen/timing.hpp"
-#include "tune/values.hpp"
+#include "workbench/compare.hpp"
 
 namespace shadergen::tool::tune {
 namespace {
 
 constexpr std::uint64_t kMaxTensorElements = std::uint64_t{1} << 31;
 // A NaN in every float type, so that an element which a candidate leaves unwritten shows.
-constexpr std::uint32_t kUnwritten = 0xffffffff;
+constexpr char kUnwritten = '\xff';
 
 std::vector<std::uint64_t> counts_of(const spec::Formula& formula, const lang::ScopePtr& scope) {
   const lang::Value value = formula(scope);
@@ -31,30 +32,40 @@ bool takes_address(const KernelInfo& kernel, std::string_view name) {
   return field != nullptr && field->size == sizeof(VkDeviceAddress);
 }
 
-template <typename Entry, std::size_t N>
-std::size_t index_named(const Entry (&table)[N], const std::string& name, const Location& where) {
-  const auto* found = std::ranges::find(table + 1, table + N, name, &Entry::name);
-  if (found == table + N) {
-    fail(where, "'{}' is not a type here; expected one such as {} or {}", name, table[2].name,
-         table[12].name);
+Format format_of(const TensorRecipe& recipe, const BindingInfo& binding,
+                 const lang::ScopePtr& scope) {
+  if (!recipe.type) {
+    if (binding.format != Format::unknown) return binding.format;
+    fail(recipe.where, "give the format of '{}' as its type", recipe.name);
   }
-  return static_cast<std::size_t>(found - table);
+  const std::string name = str((*recipe.type)(scope));
+  const auto* found = std::ranges::find(kFormats, name, &FormatFacts::name);
+  if (found == std::end(kFormats) || found->channels == 0) {
+    fail(recipe.where, "'{}' is not a format; expected one such as rgba16f or r32i", name);
+  }
+  return static_cast<Format>(found - kFormats);
 }
 
-// The shape is (depth, height, width), or as much of the end of that as is given.
-ImageOptions image_options(const TensorRecipe& recipe, const BindingInfo& binding,
-                           std::vector<std::uint64_t> shape, const lang::ScopePtr& scope) {
-  const Format format =
-      recipe.type
-          ? static_cast<Format>(index_named(kFormats, str((*recipe.type)(scope)), recipe.where))
-          : binding.format;
-  if (format == Format::unknown)
-    fail(recipe.where, "give the format of '{}' as its type", recipe.name);
-  if (shape.size() > 3) fail(recipe.where, "an image has at most three sizes");
-  std::ranges::reverse(shape);
-  shape.resize(3, 1);
-  const auto size = [&](std::size_t axis) { return static_cast<std::uint32_t>(shape[axis]); };
-  return {format, binding.image_shape, {size(0), size(1), size(2)}};
+Scalar scalar_of(const TensorRecipe& recipe, const BindingInfo* binding,
+                 const lang::ScopePtr& scope) {
+  if (!recipe.type) {
+    if (binding != nullptr && binding->scalar != Scalar::none) return binding->scalar;
+    fail(recipe.where, "give the type of '{}'", recipe.name);
+  }
+  const std::string name = str((*recipe.type)(scope));
+  if (const Scalar scalar = scalar_named(name); scalar != Scalar::none) return scalar;
+  fail(recipe.where, "'{}' is not a type; expected one such as i8 or f32", name);
+}
+
+// A recipe may give an image more or fewer sizes than it has axes, if the odd ones are 1.
+std::vector<std::uint64_t> image_shape(std::vector<std::uint64_t> sizes, const BindingInfo& binding,
+                                       Format format) {
+  const std::size_t axes = image_axes(binding.image_shape).size();
+  while (sizes.size() < axes) sizes.insert(sizes.begin(), 1);
+  while (sizes.size() > axes && std::ranges::count(sizes, 1) != 0)
+    sizes.erase(std::ranges::find(sizes, 1));
+  sizes.push_back(facts(format).channels);
+  return sizes;
 }
 
 std::pair<double, double> range_of(const TensorRecipe& recipe, Scalar type,
@@ -69,10 +80,22 @@ std::pair<double, double> range_of(const TensorRecipe& recipe, Scalar type,
   return {ends[0].real(), ends[1].real()};
 }
 
+// Uniform over the recipe's range, and the same for the same seed.
+void randomise(Array& array, const TensorRecipe& recipe, const lang::ScopePtr& scope,
+               std::uint64_t seed) {
+  if (array.scalar == Scalar::none) fail(recipe.where, "give 8-bit floats the type u8");
+  const auto [low, high] = range_of(recipe, array.scalar, scope);
+  const double width = high - low + (facts(array.scalar).kind == 'f' ? 0 : 1);
+  std::mt19937_64 engine(seed);
+  for (std::uint64_t i = 0, count = array.count(); i < count; ++i) {
+    array.set(i, low + static_cast<double>(engine() >> 11) * 0x1p-53 * width);
+  }
+}
+
 }  // namespace
 
-Rig::Tensor& Rig::tensor_for(const TensorRecipe& recipe, const Contender& contender,
-                             const lang::ScopePtr& scope) {
+void Rig::provide(const TensorRecipe& recipe, const Contender& contender,
+                  const lang::ScopePtr& scope) {
   const BindingInfo* binding = nullptr;
   bool by_address = false;
   for (const KernelInfo* kernel : {contender.kernel, contender.preparer}) {
@@ -86,41 +109,63 @@ Rig::Tensor& Rig::tensor_for(const TensorRecipe& recipe, const Contender& conten
   }
 
   const std::vector<std::uint64_t> shape = counts_of(*recipe.shape, scope);
-  std::uint64_t count = 1;
-  for (const std::uint64_t size : shape) count = apply(Operator::product, count, size, 0);
+  const std::uint64_t count = Array{.shape = shape}.count();
   if (count > kMaxTensorElements) {
     fail(recipe.where, "'{}' has more than the limit of {} elements", recipe.name,
          kMaxTensorElements);
   }
-  std::optional<ImageOptions> image;
-  Scalar type = binding != nullptr ? binding->scalar : Scalar::none;
-  if (binding != nullptr && is_image(binding->kind)) {
-    image = image_options(recipe, *binding, shape, scope);
-    type = facts(image->format).stored;
-    count *= facts(image->format).channels;
-  } else if (recipe.type) {
-    type = static_cast<Scalar>(index_named(kScalars, str((*recipe.type)(scope)), recipe.where));
-  }
-  if (type == Scalar::none) fail(recipe.where, "give the type of '{}'", recipe.name);
-
-  Tensor& tensor = tensors_[recipe.name];
-  if (tensor.shape != shape || tensor.type != type || !tensor.image != !image) {
-    if (tensor.buffer && recipe.role != Role::scratch) {
+  const bool image = binding != nullptr && is_image(binding->kind);
+  const Format format = image ? format_of(recipe, *binding, scope) : Format::unknown;
+  const Scalar type = image ? facts(format).stored : scalar_of(recipe, binding, scope);
+  if (const auto known = tensors_.find(recipe.name); known != tensors_.end()) {
+    const Tensor& tensor = known->second;
+    if (tensor.shape == shape && tensor.type == type && !tensor.operand.buffer() == image) return;
+    if (recipe.role != Role::scratch) {
       fail(recipe.where,
            "'{}' has another shape or type in {} than before; name what decides them under "
            "'problem'",
            recipe.name, contender.kernel->name.view());
     }
-    tensor = {shape, type, device_.buffer(count * facts(type).bytes),
-              image ? device_.image(*image) : Image{}};
+    tensors_.erase(known);
   }
-  if (recipe.role == Role::input && tensor.initial.empty()) {
-    const auto [low, high] = range_of(recipe, type, scope);
-    tensor.initial = random_elements(type, count, low, high, tensors_.size());
-    device_.write(tensor.initial, tensor.buffer);
-    if (image) device_.write(tensor.initial, tensor.image);
+
+  Array array;
+  try {
+    array = zeros(type, image ? image_shape(shape, *binding, format) : std::vector{count},
+                  device_.info().max_allocation_bytes);
+  } catch (const Error& error) {
+    fail(recipe.where, "'{}' {}", recipe.name, error.diagnostics()[0].text);
   }
-  return tensor;
+  if (recipe.role == Role::input) {
+    randomise(array, recipe, scope, tensors_.size() + 1);
+  } else {
+    std::ranges::fill(array.bytes, kUnwritten);
+  }
+  try {
+    tensors_.emplace(recipe.name,
+                     Tensor{shape, type,
+                            binding != nullptr ? Operand(device_, *binding, std::move(array),
+                                                         {recipe.type != nullptr, format})
+                                               : Operand(device_, std::move(array))});
+  } catch (Error& error) {
+    error.move_to(recipe.where);
+    throw;
+  }
+}
+
+Grid Rig::grid_of(const GridRecipe& grid, const NamedArguments& arguments,
+                  const lang::ScopePtr& scope) {
+  std::vector<std::uint64_t> counts = counts_of(*grid.counts, scope);
+  if (grid.fold && (*grid.fold)(scope).truthy()) {
+    if (counts.size() != 1) fail(grid.fold->where(), "only a single count can be folded");
+    const std::uint64_t each =
+        grid.in_threads ? device_.prepare(arguments.kernel(), arguments.call().constants)[0] : 1;
+    return device_.info().folded((counts[0] - 1) / each + 1);
+  }
+  if (counts.size() > 3) fail(grid.counts->where(), "a dispatch has at most three counts");
+  counts.resize(3, 1);
+  return grid.in_threads ? Grid(Threads(counts[0], counts[1], counts[2]))
+                         : Grid(Groups(counts[0], counts[1], counts[2]));
 }
 
 std::function<void(Commands&)> Rig::recorder(const KernelInfo& kernel, const Recipe& recipe,
@@ -128,57 +173,39 @@ std::function<void(Commands&)> Rig::recorder(const KernelInfo& kernel, const Rec
   const auto arguments = std::make_shared<NamedArguments>(arguments_for(kernel, *scope));
   std::vector<BufferRange> by_address;
   for (const TensorRecipe& named : recipe.tensors) {
-    const Tensor& tensor = tensors_.at(named.name);
+    const Operand& operand = tensors_.at(named.name).operand;
     if (detail::find_named(kernel.bindings, named.name) != nullptr) {
-      arguments->bind(named.name,
-                      tensor.image ? tensor.image.resource() : tensor.buffer.resource());
+      arguments->bind(named.name, operand.resource());
     } else if (takes_address(kernel, named.name)) {
-      arguments->set(named.name, tensor.buffer.address());
-      by_address.push_back(tensor.buffer);
+      arguments->set(named.name, operand.buffer().address());
+      by_address.push_back(operand.buffer());
     }
   }
-  std::vector<std::uint64_t> counts = counts_of(*grid.counts, scope);
-  if (counts.size() > 3) fail(grid.counts->where(), "a dispatch has at most three counts");
-  counts.resize(3, 1);
-  const Grid size = grid.in_threads ? Grid(Threads(counts[0], counts[1], counts[2]))
-                                    : Grid(Groups(counts[0], counts[1], counts[2]));
+  const Grid size = grid_of(grid, *arguments, scope);
   return [arguments, by_address, size](Commands& commands) {
     for (const BufferRange& buffer : by_address) commands.keep(buffer);
     commands.dispatch(*arguments, size);
   };
 }
 
-void Rig::reset_outputs(const Recipe& recipe, Commands& commands) {
-  for (const TensorRecipe& named : recipe.tensors) {
-    if (named.role == Role::input) continue;
-    const Tensor& tensor = tensors_.at(named.name);
-    if (tensor.initial.empty()) {
-      commands.fill(tensor.buffer, kUnwritten);
-    } else {
-      device_.write(tensor.initial, tensor.buffer);
-    }
-    if (tensor.image) commands.copy(tensor.buffer, tensor.image);
-  }
-}
-
 void Rig::compare_outputs(const Recipe& recipe, Outcome& outcome) {
   for (const TensorRecipe& named : recipe.tensors) {
     if (named.role != Role::output) continue;
     Tensor& tensor = tensors_.at(named.name);
-    std::vector<std::byte> got =
-        tensor.image ? device_.download<std::byte>(tensor.image) : device_.download(tensor.buffer);
+    Array got = tensor.operand.download(device_);
     if (!has_reference_) {
-      if (std::ranges::all_of(got, [](std::byte byte) { return byte == std::byte{0xff}; })) {
+      if (got.bytes.find_first_not_of(kUnwritten) == std::string::npos) {
         fail(named.where, "the reference, {}, wrote nothing to '{}'",
              to_string(outcome.candidate.choice), named.name);
       }
       tensor.expected = std::move(got);
       continue;
     }
-    if (tensor.expected.empty()) fail(named.where, "the reference has no output '{}'", named.name);
-    const double difference = relative_difference(tensor.type, got, tensor.expected);
+    if (tensor.expected.bytes.empty())
+      fail(named.where, "the reference has no output '{}'", named.name);
+    const double difference = relative_difference(got, tensor.expected);
     outcome.difference = std::max(outcome.difference, difference);
-    if (difference > tolerance_.value_or(usual_tolerance(tensor.type))) {
+    if (difference > tolerance_.value_or(usual_difference(tensor.type))) {
       outcome.rejection =
           fmt::format("'{}' differs from the reference's by {:.1e}", named.name, difference);
     }
@@ -190,13 +217,16 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
   const Recipe& recipe = *contender.recipe;
   const lang::ScopePtr scope = candidate.scope;
   lang::reset_steps();
-  for (const TensorRecipe& named : recipe.tensors) tensor_for(named, contender, scope);
+  for (const TensorRecipe& named : recipe.tensors) provide(named, contender, scope);
 
   Outcome outcome{std::move(candidate)};
-  const auto record = recorder(*contender.kernel, recipe, recipe.grid, scope);
+  for (const TensorRecipe& named : recipe.tensors) {
+    if (named.role != Role::input) tensors_.at(named.name).operand.upload(device_);
+  }
+  std::function<void(Commands&)> record;
   Commands commands = device_.record();
-  reset_outputs(recipe, commands);
   try {
+    record = recorder(*contender.kernel, recipe, recipe.grid, scope);
     if (recipe.prepare) {
       const lang::ScopePtr own = lang::nested_scope(scope);
       for (const auto& [name, formula] : recipe.prepare->set)
@@ -205,7 +235,7 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
     }
     record(commands);
   } catch (const shadergen::Error& error) {
-    // Such as a grid past the device's limit, which is no fault of the other candidates.
+    // Such as a pipeline that the driver fails to make, which is no fault of the other candidates.
     if (!has_reference_) throw;
     outcome.rejection = error.what();
     return outcome;

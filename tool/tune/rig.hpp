@@ -2,9 +2,11 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <map>
 
 #include "tune/space.hpp"
+#include "workbench/operand.hpp"
 
 namespace shadergen::tool::tune {
 
@@ -25,19 +27,17 @@ class Rig {
 
  private:
   struct Tensor {
-    std::vector<std::uint64_t> shape;
-    Scalar type = Scalar::none;
-    Buffer<> buffer;
-    Image image;                      // if a kernel takes it as one; the buffer then feeds it
-    std::vector<std::byte> initial;   // of an input
-    std::vector<std::byte> expected;  // of an output
+    std::vector<std::uint64_t> shape;  // as the recipe gives it
+    Scalar type;
+    Operand operand;
+    Array expected;  // of an output
   };
 
-  Tensor& tensor_for(const TensorRecipe& recipe, const Contender& contender,
-                     const lang::ScopePtr& scope);
+  void provide(const TensorRecipe& recipe, const Contender& contender, const lang::ScopePtr& scope);
+  Grid grid_of(const GridRecipe& grid, const NamedArguments& arguments,
+               const lang::ScopePtr& scope);
   std::function<void(Commands&)> recorder(const KernelInfo& kernel, const Recipe& recipe,
                                           const GridRecipe& grid, const lang::ScopePtr& scope);
-  void reset_outputs(const Recipe& recipe, Commands& commands);
   void compare_outputs(const Recipe& recipe, Outcome& outcome);
 
   Device& device_;

@@ -1,12 +1,12 @@
 #include "tune/tune.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 #include <ranges>
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "emit/emit.hpp"
+#include "compiler/load.hpp"
 
 namespace shadergen::tool::tune {
 namespace {
@@ -67,23 +67,7 @@ lang::Value divide_rounding_up(const lang::Arguments& arguments) {
   return negated(apply(lang::Operator::floor_divide, negated(given[0]), given[1]));
 }
 
-// The kernels, in the form in which the runtime takes them.
-class LoadedKernels {
- public:
-  explicit LoadedKernels(const Compilation& compilation) {
-    const std::string blob = emit_blob(library_of(compilation));
-    words_.resize(blob.size() / sizeof(std::uint64_t) + 1);
-    std::memcpy(words_.data(), blob.data(), blob.size());
-  }
-  const KernelInfo& operator[](const BuiltKernel& kernel) const {
-    return reinterpret_cast<const LibraryInfo*>(words_.data())->kernel(kernel.planned->name);
-  }
-
- private:
-  std::vector<std::uint64_t> words_;
-};
-
-std::vector<Contender> contenders_of(const Compilation& compilation, const LoadedKernels& loaded,
+std::vector<Contender> contenders_of(const Compilation& compilation, const LibraryInfo& loaded,
                                      const Recipes& recipes, const lang::Bindings& problem,
                                      const DeviceInfo& device) {
   const lang::ScopePtr outermost = lang::nested_scope(
@@ -95,7 +79,7 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Loade
     const auto found = recipes.find(built.job->owner);
     if (found == recipes.end() || !agrees(*built.job->variant, problem)) continue;
     const Recipe& recipe = found->second;
-    Contender contender{.recipe = &recipe, .kernel = &loaded[built]};
+    Contender contender{.recipe = &recipe, .kernel = &loaded.kernel(built.planned->name)};
     contender.scope =
         lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
     lang::reset_steps();
@@ -113,7 +97,7 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Loade
         fail(recipe.prepare->where, "no kernel of an op '{}' agrees with the problem",
              recipe.prepare->op);
       }
-      contender.preparer = &loaded[*preparer];
+      contender.preparer = &loaded.kernel(preparer->planned->name);
     }
     contenders.push_back(std::move(contender));
   }
@@ -157,7 +141,11 @@ class Search {
       arguments.push_back(arguments_for(*space_.contender(candidate).kernel, *candidate.scope));
     }
     parallel_for(batch.size(), options_.jobs, [&](std::size_t i) {
-      device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
+      try {
+        device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
+      } catch (const shadergen::Error&) {  // NOLINT(bugprone-empty-catch)
+        // The rig meets it again, and rejects that candidate.
+      }
     });
     for (Candidate& candidate : batch) {
       if (options_.progress)
@@ -182,8 +170,8 @@ class Search {
 TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options) {
   const Recipes recipes = recipes_named(compilation.project, options.name);
   const lang::Bindings problem = problem_of(recipes, options.problem);
-  const LoadedKernels loaded(compilation);
-  Space space(contenders_of(compilation, loaded, recipes, problem, device.info()), device);
+  const CompiledLibrary loaded = load_library(compilation);
+  Space space(contenders_of(compilation, loaded.info(), recipes, problem, device.info()), device);
   std::optional<Candidate> reference = space.first(options.reference);
   if (!reference) {
     fail(Location{},

@@ -1,5 +1,5 @@
 # Arrays stand alone, so that their fuzzer needs no shader toolchain.
-shadergen_stage(npy SOURCES compare.cpp npy.cpp USES shadergen_base shadergen::headers)
+shadergen_stage(npy SOURCES array.cpp compare.cpp npy.cpp USES shadergen_base shadergen::headers)
 shadergen_stage(workbench
-  SOURCES describe.cpp operand.cpp run.cpp watch.cpp
+  SOURCES bindings.cpp describe.cpp operand.cpp run.cpp watch.cpp
   USES shadergen_compiler shadergen_driver shadergen_npy)

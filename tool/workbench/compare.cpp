@@ -11,16 +11,20 @@ namespace {
 
 constexpr double kInfinite = std::numeric_limits<double>::infinity();
 
-// Absolute and relative: room for the rounding of a long sum, and none for integers.
-std::pair<double, double> usual_tolerance(Scalar scalar) {
-  constexpr std::pair<Scalar, std::pair<double, double>> kUsual[] = {{Scalar::f16, {1e-3, 1e-2}},
-                                                                     {Scalar::bf16, {1e-2, 5e-2}},
-                                                                     {Scalar::f32, {1e-5, 1e-4}},
-                                                                     {Scalar::f64, {1e-12, 1e-10}}};
-  for (const auto& [type, tolerance] : kUsual) {
-    if (type == scalar) return tolerance;
-  }
-  return {0, 0};
+struct Usual {
+  Scalar scalar;
+  double absolute, relative;  // for one element
+  double overall;             // for the relative difference of all
+};
+
+// Room for the rounding of a long sum, and none for integers.
+Usual usual_for(Scalar scalar) {
+  constexpr Usual kUsual[] = {{Scalar::f16, 1e-3, 1e-2, 1e-3},
+                              {Scalar::bf16, 1e-2, 5e-2, 1e-2},
+                              {Scalar::f32, 1e-5, 1e-4, 1e-5},
+                              {Scalar::f64, 1e-12, 1e-10, 1e-12}};
+  const Usual* found = std::ranges::find(kUsual, scalar, &Usual::scalar);
+  return found != std::end(kUsual) ? *found : Usual{scalar};
 }
 
 std::string place_of(uint64_t index, const std::vector<uint64_t>& shape) {
@@ -59,9 +63,9 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
     return {false,
             fmt::format("is {}, and {} was expected", actual.type_text(), expected.type_text())};
   }
-  const auto usual = usual_tolerance(actual.scalar);
-  const double absolute = tolerance.absolute.value_or(usual.first);
-  const double relative = tolerance.relative.value_or(usual.second);
+  const Usual usual = usual_for(actual.scalar);
+  const double absolute = tolerance.absolute.value_or(usual.absolute);
+  const double relative = tolerance.relative.value_or(usual.relative);
   uint64_t failed = 0;
   uint64_t worst = 0;
   std::pair<bool, double> worst_rank{false, 0};  // one that fails outranks a larger one that passes
@@ -83,5 +87,22 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
   return {false, fmt::format("differs in {} of {} elements (atol {}, rtol {}); {}", failed, count,
                              absolute, relative, where)};
 }
+
+double relative_difference(const Array& actual, const Array& expected) {
+  if (actual.bytes == expected.bytes) return 0;
+  if (actual.scalar == Scalar::none) return kInfinite;
+  double errors = 0;
+  double sizes = 0;
+  for (uint64_t i = 0, count = actual.count(); i < count; ++i) {
+    const double error = error_at(actual, expected, i);
+    const double wanted = expected.at(i);
+    errors += error * error;
+    if (std::isfinite(wanted)) sizes += wanted * wanted;
+  }
+  const double ratio = errors == 0 ? 0 : std::sqrt(errors / sizes);
+  return std::isnan(ratio) ? kInfinite : ratio;
+}
+
+double usual_difference(Scalar scalar) { return usual_for(scalar).overall; }
 
 }  // namespace shadergen::tool

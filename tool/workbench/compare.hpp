@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "workbench/npy.hpp"
+#include "workbench/array.hpp"
 
 namespace shadergen::tool {
 
@@ -20,5 +20,11 @@ struct Comparison {
 
 // A NaN matches a NaN. The shapes may differ, if the counts do not.
 Comparison compare(const Array& actual, const Array& expected, const Tolerance& tolerance);
+
+// The L2 norm of the difference over that of `expected`, which has the same type and count.
+// Infinite unless both have the same infinities and NaNs in the same places.
+double relative_difference(const Array& actual, const Array& expected);
+// Of that, what rounding may leave between two right results.
+double usual_difference(Scalar scalar);
 
 }  // namespace shadergen::tool

@@ -92,34 +92,7 @@ std::string in_c_order(const Array& array, size_t item) {
   return result;
 }
 
-template <typename T>
-double load(const char* bytes) {
-  T value;
-  std::memcpy(static_cast<void*>(&value), bytes, sizeof(T));
-  return static_cast<double>(value);
-}
-
 }  // namespace
-
-uint64_t Array::count() const {
-  uint64_t product = 1;
-  for (const uint64_t length : shape) product = apply(Operator::product, product, length, 0);
-  return product;
-}
-
-double Array::at(uint64_t index) const {
-  // In the order of Scalar, from i8.
-  constexpr double (*kLoaders[])(const char*) = {
-      load<int8_t>,  load<uint8_t>,  load<int16_t>, load<uint16_t>, load<int32_t>, load<uint32_t>,
-      load<int64_t>, load<uint64_t>, load<Half>,    load<BFloat16>, load<float>,   load<double>};
-  return kLoaders[static_cast<int>(scalar) - static_cast<int>(Scalar::i8)](
-      &bytes[index * facts(scalar).bytes]);
-}
-
-std::string Array::type_text() const {
-  return fmt::format("{}[{}]", scalar == Scalar::none ? "record" : facts(scalar).name,
-                     fmt::join(shape, ", "));
-}
 
 Array parse_npy(std::string_view file) {
   if (file.starts_with("PK"))
@@ -169,21 +142,6 @@ Array parse_npy(std::string_view file) {
   const bool transposed = order == "True" && array.shape.size() > 1;
   if (transposed) array.bytes = in_c_order(array, item);
   array.was_reordered = transposed || dtype.big_endian;
-  return array;
-}
-
-Array zeros(Scalar scalar, std::vector<uint64_t> shape, uint64_t most_bytes) {
-  const ScalarFacts& type = facts(scalar);
-  // NumPy has no narrow floats but binary16, and writes the others as plain bytes.
-  const bool native = find_scalar(type.kind, type.bytes) == scalar && scalar != Scalar::e4m3;
-  Array array{type.bytes == 1 && !native ? Scalar::none : scalar,
-              fmt::format("'{}{}{}'", native && type.bytes > 1 ? '<' : '|',
-                          native ? type.kind : 'V', type.bytes),
-              std::move(shape)};
-  const uint64_t bytes = apply(Operator::product, array.count(), type.bytes, 0);
-  if (bytes > most_bytes)
-    fail(Location{}, "takes {} bytes, and the limit is {}", bytes, most_bytes);
-  array.bytes.resize(bytes);
   return array;
 }
 

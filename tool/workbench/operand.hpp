@@ -1,42 +1,49 @@
 #pragma once
 
-#include <shadergen/runtime.hpp>
+#include <shadergen/device.hpp>
 
-#include "workbench/npy.hpp"
+#include "workbench/array.hpp"
 
 namespace shadergen::tool {
 
-// Reads FILE.npy. Errors name the binding.
-Array read_array(const BindingInfo& binding, const std::string& path);
+// Those of an image's array, slowest first and without the channels: "HW" for a 2D image.
+std::string_view image_axes(ImageShape shape);
 
-// The file that a source of an Operand reads, or "".
-std::string file_behind(const std::string& source);
+// How an array is taken, beyond what its binding declares.
+struct OperandOptions {
+  bool raw = false;                 // as a block's bytes, whatever its type
+  Format format = Format::unknown;  // of an image; otherwise its type and channels choose one
+};
 
-// What `run` puts at a binding: an array on the device, or a sampler.
+// An array on the device, as the buffer or image that a binding takes.
 class Operand {
  public:
-  // `source` is FILE.npy, raw:FILE.npy, zeros:TYPE:SHAPE, or sampler:nearest or sampler:linear.
-  Operand(Device& device, const BindingInfo& binding, const std::string& source);
-  // Zeros that could hold `expected`.
-  Operand(Device& device, const BindingInfo& binding, const Array& expected);
+  // Throws an Error that names the binding if the array does not suit it.
+  Operand(Device& device, const BindingInfo& binding, Array array,
+          const OperandOptions& options = {});
+  // A buffer that no binding describes.
+  Operand(Device& device, Array array);
 
-  const Resource& resource() const { return resource_; }
-  bool was_reordered() const { return array_.was_reordered; }
+  Resource resource() const { return image_ ? image_.resource() : buffer_.texels(texels_); }
+  // Empty for an image.
+  const BufferRange& buffer() const { return buffer_; }
+  const Array& initial() const { return array_; }
+  // Gives it its initial contents again.
+  void upload(Device& device) const;
   // What it holds now, in the type and shape that it was given.
-  const Array& download(Device& device);
+  Array download(Device& device) const;
 
  private:
-  void upload(Device& device, bool raw);
   void check_block(bool raw) const;
   Format format_for(uint64_t channels) const;
-  ImageOptions image_options() const;
+  ImageOptions image_options(Format format) const;
   [[noreturn]] void refuse(std::string_view needs) const;
 
-  const BindingInfo* binding_;
+  const BindingInfo* binding_ = nullptr;
   Array array_;
   Buffer<> buffer_;
   Image image_;
-  Resource resource_;
+  Format texels_ = Format::unknown;
 };
 
 }  // namespace shadergen::tool

@@ -3,14 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/files.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "compiler/load.hpp"
+#include "workbench/bindings.hpp"
+#include "workbench/npy.hpp"
 #include "workbench/numbers.hpp"
-#include "workbench/operand.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -32,39 +32,14 @@ std::vector<Number> numbers_of(const Assignment& set) {
   return numbers;
 }
 
+void append(Diagnostics& messages, const Diagnostics& more) {
+  messages.insert(messages.end(), more.begin(), more.end());
+}
+
 std::string duration_text(double seconds) {
   return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
                         : fmt::format("{:.3f} ms", seconds * 1e3);
 }
-
-// The operands of one run, by binding. An array of descriptors has several.
-class Operands {
- public:
-  Operands(Device& device, NamedArguments& arguments) : device_(device), arguments_(arguments) {}
-
-  void add(const BindingInfo& binding, const auto& source) {
-    std::vector<Operand>& operands = bound_[&binding];
-    if (operands.size() == std::max(binding.count, 1U)) {
-      fail(Location{}, "binding '{}' is bound too many times", binding.name.view());
-    }
-    operands.emplace_back(device_, binding, source);
-    std::vector<Resource>& list = lists_[&binding];
-    list.push_back(operands.back().resource());
-    arguments_.bind(binding.name.view(), binding.count == 1 ? list[0] : list_of(list));
-  }
-  bool has(const BindingInfo& binding) const { return bound_.contains(&binding); }
-  Operand& last(const BindingInfo& binding) {
-    if (!has(binding))
-      fail(Location{}, "binding '{}' is not bound, so it cannot be saved", binding.name.view());
-    return bound_[&binding].back();
-  }
-
- private:
-  Device& device_;
-  NamedArguments& arguments_;
-  std::map<const BindingInfo*, std::vector<Operand>> bound_;
-  std::map<const BindingInfo*, std::vector<Resource>> lists_;
-};
 
 }  // namespace
 
@@ -143,20 +118,18 @@ std::string Runner::time(const NamedArguments& arguments, const Grid& grid, doub
                      duration_text(times.back()), times.size(), device_->info().name);
 }
 
-void Runner::take_heard(RunResult& result) {
+RunResult Runner::take_heard() {
   const std::lock_guard lock(mutex_);
-  result.report += heard_.report;
-  result.messages.insert(result.messages.end(), heard_.messages.begin(), heard_.messages.end());
+  return std::exchange(heard_, {});
 }
 
 void Runner::run_on_device(Kernel kernel, RunResult& result) {
   Device& device = *device_;
   NamedArguments arguments(kernel);
-  Operands operands(device, arguments);
+  Binder binder(device, arguments);
   for (const auto& [name, source] : options_.binds) {
     const BindingInfo& binding = arguments.binding(name);
-    operands.add(binding, source);
-    if (!operands.last(binding).was_reordered()) continue;
+    if (!binder.add(binding, source)) continue;
     result.messages.push_back(
         {Severity::note,
          {},
@@ -167,11 +140,11 @@ void Runner::run_on_device(Kernel kernel, RunResult& result) {
   for (const auto& [name, path] : options_.expects) {
     const BindingInfo& binding = arguments.binding(name);
     expected.push_back(read_array(binding, path));
-    if (!operands.has(binding)) operands.add(binding, expected.back());
+    if (!binder.has(binding)) binder.add_room_for(binding, expected.back());
   }
   for (const BindingInfo& binding : kernel->bindings) {
-    if (binding.kind == BindingKind::sampler && !operands.has(binding)) {
-      operands.add(binding, std::string("sampler:nearest"));
+    if (binding.kind == BindingKind::sampler && !binder.has(binding)) {
+      binder.add(binding, "sampler:nearest");
     }
   }
   for (const Assignment& set : options_.sets) arguments.set(set.name, numbers_of(set));
@@ -192,13 +165,12 @@ void Runner::run_on_device(Kernel kernel, RunResult& result) {
 
   // Results are those of the first run, as a kernel that works in place changes them each time.
   for (const auto& [name, path] : options_.saves) {
-    write_file(path, to_npy(operands.last(arguments.binding(name)).download(device)));
+    write_file(path, to_npy(binder.download(arguments.binding(name))));
   }
   std::string verdicts;
   for (size_t i = 0; i < expected.size(); ++i) {
     const BindingInfo& binding = arguments.binding(options_.expects[i].name);
-    const Comparison verdict =
-        compare(operands.last(binding).download(device), expected[i], options_.tolerance);
+    const Comparison verdict = compare(binder.download(binding), expected[i], options_.tolerance);
     const std::string text = fmt::format("'{}' {}", binding.name.view(), verdict.text);
     if (verdict.matches) {
       (verdicts += text) += '\n';
@@ -206,16 +178,15 @@ void Runner::run_on_device(Kernel kernel, RunResult& result) {
       result.messages.push_back({.where = {options_.expects[i].value}, .text = text});
     }
   }
-  take_heard(result);
+  // Taken before the timing, which would print it all again.
+  const RunResult heard = take_heard();
+  append(result.messages, heard.messages);
+  result.report += heard.report;
   result.report +=
       fmt::format("{}: {}\n{}", kernel.name(), time(arguments, grid, first_run), verdicts);
 }
 
 RunResult Runner::run(Context& context) {
-  {
-    const std::lock_guard lock(mutex_);
-    heard_ = {};
-  }
   RunResult result;
   try {
     const Compilation compilation = compile_request(context);
@@ -229,14 +200,15 @@ RunResult Runner::run(Context& context) {
     open_device(kernels[0]);
     run_on_device(kernels[0], result);
   } catch (const Error& error) {
-    result.messages.insert(result.messages.end(), error.diagnostics().begin(),
-                           error.diagnostics().end());
+    append(result.messages, error.diagnostics());
   } catch (const DeviceLost& error) {
     device_.reset();
     result.messages.push_back({.text = error.what()});
   } catch (const shadergen::Error& error) {
     result.messages.push_back({.text = error.what()});
   }
+  // What the layer said may be why the run failed.
+  append(result.messages, take_heard().messages);
   return result;
 }
 

@@ -46,7 +46,7 @@ class Runner {
   void open_device(Kernel kernel);
   void hear(const Message& message);
   void run_on_device(Kernel kernel, RunResult& result);
-  void take_heard(RunResult& result);
+  RunResult take_heard();
   std::string time(const NamedArguments& arguments, const Grid& grid, double first_run);
 
   const RunOptions options_;

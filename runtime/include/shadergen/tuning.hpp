@@ -51,10 +51,13 @@ class Tuning {
 
   // Sorted, so that the text does not depend on the order of tuning.
   const std::vector<TunedChoice>& entries() const { return entries_; }
+  // With the comments of the text that was parsed, each above the entry that it was above or in.
   std::string text() const;
 
  private:
   std::vector<TunedChoice> entries_;
+  std::vector<std::string> comments_;  // of each entry
+  std::string opening_, closing_;      // comments above the title, and below the last entry
 };
 
 }  // namespace shadergen
