@@ -127,5 +127,39 @@ TEST(Pipelines, ACacheThatCannotBeWrittenSaysSoUntilItCanBe) {
   EXPECT_FALSE(tool::fs::is_empty(scratch / "cache"));
 }
 
+// The real device, with the properties of another build of its driver.
+PFN_vkGetInstanceProcAddr real_lookup;
+PFN_vkGetPhysicalDeviceProperties real_properties;
+void (*disguise)(VkPhysicalDeviceProperties&);
+
+VKAPI_ATTR void VKAPI_CALL disguised_properties(VkPhysicalDevice device,
+                                                VkPhysicalDeviceProperties* properties) {
+  real_properties(device, properties);
+  disguise(*properties);
+}
+
+VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL disguised_lookup(VkInstance instance, const char* name) {
+  const PFN_vkVoidFunction real = real_lookup(instance, name);
+  if (std::string_view(name) != "vkGetPhysicalDeviceProperties") return real;
+  real_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(real);
+  return reinterpret_cast<PFN_vkVoidFunction>(disguised_properties);
+}
+
+TEST(Pipelines, ACacheFileOfAnotherDriverIsIgnored) {
+  const tool::Scratch scratch;
+  AdoptedDevice handles = checked_device().handles();
+  handles.pipeline_cache = scratch.root().string();
+  Device(handles).prepare(kernels::increment::get());
+  real_lookup = std::exchange(handles.get_instance_proc_addr, disguised_lookup);
+  const auto bytes_read = [&](decltype(disguise) as) {
+    disguise = as;
+    return Device(handles).statistics().pipeline_cache_bytes;
+  };
+  EXPECT_GT(bytes_read([](VkPhysicalDeviceProperties&) {}), 0);
+  EXPECT_EQ(bytes_read([](VkPhysicalDeviceProperties& device) { ++device.driverVersion; }), 0);
+  EXPECT_EQ(bytes_read([](VkPhysicalDeviceProperties& device) { ++device.pipelineCacheUUID[15]; }),
+            0);
+}
+
 }  // namespace
 }  // namespace shadergen

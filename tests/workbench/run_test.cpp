@@ -153,6 +153,11 @@ TEST_F(Running, WithNoDriverItSaysWhatToInstallAndBuildStillWorks) {
         AllOf(StartsWith("exit 1"), HasSubstr("apt install libvulkan1 mesa-vulkan-drivers")));
   }
   EXPECT_EQ(shadergen("build scale.yaml -o out", none), "exit 0\n");
+  for (const char* loader : {"broken/libvulkan.so.1", "broken/libvulkan.so"})
+    scratch.write(loader, "");
+  EXPECT_THAT(shadergen("devices", "LD_LIBRARY_PATH=broken"),
+              HasSubstr("the Vulkan loader is not installed. Install"));
+  EXPECT_EQ(shadergen("build scale.yaml -o out", "LD_LIBRARY_PATH=broken"), "exit 0\n");
   EXPECT_THAT(shadergen("devices"),
               AllOf(StartsWith("exit 0\n0: "), HasSubstr("chosen          yes")));
   EXPECT_THAT(shadergen("devices --device abacus"), HasSubstr("no: 'abacus' was asked for"));
