@@ -98,6 +98,28 @@ TEST_F(Lifetime, TwoThreadsRecordAndSubmitAtOnce) {
   EXPECT_THAT(device.download(shared), Each(100));
 }
 
+// With no layer and no waiting, the threads spend their time in what they share.
+TEST(TwoThreads, ContendForMemoryCommandBuffersAndPipelines) {
+  Device device;
+  const auto shared = device.buffer<uint32_t>(1);
+  const auto work = [&](uint32_t own) {
+    const kernels::tiled::Spec spec{.local_size_x = own};
+    for (uint32_t turn = 0; turn < 20'000; ++turn) {
+      const auto buffer = device.buffer<uint32_t>(1 + turn % 64, Memory::host);
+      buffer.mapped()[0] = own;
+      Commands commands = device.record();
+      ASSERT_EQ(device.prepare(kernels::tiled::get(), bytes_of(spec))[0], own);
+      // Each recording comes to the shared buffer at a place of its own.
+      if (own == 1) commands.keep(buffer);
+      ASSERT_EQ(commands.fill(shared).fill(buffer).fill(shared).barrier_count(), 1);
+      ASSERT_EQ(buffer.mapped()[0], own);
+    }
+  };
+  std::thread other(work, 1);
+  work(2);
+  other.join();
+}
+
 TEST(Memory, WhatOutlivesItsDeviceIsHarmless) {
   std::optional<Device> device(checked_options());
   const auto values = device->upload(counting<uint32_t>(8));

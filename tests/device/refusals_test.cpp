@@ -32,7 +32,7 @@ TEST_F(Refusals, ALimitIsNamedWithBothNumbers) {
   EXPECT_THAT(refusal(tiled, {.y = floats}, Threads{-1}), HasSubstr("maxComputeWorkGroupCount"));
   const uint32_t wide = limits.maxComputeWorkGroupSize[0];
   EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = wide + 1}}),
-              names_both(wide + 1, wide));
+              AllOf(names_both(wide + 1, wide), HasSubstr("threads along x")));
   EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = 128, .local_size_y = 128}}),
               names_both(16384, limits.maxComputeWorkGroupInvocations));
   EXPECT_THAT(refusal(tiled, {.y = floats, .spec = {.local_size_x = 0}}),
@@ -87,10 +87,22 @@ TEST_F(Refusals, ABadResourceIsNamedByItsBinding) {
   Device other;
   EXPECT_THAT(refusal(scale, {.x = other.buffer<float>(1), .y = floats}),
               HasSubstr("of another device"));
+  EXPECT_THAT(
+      refusal(scale, {.x = device.adopt(floats.handle(), 16, VK_BUFFER_USAGE_TRANSFER_SRC_BIT),
+                      .y = floats}),
+      HasSubstr("'x' (storage buffer) was given a buffer adopted without that usage"));
+  EXPECT_THAT(refusal(kernels::tiled::get(), {.y = floats.as<std::byte>().slice(0, 3)}),
+              HasSubstr("'y' (storage buffer) needs 4 bytes, and was given 3"));
 
   const auto paint = kernels::paint::get();
   const Image volume = device.image({Format::rgba32f, ImageShape::d3});
   EXPECT_THAT(refusal(paint, {.volume = volume, .base = floats.as<std::byte>().slice(0, 2)}),
+              HasSubstr("'base' (uniform buffer) needs 4 bytes, and was given 2"));
+  EXPECT_THAT(refusal(paint, {.volume = volume, .base = floats.slice(1, 1)}),
+              HasSubstr("'base' (uniform buffer) starts at byte 4"));
+  NamedArguments by_value(paint);
+  by_value.bind("volume", volume).bind("base", Uniform<Half>(Half(1)));
+  EXPECT_THAT(refusal_of([&] { commands.dispatch(by_value, Groups{1}); }),
               HasSubstr("'base' (uniform buffer) needs 4 bytes, and was given 2"));
   EXPECT_THAT(
       refusal(paint, {.volume = device.image({Format::rgba16f, ImageShape::d3}), .base = 1.0F}),
