@@ -78,15 +78,18 @@ class CommandLine(ProgramTest):
         done = self.shadergen("build", "in", "-o", "out", env={"SHADERGEN_CACHE_DIR": "file/cache"})
         self.assertIn("warning: the cache was not updated", done.stderr)
 
-    def test_a_jobserver_gets_every_slot_back(self):
+    def test_a_jobservers_slots_are_taken_and_given_back(self):
         os.mkfifo(self.folder / "slots")
         slots = os.open(self.folder / "slots", os.O_RDWR | os.O_NONBLOCK)
         self.addCleanup(os.close, slots)
-        os.write(slots, b"ab")
+        tokens = bytes(range(256))
+        os.write(slots, tokens)
         self.write("in/s.yaml", "k: {params: {A: 1}, forall: {N: [{RANGE: [1, 20]}]}}")
         self.shadergen("build", "in", "-o", "out", "-j8",
                        env={"MAKEFLAGS": "-j3 --jobserver-auth=fifo:slots"})
-        self.assertEqual(sorted(os.read(slots, 10)), sorted(b"ab"))
+        returned = os.read(slots, 1000)
+        self.assertNotEqual(returned, tokens)
+        self.assertEqual(bytes(sorted(returned)), tokens)
 
     def test_the_drop_in_takes_flags_as_executorchs_cmake_writes_them(self):
         self.write("in/k.glsl", glsl("y[${N}] = ${A}; /* ${PRECISION} */"))
