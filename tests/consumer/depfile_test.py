@@ -98,11 +98,13 @@ class Rebuilds(ProgramTest):
         self.check_cmake("Ninja Multi-Config", "Debug/app")
 
     def test_ccache_sees_an_edit_to_a_shader(self):
-        objects = set()
+        objects, preprocessed = set(), set()
         for body in ("y[0] = 1;", "y[0] = 2;"):
             self.write("k.comp", glsl(body))
             self.shadergen("build", "k.comp", "-o", "out")
             self.call("ccache", "c++", "-c", "out/kernels.cpp", "-o", "k.o",
                       env={"CCACHE_DIR": f"{self.folder}/ccache", "CCACHE_SLOPPINESS": "incbin"})
             objects.add((self.folder / "k.o").read_bytes())
-        self.assertEqual(len(objects), 2)
+            # Older versions of ccache decline the file. The others, and sccache, go by this.
+            preprocessed.add(self.call("c++", "-E", "out/kernels.cpp").stdout)
+        self.assertEqual((len(objects), len(preprocessed)), (2, 2))

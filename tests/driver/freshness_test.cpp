@@ -32,12 +32,20 @@ TEST_F(Freshness, AnEditMadeWhileAnotherShaderWasBrokenIsKept) {
 }
 
 TEST_F(Freshness, EverySettingCounts) {
+  write("w.wgsl",
+        "@group(0) @binding(0) var<storage, read_write> y: array<u32>;\n"
+        "@compute @workgroup_size(1) fn main() { y[y[0]] = 1; }");
+  scratch.write("other/two.h", "layout(local_size_x = 4) in;");
+  ASSERT_EQ(build(), "");
   const std::vector<std::function<void()>> changes{
       [&] { write("s.yaml", "k: {params: {SCALE: 3}, forall: {N: [1, 2]}}"); },
       [&] { request.definitions = {parse_definition("SCALE=4")}; },
       [&] { request.compile.optimization = Optimization::none; },
       [&] { request.compile.vulkan_minor = 2; },
       [&] { request.compile.debug = true; },
+      [&] { request.compile.trusted = true; },
+      [&] { request.include_dirs = {"other"}; },
+      [&] { options.embed_source = true; },
       [&] { options.cpp.compress = true; },
       [&] { options.cpp_namespace = "elsewhere"; }};
   for (const auto& change : changes) {
@@ -46,6 +54,15 @@ TEST_F(Freshness, EverySettingCounts) {
     expect_fresh();
     EXPECT_NE(files_under("out"), before);
   }
+}
+
+TEST_F(Freshness, AProfileIsCheckedThoughNothingElseChanged) {
+  write("other.comp", glsl("y[0] = 1;", "layout(local_size_x = 512) in;"));
+  ASSERT_EQ(build(), "");
+  scratch.write("least.json",
+                R"({"capabilities": {}, "profiles": {"p": {"api-version": "1.1.0"}}})");
+  options.profile = "least.json";
+  EXPECT_THAT(build(), HasSubstr("512"));
 }
 
 TEST_F(Freshness, AnotherCompilerSharesNoEntry) {

@@ -46,6 +46,19 @@ TEST_F(Outputs, OfARemovedVariantGoAndOtherFilesStay) {
   EXPECT_FALSE(fs::exists("out/kernels/k.hpp"));
 }
 
+TEST_F(Outputs, OfABuildThatStoppedPartWayGoWithTheNext) {
+  write("a.comp", glsl(""));
+  write("b.comp", glsl(""));
+  request.jobs = 1;
+  fs::create_directories("out/spv/b.spv");
+  EXPECT_THAT(build(), HasSubstr("cannot write the file"));
+  ASSERT_TRUE(fs::exists("out/spv/a.spv"));
+  fs::remove("out/spv/b.spv");
+  scratch.write("out/spv/.shadergen-0-1.tmp", "half a file");
+  fs::remove("in/a.comp");
+  expect_fresh();
+}
+
 TEST_F(Outputs, NeverReplaceAUsersFile) {
   write("k.glsl", glsl(""));
   scratch.write("out/kernels.cpp", "int mine;");
