@@ -71,7 +71,7 @@ class Submission {
 
 // A recording. Its commands take effect in order: a barrier goes wherever one touches what an
 // earlier one wrote, or writes what an earlier one read, and nowhere else. A command that throws
-// records nothing. One thread uses it at a time; several threads may each have their own.
+// has no effect. One thread uses it at a time; several threads may each have their own.
 class Commands {
  public:
   Commands(Commands&&) = default;
