@@ -14,7 +14,9 @@ set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
 """
 TABLES = """#include <iostream>
 #include <kernels.hpp>
-int main() {
+#include <shadergen/runtime.hpp>
+int main(int argc, char**) {
+  if (argc > 1) shadergen::Device{};  // so that the runtime is linked
   const auto kernel = kernels::scale::named("scale_half");
   std::cout << kernel.name() << ' ' << std::hex << kernel.spirv()[0];
 }
