@@ -1,41 +1,33 @@
-// Any text gives an expansion or an Error, as an expression and in every dialect.
+// Any text gives an expansion or an Error in the dialect FUZZED_DIALECT. What comes before a form
+// feed is the template "t", and what follows it is a file "u" to include or import.
 
-#include <cstdlib>
+#include <algorithm>
 
 #include "dialect/expander.hpp"
-#include "lang/evaluator.hpp"
-#include "lang/parser.hpp"
+#include "templates.hpp"
 
 using namespace shadergen::tool;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const Source source{"t", std::string(reinterpret_cast<const char*>(data), size)};
-  const lang::Bindings params{
-      {"n", 3}, {"s", "half"}, {"xs", lang::Items{2, 0.5, "a"}}, {"d", lang::dict_of({{"a", 1}})}};
-  const FindSource itself = [&](std::string_view name, const Source&) {
-    return name == "t" ? &source : nullptr;
+  const std::string text(reinterpret_cast<const char*>(data), size);
+  const size_t cut = std::min(text.find('\f'), size);
+  const Source source{"t", text.substr(0, cut)};
+  const Source other{"u", text.substr(std::min(cut + 1, size))};
+  const FindSource find = [&](std::string_view name, const Source&) {
+    return name == "t" ? &source : name == "u" ? &other : nullptr;
   };
+  const lang::Bindings params = sample_params();
+  const Language language = size % 8 == 0 ? Language::wgsl : Language::glsl;
   Expander expander;
-  const auto attempt = [](const auto& action) {
-    try {
-      action();
-    } catch (const Error& error) {
-      if (error.diagnostics().front().text.empty()) std::abort();
+  may_be_refused([&] { expander.dialect_of(source, language, params); });
+  may_be_refused([&] {
+    const ExpansionPtr made =
+        expander.expand(source, {Dialect::FUZZED_DIALECT, language, params, find});
+    for (size_t at = 0; at < made->output.text.size(); at += 1 + at / 4) {
+      const Position from = made->position_of(at);
+      if (from.offset > from.source->text.size()) std::abort();
+      made->include_chain(at);
     }
-  };
-  attempt([&] {
-    lang::reset_steps();
-    const lang::ScopePtr scope = lang::nested_scope(nullptr, deep_copy(params));
-    repr(lang::Evaluator(lang::kPython).value(lang::parse_expression(source), scope));
   });
-  attempt([&] { expander.dialect_of(source, Language::glsl, params); });
-  for (const Dialect dialect : {Dialect::dollar, Dialect::tera, Dialect::jinja2}) {
-    attempt([&] {
-      const ExpansionPtr made = expander.expand(source, {dialect, Language::glsl, params, itself});
-      for (size_t at = 0; at < made->output.text.size(); at += 1 + at / 4) {
-        if (made->position_of(at).offset > size) std::abort();
-      }
-    });
-  }
   return 0;
 }
