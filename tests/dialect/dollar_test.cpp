@@ -31,6 +31,19 @@ TEST(Dollar, AssignsAndLoops) {
             "[2, 0]\n");
 }
 
+TEST(Dollar, ALoopSeesWhatIsAddedToItsList) {
+  EXPECT_EQ(dollar("$todo = [TM]\n$for n in todo:\n  ${n}\n  $if n > 1: todo.append(n // 2)\n"),
+            "4\n2\n1\n");
+}
+
+TEST(Dollar, ALoopMayChangeAListOnlyBehindItsIterator) {
+  EXPECT_EQ(dollar("$x = [1, 2]\n$for i, n in enumerate(x): x[i] = n * 2\n${x}"), "[2, 4]\n");
+  for (const std::string loop :
+       {"i, n in enumerate(x): x[1] = 9", "a, b in zip(x, 'abc'): x += [0]"}) {
+    EXPECT_THAT(dollar("$x = [1, 2]\n$for " + loop), HasSubstr("changes a list ahead")) << loop;
+  }
+}
+
 TEST(Dollar, ReportsAFailedAssertion) {
   EXPECT_THAT(dollar("\n$assert TM == 2, f'TM is {TM}'\n"),
               HasSubstr("t:2:2: error: assertion failed: TM is 4"));

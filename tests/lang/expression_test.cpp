@@ -80,6 +80,34 @@ TEST(Expression, FormatsText) {
                  {"len('é')", "1"}});
 }
 
+TEST(Expression, PadsAndRoundsAsPythonDoes) {
+  expect_values(
+      {{"format(1, '<03'), format(-1, '*=4'), format('é', '>2')", "('100', '-**1', ' é')"},
+       {"'%.0d|%05.3d|%03s|%#.3g' % (0, 7, 'a', 100)", "'0|00007|  a|100.'"},
+       {"round(2 ** 62 + 1, -1), round(25.0, -1)", "(4611686018427387900, 20.0)"},
+       {"2 ** 53 + 1 > 2.0 ** 53, -1 // float('inf')", "(True, -1.0)"},
+       {"'a\\r\\nb\\rc'.splitlines()", "['a', 'b', 'c']"},
+       {"'''a''b'''", "\"a''b\""}});
+}
+
+TEST(Expression, RefusesWhatWouldNotBePythonsResult) {
+  expect_values({{"reversed([1]) == [1]", "False"}});
+  expect_errors({{"[list(rows) for rows in [zip('a', 'b')] * 2]", "only once"},
+                 {"[1 in rows for rows in [(x for x in [1])] * 2]", "only once"},
+                 {"not enumerate([])", "make it a list"},
+                 {"str(map(abs, [1]))", "make it a list"},
+                 {"'é'.upper()", "ASCII"},
+                 {"'é'.strip('è')", "ASCII"},
+                 {"float('1e999')", "does not fit"}});
+}
+
+TEST(Expression, TakesStepsInProportionToItsTables) {
+  expect_values({{"sum(d[i] for d in [{i: 1 for i in range(7000)}] for i in d)", "7000"},
+                 {"len(set(range(7000)))", "7000"},
+                 {"sum(t[i:i + 2][0] for t in [[1] * 7000] for i in range(7000))", "7000"},
+                 {"sum(t[i] == 'a' for t in ['a' * 7000] for i in range(len(t)))", "7000"}});
+}
+
 TEST(Expression, PointsAtAFault) {
   EXPECT_EQ(evaluated("1 + TILF"),
             "e:1:5: error: 'TILF' is not defined; did you mean 'TILE'?\n"
@@ -103,13 +131,15 @@ TEST(Expression, ReachesNothingOutside) {
 
 TEST(Expression, RefusesRunawayWorkAndNamesTheLimit) {
   std::string sum = "1";
-  for (int i = 0; i < 100'000; ++i) sum += "+1";
+  for (int i = 0; i < 1000; ++i) sum += "+1";
   expect_errors({{"range(10**12)", "limit of 10000000 steps"},
                  {"'a' * 10**12", "limit"},
                  {"[0] * 10**12", "limit"},
                  {"'%999999999999d' % 1", "limit"},
+                 {"'a' * 10**6 + 'b' in 'a' * 10**7", "limit"},
+                 {std::string(201, 'a'), "limit of 200"},
                  {std::string(100'000, '('), "limit of 100"},
-                 {std::string(100'000, '-') + "1", "limit"},
+                 {std::string(2000, '-') + "1", "limit"},
                  {sum, "limit"}});
 }
 

@@ -44,6 +44,22 @@ class Templates(ProgramTest):
         for text in [text for text, value in values.items() if value is None][:100]:
             self.assertIsNone(self.expand("dollar", f"${{{text}}}"), text)
 
+    def test_formats_give_what_they_do_in_python(self):
+        pick = random.Random(4).choice
+        values = ["0", "7", "-255", "True", "-0.0", "2.5", "1e16", "1e-5", "999999.5", "'aé'",
+                  "float('inf')"]
+        texts = []
+        for _ in range(2000):
+            size = pick(["", "1", "12"]) + pick(["", ".0", ".3"]) + pick("dxXoeEfFgGs")
+            spec = "".join(pick(part) for part in (["", "<", "^", "=", "*>"], ["", "+", " "],
+                                                   ["", "#"], ["", "0"]))
+            flags = pick(["", "-", "+", " ", "#", "0", "-0", "+#0"])
+            texts += [f"format({pick(values)}, '{spec}{size}')",
+                      f"'%{flags}{size}' % {pick(values)}"]
+        wanted = {text: value for text in texts if (value := attempt(eval, text)) is not None}
+        lines = self.expand("dollar", "".join(f"${{{text}}}\n" for text in wanted))
+        self.assertEqual(dict(zip(wanted, (lines or "").splitlines())), wanted)
+
     def jinja_block(self, make, depth):
         pick = make.random.choice
 
@@ -59,6 +75,7 @@ class Templates(ProgramTest):
         forms = [lambda: pick([" a ", "\n", "  b\n  ", "{# c #}", " {#- c -#} "]),
                  lambda: "{{" + pick([" ", "- "]) + of() + pick([" ", " -"]) + "}}",
                  lambda: tag(f"set n = {of('I')}") + "{{ n }}",
+                 lambda: "{{ " + pick("nm") + " | default('?') }}",
                  lambda: tag("raw") + " {{ x }} " + tag("endraw"),
                  lambda: tag("include 'part.h'"),
                  lambda: tag("import 'part.h' as p") + "{{ p.show(" + of() + ") }}"]
@@ -78,15 +95,12 @@ class Templates(ProgramTest):
 
     def test_templates_render_as_they_do_in_jinja(self):
         self.write("part.h", "{% macro show(v) %}<{{ v }}>{% endmacro %}{{ n | default(0) }}\n")
-        jinja = jinja2.Environment(loader=jinja2.FileSystemLoader(self.folder),
+        # The optimiser would raise the errors of constants in branches that are not taken.
+        jinja = jinja2.Environment(loader=jinja2.FileSystemLoader(self.folder), optimized=False,
                                    undefined=jinja2.StrictUndefined, keep_trailing_newline=True)
 
         def render(text):
-            try:
-                return jinja.from_string(text).render(PARAMS)
-            except jinja2.UndefinedError as error:
-                # In a block, Jinja can lose a parameter that a later tag sets.
-                return "quirk" if error.message == "'n' is undefined" else None
+            return jinja.from_string(text).render(PARAMS)
 
         make = Expressions(2, JINJA)
         rendered = 0
@@ -94,7 +108,7 @@ class Templates(ProgramTest):
             text = self.jinja_block(make, 2)
             wanted = attempt(render, text)
             # Jinja lets some undefined values pass, as into a list, which are errors here.
-            if wanted == "quirk" or "UNDEFINED" in (wanted or "").upper():
+            if "UNDEFINED" in (wanted or "").upper():
                 continue
             ours = self.expand("jinja2", text)
             if ours is None and wanted is not None:
@@ -135,6 +149,7 @@ class Specs(ProgramTest):
                 ("{forall: %s}" % (combination % "suffix: x"), True),
                 ("{forall: %s}" % (combination % "sufix: x"), False),
                 ("{param: {}}", False), ("{dialect: jinja}", False), ("{params: [A]}", False),
+                ("{where: [a]}", False), ("{where: }", False),
                 ("{variants: [{}]}", False), ("{forall: {A: []}}", False),
                 ("{forall: {A: [{RANGE: [1]}]}}", False), ("{forall: {A: [{SUFFIX: a}]}}", False)]:
             self.write("t.yaml", f"t: {body}")

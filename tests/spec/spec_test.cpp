@@ -80,6 +80,27 @@ TEST(Spec, GivesTheValuesThatPyyamlDoes) {
             "o:1:3:2");
 }
 
+TEST(Spec, RefusesYamlThatWouldLoseSomethingUnseen) {
+  EXPECT_THAT(refusal("a:\n  params:\n    T: \"half\nb:\n"),
+              testing::ContainsRegex("s.yaml:3:.*never closed"));
+  EXPECT_THAT(refusal("a: {forall: {N: [1,, 2]}}"), HasSubstr("a value is missing"));
+  EXPECT_THAT(refusal("{a: {}} b:\n"), HasSubstr("not valid YAML"));
+  EXPECT_THAT(refusal("a: {params: {D: {1: x, 0x1: y}}}"), HasSubstr("value of an earlier one"));
+  EXPECT_THAT(refusal("a: {params: {S: !!set {x}}}"), HasSubstr("tag"));
+  EXPECT_THAT(refusal("a: {params: {F: 1.0e+999}}"), HasSubstr("does not fit"));
+  EXPECT_THAT(refusal("a: {where: [1 > 2, 2 > 3]}"), HasSubstr("one expression"));
+  EXPECT_THAT(refusal("a:\n  where:\n"), HasSubstr("one expression"));
+}
+
+TEST(Spec, ARangeWithANullSuffixHasNoPrefix) {
+  EXPECT_EQ(variants("o: {forall: {N: [{RANGE: [1, 2], SUFFIX: }]}}"), "o_1 o_2");
+}
+
+TEST(Spec, ADerivedIteratorIsAList) {
+  EXPECT_EQ(variants("o: {derive: {A: 'reversed([1, 2])', B: sum(A) + sum(A)}}", {"A", "B"}),
+            "o:[2, 1]:6");
+}
+
 TEST(Spec, DefinesMacrosButNotForFalseOrNull) {
   const Op op = load_spec(
       {"s", "o: {params: {A: true, B: false, C: ~, D: 0, E: ON_}, defines: [A, B, C, D, $E]}"},
@@ -120,7 +141,14 @@ TEST(Spec, RefusesWhatWouldExplode) {
     aliases += fmt::format(".{0}: &a{0} [*a{1}, *a{1}, *a{1}, *a{1}, *a{1}]\n", i + 1, i);
   }
   EXPECT_THAT(refusal(axes), HasSubstr("limit of 100000 variants"));
-  EXPECT_THAT(refusal(aliases), HasSubstr("limit"));
+  EXPECT_THAT(refusal(aliases), HasSubstr("limit of 1000000 YAML nodes"));
+  EXPECT_THAT(refusal(std::string(3'000'000, '[')), HasSubstr("limit of 1000000 YAML nodes"));
+  std::string copies = ".a: &a " + std::string(100'000, 'x') + "\n.b:\n";
+  for (int i = 0; i < 1000; ++i) copies += "- *a\n";
+  EXPECT_THAT(refusal(copies), HasSubstr("limit of 1000000 YAML nodes"));
+  EXPECT_THAT(
+      refusal("o: {forall: {A: [{RANGE: [1, 99999], SUFFIX: " + std::string(100'000, 'x') + "}]}}"),
+      HasSubstr("limit of 20000000 steps"));
   EXPECT_THAT(refusal("o: " + std::string(100'000, '[')), HasSubstr("limit of 100"));
 }
 

@@ -65,7 +65,18 @@ class TeraGrammar final : public BraceGrammar {
 
   Expr expression() override {
     const lang::Recursion recursion;
-    return disjunction();
+    Expr expr = disjunction();
+    if (negated_comparison(expr) != nullptr) {
+      fail(expr.where, "Tera ignores this 'not'; write the opposite comparison");
+    }
+    if (is_logic(expr)) as_tested(expr);
+    return expr;
+  }
+
+  Expr condition() override {
+    Expr expr = disjunction();
+    as_tested(expr);
+    return expr;
   }
 
   void arguments(Expr& call) override {
@@ -79,6 +90,40 @@ class TeraGrammar final : public BraceGrammar {
   }
 
  private:
+  static bool is_logic(const Expr& expr) {
+    return expr.kind == Expr::Kind::conjunction || expr.kind == Expr::Kind::disjunction;
+  }
+
+  static bool is_filter(const Expr& expr) {
+    return expr.kind == Expr::Kind::builtin && expr.builtin != nullptr &&
+           expr.builtin == find(tera_filters(), expr.builtin->name);
+  }
+
+  // The comparison that `expr` negates, unless that is an `in`; else null.
+  static Expr* negated_comparison(Expr& expr) {
+    Expr* inner = expr.kind == Expr::Kind::negation ? expr.operands.data() : nullptr;
+    const bool compares = inner != nullptr && inner->kind == Expr::Kind::comparison;
+    return compares && inner->ops[0] < Operator::in ? inner : nullptr;
+  }
+
+  // Where Tera wants a truth value, it runs filters only on a variable. And to compare a number
+  // with something else is false even after `not`.
+  static void as_tested(Expr& expr) {
+    if (Expr* inner = negated_comparison(expr); inner && inner->ops[0] <= Operator::not_equal) {
+      inner->ops[0] = inner->ops[0] == Operator::equal ? Operator::not_equal : Operator::equal;
+      expr = Expr(std::move(*inner));
+    }
+    if (is_logic(expr) || expr.kind == Expr::Kind::negation) {
+      std::ranges::for_each(expr.operands, as_tested);
+    }
+    const Expr* subject = &expr;
+    while (is_filter(*subject)) subject = subject->operands.data();
+    if (subject != &expr && subject->kind != Expr::Kind::name &&
+        subject->kind != Expr::Kind::attribute && subject->kind != Expr::Kind::index) {
+      fail(expr.where, "Tera ignores this filter in a condition; compare its result");
+    }
+  }
+
   template <typename Operand>
   Expr sum_of(const Operand& operand) {
     using enum Operator;
@@ -94,10 +139,22 @@ class TeraGrammar final : public BraceGrammar {
 
   Expr arithmetic() override {
     return sum_of([&] {
-      Expr expr =
-          sum_of([&] { return left_to_right({Operator::concatenate}, [&] { return atom(); }); });
+      Expr expr = sum_of([&] { return concatenation(); });
       while (accept("|")) expr = filter(std::move(expr));
       return expr;
+    });
+  }
+
+  // A literal is written as it is shown, unlike a variable's value.
+  Expr concatenation() {
+    bool follows = false;
+    return left_to_right({Operator::concatenate}, [&] {
+      Expr part = atom();
+      if ((std::exchange(follows, true) || at("~")) && part.kind == Expr::Kind::constant &&
+          part.value.is(lang::Value::Kind::real)) {
+        part.value = kTeraRules.meaning.show(part.value);
+      }
+      return part;
     });
   }
 
@@ -112,9 +169,16 @@ class TeraGrammar final : public BraceGrammar {
     if (at("[")) return primary();
     if (accept("(")) return parenthesized();
     if (peek().kind != Token::Kind::name) expected("an expression");
+    if (at("(", 1)) {
+      Expr call = builtin(tera_functions(), "function");
+      take();
+      arguments(call);
+      return call;
+    }
     Expr expr = name();
-    if (accept("::")) expr.name += "::" + expect_name();
-    if (accept("(")) {
+    if (accept("::")) {
+      expr.name += "::" + expect_name();
+      expect("(");
       expr = node(Expr::Kind::call, where, std::move(expr));
       arguments(expr);
       return expr;
@@ -178,8 +242,8 @@ BraceGrammar::BraceGrammar(const Source& source, std::vector<Token> tokens, lang
   python_ = false;
 }
 
-Expr BraceGrammar::builtin(lang::Builtins table, std::string_view what, Expr subject) {
-  Expr call = node(Expr::Kind::builtin, here(), std::move(subject));
+Expr BraceGrammar::builtin(lang::Builtins table, std::string_view what) {
+  Expr call = node(Expr::Kind::builtin, here());
   const std::string wanted = expect_name();
   call.builtin = find(table, wanted);
   // An unknown name is a fault only in a branch that is taken.
@@ -188,7 +252,8 @@ Expr BraceGrammar::builtin(lang::Builtins table, std::string_view what, Expr sub
 }
 
 Expr BraceGrammar::filter(Expr subject) {
-  Expr call = builtin(filters_, "filter", std::move(subject));
+  Expr call = builtin(filters_, "filter");
+  append(call, std::move(subject));
   if (accept("(")) arguments(call);
   return call;
 }
@@ -196,7 +261,8 @@ Expr BraceGrammar::filter(Expr subject) {
 Expr BraceGrammar::test(Expr subject) {
   const Position where = here();
   const bool negated = accept("not");
-  Expr call = builtin(tests_, "test", std::move(subject));
+  Expr call = builtin(tests_, "test");
+  append(call, std::move(subject));
   test_arguments(call);
   return negated ? node(Expr::Kind::negation, where, std::move(call)) : std::move(call);
 }

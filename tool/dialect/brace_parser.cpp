@@ -20,6 +20,7 @@ class BraceParser {
   Block run() {
     Block nodes;
     block(nodes, {}, {});
+    if (!tera_) declare_jinja_frames(nodes);
     return nodes;
   }
 
@@ -39,6 +40,7 @@ class BraceParser {
     }
     for (size_t open = next_opener(); open != std::string_view::npos; open = next_opener()) {
       const Position where{&source_, open};
+      lang::located(where, [] { lang::spend(2 * lang::kParseSteps); });
       const char kind = text_[open + 1];
       const size_t begin = open + 2 + (is_control(open + 2) ? 1 : 0);
       add_text(nodes, open, text_[begin - 1] == '-');
@@ -49,6 +51,7 @@ class BraceParser {
         continue;
       }
       Tag tag = open_tag(begin, kind);
+      note_special_names(*tag);
       if (kind == '%' && std::ranges::count(enders, tag->peek().text) != 0) {
         --depth_;
         return tag;
@@ -120,9 +123,13 @@ class BraceParser {
     loops_ = loops;
   }
 
-  bool mentions(const Node& node, std::string_view word) const {
-    return text_.substr(node.where.offset, at_ - node.where.offset).find(word) !=
-           std::string_view::npos;
+  // These variables exist only where a block uses them. Tera's `loop` also reaches included files.
+  void note_special_names(const BraceGrammar& tag) {
+    for (size_t i = 0; tag.peek(i).kind != lang::Token::Kind::end; ++i) {
+      if (i > 0 && tag.at(".", i - 1)) continue;
+      if (tag.at("loop", i) || (tera_ && tag.at("include", i))) ++loop_uses_;
+      if (tag.at("varargs", i) || tag.at("kwargs", i)) ++rest_uses_;
+    }
   }
 
   void statement(Node& node, BraceGrammar& tag, Block& earlier) {
@@ -168,10 +175,10 @@ class BraceParser {
 
   void branch(Node& node, BraceGrammar& tag) {
     node.kind = Node::Kind::branch;
-    node.exprs.push_back(tag.disjunction());
+    node.exprs.push_back(tag.condition());
     Tag next = body(node, tag, {"endif", "elif", "else"});
     while (next->accept("elif")) {
-      node.exprs.push_back(next->disjunction());
+      node.exprs.push_back(next->condition());
       next = body(node, *next, {"endif", "elif", "else"});
     }
     if (next->accept("else")) next = body(node, *next, {"endif"});
@@ -185,12 +192,13 @@ class BraceParser {
     node.exprs.push_back(tag.disjunction());
     if (!tera_ && tag.accept("if")) node.exprs.push_back(tag.expression());
     if (tag.at("recursive")) fail(tag.here(), "recursive loops are not supported; use a macro");
+    const size_t uses = loop_uses_;
     ++loops_;
     Tag next = body(node, tag, {"endfor", "else"});
     --loops_;
+    node.open_ended = loop_uses_ > uses;
     if (next->accept("else")) next = body(node, *next, {"endfor"});
     finish(next);
-    node.open_ended = mentions(node, "loop") || mentions(node, "include");
   }
 
   void jump(Node& node, BraceGrammar& tag) {
@@ -199,8 +207,12 @@ class BraceParser {
     close(tag);
   }
 
+  static Expr captured_name(Position where) {
+    return {.kind = Expr::Kind::name, .where = where, .name = std::string(kCaptured)};
+  }
+
   static Expr captured(BraceGrammar& tag, bool starts_with_filter) {
-    Expr expr{.kind = Expr::Kind::name, .where = tag.here(), .name = std::string(kCaptured)};
+    Expr expr = captured_name(tag.here());
     if (starts_with_filter) expr = tag.filter(std::move(expr));
     while (tag.accept("|")) expr = tag.filter(std::move(expr));
     return expr;
@@ -212,8 +224,8 @@ class BraceParser {
     if (tera_ && target.kind != Expr::Kind::name)
       fail(target.where, "Tera sets one name at a time");
     if (!tera_ && tag.accept(".")) {
-      target = BraceGrammar::node(Expr::Kind::attribute, node.where, std::move(target));
-      target.name = tag.expect_name();
+      target = BraceGrammar::node(Expr::Kind::index, node.where, std::move(target),
+                                  BraceGrammar::constant(node.where, tag.expect_name()));
     }
     if (tera_ || tag.at("=")) {
       tag.expect("=");
@@ -286,24 +298,31 @@ class BraceParser {
     }
   }
 
+  void callable_body(Node& node, const BraceGrammar& tag, std::string_view ender) {
+    const size_t uses = rest_uses_;
+    own_body(node, tag, ender);
+    node.open_ended = tera_ || rest_uses_ > uses;
+  }
+
   void macro(Node& node, BraceGrammar& tag) {
     node.kind = Node::Kind::macro;
     node.text = tag.peek().text;
     tag.expect_name();
     tag.expect("(");
     parameters(node, tag);
-    own_body(node, tag, "endmacro");
-    node.open_ended = tera_ || mentions(node, "varargs") || mentions(node, "kwargs");
+    callable_body(node, tag, "endmacro");
   }
 
   void call(Node& node, BraceGrammar& tag) {
     node.kind = Node::Kind::call;
     node.text = "caller";
     if (tag.accept("(")) parameters(node, tag);
-    if (node.exprs.emplace_back(tag.expression()).kind != Expr::Kind::call) {
-      fail(node.exprs.back().where, "expected the call of a macro");
-    }
-    own_body(node, tag, "endcall");
+    Expr& callee = node.exprs.emplace_back(tag.expression());
+    if (callee.kind != Expr::Kind::call) fail(callee.where, "expected the call of a macro");
+    Expr caller = BraceGrammar::node(Expr::Kind::keyword, node.where, captured_name(node.where));
+    caller.name = "caller";
+    BraceGrammar::append(callee, std::move(caller));
+    callable_body(node, tag, "endcall");
   }
 
   void with(Node& node, BraceGrammar& tag) {
@@ -328,7 +347,9 @@ class BraceParser {
     for (size_t open = text_.find("{%", at_); open != std::string_view::npos;
          open = text_.find("{%", open + 2)) {
       const size_t begin = open + 2 + (is_control(open + 2) ? 1 : 0);
-      if (!trim_left(text_.substr(begin)).starts_with("endraw")) continue;
+      const std::string_view word = trim_left(text_.substr(begin));
+      if (!word.starts_with("endraw") || !trim_left(word.substr(6), " \t\n+-").starts_with("%}"))
+        continue;
       const std::string_view inside = text_.substr(at_, open - at_);
       node = {.where = {&source_, at_},
               .text = text_[begin - 1] == '-' ? trim_right(inside) : inside};
@@ -344,7 +365,9 @@ class BraceParser {
   size_t at_ = 0;
   size_t depth_ = 0;
   size_t loops_ = 0;
-  std::string keyword_;  // of the latest statement
+  size_t loop_uses_ = 0;  // of the name `loop`, so far
+  size_t rest_uses_ = 0;  // of `varargs` and `kwargs`
+  std::string keyword_;   // of the latest statement
 };
 
 }  // namespace

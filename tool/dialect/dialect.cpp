@@ -10,14 +10,8 @@ namespace {
 constexpr size_t kNoPosition = std::string_view::npos;
 // How far a sign is followed, so that a file of signs is still read in linear time.
 constexpr size_t kLookahead = 1024;
-
-void add_words(std::string_view text, std::vector<std::string_view>& words) {
-  for (size_t at = 0; at < text.size(); ++at) {
-    const size_t start = at;
-    while (at < text.size() && is_word_char(text[at])) ++at;
-    if (at > start) words.push_back(text.substr(start, at - start));
-  }
-}
+// Nor is it followed deeper than this, as the signs inside would each be followed again.
+constexpr size_t kLookdown = 16;
 
 bool opens_tag(std::string_view text) {
   if (!text.starts_with("{%")) return false;
@@ -39,9 +33,11 @@ bool opens_initializer(std::string_view text) {
     } else if (c == ';') {
       return true;
     } else if (c == '{' || c == '(' || c == '[') {
-      ++depth;
+      if (++depth > kLookdown) break;
     } else if (depth > 0) {
       if (c == '}' || c == ')' || c == ']') --depth;
+    } else if (c == ')' || c == ']') {
+      break;
     } else if (c == ',') {
       is_list = true;
     } else if (c == '}') {
@@ -67,7 +63,7 @@ Markup::Markup(const Source& source, Language language) {
       if (rest.starts_with("${") || rest.starts_with("$<") || line_start.empty() ||
           line_start.ends_with('\n')) {
         dollar_.sure = !in_comment;
-        add_words(rest.substr(0, rest.find_first_of("}\n")), dollar_.mentioned);
+        dollar_.mention(text, at, "}\n");
       }
     } else if (opens_tag(rest)) {
       // Also in a comment, where some people put tags to keep their editor content.
@@ -80,17 +76,29 @@ Markup::Markup(const Source& source, Language language) {
       // In WGSL only blocks nest.
       const std::string_view openers = language == Language::glsl ? "=,{" : "{";
       const bool may_initialize = !code.empty() && openers.find(code.back()) != kNoPosition;
-      const std::string_view inner = rest.substr(0, rest.find("}}"));
-      braces_.sure = !in_comment && (!may_initialize || inner.starts_with("{{- "));
-      add_words(inner, braces_.mentioned);
+      braces_.sure = !in_comment && (!may_initialize || rest.starts_with("{{- "));
+      braces_.mention(text, at, "}");
     }
   }
 }
 
+void Markup::Signs::mention(std::string_view text, size_t at, std::string_view closers) {
+  text = text.substr(0, at + kLookahead);
+  for (at = std::max(at, read_to); at < text.size() && closers.find(text[at]) == kNoPosition;) {
+    const size_t start = at;
+    while (at < text.size() && is_word_char(text[at])) ++at;
+    if (at == start) {
+      ++at;
+    } else {
+      mentioned.insert(text.substr(start, at - start));
+    }
+  }
+  read_to = at;
+}
+
 bool Markup::Signs::hold(const lang::Bindings& params) const {
-  return sure || std::ranges::any_of(mentioned, [&](std::string_view word) {
-           return lang::find(params, word) != nullptr;
-         });
+  return sure || std::ranges::any_of(
+                     params, [&](const auto& param) { return mentioned.contains(param.first); });
 }
 
 Dialect Markup::dialect(const lang::Bindings& params) const {

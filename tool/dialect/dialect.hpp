@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <unordered_set>
 
 #include "base/source.hpp"
 #include "lang/value.hpp"
@@ -36,8 +36,11 @@ class Markup {
   // mentions a parameter.
   struct Signs {
     bool sure = false;
-    std::vector<std::string_view> mentioned;
+    std::unordered_set<std::string_view> mentioned;
+    size_t read_to = 0;
 
+    // Adds the words from `at` up to one of `closers`.
+    void mention(std::string_view text, size_t at, std::string_view closers);
     bool hold(const lang::Bindings& params) const;
   };
 

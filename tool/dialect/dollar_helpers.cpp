@@ -106,7 +106,7 @@ std::string take_slot(const Value& slot) {
 // The declarations share their first four arguments: slot, access, name and data type.
 Value declare_buffer(const Args& a, const Value& precision, const Value& scalar,
                      const Value& size) {
-  const bool of_scalars = !scalar.is_defined() || scalar.truthy();
+  const bool of_scalars = scalar.is_unset() || scalar.truthy();
   const std::string vector = glsl_vector(a[3], size);
   return fmt::format(
       "\nlayout(set = 0, binding = {0}) buffer {1} restrict {2} {3}Buffer {{\n    {4} "
@@ -141,6 +141,7 @@ Value declare_uniform_block(const Args& a) {
   std::string name;
   std::string members;
   for (size_t i = 0; i < a.rest.size(); i += 2) {
+    spend_bytes(str(a.rest[i]).size() + a.rest[i + 1].text().size());
     name += a.rest[i + 1].text() + '_';
     members += fmt::format("  {} {};\n", str(a.rest[i]), a.rest[i + 1].text());
   }
@@ -247,6 +248,7 @@ Value by_rank(const Entry& entry) {
 }
 
 Bindings glsl_variables() {
+  const OwnBudget once;
   const auto opaque_types = [](std::string_view kind) {
     return by_rank([&](int64_t rank) {
       return by_data_type([&](const DataType& type) { return opaque_type(type, kind, rank); });

@@ -48,6 +48,7 @@ class DollarParser {
   std::optional<Line> next_solid_line() const {
     for (size_t start = at_; start < text_.size();) {
       const Line line = line_at(start);
+      lang::located({&source_, start}, [&] { lang::spend(1 + line.indent.size() / 64); });
       if (!line.content.empty() && !is_lint_marker(line.content)) return line;
       start = line.end() + 1;
     }
@@ -79,6 +80,7 @@ class DollarParser {
         nodes.back().text.data() + nodes.back().text.size() == piece.data()) {
       nodes.back().text = {nodes.back().text.data(), nodes.back().text.size() + piece.size()};
     } else {
+      lang::located({&source_, begin}, [] { lang::spend(lang::kParseSteps); });
       nodes.push_back({.where = {&source_, begin}, .text = piece});
     }
   }

@@ -50,6 +50,8 @@ struct Expander::Caches {
 
   const Parsed& parse(const Source& source, Dialect in) {
     return trees[static_cast<size_t>(in)].get(&source, [&]() -> Parsed {
+      // No variant pays for this, or the first to come would meet its limit sooner than the others.
+      const lang::OwnBudget budget({.purpose = "reading one file"});
       try {
         if (in == Dialect::plain) return Block{{.where = {&source, 0}, .text = source.text}};
         return in == Dialect::dollar ? dialect::parse_dollar(source)

@@ -1,6 +1,7 @@
 #include "dialect/renderer.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace shadergen::tool::dialect {
 namespace {
@@ -52,13 +53,14 @@ class Renderer {
   ScopePtr macros_of(const Block& tree) {
     ScopePtr scope = modules_.emplace_back(nested_scope(context_));
     for (const Node& node : tree) {
-      spend(1);
+      spend(1 + scope->variables.size() / 64);
       if (node.kind == Node::Kind::macro) {
         define(scope->variables, fmt::format("self::{}", node.text),
                macro(node, node.exprs, scope));
       } else if (node.kind == Node::Kind::import) {
         const auto take = [&](const Block& file) {
           for (const auto& [name, value] : macros_of(file)->variables) {
+            spend(1 + scope->variables.size() / 16);
             if (!name.starts_with("self::")) continue;
             define(scope->variables, node.exprs[1].name + name.substr(4), value);
           }
@@ -102,6 +104,9 @@ class Renderer {
         }
         break;
       }
+      case Node::Kind::declare:
+        for (const Expr& name : exprs) evaluator_.assign(name, Value::unset(), scope);
+        break;
       case Node::Kind::check:
         if (evaluator_.test(exprs[0], scope)) break;
         fault("assertion failed{}",
@@ -136,14 +141,14 @@ class Renderer {
         break;
       case Node::Kind::macro:
         if (rules_.macros_have_namespaces) break;
+        spend(scope->variables.size() / 16);
         define(scope->variables, node.text, macro(node, exprs, scope));
         break;
       case Node::Kind::call:
         call_with_block(node, scope);
         break;
       case Node::Kind::include:
-        enter(node, scope,
-              [&](const Block& file) { run_file(file, node.with_context ? scope : nullptr); });
+        enter(node, scope, [&](const Block& file) { run_file(file, context_for(node, scope)); });
         break;
       case Node::Kind::import:
         if (!rules_.macros_have_namespaces) import(node, scope);
@@ -166,6 +171,10 @@ class Renderer {
     return std::move(captured.output.text);
   }
 
+  ScopePtr block_scope(const ScopePtr& scope) const {
+    return rules_.only_loops_have_scopes ? scope : nested_scope(scope);
+  }
+
   Flow for_each(const Node& node, const ScopePtr& scope) {
     const Expr& target = node.exprs[0];
     const auto scope_for = [&](const Value& item) {
@@ -173,72 +182,96 @@ class Renderer {
       evaluator_.assign(target, item, inner);
       return inner;
     };
-    Items items = rules_.loop_items(evaluator_.value(node.exprs[1], scope),
-                                    target.kind == Expr::Kind::sequence);
+    Turns::Filter keeps;
     if (node.exprs.size() > 2) {
-      std::erase_if(items, [&](const Value& item) {
-        return !evaluator_.test(node.exprs[2], scope_for(item));
-      });
+      keeps = [&](const Value& item) { return evaluator_.test(node.exprs[2], scope_for(item)); };
     }
-    for (size_t i = 0; i < items.size(); ++i) {
-      const ScopePtr inner = scope_for(items[i]);
-      if (node.open_ended) define(inner->variables, "loop", rules_.loop_variable(items, i));
-      if (run_block(node.blocks[0], inner) == Flow::leave_loop) break;
+    const Value items = rules_.loop_items(evaluator_.value(node.exprs[1], scope),
+                                          target.kind == Expr::Kind::sequence);
+    const auto turns = std::make_shared<Turns>(items, std::move(keeps));
+    bool ran = false;
+    for (size_t i = 0; turns->has(i); ++i) {
+      const ScopePtr inner = scope_for(turns->at(i));
+      if (node.open_ended) define(inner->variables, "loop", rules_.loop_variable(turns, i));
+      const Flow flow = run_block(node.blocks[0], inner);
+      ran |= flow == Flow::onward || !rules_.else_ignores_cut_turns;
+      if (flow == Flow::leave_loop) break;
     }
-    if (!items.empty() || node.blocks.size() == 1) return Flow::onward;
-    return run_block(node.blocks[1], nested_scope(scope));
+    if (ran || node.blocks.size() == 1) return Flow::onward;
+    return run_block(node.blocks[1], block_scope(scope));
   }
 
   void capture(const Node& node, const ScopePtr& scope) {
-    const ScopePtr inner = nested_scope(scope);
+    const ScopePtr inner = block_scope(scope);
     const std::string text = text_of([&] { run_block(node.blocks[0], inner); });
-    define(inner->variables, kCaptured, text);
-    const Value result = evaluator_.value(node.exprs[0], inner);
+    const Value result = with_captured(node.exprs[0], text, inner);
     if (node.exprs.size() > 1) return evaluator_.assign(node.exprs[1], result, scope);
     write(rules_.meaning.show(result), node.where, false);
+  }
+
+  Value with_captured(const Expr& expr, Value captured, const ScopePtr& scope) const {
+    return evaluator_.value(expr,
+                            nested_scope(scope, {{std::string(kCaptured), std::move(captured)}}));
   }
 
   Value macro(const Node& node, std::span<const Expr> parameters, const ScopePtr& home) {
     std::string signature;
     for (const Expr& parameter : parameters) signature += parameter.name + "? ";
     signature += node.open_ended ? "* **" : "";
+    spend_bytes(sizeof(Function) + 2 * signature.size());
     // A scope holds its macros, so they must not keep it alive in turn.
     return Value::function([=, this, &node, weak_home = std::weak_ptr(home)](Arguments arguments) {
       const ScopePtr scope = nested_scope(weak_home.lock());
       if (!scope->parent) fault("the macro '{}' is called after its block has ended", node.text);
-      std::erase_if(arguments.keywords, [&](const auto& keyword) {
-        if (keyword.first == "caller") scope->variables.push_back(keyword);
-        return keyword.first == "caller";
-      });
+      spend(parameters.size() * (1 + parameters.size() / 16));
+      const Value* given = find(arguments.keywords, "caller");
+      const Value caller = given != nullptr ? *given : Value::undefined("no 'call' block is given");
+      if (!rules_.macros_have_namespaces) {
+        std::erase_if(arguments.keywords, [](const auto& one) { return one.first == "caller"; });
+      }
       const Args args = bind_arguments(node.text, signature, std::move(arguments));
       for (size_t i = 0; i < parameters.size(); ++i) {
-        define(scope->variables, parameters[i].name, argument(node, parameters[i], args[i], scope));
+        scope->variables.emplace_back(parameters[i].name, args[i]);
       }
-      if (node.open_ended) {
-        define(scope->variables, "varargs", Value(args.rest, Shape::tuple));
-        define(scope->variables, "kwargs", dict_of(args.extra));
+      if (!rules_.macros_have_namespaces) define_special_names(node, args, caller, *scope);
+      for (size_t i = 0; i < parameters.size(); ++i) {
+        Value value = args.given(i) ? args[i] : default_for(node, parameters[i], scope);
+        if (rules_.meaning.undefined_is_false) value.defined();
+        scope->variables[i].second = std::move(value);
       }
       const Override frame(frame_, scope);
       return Value(text_of([&] { run_block(node.blocks[0], scope); }));
     });
   }
 
-  Value argument(const Node& node, const Expr& parameter, const Value& given,
-                 const ScopePtr& scope) {
-    if (given.is_defined()) return given;
+  static void define_special_names(const Node& node, const Args& args, const Value& caller,
+                                   Scope& scope) {
+    if (node.kind == Node::Kind::macro) scope.variables.emplace_back("caller", caller);
+    if (!node.open_ended) return;
+    scope.variables.emplace_back("varargs", Value(args.rest, Shape::tuple));
+    scope.variables.emplace_back("kwargs", dict_of(args.extra));
+  }
+
+  Value default_for(const Node& node, const Expr& parameter, const ScopePtr& scope) const {
     if (!parameter.operands.empty()) return evaluator_.maybe(parameter.operands[0], scope);
-    Value missing =
-        Value::undefined(fmt::format("{}() got no value for '{}'", node.text, parameter.name));
-    return rules_.meaning.undefined_is_false ? missing.defined() : missing;
+    return Value::undefined(fmt::format("{}() got no value for '{}'", node.text, parameter.name));
   }
 
   void call_with_block(const Node& node, const ScopePtr& scope) {
-    Expr call = node.exprs.back();
-    Expr& caller = call.operands.emplace_back(
-        Expr{.kind = Expr::Kind::keyword, .where = node.where, .name = "caller"});
-    const std::span parameters(node.exprs.data(), node.exprs.size() - 1);
-    caller.operands.push_back({.where = node.where, .value = macro(node, parameters, scope)});
-    write(str(evaluator_.value(call, scope)), node.where, false);
+    const Value caller = macro(node, {node.exprs.data(), node.exprs.size() - 1}, scope);
+    write(str(with_captured(node.exprs.back(), caller, scope)), node.where, false);
+  }
+
+  // What an included or imported file sees: the variables that are set, as they are now.
+  static ScopePtr context_for(const Node& node, const ScopePtr& scope) {
+    if (!node.with_context) return nullptr;
+    Bindings seen;
+    for (const Scope* outer = scope.get(); outer != nullptr; outer = outer->parent.get()) {
+      spend(1 + 2 * outer->variables.size());
+      std::ranges::copy_if(outer->variables, std::back_inserter(seen),
+                           [](const auto& variable) { return !variable.second.is_unset(); });
+    }
+    return nested_scope(nullptr, std::move(seen));
   }
 
   // Finds the file that an include or import names, and runs `action` on it.
@@ -248,7 +281,7 @@ class Renderer {
     if (depth_ == kMaxNesting) fault("includes nest deeper than the limit of {}", kMaxNesting);
     try {
       for (const Value& name : names.is_text() ? Items{names} : items_of(names)) {
-        spend(kIncludeSteps);
+        spend(kIncludeSteps + name.text().size());
         const Block* file = load_(name.text(), *node.where.source);
         if (file == nullptr) continue;
         out_->inclusions.push_back({node.where, inclusion_});
@@ -269,14 +302,20 @@ class Renderer {
   void import(const Node& node, const ScopePtr& scope) {
     ScopePtr module;
     enter(node, scope, [&](const Block& file) {
-      text_of([&] { module = run_file(file, node.with_context ? scope : nullptr); });
+      // Without context a file runs once, so that all its importers share its variables.
+      if (!node.with_context) module = shared_modules_[&file];
+      if (!module) text_of([&] { module = run_file(file, context_for(node, scope)); });
+      if (!node.with_context) shared_modules_[&file] = module;
     });
     modules_.push_back(module);
     for (const Expr& taken : std::span(node.exprs).subspan(1)) {
       if (taken.kind == Expr::Kind::name) {
-        define(scope->variables, taken.name, dict_of(module->variables));
+        Bindings exported = module->variables;
+        std::erase_if(exported, [](const auto& one) { return one.first.starts_with('_'); });
+        define(scope->variables, taken.name, dict_of(exported));
         continue;
       }
+      spend((module->variables.size() + scope->variables.size()) / 16);
       const Value* found = find(module->variables, taken.name);
       if (found == nullptr) fail(taken.where, "that file does not define '{}'", taken.name);
       define(scope->variables, taken.operands[0].name, *found);
@@ -291,7 +330,8 @@ class Renderer {
   ScopePtr context_;
   const LoadTree& load_;
   std::vector<ScopePtr> modules_;  // kept for the macros that were taken from them
-  ScopePtr frame_;                 // of the file or macro that is running: where set_global writes
+  std::map<const Block*, ScopePtr> shared_modules_;
+  ScopePtr frame_;  // of the file or macro that is running: where set_global writes
   Expansion* out_ = nullptr;
   size_t inclusion_ = 0;
   size_t depth_ = 0;

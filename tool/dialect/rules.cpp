@@ -1,30 +1,35 @@
 #include "dialect/rules.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace shadergen::tool::dialect {
 
 constinit const Rules kDollarRules{
-    .loop_items = [](const lang::Value& value, bool) { return items_of(value); }};
+    .loop_items = [](const lang::Value& value, bool) { return value; }};
 
-lang::Value value_at_path(lang::Value subject, const lang::Value& dotted_path) {
-  if (!dotted_path.is_defined()) return subject;
-  const std::string path = str(dotted_path);
-  for (const std::string_view step : split(path, ".")) {
+lang::Value value_at_path(const Rules& rules, lang::Value subject, const lang::Value& dotted_path) {
+  if (dotted_path.is_unset() || dotted_path.is(lang::Value::Kind::none)) return subject;
+  if (!dotted_path.is_text()) return rules.meaning.element(subject, dotted_path);
+  lang::spend_bytes(dotted_path.text().size());
+  for (const std::string_view step : split(dotted_path.text(), ".")) {
     if (!subject.is_defined()) break;
-    const auto index = lang::parse_integer(step, 10);
-    subject = element_at(subject, index ? lang::Value(*index) : lang::Value(step));
+    const bool is_index = !step.empty() && std::ranges::all_of(step, is_digit);
+    subject = rules.meaning.element(subject, is_index ? lang::call_python("int", {step}) : step);
   }
   return subject;
 }
 
-std::string indent_lines(std::string_view text, std::string_view prefix, bool first, bool blank) {
+std::string indent_lines(std::string_view text, std::string_view prefix, bool first,
+                         const std::function<bool(std::string_view line)>& indents) {
+  lang::spend(static_cast<size_t>(std::ranges::count(text, '\n')));
   std::string out;
   bool is_first = true;
   for (const std::string_view line : split(text, "\n")) {
     lang::spend_bytes(prefix.size());
     if (!is_first) out += '\n';
-    if (is_first ? first : blank || !line.empty()) out += prefix;
+    if (is_first ? first : indents(line)) out += prefix;
     out += line;
     is_first = false;
   }
@@ -32,7 +37,8 @@ std::string indent_lines(std::string_view text, std::string_view prefix, bool fi
 }
 
 bool divides(const lang::Value& divisor, const lang::Value& number) {
-  return !apply(lang::Operator::remainder, number.real(), divisor).truthy();
+  number.real();  // '%' would format a text
+  return !apply(lang::Operator::remainder, number, divisor).truthy();
 }
 
 }  // namespace shadergen::tool::dialect

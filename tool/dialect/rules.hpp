@@ -1,6 +1,7 @@
 #pragma once
 
 #include "dialect/dialect.hpp"
+#include "dialect/turns.hpp"
 #include "lang/evaluator.hpp"
 
 namespace shadergen::tool::dialect {
@@ -9,16 +10,19 @@ namespace shadergen::tool::dialect {
 struct Rules {
   lang::Meaning meaning;
   // What a loop goes through, given whether it binds several names.
-  lang::Items (*loop_items)(const lang::Value& value, bool unpacks) = nullptr;
+  lang::Value (*loop_items)(const lang::Value& value, bool unpacks) = nullptr;
   // The variable `loop`. Where there is none, a loop's variables also outlive it.
-  lang::Value (*loop_variable)(const lang::Items& items, size_t index) = nullptr;
+  lang::Value (*loop_variable)(const std::shared_ptr<Turns>& turns, size_t index) = nullptr;
   bool macros_have_namespaces = false;  // `self::name`, known from the top of the file
+  bool only_loops_have_scopes = false;  // so what a `filter` or a loop's `else` sets outlives it
+  bool else_ignores_cut_turns = false;  // a loop's `else` runs unless some turn reached its end
 };
 
 extern const Rules kDollarRules;
 extern const Rules kTeraRules;
 extern const Rules kJinjaRules;
 
+lang::Builtins tera_functions();
 lang::Builtins tera_filters();
 lang::Builtins tera_tests();
 lang::Builtins jinja_filters();
@@ -36,9 +40,7 @@ struct PythonName {
 
 template <PythonName kName>
 lang::Value as_python(const lang::Args& a) {
-  lang::Items arguments{a[0].defined()};
-  for (size_t i = 1; i < a.values.size() && a[i].is_defined(); ++i) arguments.push_back(a[i]);
-  return lang::call_python(kName.text.data(), std::move(arguments));
+  return lang::call_python(kName.text.data(), a.values);
 }
 
 template <lang::Value::Kind kKind>
@@ -47,8 +49,10 @@ lang::Value is_of_kind(const lang::Args& a) {
 }
 
 // What the filters of both dialects need.
-lang::Value value_at_path(lang::Value subject, const lang::Value& dotted_path);
-std::string indent_lines(std::string_view text, std::string_view prefix, bool first, bool blank);
+lang::Value value_at_path(const Rules& rules, lang::Value subject, const lang::Value& dotted_path);
+// `indents` picks among the lines after the first.
+std::string indent_lines(std::string_view text, std::string_view prefix, bool first,
+                         const std::function<bool(std::string_view line)>& indents);
 bool divides(const lang::Value& divisor, const lang::Value& number);
 
 }  // namespace shadergen::tool::dialect

@@ -21,6 +21,7 @@ struct Node {
     evaluate,  // the value, which is dropped
     assign,    // the targets, then the value
     assign_global,
+    declare,   // names that are undefined until the block sets them
     check,     // the condition, and perhaps a message
     branch,    // a condition for each block, but for the `else`
     for_each,  // the target, the items, and perhaps a filter; the blocks are body and `else`
@@ -30,7 +31,7 @@ struct Node {
     with,     // targets and values in turn
     capture,  // what becomes of the block's text, named kCaptured; perhaps a target for that
     macro,    // its parameters, each a name or a keyword with its default
-    call,     // the parameters of `caller`, then the call
+    call,     // the parameters of the block, then a call that passes it on as kCaptured
     include,  // the name, or a list of names
     import,   // the file's name, then a name for all of it or a keyword for each name taken
   };
@@ -42,7 +43,7 @@ struct Node {
   std::vector<Block> blocks;
   bool optional = false;     // an include whose file may be missing
   bool with_context = true;  // an include or import sees the variables around it
-  bool open_ended = false;   // a loop needs `loop`; a macro takes `varargs` and `kwargs`
+  bool open_ended = false;   // a loop needs `loop`; a macro takes any further arguments
 };
 
 // No template can spell this name.
@@ -51,5 +52,8 @@ inline constexpr std::string_view kCaptured = " text";
 // Each throws Error. The tree points into `source`.
 Block parse_dollar(const Source& source);
 Block parse_braces(const Source& source, Dialect dialect);
+
+// Puts `declare` nodes where Jinja's scoping has them.
+void declare_jinja_frames(Block& file);
 
 }  // namespace shadergen::tool::dialect

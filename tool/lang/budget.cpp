@@ -3,23 +3,25 @@
 namespace shadergen::tool::lang {
 namespace {
 
-thread_local size_t steps_left = kMaxSteps;
+thread_local Budget current;
 thread_local size_t recursion_depth = 0;
 
 }  // namespace
 
-void reset_steps() { steps_left = kMaxSteps; }
+void reset_steps() { current = {}; }
 
-size_t steps_spent() { return kMaxSteps - steps_left; }
+OwnBudget::OwnBudget(Budget budget) : outer_(std::exchange(current, budget)) {}
+
+OwnBudget::~OwnBudget() { current = outer_; }
 
 void spend(size_t steps) {
-  if (steps > steps_left) {
-    reset_steps();
+  if (steps > current.limit - current.spent) {
+    current.spent = 0;  // reporting the fault takes steps too
     throw OutOfSteps(
-        Diagnostic{.text = fmt::format("this takes more than the limit of {} steps for one variant",
-                                       kMaxSteps)});
+        Diagnostic{.text = fmt::format("this takes more than the limit of {} steps for {}",
+                                       current.limit, current.purpose)});
   }
-  steps_left -= steps;
+  current.spent += steps;
 }
 
 Recursion::Recursion() {

@@ -11,7 +11,10 @@ namespace shadergen::tool::lang {
 inline constexpr size_t kMaxSteps = 10'000'000;
 inline constexpr size_t kMaxNesting = 100;  // of brackets, blocks and includes as they are written
 inline constexpr size_t kMaxRecursion = 1000;  // of everything under way at one moment
+inline constexpr size_t kMaxNameBytes = 200;
 inline constexpr size_t kBytesPerStep = 4;
+// Paid for each token and each node of a tree, this bounds the memory of parsing.
+inline constexpr size_t kParseSteps = 4;
 
 // Thrown for a limit on work, which the other variants of the template would only hit again.
 class OutOfSteps : public Error {
@@ -19,14 +22,36 @@ class OutOfSteps : public Error {
   using Error::Error;
 };
 
-// Gives this thread a fresh allowance of steps.
+struct Budget {
+  size_t limit = kMaxSteps;
+  std::string_view purpose = "one variant";
+  size_t spent = 0;
+};
+
+// Gives this thread a fresh budget of steps.
 void reset_steps();
-// Since then.
-size_t steps_spent();
+
+// While it lives, this thread's steps come out of `budget`, and not out of the one before.
+class OwnBudget {
+ public:
+  explicit OwnBudget(Budget budget = {});
+  ~OwnBudget();
+  OwnBudget(const OwnBudget&) = delete;
+  OwnBudget& operator=(const OwnBudget&) = delete;
+
+ private:
+  Budget outer_;
+};
 
 // A step is one operation, one element made or compared, or kBytesPerStep of text made.
 void spend(size_t steps);
 inline void spend_bytes(size_t bytes) { spend(bytes / kBytesPerStep); }
+// For text that is only read, which takes time but no memory.
+inline void spend_reading(size_t bytes) { spend_bytes(bytes / 4); }
+// At worst, a search compares `part` at every place in `text`.
+inline void spend_searching(std::string_view text, std::string_view part) {
+  spend_reading(text.size() * (1 + part.size() / 64));
+}
 
 // Held by each level of a recursion whose depth the input decides.
 class Recursion {

@@ -11,26 +11,21 @@ Value container_for(const Expr& expr, Items items) {
     return {expr.shape == Shape::set ? unique_by(items, items) : std::move(items), expr.shape};
   }
   Dict dict;
-  for (size_t i = 0; i < items.size(); i += 2) dict.set(items[i], items[i + 1]);
+  for (size_t i = 0; i < items.size(); i += 2) dict.set(as_key(items[i]), items[i + 1]);
   return dict;
-}
-
-Value attribute_of(const Value& subject, const std::string& name, bool attributes_are_keys) {
-  if (attributes_are_keys && subject.is(Value::Kind::dict)) {
-    if (const Value* found = subject.dict().find(name)) return *found;
-  }
-  return Value::undefined(
-      fmt::format("the {} has no attribute '{}'", subject.defined().type_name(), name));
 }
 
 }  // namespace
 
 const Value* Scope::find(std::string_view name) const {
-  for (const Scope* scope = this; scope != nullptr; scope = scope->parent.get()) {
-    spend(scope->variables.size() / 16);
-    if (const Value* found = lang::find(scope->variables, name)) return found;
+  const Value* found = nullptr;
+  size_t passed = 0;
+  for (const Scope* scope = this; scope != nullptr && !found; scope = scope->parent.get()) {
+    passed += 1 + scope->variables.size();
+    found = lang::find(scope->variables, name);
   }
-  return nullptr;
+  spend(passed / 16);
+  return found;
 }
 
 Value Evaluator::maybe(const Expr& expr, const ScopePtr& scope) const {
@@ -109,7 +104,10 @@ Value Evaluator::compute(const Expr& expr, const ScopePtr& scope) const {
 }
 
 Value Evaluator::look_up(const std::string& name, const Scope& scope) const {
-  if (const Value* found = scope.find(name)) return *found;
+  if (const Value* found = scope.find(name)) {
+    if (!found->is_unset()) return *found;
+    return Value::undefined(fmt::format("'{}' is not defined yet: it is set further on", name));
+  }
   const Builtins functions = meaning_.functions();
   if (const Builtin* builtin = find(functions, name)) return Value::function(std::cref(*builtin));
   std::vector<std::string_view> known;
@@ -125,15 +123,10 @@ Value Evaluator::member(const Expr& expr, const ScopePtr& scope) const {
   Value subject = maybe(expr.operands[0], scope);
   if (!subject.is_defined() && meaning_.undefined_is_false) return subject;
   if (expr.kind == Expr::Kind::attribute) {
-    return attribute_of(subject, expr.name, meaning_.attributes_are_keys);
+    if (meaning_.attributes_are_keys) return meaning_.element(subject, expr.value);
+    fault("the {} has no attribute '{}'", subject.type_name(), expr.value.text());
   }
-  const Value index = value(expr.operands[1], scope);
-  if (!meaning_.negative_indices &&
-      (subject.is_text() || (index.is_whole() && index.integer() < 0))) {
-    return Value::undefined(
-        fmt::format("the {} has no element {}", subject.type_name(), repr(index)));
-  }
-  return element_at(subject, index);
+  return meaning_.element(subject, value(expr.operands[1], scope));
 }
 
 Value Evaluator::call(const Expr& expr, const ScopePtr& scope) const {
@@ -141,12 +134,12 @@ Value Evaluator::call(const Expr& expr, const ScopePtr& scope) const {
   const auto arguments = [&] { return gather(std::span(expr.operands).subspan(1), scope); };
   if (callee.kind != Expr::Kind::attribute) return value(callee, scope).callable()(arguments());
   const Value subject = value(callee.operands[0], scope);
-  if (subject.is(Value::Kind::dict)) {
-    const Value held = attribute_of(subject, callee.name, meaning_.attributes_are_keys);
+  if (subject.is(Value::Kind::dict) && meaning_.attributes_are_keys) {
+    const Value held = element_at(subject, callee.value);
     if (held.is(Value::Kind::function)) return held.callable()(arguments());
   }
-  const Builtin& method =
-      require(methods_of(subject), callee.name, fmt::format("{} method", subject.type_name()));
+  const Builtin& method = require(methods_of(subject), callee.value.text(),
+                                  fmt::format("{} method", subject.type_name()));
   Arguments all = arguments();
   all.positional.insert(all.positional.begin(), subject);
   return method(std::move(all));
@@ -174,8 +167,8 @@ Value Evaluator::logic(const Expr& expr, const ScopePtr& scope) const {
 Arguments Evaluator::gather(std::span<const Expr> operands, const ScopePtr& scope) const {
   Arguments arguments;
   const auto add_keyword = [&](const std::string& name, const Value& given) {
+    spend_bytes(name.size() + arguments.keywords.size() * (kBytesPerStep + name.size() / 16));
     if (find(arguments.keywords, name) != nullptr) fault("the argument '{}' is given twice", name);
-    spend(arguments.keywords.size());
     arguments.keywords.emplace_back(name, given);
   };
   for (const Expr& operand : operands) {
@@ -186,7 +179,7 @@ Arguments Evaluator::gather(std::span<const Expr> operands, const ScopePtr& scop
     } else if (operand.kind != Expr::Kind::keyword) {
       arguments.positional.push_back(maybe(operand, scope));
     } else if (!operand.name.empty()) {
-      add_keyword(operand.name, value(operand.operands[0], scope));
+      add_keyword(operand.name, maybe(operand.operands[0], scope));
     } else {
       const Value table = value(operand.operands[0], scope);
       for (const auto& [key, item] : table.dict().entries) add_keyword(key.text(), item);
@@ -222,8 +215,6 @@ void Evaluator::assign(const Expr& target, Value assigned, const ScopePtr& scope
     } else if (target.kind == Expr::Kind::index) {
       const Value container = operand(0);
       set_element(container, operand(1), std::move(assigned));
-    } else if (target.kind == Expr::Kind::attribute && meaning_.attributes_are_keys) {
-      set_element(operand(0), target.name, std::move(assigned));
     } else if (target.kind == Expr::Kind::sequence) {
       const Items items = items_of(assigned);
       if (items.size() != target.operands.size()) {

@@ -12,12 +12,12 @@ namespace shadergen::tool::lang {
 struct Meaning {
   Show show = str;
   Value (*apply)(Operator, const Value&, const Value&) = lang::apply;
+  Value (*element)(const Value& subject, const Value& index) = element_at;
   Builtins (*functions)() = python_functions;
   bool undefined_is_value = false;  // a missing name can be passed on and tested
   bool undefined_is_false = false;  // and is false in a condition, as are its members
   bool logic_gives_bools = false;   // `and` and `or` do not give an operand
   bool attributes_are_keys = false;
-  bool negative_indices = true;
 };
 
 inline constexpr Meaning kPython;

@@ -15,7 +15,7 @@ struct Expr {
     name,
     sequence,       // the elements
     dict,           // keys and values in turn
-    attribute,      // the subject; `name` is the attribute
+    attribute,      // the subject; `value` is the attribute's name
     index,          // the subject, the index
     slice,          // the subject, start, stop, step
     call,           // the function, then the arguments

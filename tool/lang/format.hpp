@@ -22,7 +22,8 @@ std::string percent_format(std::string_view pattern, const Value& arguments);
 // pattern.format(*arguments)
 std::string brace_format(std::string_view pattern, const Arguments& arguments);
 
-// int(text, base) and float(text); nothing if the text is no such number.
+// int(text, base) and float(text); nothing if the text is no such number, and a fault if it is
+// one that does not fit.
 std::optional<int64_t> parse_integer(std::string_view text, int64_t base);
 std::optional<double> parse_real(std::string_view text);
 

@@ -6,7 +6,7 @@
 #include "lang/library.hpp"
 #include "lang/operators.hpp"
 
-// Python's builtin functions. Those that give an iterator there give a list here.
+// Python's builtin functions.
 namespace shadergen::tool::lang {
 namespace {
 
@@ -27,7 +27,7 @@ Value python_range(const Args& a) {
 }
 
 Value python_int(const Args& a) {
-  const Value value = a[0].is_defined() ? a[0] : 0;
+  const Value value = a.given(0) ? a[0] : 0;
   if (!value.is_text()) return value.is_whole() ? value.integer() : to_integer(value.real());
   const auto parsed = parse_integer(value.text(), a.get(1, 10).integer());
   if (!parsed) fault("{} is not a 64-bit integer", repr(value));
@@ -35,7 +35,7 @@ Value python_int(const Args& a) {
 }
 
 Value python_float(const Args& a) {
-  if (!a[0].is_text()) return a[0].is_defined() ? a[0].real() : 0.0;
+  if (!a[0].is_text()) return a.given(0) ? a[0].real() : 0.0;
   const auto parsed = parse_real(a[0].text());
   if (!parsed) fault("{} is not a number", repr(a[0]));
   return *parsed;
@@ -46,15 +46,18 @@ Value python_round(const Args& a) {
   const int64_t digits = std::clamp<int64_t>(a[1].integer(), -308, 400);
   if (digits >= 0) {
     if (a[0].is_whole()) return a[0].integer();
-    return parse_real(fmt::format("{:.{}f}", a[0].real(), digits)).value_or(a[0].real());
+    const Value text = format_value(a[0], fmt::format(".{}f", digits));
+    return parse_real(text.text()).value_or(a[0].real());
   }
-  const double unit = std::pow(10.0, static_cast<double>(-digits));
-  const double rounded = std::nearbyint(a[0].real() / unit) * unit;
-  return a[0].is_whole() ? Value(to_integer(rounded)) : Value(rounded);
+  if (!std::isfinite(a[0].real())) return a[0];
+  const long double rest =
+      std::remainder(exactly(a[0]), std::pow(10.0L, static_cast<long double>(-digits)));
+  if (a[0].is_whole()) return apply(Operator::subtract, a[0], static_cast<int64_t>(rest));
+  return std::copysign(static_cast<double>(exactly(a[0]) - rest), a[0].real());
 }
 
 Items keys_for(const Items& items, const Value& key) {
-  if (!key.is(Value::Kind::function)) return items;
+  if (key.is_unset() || key.is(Value::Kind::none)) return items;
   Items keys;
   for (const Value& item : items) keys.push_back(key.callable()({.positional = {item}}));
   return keys;
@@ -63,8 +66,7 @@ Items keys_for(const Items& items, const Value& key) {
 template <bool kLargest>
 Value extreme(const Args& a) {
   const Items items = a.rest.size() == 1 ? items_of(a.rest[0]) : a.rest;
-  if (items.empty() && !a[1].is_defined())
-    fault("there is no {} of nothing", kLargest ? "max" : "min");
+  if (items.empty() && !a.given(1)) fault("there is no {} of nothing", kLargest ? "max" : "min");
   if (items.empty()) return a[1];
   return sort_by(items, keys_for(items, a[0]), kLargest)[0];
 }
@@ -73,6 +75,12 @@ Value python_sum(const Args& a) {
   Value total = a.get(1, 0);
   for (const Value& item : items_of(a[0])) total = apply(Operator::add, total, item);
   return total;
+}
+
+Value iterator_over(Items columns, Items rows) {
+  Value iterator(std::move(rows), Shape::iterator);
+  iterator.sequence().columns = std::move(columns);
+  return iterator;
 }
 
 Value python_zip(const Args& a) {
@@ -87,17 +95,17 @@ Value python_zip(const Args& a) {
     for (const Items& column : columns) row.push_back(column[i]);
     rows.emplace_back(std::move(row), Shape::tuple);
   }
-  return rows;
+  return iterator_over(a.rest, std::move(rows));
 }
 
 Value python_enumerate(const Args& a) {
   Items rows = items_of(a[0]);
-  Value index = a.get(1, 0);
+  Value index = a.get(1, 0).integer();
   for (Value& row : rows) {
     row = Value(Items{index, row}, Shape::tuple);
     index = apply(Operator::add, index, 1);
   }
-  return rows;
+  return iterator_over({Value(), a[0]}, std::move(rows));
 }
 
 Value python_dict(const Args& a) {
@@ -108,7 +116,7 @@ Value python_dict(const Args& a) {
     for (const Value& row : items_of(a[0])) {
       const Items pair = items_of(row);
       if (pair.size() != 2) fault("dict() takes pairs, not {}", repr(row));
-      dict.set(pair[0], pair[1]);
+      dict.set(as_key(pair[0]), pair[1]);
     }
   }
   for (const auto& [name, value] : a.extra) dict.set(name, value);
@@ -117,7 +125,7 @@ Value python_dict(const Args& a) {
 
 template <Shape kShape>
 Value collect(const Args& a) {
-  const Items items = a[0].is_defined() ? items_of(a[0]) : Items{};
+  const Items items = a.given(0) ? items_of(a[0]) : Items{};
   return {kShape == Shape::set ? unique_by(items, items) : items, kShape};
 }
 
@@ -131,16 +139,10 @@ Value python_isinstance(const Args& a) {
   });
 }
 
-Value in_base(const Value& number, std::string_view prefix, std::string_view type) {
-  const std::string digits = format_value(number.integer(), type);
-  const size_t sign = digits.starts_with('-') ? 1 : 0;
-  return fmt::format("{}{}{}", digits.substr(0, sign), prefix, digits.substr(sign));
-}
-
 // clang-format off
 constexpr auto kFunctions = std::to_array<Builtin>({
   {"range", "start stop? step?", python_range},
-  {"len", "value", [](const Args& a) -> Value { return length_of(a[0]); }},
+  {"len", "value", [](const Args& a) -> Value { return a[0].length(); }},
   {"str", "value?", [](const Args& a) -> Value { return str(a[0]); }},
   {"int", "value? base?", python_int},
   {"float", "value?", python_float},
@@ -162,8 +164,8 @@ constexpr auto kFunctions = std::to_array<Builtin>({
   {"all", "items", [](const Args& a) -> Value { return std::ranges::all_of(items_of(a[0]), &Value::truthy); }},
   {"zip", "*", python_zip},
   {"enumerate", "items start?", python_enumerate},
-  {"map", "function items", [](const Args& a) -> Value { a[0].callable(); return keys_for(items_of(a[1]), a[0]); }},
-  {"reversed", "items", [](const Args& a) { return slice(items_of(a[0]), {}, {}, -1); }},
+  {"map", "function items", [](const Args& a) -> Value { a[0].callable(); return {keys_for(items_of(a[1]), a[0]), Shape::iterator}; }},
+  {"reversed", "items", [](const Args& a) { return slice({items_of(a[0]), Shape::iterator}, {}, {}, -1); }},
   {"sorted", "items key? reverse?", [](const Args& a) -> Value {
     const Items items = items_of(a[0]);
     return sort_by(items, keys_for(items, a[1]), a.flag(2));
@@ -171,9 +173,9 @@ constexpr auto kFunctions = std::to_array<Builtin>({
   {"isinstance", "value type", python_isinstance},
   {"repr", "value", [](const Args& a) -> Value { return repr(a[0]); }},
   {"format", "value spec?", [](const Args& a) -> Value { return format_value(a[0], a.get(1, "").text()); }},
-  {"hex", "number", [](const Args& a) { return in_base(a[0], "0x", "x"); }},
-  {"oct", "number", [](const Args& a) { return in_base(a[0], "0o", "o"); }},
-  {"bin", "number", [](const Args& a) { return in_base(a[0], "0b", "b"); }},
+  {"hex", "number", [](const Args& a) -> Value { return format_value(a[0].integer(), "#x"); }},
+  {"oct", "number", [](const Args& a) -> Value { return format_value(a[0].integer(), "#o"); }},
+  {"bin", "number", [](const Args& a) -> Value { return format_value(a[0].integer(), "#b"); }},
   {"chr", "code", [](const Args& a) -> Value {
     if (a[0].integer() < 1 || a[0].integer() > 127) fault("chr() takes an ASCII code");
     return std::string(1, static_cast<char>(a[0].integer()));

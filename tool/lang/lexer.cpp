@@ -34,6 +34,7 @@ class Lexer {
       } else {
         const size_t start = at_;
         const Token::Kind kind = scan();
+        located({&source_, start}, [] { spend(kParseSteps); });
         tokens_.push_back({kind, text_.substr(start, at_ - start), start});
       }
     }
@@ -75,6 +76,10 @@ class Lexer {
     if (!is_word_char(peek())) return symbol();
     const size_t start = at_;
     while (is_word_char(peek())) ++at_;
+    if (at_ - start > kMaxNameBytes) {
+      fail(Position{&source_, start}, "this name is longer than the limit of {} bytes",
+           kMaxNameBytes);
+    }
     const std::string word = to_lower(text_.substr(start, at_ - start));
     const bool prefixes = word == "f" || word == "r" || word == "rf" || word == "fr";
     return rules_.python && prefixes && is_quote(peek()) ? string() : Token::Kind::name;
@@ -97,14 +102,15 @@ class Lexer {
 
   Token::Kind string() {
     const size_t start = at_;
-    const char quote = text_[at_++];
-    for (; peek() != quote; ++at_) {
+    const bool triple = rules_.python && peek(1) == peek() && peek(2) == peek();
+    const std::string_view quote = text_.substr(at_, triple ? 3 : 1);
+    for (at_ += quote.size(); !text_.substr(at_).starts_with(quote); ++at_) {
       if (peek() == '\\' && rules_.escapes) ++at_;
       if (at_ >= text_.size() || (peek() == '\n' && rules_.python)) {
         fail(Position{&source_, start}, "this string is never closed");
       }
     }
-    ++at_;
+    at_ += quote.size();
     return Token::Kind::string;
   }
 

@@ -20,6 +20,7 @@ Args bind_arguments(std::string_view function, std::string_view parameters, Argu
     } else if (parameter == "**") {
       args.extra = std::exchange(keywords, {});
     } else if (!parameter.empty()) {
+      spend(keywords.size() / 8);
       const std::string_view name = trim_right(parameter, "?");
       const auto keyword = std::ranges::find(keywords, name, &Bindings::value_type::first);
       if (next != arguments.positional.end()) {
@@ -29,7 +30,7 @@ Args bind_arguments(std::string_view function, std::string_view parameters, Argu
         args.values.push_back(std::move(keyword->second));
         keywords.erase(keyword);
       } else if (name != parameter) {
-        args.values.push_back(Value::undefined(""));
+        args.values.push_back(Value::unset());
       } else {
         fault("{}() needs the argument '{}'", function, name);
       }
@@ -43,6 +44,14 @@ Args bind_arguments(std::string_view function, std::string_view parameters, Argu
           did_you_mean(keywords[0].first, known));
   }
   return args;
+}
+
+Value Builtin::operator()(Arguments arguments) const {
+  const Args args = bind_arguments(name, parameters, std::move(arguments));
+  for (const Value& value : args.values) {
+    if (value.is_text() && name != "len") spend_reading(value.text().size());
+  }
+  return body(args);
 }
 
 const Builtin* find(Builtins table, std::string_view name) {
@@ -61,13 +70,26 @@ const Builtin& require(Builtins table, std::string_view name, std::string_view w
   fault("{}", no_such(table, name, what));
 }
 
-Value call_python(std::string_view name, Items arguments) {
+Value call_python(std::string_view name, Items arguments, Bindings keywords) {
   const Builtin* builtin = find(python_functions(), name);
   if (builtin == nullptr) {
     builtin = &require(methods_of(arguments[0]), name,
                        fmt::format("{} method", arguments[0].defined().type_name()));
   }
-  return (*builtin)({.positional = std::move(arguments)});
+  return (*builtin)({std::move(arguments), std::move(keywords)});
+}
+
+const std::string& ascii_text(const Value& value) {
+  if (value.text().size() != value.length()) fault("this works only on ASCII text");
+  return value.text();
+}
+
+std::string title_case(const Value& text, bool (*separates)(char)) {
+  std::string out = to_lower(ascii_text(text));
+  for (size_t i = 0; i < out.size(); ++i) {
+    if (i == 0 || separates(out[i - 1])) out[i] = to_upper(out[i]);
+  }
+  return out;
 }
 
 Items sort_by(const Items& items, const Items& keys, bool reverse) {
@@ -86,12 +108,10 @@ Items sort_by(const Items& items, const Items& keys, bool reverse) {
 }
 
 Items unique_by(const Items& items, const Items& keys) {
-  Items seen;
+  Dict seen;
   Items kept;
   for (size_t i = 0; i < items.size(); ++i) {
-    if (std::ranges::any_of(seen, [&](const Value& key) { return equal(key, keys[i]); })) continue;
-    seen.push_back(keys[i]);
-    kept.push_back(items[i]);
+    if (seen.set(keys[i], {})) kept.push_back(items[i]);
   }
   return kept;
 }

@@ -8,15 +8,17 @@
 
 namespace shadergen::tool::lang {
 
-// A call's arguments in the order of the parameters. One that was left out is undefined.
+// A call's arguments in the order of the parameters. One that was left out is unset.
 struct Args {
   Items values;
   Items rest;      // taken by "*"
   Bindings extra;  // taken by "**"
 
   const Value& operator[](size_t index) const { return values[index]; }
+  bool given(size_t index) const { return !values[index].is_unset(); }
+  // Given, and not None. A misspelt name is a fault.
   bool has(size_t index) const {
-    return values[index].is_defined() && !values[index].is(Value::Kind::none);
+    return given(index) && !values[index].defined().is(Value::Kind::none);
   }
   Value get(size_t index, const Value& fallback) const {
     return has(index) ? values[index] : fallback;
@@ -34,9 +36,7 @@ struct Builtin {
   std::string_view parameters;
   Value (*body)(const Args&);
 
-  Value operator()(Arguments arguments) const {
-    return body(bind_arguments(name, parameters, std::move(arguments)));
-  }
+  Value operator()(Arguments arguments) const;
 };
 
 using Builtins = std::span<const Builtin>;
@@ -52,7 +52,11 @@ Builtins python_functions();
 Builtins methods_of(const Value& subject);
 
 // Calls the Python function or method of this name.
-Value call_python(std::string_view name, Items arguments);
+Value call_python(std::string_view name, Items arguments, Bindings keywords = {});
+// The bytes of a text whose letter case matters: a fault beyond ASCII, where that is not known.
+const std::string& ascii_text(const Value& value);
+// Upper case for each character that follows a separator or starts the text, lower for the others.
+std::string title_case(const Value& text, bool (*separates)(char));
 
 // Stable, by `keys`, which runs beside `items`.
 Items sort_by(const Items& items, const Items& keys, bool reverse);

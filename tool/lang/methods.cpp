@@ -13,14 +13,16 @@ namespace {
 
 constexpr size_t kNotFound = std::string_view::npos;
 
-// The subject of a str method, which pays for reading it.
-std::string_view self(const Args& a) {
-  spend_bytes(a[0].text().size());
-  return a[0].text();
+std::string_view self(const Args& a) { return a[0].text(); }
+
+// The subject, which is about to be searched for the first argument.
+std::string_view searched(const Args& a) {
+  spend_searching(self(a), a[1].text());
+  return self(a);
 }
 
 Value text_split(const Args& a) {
-  std::string_view rest = a.has(1) ? self(a) : trim_left(self(a));
+  std::string_view rest = a.has(1) ? searched(a) : trim_left(self(a));
   if (a.has(1) && a[1].text().empty()) fault("the separator is empty");
   Items pieces;
   for (int64_t left = a.get(2, -1).integer(); left != 0; --left) {
@@ -41,26 +43,31 @@ Value text_replace(const Args& a) {
 
 Value text_lines(const Args& a) {
   Items lines;
-  for (const std::string_view line : split(self(a), "\n")) lines.emplace_back(line);
-  if (lines.back().text().empty()) lines.pop_back();
+  for (std::string_view rest = self(a); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\n\r\v\f"));
+    lines.emplace_back(line);
+    rest.remove_prefix(line.size());
+    rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<size_t>(rest.size(), 1));
+  }
   return lines;
 }
 
 template <std::string_view (*kTrim)(std::string_view, std::string_view)>
 Value text_strip(const Args& a) {
-  return kTrim(self(a), a.has(1) ? a[1].text() : kWhitespace);
+  return a.has(1) ? kTrim(searched(a), ascii_text(a[1])) : kTrim(self(a), kWhitespace);
 }
 
 template <bool kAtEnd>
 Value text_has_edge(const Args& a) {
   const Items edges = a[1].is_text() ? Items{a[1]} : items_of(a[1]);
   return std::ranges::any_of(edges, [&](const Value& edge) {
+    spend_reading(edge.text().size());
     return kAtEnd ? self(a).ends_with(edge.text()) : self(a).starts_with(edge.text());
   });
 }
 
 Value character_index(std::string_view text, size_t byte) {
-  return byte == kNotFound ? Value(-1) : Value(length_of(text.substr(0, byte)));
+  return byte == kNotFound ? Value(-1) : Value(Value(text.substr(0, byte)).length());
 }
 
 // `kLeftShare` halves of the padding go to the left.
@@ -68,7 +75,7 @@ template <int64_t kLeftShare>
 Value text_pad(const Args& a) {
   const int64_t width = std::max<int64_t>(a[1].integer(), 0);
   spend(static_cast<size_t>(width));
-  const int64_t missing = std::max<int64_t>(width - static_cast<int64_t>(length_of(a[0])), 0);
+  const int64_t missing = std::max<int64_t>(width - static_cast<int64_t>(a[0].length()), 0);
   const int64_t left = missing * kLeftShare / 2 + (kLeftShare == 1 ? missing & width & 1 : 0);
   const auto fill = [&](int64_t n) { return apply(Operator::multiply, a.get(2, " "), n).text(); };
   return fill(left) + a[0].text() + fill(missing - left);
@@ -82,29 +89,21 @@ Value text_zfill(const Args& a) {
   return text;
 }
 
-Value text_title(const Args& a) {
-  std::string text = to_lower(self(a));
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (i == 0 || !is_letter(text[i - 1])) text[i] = to_upper(text[i]);
-  }
-  return text;
-}
-
 template <bool (*kClass)(char)>
 Value text_is(const Args& a) {
-  return !self(a).empty() && std::ranges::all_of(self(a), kClass);
+  return !self(a).empty() && std::ranges::all_of(ascii_text(a[0]), kClass);
 }
 
 template <bool (*kCase)(char), bool (*kOtherCase)(char)>
 Value text_is_cased(const Args& a) {
-  return std::ranges::any_of(self(a), kCase) && std::ranges::none_of(self(a), kOtherCase);
+  return std::ranges::any_of(ascii_text(a[0]), kCase) && std::ranges::none_of(self(a), kOtherCase);
 }
 
 constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
 
 // The elements of a list that is about to take `added`.
 Items& changing(const Value& list, const Value& added = {}) {
-  if (list.sequence().shape != Shape::list) fault("a {} cannot be changed", list.type_name());
+  if (!list.is(Shape::list)) fault("a {} cannot be changed", list.type_name());
   check_no_cycle(list, added);
   return list.sequence().items;
 }
@@ -128,8 +127,8 @@ Value list_pop(const Args& a) {
 
 Value list_insert(const Args& a) {
   Items& items = changing(a[0], a[2]);
-  const auto before = static_cast<ptrdiff_t>(length_of(slice(a[0], {}, a[1], {})));
-  items.insert(items.begin() + before, a[2]);
+  const auto after = static_cast<ptrdiff_t>(slice(a[0], a[1].integer(), {}, {}).length());
+  items.insert(items.end() - after, a[2]);
   return {};
 }
 
@@ -146,19 +145,19 @@ Value dict_rows(const Args& a, Value (*row)(const Value& key, const Value& value
 }
 
 Value dict_update(const Args& a) {
-  const Value added = require(python_functions(), "dict", "")({{a[1]}, a.extra});
+  const Value added = call_python("dict", {a[1]}, a.extra);
   for (const auto& [key, value] : added.dict().entries) set_element(a[0], key, value);
   return {};
 }
 
 // clang-format off
 constexpr auto kTextMethods = std::to_array<Builtin>({
-  {"lower", "self", [](const Args& a) -> Value { return to_lower(self(a)); }},
-  {"upper", "self", [](const Args& a) -> Value { return to_upper(self(a)); }},
+  {"lower", "self", [](const Args& a) -> Value { return to_lower(ascii_text(a[0])); }},
+  {"upper", "self", [](const Args& a) -> Value { return to_upper(ascii_text(a[0])); }},
   {"capitalize", "self", [](const Args& a) -> Value {
-    return to_upper(self(a).substr(0, 1)) + to_lower(self(a).substr(self(a).empty() ? 0 : 1));
+    return to_upper(ascii_text(a[0]).substr(0, 1)) + to_lower(self(a).substr(self(a).empty() ? 0 : 1));
   }},
-  {"title", "self", text_title},
+  {"title", "self", [](const Args& a) -> Value { return title_case(a[0], [](char c) { return !is_letter(c); }); }},
   {"startswith", "self prefix", text_has_edge<false>},
   {"endswith", "self suffix", text_has_edge<true>},
   {"removeprefix", "self prefix", [](const Args& a) -> Value {
@@ -177,14 +176,14 @@ constexpr auto kTextMethods = std::to_array<Builtin>({
     return join(items_of(a[1]), self(a), [](const Value& item) { return item.text(); });
   }},
   {"format", "self * **", [](const Args& a) -> Value { return brace_format(self(a), {a.rest, a.extra}); }},
-  {"find", "self sub", [](const Args& a) { return character_index(self(a), self(a).find(a[1].text())); }},
-  {"rfind", "self sub", [](const Args& a) { return character_index(self(a), self(a).rfind(a[1].text())); }},
+  {"find", "self sub", [](const Args& a) { return character_index(self(a), searched(a).find(a[1].text())); }},
+  {"rfind", "self sub", [](const Args& a) { return character_index(self(a), searched(a).rfind(a[1].text())); }},
   {"index", "self sub", [](const Args& a) {
-    const size_t at = self(a).find(a[1].text());
+    const size_t at = searched(a).find(a[1].text());
     if (at == kNotFound) fault("{} is not in the str", repr(a[1]));
     return character_index(self(a), at);
   }},
-  {"count", "self sub", [](const Args& a) -> Value { return length_of(text_split({.values = {a[0], a[1], {}}})) - 1; }},
+  {"count", "self sub", [](const Args& a) -> Value { return text_split({.values = {a[0], a[1].text(), {}}}).length() - 1; }},
   {"ljust", "self width fill?", text_pad<0>},
   {"center", "self width fill?", text_pad<1>},
   {"rjust", "self width fill?", text_pad<2>},

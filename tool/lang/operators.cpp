@@ -39,6 +39,14 @@ double floored_remainder(double a, double b) {
   return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
+double floored_quotient(double a, double b) {
+  const double rest = std::fmod(a, b);
+  const double below = rest != 0 && (rest < 0) != (b < 0) ? 1 : 0;
+  const double quotient = (a - rest) / b - below;
+  const double whole = std::floor(quotient);
+  return std::copysign(quotient - whole > 0.5 ? whole + 1 : whole, a / b);
+}
+
 std::optional<Value> on_reals(Operator op, double a, double b) {
   switch (op) {
     case Operator::add:
@@ -50,7 +58,7 @@ std::optional<Value> on_reals(Operator op, double a, double b) {
     case Operator::divide:
       return a / b;
     case Operator::floor_divide:
-      return std::copysign(std::round((a - floored_remainder(a, b)) / b), a / b);
+      return floored_quotient(a, b);
     case Operator::remainder:
       return floored_remainder(a, b);
     case Operator::power: {
@@ -77,6 +85,11 @@ std::optional<Value> on_integers(Operator op, int64_t a, int64_t b) {
       return result;
     case Operator::multiply:
       return product(a, b);
+    case Operator::divide:
+      if (exactly(a) == static_cast<double>(a) && exactly(b) == static_cast<double>(b)) {
+        return std::nullopt;
+      }
+      return static_cast<double>(exactly(a) / exactly(b));
     case Operator::floor_divide:
       return b == -1 ? product(a, b) : a / b - (rounds_wrongly ? 1 : 0);
     case Operator::remainder:
@@ -112,11 +125,13 @@ std::optional<Value> on_numbers(Operator op, const Value& left, const Value& rig
       return result;
     }
   }
+  // A remainder takes time with the bits of the quotient.
+  if (divides && std::abs(left.real()) / 0x1p64 > std::abs(right.real())) spend(64);
   return on_reals(op, left.real(), right.real());
 }
 
 bool is_ordered_sequence(const Value& value) {
-  return value.is(Kind::sequence) && value.sequence().shape != Shape::set;
+  return value.is(Kind::sequence) && !value.is(Shape::set);
 }
 
 bool same_shape(const Value& left, const Value& right) {
@@ -129,13 +144,15 @@ Value repeat(const Value& value, int64_t count) {
   const int64_t times = size == 0 ? 0 : std::max<int64_t>(count, 0);
   const auto total = static_cast<size_t>(product(times, static_cast<int64_t>(size)));
   if (value.is_text()) {
+    if (total == 0) return "";
     spend_bytes(total);
-    std::string text;
-    while (text.size() < total) text += value.text();
+    std::string text = value.text();
+    while (text.size() < total) text.append(text, 0, total - text.size());
     return text;
   }
   spend(total);
   Items items;
+  items.reserve(total);
   const Items& once = value.sequence().items;
   while (items.size() < total) items.insert(items.end(), once.begin(), once.end());
   return {std::move(items), value.sequence().shape};
@@ -159,12 +176,23 @@ Value on_containers(Operator op, const Value& left, const Value& right) {
 
 bool contains(const Value& container, const Value& element) {
   if (container.is_text()) {
-    spend_bytes(container.text().size());
+    spend_searching(container.text(), element.text());
     return container.text().find(element.text()) != std::string::npos;
   }
   if (container.is(Kind::dict)) return container.dict().find(element) != nullptr;
+  if (container.is(Shape::iterator)) return contains(items_of(container), element);
   return std::ranges::any_of(container.sequence().items,
                              [&](const Value& item) { return equal(item, element); });
+}
+
+// A text or a sequence whose elements can be reached without going through it.
+Value addressable(const Value& value) {
+  return value.is_text() && value.length() != value.text().size() ? items_of(value) : value;
+}
+
+Value element_of(const Value& addressable, size_t index) {
+  return addressable.is_text() ? addressable.text().substr(index, 1)
+                               : addressable.sequence().items[index];
 }
 
 std::optional<size_t> position_in(size_t size, int64_t index) {
@@ -185,9 +213,7 @@ std::string_view spelling(Operator op) {
 Value apply(Operator op, const Value& left, const Value& right) {
   switch (op) {
     case Operator::add_in_place:
-      if (!left.is(Kind::sequence) || left.sequence().shape != Shape::list) {
-        return apply(Operator::add, left, right);
-      }
+      if (!left.is(Shape::list)) return apply(Operator::add, left, right);
       for (const Value& item : items_of(right)) {
         check_no_cycle(left, item);
         left.sequence().items.push_back(item);
@@ -233,14 +259,16 @@ Value apply_sign(char sign, const Value& operand) {
 bool equal(const Value& left, const Value& right) {
   const Recursion recursion;
   if (left.is_whole() && right.is_whole()) return left.integer() == right.integer();
-  if (left.is_number() && right.is_number()) return left.real() == right.real();
+  if (left.is_number() && right.is_number()) return exactly(left) == exactly(right);
   if (left.defined().kind() != right.defined().kind()) return false;
   if (left.is_text()) {
     if (left.text().size() == right.text().size()) spend_bytes(left.text().size());
     return left.text() == right.text();
   }
-  if (!left.is(Kind::sequence) && !left.is(Kind::dict)) return identical(left, right);
-  if (length_of(left) != length_of(right)) return false;
+  if (left.is(Shape::iterator) || !(left.is(Kind::sequence) || left.is(Kind::dict))) {
+    return identical(left, right);
+  }
+  if (left.length() != right.length()) return false;
   if (left.is(Kind::dict)) {
     return std::ranges::all_of(left.dict().entries, [&](const auto& entry) {
       const Value* other = right.dict().find(entry.first);
@@ -258,13 +286,14 @@ bool identical(const Value& left, const Value& right) {
   if (left.is(Kind::sequence)) return &left.sequence() == &right.sequence();
   if (left.is(Kind::dict)) return &left.dict() == &right.dict();
   if (left.is(Kind::function)) return &left.callable() == &right.callable();
+  if (left.is(Kind::real) && std::isnan(left.real())) return std::isnan(right.real());
   return !(left.is_number() || left.is_text()) || equal(left, right);
 }
 
 bool less(const Value& left, const Value& right) {
   const Recursion recursion;
   if (left.is_whole() && right.is_whole()) return left.integer() < right.integer();
-  if (left.is_number() && right.is_number()) return left.real() < right.real();
+  if (left.is_number() && right.is_number()) return exactly(left) < exactly(right);
   if (left.is_text() && right.is_text()) {
     spend_bytes(std::min(left.text().size(), right.text().size()));
     return left.text() < right.text();
@@ -281,24 +310,25 @@ bool less(const Value& left, const Value& right) {
 Value element_at(const Value& container, const Value& index) {
   if (container.is(Kind::dict)) {
     if (const Value* found = container.dict().find(index)) return *found;
+    if (container.dict().computed) return container.dict().computed(index);
     return Value::undefined(fmt::format("the dict has no key {}", repr(index)));
   }
-  if (container.is_text()) return element_at(items_of(container), index);
-  if (!is_ordered_sequence(container) || !index.is_whole()) {
+  if (!(container.is_text() || is_ordered_sequence(container)) || !index.is_whole()) {
     return Value::undefined(
-        fmt::format("{} cannot be indexed with {}", container.defined().type_name(), repr(index)));
+        fmt::format("the {} has no element {}", container.defined().type_name(), repr(index)));
   }
-  const Items& items = container.sequence().items;
-  if (const auto position = position_in(items.size(), index.integer())) return items[*position];
+  const Value all = addressable(container);
+  if (const auto position = position_in(all.length(), index.integer())) {
+    return element_of(all, *position);
+  }
   return Value::undefined(
-      fmt::format("index {} is out of range for {} elements", index.integer(), items.size()));
+      fmt::format("index {} is out of range for {} elements", index.integer(), all.length()));
 }
 
 void set_element(const Value& container, const Value& index, Value element) {
   check_no_cycle(container, element);
   if (container.is(Kind::dict)) {
-    check_no_cycle(container, index);
-    container.dict().set(index, std::move(element));
+    container.dict().set(as_key(index), std::move(element));
     return;
   }
   Sequence& sequence = container.sequence();
@@ -311,8 +341,8 @@ Value slice(const Value& container, const Value& start, const Value& stop, const
   if (!container.is_text() && !is_ordered_sequence(container)) {
     fault("{} cannot be sliced", container.defined().type_name());
   }
-  const Items all = items_of(container);
-  const auto size = static_cast<int64_t>(all.size());
+  const Value all = addressable(container);
+  const auto size = static_cast<int64_t>(all.length());
   const int64_t stride = step.is(Kind::none) ? 1 : std::clamp(step.integer(), -size - 1, size + 1);
   if (stride == 0) fault("the step of a slice cannot be zero");
   const int64_t lowest = stride < 0 ? -1 : 0;
@@ -324,10 +354,14 @@ Value slice(const Value& container, const Value& start, const Value& stop, const
   Items items;
   const int64_t end = bound(stop, stride < 0);
   for (int64_t i = bound(start, stride > 0); stride > 0 ? i < end : i > end; i += stride) {
-    items.push_back(all[static_cast<size_t>(i)]);
+    items.push_back(element_of(all, static_cast<size_t>(i)));
   }
   if (container.is_text()) return join(items, "", str);
   return {std::move(items), container.sequence().shape};
+}
+
+long double exactly(const Value& number) {
+  return number.is_whole() ? static_cast<long double>(number.integer()) : number.real();
 }
 
 int64_t to_integer(double number) {

@@ -77,6 +77,7 @@ void Parser::expected(std::string_view what) const {
 }
 
 void Parser::append(Expr& parent, Expr operand) {
+  spend(kParseSteps);
   parent.height = std::max(parent.height, operand.height + 1);
   if (parent.height > kMaxRecursion / 2) {
     fail(parent.where, "the expression is deeper than the limit of {}", kMaxRecursion / 2);
@@ -231,11 +232,15 @@ Expr Parser::name() {
 Expr Parser::number() {
   const Position where = here();
   const std::string_view text = take().text;
-  if (const auto whole = parse_integer(text, 0)) return constant(where, *whole);
-  const auto real =
-      text.find_first_of(".eE") != std::string_view::npos ? parse_real(text) : std::nullopt;
-  if (!real) fail(where, "'{}' is not a number that fits in 64 bits", text);
-  return constant(where, *real);
+  return located(where, [&] {
+    const bool hex = text.find_first_of("xX") != std::string_view::npos;
+    if (hex || text.find_first_of(".eE") == std::string_view::npos) {
+      if (const auto whole = parse_integer(text, 0)) return constant(where, *whole);
+    } else if (const auto real = parse_real(text)) {
+      return constant(where, *real);
+    }
+    fault("'{}' is not a number", text);
+  });
 }
 
 Expr Parser::string() {
@@ -244,10 +249,12 @@ Expr Parser::string() {
     const Position where = here();
     const std::string_view text = take().text;
     const std::string prefix = to_lower(text.substr(0, text.find(text.back())));
-    const std::string_view body = text.substr(prefix.size() + 1, text.size() - prefix.size() - 2);
+    const size_t quotes = text.substr(prefix.size(), 3) == std::string(3, text.back()) ? 3 : 1;
+    const size_t start = prefix.size() + quotes;
+    const std::string_view body = text.substr(start, text.size() - start - quotes);
     const bool raw = prefix.find('r') != std::string::npos;
     if (prefix.find('f') != std::string::npos) {
-      const size_t begin = where.offset + prefix.size() + 1;
+      const size_t begin = where.offset + start;
       formatted_pieces(joined, begin, begin + body.size(), raw);
     } else {
       append(joined, constant(where, raw ? std::string(body) : unescape(where, body)));
@@ -302,7 +309,10 @@ Expr Parser::bracketed(Position where, std::string_view closer, Shape shape) {
   bool has_comma = false;
   while (!at(closer)) {
     append(sequence, element());
-    if (python_ && !has_comma && at("for")) sequence = comprehension(std::move(sequence));
+    if (python_ && !has_comma && at("for")) {
+      if (shape == Shape::tuple) sequence.shape = Shape::iterator;
+      sequence = comprehension(std::move(sequence));
+    }
     if (sequence.kind != ExprKind::sequence || !accept(",")) break;
     has_comma = true;
   }
@@ -363,7 +373,9 @@ void Parser::arguments(Expr& call) {
     } else {
       Expr argument = element();
       if (python_ && at("for")) {
-        argument = comprehension(node(ExprKind::sequence, where, std::move(argument)));
+        argument = node(ExprKind::sequence, where, std::move(argument));
+        argument.shape = Shape::iterator;
+        argument = comprehension(std::move(argument));
       }
       append(call, std::move(argument));
     }
@@ -400,7 +412,7 @@ Expr Parser::postfix(Expr subject) {
       subject = node(ExprKind::index, where, std::move(subject), number());
     } else {
       subject = node(ExprKind::attribute, where, std::move(subject));
-      subject.name = expect_name();
+      subject.value = expect_name();
     }
   }
 }

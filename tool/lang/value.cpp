@@ -32,21 +32,39 @@ constexpr size_t kAllocationSteps = 2;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
+constexpr size_t kLargestUnhashedDict = 16;
+
+// The same for values that are equal.
+size_t hash_of(const Value& value) {
+  const Recursion recursion;
+  if (value.is_number()) return std::hash<double>()(value.real());
+  if (value.is_text()) {
+    spend_reading(value.text().size());
+    return std::hash<std::string>()(value.text());
+  }
+  size_t hash = 0;
+  if (value.is(Shape::list) || value.is(Shape::tuple)) {
+    for (const Value& item : value.sequence().items) hash = hash * 31 + hash_of(item);
+  }
+  return hash;
+}
+
 }  // namespace
 
 Value::Value(std::string text) {
   spend(kAllocationSteps);
   spend_bytes(text.size());
-  data_ = std::make_shared<const std::string>(std::move(text));
+  const auto characters = static_cast<size_t>(std::ranges::count_if(text, starts_character));
+  data_ = std::make_shared<const Text>(Text{std::move(text), characters});
 }
 
 Value::Value(Items items, Shape shape) {
-  spend(kAllocationSteps + items.size());
+  spend(2 * kAllocationSteps + items.size());
   data_ = std::shared_ptr<Sequence>(new Sequence{std::move(items), shape}, dispose<Sequence>);
 }
 
 Value::Value(Dict dict) {
-  spend(kAllocationSteps + 2 * dict.entries.size());
+  spend(3 * kAllocationSteps + 2 * (dict.entries.size() + dict.by_hash.size()));
   data_ = std::shared_ptr<Dict>(new Dict(std::move(dict)), dispose<Dict>);
 }
 
@@ -62,12 +80,21 @@ Value Value::function(Function function) {
   return value;
 }
 
+Value Value::unset() {
+  Value value;
+  value.data_ = Unset{};
+  return value;
+}
+
 Value Value::undefined(std::string reason) {
+  spend_bytes(reason.size());
   Value value;
   value.data_ =
       Undefined{reason.empty() ? nullptr : std::make_shared<const std::string>(std::move(reason))};
   return value;
 }
+
+bool Value::is(Shape wanted) const { return is(Kind::sequence) && sequence().shape == wanted; }
 
 template <typename T>
 const T& Value::get(std::string_view wanted) const {
@@ -84,7 +111,7 @@ double Value::real() const {
   return is_whole() ? static_cast<double>(integer()) : get<double>("a number");
 }
 
-const std::string& Value::text() const { return *get<std::shared_ptr<const std::string>>("a str"); }
+const std::string& Value::text() const { return get<std::shared_ptr<const Text>>("a str")->bytes; }
 Sequence& Value::sequence() const { return *get<std::shared_ptr<Sequence>>("a list"); }
 Dict& Value::dict() const { return *get<std::shared_ptr<Dict>>("a dict"); }
 
@@ -99,37 +126,49 @@ const Value& Value::defined() const {
 }
 
 std::string_view Value::type_name() const {
-  constexpr std::array<std::string_view, 3> kShapes{"list", "tuple", "set"};
+  constexpr std::array<std::string_view, 4> kShapes{"list", "tuple", "set", "iterator"};
   constexpr std::array<std::string_view, 9> kKinds{"None", "bool", "int",      "float",    "str",
                                                    "",     "dict", "function", "undefined"};
   return is(Kind::sequence) ? kShapes[static_cast<size_t>(sequence().shape)]
-                            : kKinds[data_.index()];
+                            : kKinds[static_cast<size_t>(kind())];
 }
 
 bool Value::truthy() const {
   if (is_number()) return real() != 0;
   if (is_text()) return !text().empty();
-  if (is(Kind::sequence) || is(Kind::dict)) return length_of(*this) != 0;
+  if (is(Shape::iterator)) fault("an iterator is true even when it is empty; make it a list");
+  if (is(Kind::sequence) || is(Kind::dict)) return length() != 0;
   return defined().is(Kind::function);
 }
 
+size_t Value::length() const {
+  if (is_text()) return std::get<std::shared_ptr<const Text>>(data_)->characters;
+  return is(Kind::dict) ? dict().entries.size() : sequence().items.size();
+}
+
 const Value* Dict::find(const Value& key) const {
-  for (const auto& entry : entries) {
-    if (equal(entry.first, key)) return &entry.second;
+  if (!by_hash.empty()) {
+    for (auto [at, end] = by_hash.equal_range(hash_of(key)); at != end; ++at) {
+      if (equal(entries[at->second].first, key)) return &entries[at->second].second;
+    }
+  }
+  for (size_t i = by_hash.size(); i < entries.size(); ++i) {
+    if (equal(entries[i].first, key)) return &entries[i].second;
   }
   return nullptr;
 }
 
-void Dict::set(Value key, Value value) {
-  if (key.is(Value::Kind::dict) ||
-      (key.is(Value::Kind::sequence) && key.sequence().shape != Shape::tuple)) {
-    fault("a {} cannot be the key of a dict", key.type_name());
-  }
+bool Dict::set(Value key, Value value) {
   if (const Value* old = find(key)) {
     *const_cast<Value*>(old) = std::move(value);
-  } else {
-    entries.emplace_back(std::move(key), std::move(value));
+    return false;
   }
+  entries.emplace_back(std::move(key), std::move(value));
+  while (entries.size() > kLargestUnhashedDict && by_hash.size() < entries.size()) {
+    spend(2 * kAllocationSteps);
+    by_hash.emplace(hash_of(entries[by_hash.size()].first), by_hash.size());
+  }
+  return true;
 }
 
 const Value* find(const Bindings& bindings, std::string_view name) {
@@ -154,7 +193,10 @@ Value dict_of(const Bindings& bindings) {
 }
 
 Items items_of(const Value& value) {
-  spend(length_of(value));
+  spend(value.length());
+  if (value.is(Shape::iterator) && std::exchange(value.sequence().used_up, true)) {
+    fault("an iterator can be gone through only once; make it a list");
+  }
   if (value.is(Value::Kind::sequence)) return value.sequence().items;
   Items items;
   if (value.is_text()) {
@@ -170,25 +212,16 @@ Items items_of(const Value& value) {
   return items;
 }
 
-size_t length_of(const Value& value) {
-  if (value.is(Value::Kind::dict)) return value.dict().entries.size();
-  if (!value.is_text()) return value.sequence().items.size();
-  spend_bytes(value.text().size());
-  return static_cast<size_t>(std::ranges::count_if(value.text(), starts_character));
-}
-
 Value deep_copy(const Value& value) {
   const Recursion recursion;
   if (value.is(Value::Kind::sequence)) {
     Items items;
     for (const Value& item : value.sequence().items) items.push_back(deep_copy(item));
-    return {std::move(items), value.sequence().shape};
+    return {std::move(items), value.is(Shape::iterator) ? Shape::list : value.sequence().shape};
   }
   if (!value.is(Value::Kind::dict)) return value;
-  Dict dict;
-  for (const auto& [key, item] : value.dict().entries) {
-    dict.entries.emplace_back(key, deep_copy(item));
-  }
+  Dict dict = value.dict();
+  for (auto& entry : dict.entries) entry.second = deep_copy(entry.second);
   return dict;
 }
 
@@ -197,13 +230,25 @@ Bindings deep_copy(Bindings bindings) {
   return bindings;
 }
 
+const Value& as_key(const Value& value) {
+  if (value.is(Shape::tuple)) {
+    const Recursion recursion;
+    spend(value.length());
+    for (const Value& item : value.sequence().items) as_key(item);
+  } else if (value.is(Value::Kind::dict) || value.is(Value::Kind::sequence)) {
+    fault("a {} cannot be the key of a dict", value.type_name());
+  }
+  return value.defined();
+}
+
 void check_no_cycle(const Value& container, const Value& element) {
   if (!element.is(Value::Kind::sequence) && !element.is(Value::Kind::dict)) return;
   const Recursion recursion;
   if (identical(container, element)) fault("a {} cannot hold itself", container.type_name());
-  spend(length_of(element));
+  spend(element.length());
   if (element.is(Value::Kind::sequence)) {
     for (const Value& item : element.sequence().items) check_no_cycle(container, item);
+    for (const Value& column : element.sequence().columns) check_no_cycle(container, column);
   } else {
     for (const auto& entry : element.dict().entries) check_no_cycle(container, entry.second);
   }

@@ -31,6 +31,7 @@ void add_range(Axis& axis, const YamlNode& range, const std::string& prefix) {
     if (axis.points.size() >= kMaxVariants) {
       fail(range.where(), "the range is past the limit of {} variants", kMaxVariants);
     }
+    lang::spend_bytes(sizeof(Axis::Point) + prefix.size());
     axis.points.push_back(
         {{value}, fmt::format("{}{}{}", prefix, prefix.empty() ? "" : "_", value)});
     if (value == range.items[1]->scalar.integer()) return;
@@ -48,7 +49,8 @@ Axis read_parameter(const YamlEntry& entry) {
     const YamlNode* suffix = item->find("SUFFIX");
     if (const YamlNode* range = item->find("RANGE")) {
       if (item->find("VALUE") != nullptr) fail(item->where(), "give VALUE or RANGE, not both");
-      add_range(axis, *range, suffix != nullptr ? str(suffix->value()) : "");
+      add_range(axis, *range,
+                suffix != nullptr && suffix->value().truthy() ? str(suffix->value()) : "");
     } else {
       const lang::Value value = required_key(*item, "VALUE", "a value of an axis").value();
       axis.points.push_back({{value}, suffix_for(suffix != nullptr ? suffix->value() : value)});

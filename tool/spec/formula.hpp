@@ -19,7 +19,11 @@ class Formula {
   Location where() const { return node_.where(); }
 
   lang::Value operator()(const lang::ScopePtr& scope) const {
-    if (expr_) return in_spec([&] { return lang::Evaluator(lang::kPython).value(*expr_, scope); });
+    // The copy makes lists of iterators, so that a result can be used any number of times.
+    if (expr_) {
+      return in_spec(
+          [&] { return deep_copy(lang::Evaluator(lang::kPython).value(*expr_, scope)); });
+    }
     if (node_.kind != YamlNode::Kind::list) return node_.value();
     lang::Items items;
     for (const auto& element : elements_) items.push_back((*element)(scope));

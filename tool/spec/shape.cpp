@@ -27,6 +27,9 @@ const std::string& as_text(const YamlNode& node, std::string_view what) {
 }
 
 const std::string& as_parameter_name(const YamlNode& node) {
+  if (node.text.size() > lang::kMaxNameBytes) {
+    fail(node.where(), "this name is longer than the limit of {} bytes", lang::kMaxNameBytes);
+  }
   if (!is_identifier(node.text)) {
     fail(node.where(), "'{}' cannot name a parameter: use letters, digits and '_'", node.text);
   }
@@ -37,6 +40,7 @@ void check_keys(const YamlNode& map, const std::vector<std::string_view>& known,
                 std::string_view what) {
   for (const YamlEntry& entry : as_map(map, what)) {
     const std::string& key = entry.key->text;
+    lang::spend(known.size() / 16);
     if (std::ranges::count(known, key) != 0) continue;
     const std::string nearest = did_you_mean(key, known);
     fail(entry.key->where(), "unknown key '{}' in {}{}", key, what,

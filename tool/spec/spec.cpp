@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "base/text.hpp"
 #include "spec/axes.hpp"
@@ -13,17 +14,12 @@ namespace {
 
 using namespace spec;
 using lang::Bindings;
+using lang::kMaxNameBytes;
 using lang::Value;
 
-constexpr size_t kMaxNameBytes = 200;
 // Every variant keeps its parameters, so this bounds memory.
 constexpr size_t kMaxSpecSteps = 20'000'000;
-
-// What the ops of a spec have used up so far.
-struct Totals {
-  size_t combinations = 0;
-  size_t steps = 0;
-};
+constexpr size_t kKeptBytesPerStep = 32;
 
 std::vector<std::string> read_extensions(const YamlNode& owner,
                                          std::vector<std::string> names = {}) {
@@ -36,10 +32,32 @@ std::vector<std::string> read_extensions(const YamlNode& owner,
   return names;
 }
 
+std::vector<const Axis*> addresses_of(const std::vector<Axis>& axes) {
+  std::vector<const Axis*> addresses;
+  addresses.reserve(axes.size());
+  for (const Axis& axis : axes) addresses.push_back(&axis);
+  return addresses;
+}
+
+// Setting a parameter means looking through the others.
+void set_parameter(Bindings& params, std::string_view name, Value value) {
+  lang::spend(params.size() / 16);
+  define(params, name, std::move(value));
+}
+
+void spend_on(const Variant& variant) {
+  size_t bytes = 0;
+  for (const auto& param : variant.params) bytes += sizeof(param) + param.first.size();
+  for (const AxisChoice& choice : variant.choices) bytes += sizeof(choice) + choice.axis.size();
+  for (const std::string& name : variant.required_extensions)
+    bytes += sizeof(std::string) + name.size();
+  lang::spend(bytes / kKeptBytesPerStep);
+}
+
 class OpReader {
  public:
-  OpReader(const YamlEntry& entry, const Bindings& overrides, Totals& totals)
-      : body_(*entry.value), overrides_(overrides), totals_(totals) {
+  OpReader(const YamlEntry& entry, const Bindings& overrides, size_t& combinations)
+      : body_(*entry.value), overrides_(overrides), combinations_(combinations) {
     op_.name = as_text(*entry.key, "an op's name");
     op_.defined_at = entry.key->where();
     check_name(op_.name, op_.defined_at);
@@ -56,8 +74,9 @@ class OpReader {
     const std::vector<const YamlNode*> entries =
         listed != nullptr ? as_list(*listed, "variants") : std::vector<const YamlNode*>{};
     if (listed != nullptr && entries.empty()) fail(op_.defined_at, "the list of variants is empty");
-    if (entries.empty())
-      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_}, axes_);
+    if (entries.empty()) {
+      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_}, addresses_of(axes_));
+    }
     for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
     check_defines();
     return std::move(op_);
@@ -90,7 +109,12 @@ class OpReader {
         derived_.emplace_back(as_parameter_name(*entry.key), *entry.value);
       }
     }
-    if (const YamlNode* where = body_.find("where")) where_.emplace(*where);
+    if (const YamlNode* where = body_.find("where")) {
+      if (!where->scalar.is_text() && !where->scalar.is(Value::Kind::boolean)) {
+        fail(op_.defined_at, "'where' must be one expression; join conditions with 'and'");
+      }
+      where_.emplace(*where);
+    }
     if (const YamlNode* defines = body_.find("defines")) defines_ = as_list(*defines, "defines");
     for (const YamlNode* name : defines_)
       op_.defines.push_back(as_text(*name, "an entry of defines"));
@@ -109,24 +133,26 @@ class OpReader {
         known.insert(known.end(), axis.names.begin(), axis.names.end());
     }
     for (const std::string& name : op_.defines) known.push_back(trim_left(name, "$"));
+    lang::spend(known.size() / 16);
     check_keys(entry, known, "a variant");
   }
 
   void read_variant(const YamlNode& entry, bool one_of_several) {
     const YamlNode* name = entry.kind == YamlNode::Kind::scalar ? &entry : entry.find("NAME");
     const YamlNode* forall = either_key(entry, "forall", "generate_variant_forall");
-    std::vector<Axis> axes = forall != nullptr ? read_axes(*forall) : axes_;
-    if (name != &entry) check_variant_keys(entry, axes);
+    const std::vector<Axis> own_axes = forall != nullptr ? read_axes(*forall) : std::vector<Axis>{};
+    std::vector<const Axis*> axes = addresses_of(forall != nullptr ? own_axes : axes_);
+    if (name != &entry) check_variant_keys(entry, own_axes);
     if (name == nullptr) fail(entry.where(), "a variant needs a NAME");
     Variant base{
         as_text(*name, "NAME"), name->where(), defaults_, {}, read_extensions(entry, extensions_)};
     if (one_of_several) base.choices.push_back({"variant", base.name, ""});
     for (const auto& [key, value] : entry.entries) {
       if (value.get() == forall || key->text == "requires") continue;
-      define(base.params, key->text, value->value());
+      set_parameter(base.params, key->text, value->value());
       // The variant's own value takes the place of an axis.
-      const auto replaced = [&](const Axis& axis) {
-        return !axis.is_combination && axis.names[0] == key->text;
+      const auto replaced = [&](const Axis* axis) {
+        return !axis->is_combination && axis->names[0] == key->text;
       };
       if (std::erase_if(axes, replaced) != 0)
         base.choices.push_back({key->text, value->value(), ""});
@@ -134,41 +160,37 @@ class OpReader {
     add_variants(base, axes);
   }
 
-  void add_variants(const Variant& base, const std::vector<Axis>& axes) {
+  void add_variants(const Variant& base, const std::vector<const Axis*>& axes) {
     size_t count = 1;
-    for (const Axis& axis : axes) count = std::min(count * axis.points.size(), kMaxVariants + 1);
-    totals_.combinations += count;
-    if (totals_.combinations > kMaxVariants) {
+    for (const Axis* axis : axes) count = std::min(count * axis->points.size(), kMaxVariants + 1);
+    combinations_ += count;
+    if (combinations_ > kMaxVariants) {
       fail(base.defined_at, "the axes multiply to more than the limit of {} variants",
            kMaxVariants);
     }
     for (size_t index = 0; index < count; ++index) {
       Variant variant = base;
       // The last axis changes fastest.
-      for (size_t stride = count; const Axis& axis : axes) {
-        stride /= axis.points.size();
-        const Axis::Point& point = axis.points[index / stride % axis.points.size()];
-        for (size_t i = 0; i < axis.names.size(); ++i) {
-          define(variant.params, axis.names[i], point.values[i]);
-          variant.choices.push_back({axis.names[i], point.values[i], i == 0 ? point.suffix : ""});
+      for (size_t stride = count; const Axis* axis : axes) {
+        stride /= axis->points.size();
+        const Axis::Point& point = axis->points[index / stride % axis->points.size()];
+        for (size_t i = 0; i < axis->names.size(); ++i) {
+          set_parameter(variant.params, axis->names[i], point.values[i]);
+          variant.choices.push_back({axis->names[i], point.values[i], i == 0 ? point.suffix : ""});
         }
         if (!point.suffix.empty()) variant.name += '_' + point.suffix;
       }
-      lang::reset_steps();
       define(variant.params, "NAME", variant.name);
       define(variant.params, "VARIANT_NAME", base.name);
       const bool kept = derive_and_test(variant);
-      totals_.steps += lang::steps_spent() + 2 * variant.params.size();
-      if (totals_.steps > kMaxSpecSteps) {
-        fail(base.defined_at, "the spec's variants take more than the limit of {} steps in all",
-             kMaxSpecSteps);
-      }
-      for (const auto& parameter : variant.params) {
-        if (!defines_.empty() && std::ranges::count(set_, parameter.first) == 0)
-          set_.push_back(parameter.first);
+      spend_on(variant);
+      if (!defines_.empty()) {
+        for (const auto& parameter : variant.params) set_.insert(parameter.first);
       }
       if (!kept) continue;
       check_name(variant.name, variant.defined_at);
+      variant.params.shrink_to_fit();
+      variant.choices.shrink_to_fit();
       op_.variants.push_back(std::move(variant));
     }
   }
@@ -177,7 +199,9 @@ class OpReader {
     if (derived_.empty() && !where_) return true;
     const lang::ScopePtr scope = lang::nested_scope(nullptr, deep_copy(std::move(variant.params)));
     try {
-      for (const auto& [name, formula] : derived_) define(scope->variables, name, formula(scope));
+      for (const auto& [name, formula] : derived_) {
+        set_parameter(scope->variables, name, formula(scope));
+      }
       const bool kept = !where_ || (*where_)(scope).truthy();
       variant.params = std::move(scope->variables);
       return kept;
@@ -188,18 +212,17 @@ class OpReader {
   }
 
   void check_defines() const {
-    const std::vector<std::string_view> known(set_.begin(), set_.end());
     for (const YamlNode* entry : defines_) {
       const std::string_view name = trim_left(entry->text, "$");
-      if (std::ranges::count(known, name) == 0) {
-        fail(entry->where(), "no variant has a parameter '{}'{}", name, did_you_mean(name, known));
-      }
+      if (set_.contains(name)) continue;
+      fail(entry->where(), "no variant has a parameter '{}'{}", name,
+           did_you_mean(name, {set_.begin(), set_.end()}));
     }
   }
 
   const YamlNode& body_;
   const Bindings& overrides_;
-  Totals& totals_;
+  size_t& combinations_;  // of all the ops so far
   Op op_;
   Bindings defaults_;
   std::vector<Axis> axes_;
@@ -207,7 +230,7 @@ class OpReader {
   std::optional<Formula> where_;
   std::vector<const YamlNode*> defines_;
   std::vector<std::string> extensions_;
-  std::vector<std::string> set_;  // the parameters that some variant has
+  std::set<std::string, std::less<>> set_;  // the parameters that some variant has
 };
 
 Macro checked_macro(std::string name, std::string value, const Location& where) {
@@ -233,14 +256,14 @@ Definition parse_definition(std::string_view text) {
 
 std::vector<Op> load_spec(const Source& source, const Bindings& overrides) {
   std::vector<Op> ops;
-  Totals totals;
+  size_t combinations = 0;
+  const lang::OwnBudget budget({kMaxSpecSteps, "the variants of one spec"});
   for (const YamlPtr& document : parse_yaml(source)) {
     for (const YamlEntry& entry : as_map(*document, "a spec")) {
       // Such a key is a place to keep anchors.
       if (entry.key->text.starts_with('.')) continue;
-      lang::reset_steps();
       ops.push_back(lang::located(entry.key->position,
-                                  [&] { return OpReader(entry, overrides, totals).read(); }));
+                                  [&] { return OpReader(entry, overrides, combinations).read(); }));
     }
   }
   return ops;

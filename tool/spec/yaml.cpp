@@ -67,9 +67,7 @@ std::optional<Value> yaml_number(std::string_view text) {
                          int base) -> std::optional<Value> {
     if (digits.size() == prefix || !consists_of(digits.substr(prefix), letters))
       return std::nullopt;
-    const auto number = lang::parse_integer(sign + digits, base);
-    if (!number) lang::fault("{} does not fit in 64 bits; quote it to pass it on as text", text);
-    return *number;
+    return lang::parse_integer(sign + digits, base);
   };
   if (body.starts_with("0x")) return whole(2, "0123456789abcdefABCDEF", 16);
   if (body.starts_with("0b")) return whole(2, "01", 2);
@@ -80,20 +78,36 @@ std::optional<Value> yaml_number(std::string_view text) {
   const size_t exponent = digits.find_first_of("eE");
   if (exponent != std::string::npos && digits.find_first_of("+-") != exponent + 1)
     return std::nullopt;
-  const auto real = lang::parse_real(sign + digits);
-  return real ? std::optional<Value>(*real) : std::nullopt;
+  return lang::parse_real(sign + digits);
+}
+
+[[noreturn]] void refuse_size(Position where) {
+  fail(where, "with its aliases written out, the file is past the limit of {} YAML nodes",
+       kMaxYamlNodes);
 }
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(const Source& source) : source_(source) {}
+  explicit TreeBuilder(const Source& source) : latest{&source, 0}, source_(source) {}
 
   std::vector<YamlPtr> documents;
+  Position latest;  // of the last node that was read
 
-  void OnDocumentStart(const YAML::Mark&) override { anchors_.clear(); }
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    anchors_.clear();
+    // yaml-cpp starts a new document with whatever does not fit into the one before.
+    const Position where = position_of(mark);
+    if (!documents.empty() && source_.text.compare(where.offset, 3, "---") != 0) {
+      fail(where, "this is not valid YAML: it belongs to nothing above it");
+    }
+  }
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const bool in_list = !open_.empty() && open_.back().first.kind == YamlNode::Kind::list;
+    if (in_list && source_.text[position_of(mark).offset] == ',') {
+      fail(position_of(mark), "this is not valid YAML: a value is missing before this ','");
+    }
     finish(node_at(mark, YamlNode::Kind::scalar), anchor);
   }
 
@@ -101,6 +115,7 @@ class TreeBuilder final : public YAML::EventHandler {
     const auto found = anchors_.find(anchor);
     if (found == anchors_.end())
       fail(position_of(mark), "an alias cannot be used inside its own anchor");
+    count(position_of(mark), found->second->weight);
     add(found->second);
   }
 
@@ -108,25 +123,32 @@ class TreeBuilder final : public YAML::EventHandler {
                 const std::string& text) override {
     YamlNode node = node_at(mark, YamlNode::Kind::scalar);
     node.text = text;
-    lang::reset_steps();
+    node.weight += text.size() / kYamlNodeBytes;
+    const lang::OwnBudget budget;
     node.scalar = lang::located(node.position, [&]() -> Value {
       if (tag == "!" || tag == "tag:yaml.org,2002:str") return text;
-      if (tag == "tag:yaml.org,2002:float") return lang::call_python("float", {plain_scalar(text)});
-      if (tag == "?" || tag == "tag:yaml.org,2002:int" || tag == "tag:yaml.org,2002:bool") {
-        return plain_scalar(text);
+      if (tag == "tag:yaml.org,2002:float") {
+        const Value value = plain_scalar(text);
+        return value.is(Value::Kind::real) ? value : lang::call_python("float", {text});
       }
-      lang::fault("the YAML tag '{}' is not supported", tag);
+      if (tag == "?") return plain_scalar(text);
+      if (tag != "tag:yaml.org,2002:int" && tag != "tag:yaml.org,2002:bool") refuse_tag(mark, tag);
+      Value value = plain_scalar(text);
+      if (!tag.ends_with(value.type_name())) lang::fault("'{}' is not what its tag says", text);
+      return value;
     });
     finish(std::move(node), anchor);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value) override {
+    if (tag.size() > 1 && tag != "tag:yaml.org,2002:seq") refuse_tag(mark, tag);
     open(node_at(mark, YamlNode::Kind::list), anchor);
   }
 
-  void OnMapStart(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value) override {
+    if (tag.size() > 1 && tag != "tag:yaml.org,2002:map") refuse_tag(mark, tag);
     open(node_at(mark, YamlNode::Kind::map), anchor);
   }
 
@@ -138,6 +160,10 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
  private:
+  [[noreturn]] void refuse_tag(const YAML::Mark& mark, const std::string& tag) const {
+    fail(position_of(mark), "the YAML tag '{}' is not supported", tag);
+  }
+
   YamlNode node_at(const YAML::Mark& mark, YamlNode::Kind kind) const {
     return {.kind = kind,
             .position = position_of(mark),
@@ -158,6 +184,8 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void finish(YamlNode node, YAML::anchor_t anchor) {
+    count(node.position, node.kind == YamlNode::Kind::scalar ? node.weight : 1);
+    latest.offset = std::max(latest.offset, node.position.offset);
     const auto shared = std::make_shared<const YamlNode>(std::move(node));
     if (anchor != 0) anchors_[anchor] = shared;
     add(shared);
@@ -170,10 +198,11 @@ class TreeBuilder final : public YAML::EventHandler {
     parent.weight += node->weight;
     parent.height = std::max(parent.height, node->height + 1);
     check_height(parent, parent.height);
-    if (parent.weight > kMaxYamlNodes) {
-      fail(parent.position, "with its aliases written out, this is past the limit of {} YAML nodes",
-           kMaxYamlNodes);
-    }
+  }
+
+  void count(Position where, size_t nodes) {
+    nodes_ += nodes;
+    if (nodes_ > kMaxYamlNodes) refuse_size(where);
   }
 
   static void check_height(const YamlNode& node, size_t height) {
@@ -198,7 +227,7 @@ class TreeBuilder final : public YAML::EventHandler {
     for (size_t i = 0; i + 1 < keys_and_values.size(); i += 2) {
       const YamlPtr& key = keys_and_values[i];
       if (key->kind != YamlNode::Kind::scalar) fail(key->position, "a key must be a plain value");
-      if (key->text == "<<") {
+      if (key->text == "<<" && key->position.source->text[key->position.offset] == '<') {
         merge_into(all, *keys_and_values[i + 1]);
       } else if (const auto [first, is_new] = seen.emplace(key->text, key.get()); is_new) {
         own.push_back({key, keys_and_values[i + 1]});
@@ -222,6 +251,7 @@ class TreeBuilder final : public YAML::EventHandler {
   const Source& source_;
   std::vector<std::pair<YamlNode, YAML::anchor_t>> open_;
   std::unordered_map<YAML::anchor_t, YamlPtr> anchors_;
+  size_t nodes_ = 0;
 };
 
 }  // namespace
@@ -238,8 +268,10 @@ Value YamlNode::value() const {
   lang::Items list;
   lang::Dict dict;
   for (const YamlPtr& item : items) list.push_back(item->value());
-  for (const YamlEntry& entry : entries)
-    dict.entries.emplace_back(entry.key->scalar, entry.value->value());
+  for (const YamlEntry& entry : entries) {
+    if (dict.set(entry.key->scalar, entry.value->value())) continue;
+    fail(entry.key->where(), "the key '{}' has the value of an earlier one", entry.key->text);
+  }
   return kind == Kind::list ? Value(std::move(list)) : Value(std::move(dict));
 }
 
@@ -249,22 +281,31 @@ Value plain_scalar(std::string_view text) {
   if (text.empty() || text == "~" || spells(text, "null")) return {};
   if (spells(text, "true") || spells(text, "yes") || spells(text, "on")) return true;
   if (spells(text, "false") || spells(text, "no") || spells(text, "off")) return false;
-  if (auto number = yaml_number(text)) return *std::move(number);
+  try {
+    if (auto number = yaml_number(text)) return *std::move(number);
+  } catch (const Error&) {
+    lang::fault("{:.40} does not fit in 64 bits; quote it to pass it on as text", text);
+  }
   return text;
 }
 
 std::vector<YamlPtr> parse_yaml(const Source& source) {
-  std::istringstream stream(source.text);
+  // yaml-cpp may hold all that stands in brackets before it tells of any of it.
+  const auto marks =
+      std::ranges::count_if(source.text, [](char c) { return c == '[' || c == '{' || c == ','; });
+  if (static_cast<size_t>(marks) > 2 * kMaxYamlNodes) refuse_size({&source, 0});
+  // yaml-cpp lets the end of the file close a string, if the last line is blank.
+  const std::string_view text = trim_right(source.text, " \t");
+  std::istringstream stream(text.ends_with('\n') ? std::string(text) + '#' : source.text);
   TreeBuilder builder(source);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
-      // yaml-cpp makes empty documents without end from a stray ','.
-      if (builder.documents.size() > source.text.size()) {
-        fail(builder.documents.back()->position, "this is not valid YAML");
-      }
     }
   } catch (const YAML::Exception& error) {
+    if (error.msg == YAML::ErrorMsg::EOF_IN_SCALAR) {
+      fail(builder.latest, "this is not valid YAML: a string after this is never closed");
+    }
     const Location where = builder.position_of(error.mark).locate();
     const bool has_tab = trim_left(where.line_text, " ").starts_with('\t');
     fail(where, "this is not valid YAML: {}", has_tab ? "it is indented with a tab" : error.msg);

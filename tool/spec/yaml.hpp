@@ -40,6 +40,7 @@ struct YamlNode {
 };
 
 inline constexpr size_t kMaxYamlNodes = 1'000'000;
+inline constexpr size_t kYamlNodeBytes = 64;  // a long scalar counts again for each such part
 
 // The file's documents. Throws Error, also for a duplicate key. The nodes point into `source`.
 std::vector<YamlPtr> parse_yaml(const Source& source);
