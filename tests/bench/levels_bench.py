@@ -18,8 +18,9 @@ def median_time(shadergen: str, line: str, level: str) -> tuple[str, float]:
 def main() -> None:
     print("| kernel | -O1, us | -O2, us | ratio |")
     for line in sys.stdin:
-        name, ours = median_time(sys.argv[1], line, "-O1")
-        _, full = median_time(sys.argv[1], line, "-O2")
+        # In turn, and the best of each, so that a busy moment does not count against one level.
+        runs = [median_time(sys.argv[1], line, level) for level in ("-O1", "-O2") * 3]
+        (name, ours), (_, full) = min(runs[0::2]), min(runs[1::2])
         print(f"| {name} | {ours:.1f} | {full:.1f} | {ours / full:.2f} |", flush=True)
 
 
