@@ -37,6 +37,7 @@ TEST(Braces, OnlyTeraTakesTerasForms) {
            {"{% for i in range(end=3) %}{{ i }}{% endfor %}", "012"},
            {"{% for i in xs %}{% set_global last = i %}{% endfor %}{{ last }}", "2"},
            {"{{ xs | nth(n=1) }}", "1"},
+           {"{{ xs | nth(n=8 / 4) }}", "2"},
            {"{{ 'ab' | replace(from='a', to='c') }}", "cb"},
            {"{% import 'macros' as m %}{{ m::twice(x=4) }}", "8"},
            {"{% if absent %}a{% else %}b{% endif %}", "b"}}) {
@@ -161,7 +162,8 @@ TEST(Braces, BothRefuseWhatTheyCannotDo) {
     EXPECT_THAT((*expand)("{% extends 'part' %}"), HasSubstr("inheritance is not supported"));
     EXPECT_THAT((*expand)("{{ xs | lenght }}"), HasSubstr("did you mean 'length'?"));
     EXPECT_THAT((*expand)("{% if min %}"), HasSubstr("expected '{% endif %}'"));
-    EXPECT_THAT((*expand)("{% include 'self' %}"), HasSubstr("limit of 100"));
+    EXPECT_THAT((*expand)("{% include 'self' %}"),
+                HasSubstr("includes nest deeper than the limit of 100\n"));
     EXPECT_THAT(
         (*expand)("\n\n{% include 'broken' %}"),
         testing::ContainsRegex("broken:2:4: error: 'absent'.*t:3:1: note: included from here"));

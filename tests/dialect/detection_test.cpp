@@ -19,6 +19,7 @@ TEST(Detection, LeavesOrdinaryShadersAlone) {
 
 TEST(Detection, TakesTheReadingThatWorks) {
   EXPECT_EQ(unnamed("${N}\n"), "8\n");
+  EXPECT_EQ(unnamed("x = $<N>;\n"), "x = 8;\n");
   EXPECT_EQ(unnamed("int n = {{N}};"), "int n = 8;");
   EXPECT_EQ(unnamed("{{ N // 3 }}"), "2");
   EXPECT_EQ(Trial{.language = Language::wgsl}("let n = {{ 5 + 1 }};"), "let n = 6;");

@@ -52,6 +52,16 @@ TEST(Dollar, ReportsAFailedAssertion) {
 TEST(Dollar, DropsOnlyLinesThatAreLintMarkers) {
   EXPECT_EQ(dollar("// LINT.IfChange\nx[1] = 2.0; // SPLINT\nfloat GLINT;\n  // NOLINTNEXTLINE\n"),
             "x[1] = 2.0; // SPLINT\nfloat GLINT;\n");
+  EXPECT_EQ(dollar("// a GLINT\n// LINTEL\n"), "// a GLINT\n// LINTEL\n");
+}
+
+TEST(Dollar, ReadsAFileFromWindowsAsAnyOther) {
+  EXPECT_EQ(dollar("\xEF\xBB\xBF$if A:\r\n  #define X \\\r\n  ${A}\r\n"), "#define X \\\n2\n");
+}
+
+TEST(Dollar, PointsAtAFaultInsideBlocks) {
+  EXPECT_THAT(dollar("$if not A:\n  a\n$for i in range(3):\n  b\n  $if i:\n    c\n    ${TN}\n"),
+              testing::StartsWith("t:7:7: error: 'TN' is not defined; did you mean 'TM'?"));
 }
 
 TEST(Dollar, CountsBindingsAndConstantsAfreshForEachExpansion) {

@@ -40,6 +40,20 @@ TEST_F(Errors, PointIntoAnIncludedTemplateWithTheChain) {
                             ".*in/k.glsl:3:1: note: included from here"));
 }
 
+TEST_F(Errors, ATemplatesOwnFaultInAHeaderHasTheChain) {
+  write("k.glsl", glsl("", "#include \"h.h\""));
+  write("h.h", "\n${absent}\n");
+  EXPECT_THAT(build(),
+              ContainsRegex("^in/h.h:2:3: error: .*in/k.glsl:3:1: note: included from here"));
+}
+
+TEST_F(Errors, PointIntoAFileThatATagIncludes) {
+  write("k.wgsl", "\n{% include 'part.h' %}\n@compute @workgroup_size(1) fn main() {}");
+  write("part.h", "{% if false %}\n\n{% endif %}\nconst a = absent;");
+  EXPECT_THAT(build(),
+              ContainsRegex("^in/part.h:4:11: error: .*in/k.wgsl:2:1: note: included from here"));
+}
+
 TEST_F(Errors, WgslThatIsWrongForOneTypeFailsForThatVariant) {
   write("s.yaml", "k: {forall: {T: [f32, f16]}}");
   write("k.wgsl",
@@ -54,6 +68,8 @@ TEST_F(Errors, NameBothPlacesOfANameThatCollides) {
     write("s.yaml", "k:\n  variants:\n    - NAME: a_b\n    - NAME: " + other);
     EXPECT_THAT(build(), ContainsRegex("in/s.yaml:4:13: error: .*in/s.yaml:3:13: note: "));
   }
+  write("s.yaml", "a_b: {source: k.glsl, variants: [x]}\na-b: {source: k.glsl, variants: [y]}");
+  EXPECT_THAT(build(), ContainsRegex("in/s.yaml:.:1: error: the ops .*in/s.yaml:.:1: note: "));
   EXPECT_FALSE(fs::exists("out"));
 }
 

@@ -123,14 +123,22 @@ TEST(Spec, NamesTheLineAndTheNearestKey) {
   EXPECT_THAT(
       refusal("o:\n  params:\n    A: 1\n    A: 2\n"),
       testing::ContainsRegex("s.yaml:4:5: error: the key 'A' appears twice.*s.yaml:3:5: note"));
+  EXPECT_THAT(refusal("o:\n  forall:\n    N: [{VALUE: 1, SUFIX: a}]\n"),
+              testing::ContainsRegex("s.yaml:3:20: .*did you mean 'SUFFIX'"));
+  EXPECT_THAT(refusal("o:\n  params: {BIAS: 1}\n  defines: [BAIS]\n"),
+              testing::ContainsRegex("s.yaml:3:13: .*did you mean 'BIAS'"));
+  EXPECT_THAT(refusal("o:\n  variants: [a]\n  shader_variants: [b]\n"),
+              testing::ContainsRegex("s.yaml:3:.*are the same key"));
   EXPECT_THAT(refusal("o:\n\tparams: {}\n"), HasSubstr("tab"));
 }
 
 TEST(Spec, RefusesNamesThatAreUnsafeAsFiles) {
-  for (const std::string name : {R"("../x")", R"("a\"b")", R"("a\nb")", "/x", R"("a\\b")"}) {
+  for (const std::string name : {R"("../x")", R"("a\"b")", R"("a\nb")", "/x", R"("a\\b")", "a'b"}) {
     EXPECT_THAT(refusal("o: {variants: [{NAME: " + name + "}]}"), HasSubstr("cannot be a name"));
     EXPECT_THAT(refusal("o: {forall: {A: [" + name + "]}}"), HasSubstr("cannot be a name"));
   }
+  EXPECT_THAT(refusal("o: {variants: [..]}"), HasSubstr("cannot be a name"));
+  EXPECT_THAT(refusal("a/b: {variants: [c]}"), HasSubstr("cannot be a name"));
 }
 
 TEST(Spec, RefusesWhatWouldExplode) {
