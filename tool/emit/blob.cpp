@@ -196,6 +196,7 @@ class BlobWriter {
     if (is_new) {
       // A pipeline remembers where a call has its arguments.
       std::vector<uint32_t> slots;
+      slots.reserve(interface.bindings.size() + interface.constants.size());
       for (const Binding& binding : interface.bindings) slots.push_back(signature.slot_of(binding));
       for (const SpecConstant& constant : interface.constants) {
         slots.push_back(signature.slot_of(constant));
