@@ -90,6 +90,9 @@ TEST(Braces, JinjaScopesAsJinjaDoes) {
            {"{% macro m(min=min) %}{{ min | d('?') }}{% endmacro %}{{ m() }}", "?"},
            {"{% macro m(a=1) %}{{ a is defined }}{% endmacro %}{{ m(absent) }}{{ m(a=absent) }}",
             "FalseFalse"},
+           {"{% macro m(caller=none) %}{{ caller() if caller }}{% endmacro %}"
+            "{{ m() }}{% call m() %}x{% endcall %}",
+            "x"},
            {"{% for i in xs %}{% include 'turn' %}{% endfor %}", ""},
            {"{% for i in xs if loop is undefined %}{% include 'turn' %}{% do loop %}{% endfor %}",
             "123"},

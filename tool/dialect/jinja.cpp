@@ -77,14 +77,7 @@ Value jinja_float(const Args& a) {
 Value jinja_round(const Args& a) {
   const std::string method = a.get(2, "common").text();
   if (method == "common") return call_python("round", {a[0], a.given(1) ? a[1] : 0});
-  if (method != "ceil" && method != "floor") {
-    fault("the method of round must be 'common', 'ceil' or 'floor'");
-  }
-  const double unit = std::pow(10.0, a.get(1, 0).real());
-  const double scaled = a[0].real() * unit;
-  return static_cast<double>(
-             to_integer(method == "ceil" ? std::ceil(scaled) : std::floor(scaled))) /
-         unit;
+  return rounded(a[0].real(), a.get(1, 0).real(), method) + 0.0;  // Jinja gives no -0.0 here
 }
 
 Items jinja_keys(const Items& items, const Value& path, bool case_sensitive) {

@@ -219,21 +219,23 @@ class Renderer {
     for (const Expr& parameter : parameters) signature += parameter.name + "? ";
     signature += node.open_ended ? "* **" : "";
     spend_bytes(sizeof(Function) + 2 * signature.size());
+    const bool adds_caller = node.kind == Node::Kind::macro && !rules_.macros_have_namespaces &&
+                             std::ranges::count(parameters, "caller", &Expr::name) == 0;
     // A scope holds its macros, so they must not keep it alive in turn.
     return Value::function([=, this, &node, weak_home = std::weak_ptr(home)](Arguments arguments) {
       const ScopePtr scope = nested_scope(weak_home.lock());
       if (!scope->parent) fault("the macro '{}' is called after its block has ended", node.text);
       spend(parameters.size() * (1 + parameters.size() / 16));
-      const Value* given = find(arguments.keywords, "caller");
-      const Value caller = given != nullptr ? *given : Value::undefined("no 'call' block is given");
-      if (!rules_.macros_have_namespaces) {
-        std::erase_if(arguments.keywords, [](const auto& one) { return one.first == "caller"; });
-      }
+      const Value caller = adds_caller ? take_caller(arguments.keywords) : Value();
       const Args args = bind_arguments(node.text, signature, std::move(arguments));
       for (size_t i = 0; i < parameters.size(); ++i) {
         scope->variables.emplace_back(parameters[i].name, args[i]);
       }
-      if (!rules_.macros_have_namespaces) define_special_names(node, args, caller, *scope);
+      if (adds_caller) scope->variables.emplace_back("caller", caller);
+      if (node.open_ended && !rules_.macros_have_namespaces) {
+        scope->variables.emplace_back("varargs", Value(args.rest, Shape::tuple));
+        scope->variables.emplace_back("kwargs", dict_of(args.extra));
+      }
       for (size_t i = 0; i < parameters.size(); ++i) {
         Value value = args.given(i) ? args[i] : default_for(node, parameters[i], scope);
         if (rules_.meaning.undefined_is_false) value.defined();
@@ -244,12 +246,12 @@ class Renderer {
     });
   }
 
-  static void define_special_names(const Node& node, const Args& args, const Value& caller,
-                                   Scope& scope) {
-    if (node.kind == Node::Kind::macro) scope.variables.emplace_back("caller", caller);
-    if (!node.open_ended) return;
-    scope.variables.emplace_back("varargs", Value(args.rest, Shape::tuple));
-    scope.variables.emplace_back("kwargs", dict_of(args.extra));
+  static Value take_caller(Bindings& keywords) {
+    const auto found = std::ranges::find(keywords, "caller", &Bindings::value_type::first);
+    if (found == keywords.end()) return Value::undefined("the macro got no 'call' block");
+    Value caller = std::move(found->second);
+    keywords.erase(found);
+    return caller;
   }
 
   Value default_for(const Node& node, const Expr& parameter, const ScopePtr& scope) const {

@@ -1,6 +1,7 @@
 #include "dialect/rules.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 
@@ -15,8 +16,8 @@ lang::Value value_at_path(const Rules& rules, lang::Value subject, const lang::V
   lang::spend_bytes(dotted_path.text().size());
   for (const std::string_view step : split(dotted_path.text(), ".")) {
     if (!subject.is_defined()) break;
-    const bool is_index = !step.empty() && std::ranges::all_of(step, is_digit);
-    subject = rules.meaning.element(subject, is_index ? lang::call_python("int", {step}) : step);
+    subject =
+        rules.meaning.element(subject, is_index(step) ? lang::call_python("int", {step}) : step);
   }
   return subject;
 }
@@ -34,6 +35,18 @@ std::string indent_lines(std::string_view text, std::string_view prefix, bool fi
     is_first = false;
   }
   return out;
+}
+
+double rounded(double number, double digits, std::string_view method) {
+  const double unit = std::pow(10.0, digits);
+  if (method == "common") return std::round(number * unit) / unit;
+  if (method == "ceil") return std::ceil(number * unit) / unit;
+  if (method == "floor") return std::floor(number * unit) / unit;
+  lang::fault("the method of round must be 'common', 'ceil' or 'floor'");
+}
+
+bool is_index(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
 bool divides(const lang::Value& divisor, const lang::Value& number) {

@@ -53,6 +53,9 @@ lang::Value value_at_path(const Rules& rules, lang::Value subject, const lang::V
 // `indents` picks among the lines after the first.
 std::string indent_lines(std::string_view text, std::string_view prefix, bool first,
                          const std::function<bool(std::string_view line)>& indents);
+// `method` is "ceil", "floor", or "common", which takes halves away from zero.
+double rounded(double number, double digits, std::string_view method);
+bool is_index(std::string_view text);
 bool divides(const lang::Value& divisor, const lang::Value& number);
 
 }  // namespace shadergen::tool::dialect

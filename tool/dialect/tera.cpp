@@ -112,7 +112,7 @@ Value tera_element(const Value& subject, const Value& index) {
   }
   const std::string digits = str(index);
   spend_reading(digits.size());
-  if (subject.is_text() || digits.empty() || !std::ranges::all_of(digits, is_digit)) {
+  if (subject.is_text() || !is_index(digits)) {
     return Value::undefined(
         fmt::format("the {} has no element {}", subject.type_name(), repr(index)));
   }
@@ -150,19 +150,6 @@ Value tera_float(const Args& a) {
   if (!a[0].is_text()) return a[0].real();
   const double number = rust_real(a[0].text()).value_or(a.get(1, 0.0).real());
   return std::isfinite(number) ? number : Value();
-}
-
-Value tera_round(const Args& a) {
-  const std::string method = a.get(1, "common").text();
-  if (method != "common" && method != "ceil" && method != "floor") {
-    fault("the method of round must be 'common', 'ceil' or 'floor'");
-  }
-  const double unit = std::pow(10.0, a.get(2, 0).real());
-  const double scaled = a[0].real() * unit;
-  return (method == "ceil"    ? std::ceil(scaled)
-          : method == "floor" ? std::floor(scaled)
-                              : std::round(scaled)) /
-         unit;
 }
 
 Value element_or_blank(const Value& list, int64_t index) {
@@ -253,7 +240,9 @@ constexpr auto kTeraFunctions = std::to_array<Builtin>({
 constexpr auto kTeraFilters = std::to_array<Builtin>({
   {"int", "self default? base?", tera_int},
   {"float", "self default?", tera_float},
-  {"round", "self method? precision?", tera_round},
+  {"round", "self method? precision?", [](const Args& a) -> Value {
+    return rounded(a[0].real(), a.get(2, 0).real(), a.get(1, "common").text());
+  }},
   {"abs", "self", as_python<"abs">},
   {"length", "self", as_python<"len">},
   {"reverse", "self", [](const Args& a) { return slice(a[0], {}, {}, -1); }},

@@ -204,7 +204,7 @@ std::optional<size_t> position_in(size_t size, int64_t index) {
 }  // namespace
 
 std::string_view spelling(Operator op) {
-  constexpr std::array<std::string_view, 24> kSpellings{
+  static constexpr std::array<std::string_view, 24> kSpellings{
       "+", "-",  "*",  "/", "//", "%", "**", "<<", ">>",     "&",  "|",      "^",
       "~", "==", "!=", "<", "<=", ">", ">=", "in", "not in", "is", "is not", "+="};
   return kSpellings[static_cast<size_t>(op)];
