@@ -1,5 +1,5 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: a8b9daf97f5993c058d22156aea9a7c2
+// A build system need only watch this one, as it holds a hash of the others: 6c0d3e0d55122e6123b6287876c134ce
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"

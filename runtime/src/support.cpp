@@ -49,6 +49,10 @@ std::string check_sizes(const DeviceInfo& device, const Specialised& use) {
                 "maxComputeWorkGroupSize");
   };
   return first_of({invocations(use) == 0 ? "has a workgroup size of zero" : "",
+                   use.steps[use.kernel.overlaps] != 0
+                       ? "has a constant that grows an array over what follows it in its block; "
+                         "put the array last, or raise the default"
+                       : "",
                    along(0, "threads along x in a workgroup"),
                    along(1, "threads along y in a workgroup"),
                    along(2, "threads along z in a workgroup"),

@@ -43,7 +43,8 @@ class Limits(ProgramTest):
 
     def test_a_chain_within_the_limit_builds_with_any_default_stack(self):
         for name in "ab":
-            self.write(f"in/{name}.comp", glsl(f"float {name} = 1; y[0] = 1" + f" + {name}" * 9900 + ";"))
+            chain = f" + {name}" * 9900
+            self.write(f"in/{name}.comp", glsl(f"float {name} = 1; y[0] = 1{chain};"))
         # That gives new threads a small one.
         most = resource.getrlimit(resource.RLIMIT_STACK)[1]
         self.shadergen("build", "in", "-o", "out", "-j2", preexec_fn=lambda:

@@ -181,5 +181,21 @@ TEST_F(Named, ABlockGrowsAndShrinksWithTheConstantThatSizesIt) {
   EXPECT_THAT(refusal_of([&] { run(2000, 1, 1, 1); }), HasSubstr("8000 bytes of push constants"));
 }
 
+TEST_F(Named, AConstantMayNotGrowAnArrayOverWhatFollowsIt) {
+  for (const std::string members :
+       {"float y[N]; layout(offset = 12) float after;", "float y[3]; Row rows[2];"}) {
+    const auto library = glsl(
+        "layout(constant_id = 0) const int N = 2; struct Row { vec4 v; float x[N]; };"
+        "layout(binding = 0) buffer Y {" +
+        members + "}; void main() { y[0] = N; }");
+    const auto y = poisoned<float>(device, 64);
+    NamedArguments arguments(library.kernel());
+    device.record().dispatch(arguments.bind("Y", y).set("N", 3), Groups{1}).submit();
+    EXPECT_EQ(device.download(y)[0], 3);
+    EXPECT_THAT(refusal_of([&] { device.record().dispatch(arguments.set("N", 5), Groups{1}); }),
+                HasSubstr("grows an array over what follows it"));
+  }
+}
+
 }  // namespace
 }  // namespace shadergen

@@ -226,6 +226,7 @@ class BlobWriter {
     std::ranges::copy(interface.workgroup_size, info.workgroup_size);
     info.shared_bytes = interface.shared_bytes;
     info.push_sized_by = interface.push_sized_by;
+    info.overlaps = interface.overlaps;
     info.vulkan_version = interface.vulkan_version;
     info.subgroup_size = kernel.subgroup_size;
     interfaces_.push_back(shared.interface);

@@ -179,8 +179,10 @@ class ResourceReader {
     if (++fields_ > kMaxFields) fail(Location{}, "the blocks have over {} fields", kMaxFields);
     const SPIRType& type = cross_.get_type(id);
     if (!type.array.empty()) {
-      return repeated(Shape::array, field(type.parent_type, layout), type.array.back(),
-                      cross_.get_decoration(id, spv::DecorationArrayStride));
+      Field element = field(type.parent_type, layout);
+      const uint32_t stride = cross_.get_decoration(id, spv::DecorationArrayStride);
+      sizes_.confine(module_[type.parent_type], element.size, stride);
+      return repeated(Shape::array, std::move(element), type.array.back(), stride);
     }
     if (type.basetype == SPIRType::Struct) return structure(type);
     const Scalar scalar = is_address(module_[id])
@@ -216,6 +218,12 @@ class ResourceReader {
       whole.scalar = i == 0 || whole.scalar == member.scalar ? member.scalar : Scalar::none;
       whole.size = std::max(whole.size, member.offset + member.size);
       whole.parts.push_back(std::move(member));
+    }
+    for (size_t i = 0; i + 1 < whole.parts.size(); ++i) {
+      const Field& member = whole.parts[i];
+      const uint32_t next = whole.parts[i + 1].offset;
+      if (next > member.offset)
+        sizes_.confine(module_[type.member_types[i]], member.size, next - member.offset);
     }
     std::ranges::stable_sort(whole.parts, {}, &Field::offset);
     return whole;

@@ -237,6 +237,13 @@ uint32_t Formulas::block_bytes(Instruction block, uint32_t by_default) {
   return apply(Operator::sum, start, apply(Operator::product, length, literal(stride)));
 }
 
+void Formulas::confine(Instruction type, uint32_t by_default, uint32_t room) {
+  const uint32_t bytes = block_bytes(type, by_default);
+  if (bytes == 0) return;
+  const uint32_t outgrown = apply(Operator::u_less, literal(room), bytes);
+  interface_.overlaps = apply(Operator::bit_or, interface_.overlaps, outgrown);
+}
+
 void prune_steps(Interface& interface) {
   std::vector<Step> kept{Step{}};
   std::vector<uint32_t> moved_to(interface.steps.size(), 0);
@@ -254,6 +261,7 @@ void prune_steps(Interface& interface) {
   for (uint32_t& size : interface.workgroup_size) keep(keep, size);
   keep(keep, interface.shared_bytes);
   keep(keep, interface.push_sized_by);
+  keep(keep, interface.overlaps);
   for (Binding& binding : interface.bindings) keep(keep, binding.sized_by);
   for (MatrixProduct& product : interface.matrix_products) {
     for (uint32_t* size : {&product.m, &product.n, &product.k}) keep(keep, *size);

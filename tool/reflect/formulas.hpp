@@ -23,6 +23,8 @@ class Formulas {
   uint32_t shared_bytes(std::span<const Instruction> variables);
   // The size of a block that ends with an array whose length a constant sets; 0 for any other.
   uint32_t block_bytes(Instruction block, uint32_t by_default);
+  // Has the interface's `overlaps` hold where a value of this type outgrows its `room`.
+  void confine(Instruction type, uint32_t by_default, uint32_t room);
 
  private:
   struct Extent {

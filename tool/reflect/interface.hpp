@@ -74,6 +74,7 @@ struct Interface {
   std::array<uint32_t, 3> workgroup_size{};
   uint32_t shared_bytes = 0;
   uint32_t push_sized_by = 0;  // as in Binding
+  uint32_t overlaps = 0;       // a step: 1 if constants grow an array over what follows it
   std::vector<MatrixProduct> matrix_products;
 
   // The value of a step with every constant at its default.

@@ -27,7 +27,7 @@ void transfer(auto& io, Is<MatrixProduct> auto& v) { io(v.m, v.n, v.k, v.a, v.b,
 void transfer(auto& io, Is<Interface> auto& v) {
   io(v.entry_point, v.vulkan_version, v.bindings, v.push, v.constants, v.features, v.steps,
      v.workgroup_size[0], v.workgroup_size[1], v.workgroup_size[2], v.shared_bytes, v.push_sized_by,
-     v.matrix_products);
+     v.overlaps, v.matrix_products);
 }
 
 class InterfaceWriter {

@@ -241,6 +241,7 @@ struct KernelInfo {
   std::uint32_t workgroup_size[3];  // indices of steps
   std::uint32_t shared_bytes;       // index of a step
   std::uint32_t push_sized_by;      // as in BindingInfo
+  std::uint32_t overlaps;           // a step: 1 if constants grow an array over what follows it
   std::uint32_t vulkan_version;     // the least that takes the module, as VK_MAKE_API_VERSION
   std::uint32_t subgroup_size;      // that the pipeline must have; 0 for any
 };
