@@ -29,6 +29,7 @@ TEST(Dollar, AssignsAndLoops) {
   EXPECT_EQ(dollar("$n, all = TM, []\n$while n:\n  $n //= 2\n  $if n == 1: continue\n  $all += "
                    "[n]\n${all}\n"),
             "[2, 0]\n");
+  EXPECT_EQ(dollar("$x, at = [1, 2], [0, 1]\n$x[at.pop()] += 5\n${x} ${at}"), "[1, 7] [0]\n");
 }
 
 TEST(Dollar, ALoopSeesWhatIsAddedToItsList) {

@@ -173,12 +173,12 @@ class DollarParser {
 
   void simple_statements(Block& nodes, Parser& parser) const {
     while (!parser.at_end()) {
-      if (!parser.accept("pass")) nodes.push_back(simple_statement(parser));
+      if (!parser.accept("pass")) simple_statement(nodes, parser);
       if (!parser.accept(";")) parser.expect_end();
     }
   }
 
-  Node simple_statement(Parser& parser) const {
+  void simple_statement(Block& nodes, Parser& parser) const {
     Node node{.kind = Node::Kind::evaluate, .where = parser.here()};
     if (parser.at("break") || parser.at("continue")) {
       if (loops_ == 0) fail(node.where, "'{}' is outside any loop", parser.peek().text);
@@ -189,21 +189,34 @@ class DollarParser {
       if (parser.accept(",")) node.exprs.push_back(parser.expression());
     } else {
       node.exprs.push_back(parser.expression_list());
-      if (std::optional<Expr> updated = augmented(parser, node.exprs[0])) {
+      if (std::optional<Expr> updated = augmented(nodes, parser, node.exprs[0])) {
         node.exprs.push_back(*std::move(updated));
       }
       while (parser.accept("=")) node.exprs.push_back(parser.expression_list());
       if (node.exprs.size() > 1) node.kind = Node::Kind::assign;
     }
-    return node;
+    nodes.push_back(std::move(node));
+  }
+
+  // Moves the container and the index of `target` into variables that no template can spell, so
+  // that each is computed once.
+  static void hoist_parts(Block& nodes, Expr& target) {
+    for (size_t i = 0; i < target.operands.size(); ++i) {
+      Expr& part = target.operands[i];
+      const Expr held{.kind = Expr::Kind::name, .where = part.where, .name = fmt::format(" {}", i)};
+      Node& assignment = nodes.emplace_back(Node{.kind = Node::Kind::assign, .where = part.where});
+      assignment.exprs.push_back(held);
+      assignment.exprs.push_back(std::exchange(part, held));
+    }
   }
 
   // For `x += 1`, the expression `x + 1`, marked to extend a list in place.
-  static std::optional<Expr> augmented(Parser& parser, const Expr& target) {
+  static std::optional<Expr> augmented(Block& nodes, Parser& parser, Expr& target) {
     const Position where = parser.here();
     for (int code = 0; code <= static_cast<int>(lang::Operator::bit_xor); ++code) {
       const auto op = static_cast<lang::Operator>(code);
       if (!parser.accept(std::string(spelling(op)) + '=')) continue;
+      if (target.kind == Expr::Kind::index) hoist_parts(nodes, target);
       return Parser::binary(op == lang::Operator::add ? lang::Operator::add_in_place : op, where,
                             target, parser.expression_list());
     }
