@@ -5,6 +5,8 @@
 
 namespace shadergen::detail {
 
+using MessageHandler = decltype(DeviceOptions::on_message);
+
 // The runtime asks for no more, as its table of features has the later ones by their extensions.
 inline constexpr std::uint32_t kNewestVersion = VK_API_VERSION_1_3;
 

@@ -129,6 +129,9 @@ TEST_F(Targets, AKernelThatCannotBeTranslatedIsNamedWithTheReason) {
       "layout(binding = 0) buffer Y { uint8_t y; }; void main() { y = uint8_t(uint(y) + 1); }");
   EXPECT_THAT(shadergen("build tiny.comp -o out --emit hlsl"),
               HasSubstr("tiny cannot be translated to HLSL: it needs "));
+  scratch.write("wide.wgsl", "override n = 4; @compute @workgroup_size(n * 2) fn main() {}");
+  EXPECT_THAT(shadergen("build wide.wgsl -o out --emit hlsl"),
+              HasSubstr("its workgroup size is computed"));
 }
 
 }  // namespace

@@ -156,6 +156,11 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
       return {.failure = "it needs " + feature};
     }
   }
+  for (const uint32_t step : module.interface.workgroup_size) {
+    if (language == CrossLanguage::hlsl && module.interface.steps[step].op > Operator::constant) {
+      return {.failure = "its workgroup size is computed from a constant; give it one of its own"};
+    }
+  }
   try {
     Crossed crossed = to_language(module, language);
     // It leaves a comment in place of an instruction that it does not know.

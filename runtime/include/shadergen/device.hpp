@@ -1,6 +1,7 @@
 // A Vulkan device: finding one, asking what it can do, and making things on it.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -68,23 +69,6 @@ struct Message {
   std::string_view text;
 };
 
-// Anything that can be called with a Message. <functional> would slow every user's compile.
-class MessageHandler {
- public:
-  MessageHandler() = default;
-  template <std::invocable<const Message&> F>
-  MessageHandler(F function)
-      : function_(std::make_shared<F>(std::move(function))),
-        call_([](void* own, const Message& message) { (*static_cast<F*>(own))(message); }) {}
-
-  explicit operator bool() const { return call_ != nullptr; }
-  void operator()(const Message& message) const { call_(function_.get(), message); }
-
- private:
-  std::shared_ptr<void> function_;
-  void (*call_)(void*, const Message&) = nullptr;
-};
-
 struct DeviceOptions {
   // An index, or a part of a name. If empty, $SHADERGEN_DEVICE; if that is too, the most capable.
   std::string device;
@@ -101,7 +85,7 @@ struct DeviceOptions {
   bool validation = false;
   bool shader_print = false;
   // Gets the layer's messages, from any thread. By default they go to stderr.
-  MessageHandler on_message;
+  std::function<void(const Message&)> on_message;
 };
 
 // An application's own device. It must outlive everything that the runtime makes on it.
