@@ -90,7 +90,8 @@ TEST_F(Compiled, LibrariesOfOneNameEachGetTheirOwnBytes) {
   for (const std::string space : {"first", "second"}) {
     Library library = library_of_ops({{space, {}, {kernel_of(space, "void main() {}")}}});
     library.cpp_namespace = space;
-    for (const auto& [path, bytes] : files_of(library)) scratch.write(space + '/' + path, bytes);
+    for (const auto& [path, bytes] : files_of(library))
+      scratch.write(fs::path(space) / path, bytes);
   }
   scratch.write("main.cpp", R"(
     #include <cstdio>
