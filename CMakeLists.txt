@@ -33,6 +33,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 if(SHADERGEN_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(SHADERGEN_FUZZ)
   set(SHADERGEN_MIMALLOC OFF)
 endif()
 

@@ -8,7 +8,11 @@
 // The limits that keep a runaway template from taking the machine.
 namespace shadergen::tool::lang {
 
+#ifdef SHADERGEN_FUZZ
+inline constexpr size_t kMaxSteps = 20'000;  // or a fuzzer spends all its time in endless loops
+#else
 inline constexpr size_t kMaxSteps = 10'000'000;
+#endif
 inline constexpr size_t kMaxNesting = 100;  // of brackets, blocks and includes as they are written
 inline constexpr size_t kMaxRecursion = 1000;  // of everything under way at one moment
 inline constexpr size_t kMaxNameBytes = 200;
