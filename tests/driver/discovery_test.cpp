@@ -94,5 +94,21 @@ TEST_F(Discovery, LeavesOutWhatTheCompilerLacksWithOneNotice) {
   EXPECT_THAT(kernels(), ElementsAre("here"));
 }
 
+TEST_F(Discovery, OptimizeTakesThePlaceOfTheCommandLinesLevel) {
+  write("k.glsl", glsl("float a = 2; y[0] = a * 3;"));
+  std::map<std::string, std::string> at;
+  for (const char* level : {"0", "2"}) {
+    request.compile.optimization = parse_optimization(level);
+    ASSERT_EQ(build(), "");
+    at[level] = scratch.read("out/spv/k.spv");
+  }
+  ASSERT_NE(at["0"], at["2"]);
+  request.compile.optimization = parse_optimization("1");
+  write("s.yaml", "k: {optimize: 2, variants: [k, {NAME: slow, optimize: 0}]}");
+  ASSERT_EQ(build(), "");
+  EXPECT_EQ(scratch.read("out/spv/k.spv"), at["2"]);
+  EXPECT_EQ(scratch.read("out/spv/slow.spv"), at["0"]);
+}
+
 }  // namespace
 }  // namespace shadergen::tool

@@ -160,5 +160,12 @@ TEST(Spec, RefusesWhatWouldExplode) {
   EXPECT_THAT(refusal("o: " + std::string(100'000, '[')), HasSubstr("limit of 100"));
 }
 
+TEST(Spec, AParameterNamedOptimizeIsNoLevel) {
+  const std::string yaml = "o: {params: {optimize: 1}, variants: [{NAME: o, optimize: 2}]}";
+  EXPECT_EQ(variants(yaml, {"optimize"}), "o:2");
+  EXPECT_EQ(load_spec(make_source("s.yaml", yaml), {})[0].variants[0].optimize, "");
+  EXPECT_THAT(refusal("o: {optimize: 3}"), HasSubstr("s.yaml:1:15: error: 'optimize' must be 0,"));
+}
+
 }  // namespace
 }  // namespace shadergen::tool

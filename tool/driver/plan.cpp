@@ -58,6 +58,7 @@ void read_settings(Job& job) {
     if (value == nullptr || value->is(lang::Value::Kind::none)) return std::nullopt;
     return str(*value);
   };
+  if (!variant.optimize.empty()) job.options.optimization = parse_optimization(variant.optimize);
   if (const auto version = setting("VK_VERSION")) {
     job.options.vulkan_minor = parse_vulkan_minor(*version, variant.defined_at);
   }

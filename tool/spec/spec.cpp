@@ -32,6 +32,13 @@ std::vector<std::string> read_extensions(const YamlNode& owner,
   return names;
 }
 
+std::string read_level(const YamlNode& node) {
+  if (node.text.size() != 1 || node.text.find_first_of("012s") != 0) {
+    fail(node.where(), "'optimize' must be 0, 1, 2 or s");
+  }
+  return node.text;
+}
+
 std::vector<const Axis*> addresses_of(const std::vector<Axis>& axes) {
   std::vector<const Axis*> addresses;
   addresses.reserve(axes.size());
@@ -66,7 +73,7 @@ class OpReader {
   Op read() {
     check_keys(body_,
                {"source", "dialect", "params", "forall", "variants", "derive", "where", "defines",
-                "requires", "tune", "parameter_names_with_default_values",
+                "requires", "optimize", "tune", "parameter_names_with_default_values",
                 "generate_variant_forall", "shader_variants"},
                fmt::format("the op '{}'", op_.name));
     read_settings();
@@ -75,7 +82,8 @@ class OpReader {
         listed != nullptr ? as_list(*listed, "variants") : std::vector<const YamlNode*>{};
     if (listed != nullptr && entries.empty()) fail(op_.defined_at, "the list of variants is empty");
     if (entries.empty()) {
-      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_}, addresses_of(axes_));
+      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_, level_},
+                   addresses_of(axes_));
     }
     for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
     check_defines();
@@ -119,14 +127,15 @@ class OpReader {
     for (const YamlNode* name : defines_)
       op_.defines.push_back(as_text(*name, "an entry of defines"));
     extensions_ = read_extensions(body_);
+    if (const YamlNode* level = body_.find("optimize")) level_ = read_level(*level);
     for (const auto& [key, value] : body_.entries) {
       if (key->text == "tune") op_.tune = value;
     }
   }
 
-  void check_variant_keys(const YamlNode& entry, const std::vector<Axis>& own_axes) const {
-    std::vector<std::string_view> known{"NAME",     "forall",     "generate_variant_forall",
-                                        "requires", "VK_VERSION", "SUBGROUP_SIZE"};
+  // Those that a variant may set.
+  std::vector<std::string_view> parameter_names(const std::vector<Axis>& own_axes) const {
+    std::vector<std::string_view> known{"NAME", "VK_VERSION", "SUBGROUP_SIZE"};
     for (const auto& parameter : defaults_) known.push_back(parameter.first);
     for (const std::vector<Axis>* axes : {&axes_, &own_axes}) {
       for (const Axis& axis : *axes)
@@ -134,7 +143,7 @@ class OpReader {
     }
     for (const std::string& name : op_.defines) known.push_back(trim_left(name, "$"));
     lang::spend(known.size() / 16);
-    check_keys(entry, known, "a variant");
+    return known;
   }
 
   void read_variant(const YamlNode& entry, bool one_of_several) {
@@ -142,13 +151,19 @@ class OpReader {
     const YamlNode* forall = either_key(entry, "forall", "generate_variant_forall");
     const std::vector<Axis> own_axes = forall != nullptr ? read_axes(*forall) : std::vector<Axis>{};
     std::vector<const Axis*> axes = addresses_of(forall != nullptr ? own_axes : axes_);
-    if (name != &entry) check_variant_keys(entry, own_axes);
+    std::vector<std::string_view> keys = parameter_names(own_axes);
+    const YamlNode* level =
+        std::ranges::count(keys, "optimize") == 0 ? entry.find("optimize") : nullptr;
+    keys.insert(keys.end(), {"forall", "generate_variant_forall", "requires", "optimize"});
+    if (name != &entry) check_keys(entry, keys, "a variant");
     if (name == nullptr) fail(entry.where(), "a variant needs a NAME");
     Variant base{
         as_text(*name, "NAME"), name->where(), defaults_, {}, read_extensions(entry, extensions_)};
+    base.optimize = level != nullptr ? read_level(*level) : level_;
     if (one_of_several) base.choices.push_back({"variant", base.name, ""});
     for (const auto& [key, value] : entry.entries) {
       if (value.get() == forall || key->text == "requires") continue;
+      if (level != nullptr && key->text == "optimize") continue;
       set_parameter(base.params, key->text, value->value());
       // The variant's own value takes the place of an axis.
       const auto replaced = [&](const Axis* axis) {
@@ -230,6 +245,7 @@ class OpReader {
   std::optional<Formula> where_;
   std::vector<const YamlNode*> defines_;
   std::vector<std::string> extensions_;
+  std::string level_;
   std::set<std::string, std::less<>> set_;  // the parameters that some variant has
 };
 

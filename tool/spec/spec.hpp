@@ -26,6 +26,7 @@ struct Variant {
   lang::Bindings params;  // all that its template sees, NAME included
   std::vector<AxisChoice> choices;
   std::vector<std::string> required_extensions;
+  std::string optimize;  // "0", "1", "2" or "s"; empty for the command line's level
 };
 
 struct Op {
