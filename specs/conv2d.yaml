@@ -32,6 +32,7 @@ conv2d_direct:
 
 conv2d_tiled:
   source: ../templates/conv2d/tiled.glsl
+  optimize: 1  # without the passes, NVIDIA's driver makes it up to 18 times slower
   forall:
     DTYPE: [float, half]
   tune:

@@ -2,6 +2,7 @@
 
 conv2d_tensor:
   source: ../templates/conv2d/tensor.glsl
+  optimize: 1  # at 0 and at 2, a 7x7 stem takes up to three times as long
   requires: [GL_KHR_cooperative_matrix]
   params: {DTYPE: half}
   forall:

@@ -65,7 +65,8 @@ class Limits(ProgramTest):
     def test_a_loop_too_long_to_unroll_is_left_as_it_is(self):
         self.write("k.comp", glsl("[[unroll]] for (int i = 0; i < 100000000; ++i) y[i] = i;",
                                   "#extension GL_EXT_control_flow_attributes : require"))
-        done = self.shadergen("build", "k.comp", "-o", "out", "--emit=spv", preexec_fn=limit_memory)
+        done = self.shadergen("build", "k.comp", "-o", "out", "--emit=spv", "-O1",
+                              preexec_fn=limit_memory)
         self.assertRegex(done.stderr, "warning: the optimiser failed.*limit of .*\n.*in variant k")
         self.shadergen("build", "k.comp", "-o", "plain", "--emit=spv", "-O0")
         self.assertEqual((self.folder / "out/spv/k.spv").read_bytes(),

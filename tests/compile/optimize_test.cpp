@@ -7,43 +7,91 @@
 namespace shadergen::tool {
 namespace {
 
-size_t count_after_default_passes(spv::Op wanted, std::string_view body) {
+using enum spv::Op;
+using testing::HasSubstr;
+
+Words compiled(std::string_view body) {
   const std::string text = fmt::format(
       "#version 450\n#extension GL_EXT_control_flow_attributes : require\n"
       "layout(binding = 0) buffer Y {{ float y[]; }};\n"
       "void fill(int n) {{ [[unroll]] for (int i = 0; i < n; ++i) y[i] = 1; }}\n"
       "struct S {{ ivec4 a[2]; int b; }}; layout(binding = 1) uniform U {{ S s; }};\n"
+      "layout(binding = 2) readonly buffer X {{ S x; }};\n"
       "int walk(const S v) {{ int n = 0; while (n < v.b) n += v.a[n & 1].x; return n; }}\n"
+      "int least(int a, int b) {{ int c = min(a, b); return c; }}\n"
       "float twice(float v) {{ if (v < 0) return 0; return 2 * v; }}\nvoid main() {{ {} }}",
       body);
-  const Optimized result = optimize(compile_glsl(text, {}, {}).spirv, {}).value();
-  EXPECT_EQ(result.failure, "");
+  return compile_glsl(text, {}, {}).spirv;
+}
+
+size_t count_in(const Words& module, spv::Op wanted) {
   size_t count = 0;
-  for_each_instruction(result.spirv, [&](spv::Op op, auto) { count += op == wanted ? 1 : 0; });
+  for_each_instruction(module, [&](spv::Op op, auto) { count += op == wanted ? 1 : 0; });
   return count;
 }
 
-TEST(DefaultPasses, UnrollTheLoopsThatAskForIt) {
-  EXPECT_EQ(
-      count_after_default_passes(spv::Op::OpLoopMerge, "for (int i = 0; i < 4; ++i) y[i] = i;"), 1);
-  EXPECT_EQ(
-      count_after_default_passes(spv::Op::OpLoopMerge,
-                                 "[[unroll]] for (int i = 0; i < 4; ++i) "
-                                 "[[unroll]] for (int j = 0; j < 2; ++j) y[i] += twice(y[j]);"),
-      0);
+size_t count_at(Optimization level, spv::Op wanted, std::string_view body) {
+  const Optimized result = optimize(compiled(body), {level}).value();
+  EXPECT_EQ(result.warning, "");
+  return count_in(result.spirv, wanted);
 }
 
-TEST(DefaultPasses, UnrollALoopWhoseBoundOnlyACallerKnows) {
-  EXPECT_EQ(count_after_default_passes(spv::Op::OpLoopMerge, "fill(2 + 1);"), 0);
+Words code_of(const Words& module) {
+  const uint32_t start = 5U << spv::WordCountShift | static_cast<uint32_t>(OpFunction);
+  return {std::ranges::find(module, start), module.end()};
 }
 
-TEST(DefaultPasses, LeaveInliningToTheDriver) {
-  EXPECT_EQ(count_after_default_passes(spv::Op::OpFunctionCall, "y[0] = twice(y[1]);"), 1);
+TEST(DefaultLevel, OnlyDropsTheNamesOfMostModules) {
+  const Words module = compiled("fill(3); if (false) y[2] = 0; y[0] = twice(y[1]);");
+  const Words result = optimize(module, {}).value().spirv;
+  ASSERT_FALSE(code_of(module).empty());
+  EXPECT_EQ(code_of(result), code_of(module));
+  EXPECT_EQ(count_in(result, OpName) + count_in(result, OpMemberName), 0);
 }
 
-TEST(DefaultPasses, RemoveTheCopyOfAParameterThatALoopIndexes) {
+TEST(DefaultLevel, RemovesTheCopyOfAParameterThatALoopIndexes) {
   // The one store that is left is the result's.
-  EXPECT_EQ(count_after_default_passes(spv::Op::OpStore, "y[0] = walk(s);"), 1);
+  EXPECT_EQ(count_at(Optimization::automatic, OpStore, "y[0] = walk(s);"), 1);
+}
+
+TEST(DefaultLevel, RemovesABindingThatOnlyDeadCodeUses) {
+  for (const char* body :
+       {"y[0] = 1; if (false) y[0] = s.b;", "y[0] = 1; while (1 > 2) y[0] = s.b;",
+        "if (true) { y[0] = 1; return; } y[0] = s.b;",
+        "switch (2) { case 1: y[0] = s.b; break; default: y[0] = 1; }"}) {
+    EXPECT_EQ(count_at(Optimization::automatic, OpLoad, body), 0) << body;
+  }
+}
+
+TEST(O1, UnrollsTheLoopsThatAskForIt) {
+  const auto loops = [](const char* body) {
+    return count_at(Optimization::tuned, OpLoopMerge, body);
+  };
+  EXPECT_EQ(loops("for (int i = 0; i < 4; ++i) y[i] = i;"), 1);
+  EXPECT_EQ(loops("[[unroll]] for (int i = 0; i < 4; ++i) "
+                  "[[unroll]] for (int j = 0; j < 2; ++j) y[i] += twice(y[j]);"),
+            0);
+  EXPECT_EQ(loops("fill(2 + 1);"), 0);
+}
+
+TEST(O1, D1LeavesALoopWhoseConditionHasASideEffect) {
+  EXPECT_EQ(count_at(Optimization::tuned, OpLoopMerge,
+                     "[[unroll]] for (int i = 0; y[1] += 1, i < 4; ++i) y[0] += 7;"),
+            1);
+}
+
+TEST(O2, D1WarnsOfTheFaultsThatItIsKnownToHave) {
+  for (const Optimization level : {Optimization::performance, Optimization::size}) {
+    const auto warning = [&](const char* body) {
+      return optimize(compiled(body), {level}).value().warning;
+    };
+    EXPECT_THAT(warning("uint i = 0; [[unroll]] while (i++ < 4) y[0] += 7; y[0] = i;"),
+                HasSubstr("drops the last test"));
+    EXPECT_THAT(warning("S old = x; y[0] = 1; y[1] = walk(old);"), HasSubstr("in place of a copy"));
+    EXPECT_EQ(warning("int i = 0; [[unroll]] while (i++ < s.b) y[0] += 7; y[0] = i;"), "");
+    EXPECT_EQ(warning("[[unroll]] for (int i = 0; i < least(4, 5); ++i) y[i] = 7;"), "");
+    EXPECT_EQ(warning("y[0] = walk(s);"), "");
+  }
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ TEST(WgslLanguage, TheOptimiserTakesWhatAValidProgramGives) {
   for (const Case& valid : read_cases("accepted.cases")) {
     const std::vector<uint32_t> spirv = compile(program(valid.text), {}).entry_points.at(0).spirv;
     for (const Optimization level : {Optimization::tuned, Optimization::performance}) {
-      EXPECT_EQ(optimize(spirv, {.optimization = level}).value().failure, "") << valid.where;
+      EXPECT_EQ(optimize(spirv, {.optimization = level}).value().warning, "") << valid.where;
     }
   }
 }

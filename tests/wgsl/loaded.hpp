@@ -14,7 +14,7 @@ class Loaded {
  public:
   Loaded(const EntryPoint& entry, Optimization level) {
     const Optimized optimized = optimize(entry.spirv, {.optimization = level}).value();
-    optimiser_failure_ = optimized.failure;
+    optimiser_failure_ = optimized.warning;
     module_ = std::make_shared<CompiledModule>(
         CompiledModule{optimized.spirv, reflect(entry.spirv, optimized.spirv)});
     blob_ = emit_blob({"test", "test", {{"op", {}, {{.name = entry.name, .module = module_}}}}});

@@ -66,7 +66,7 @@ void add_selection_flags(CLI::App& command, tool::Request& request) {
 void add_compile_flags(CLI::App& command, tool::Request& request) {
   tool::CompileOptions& options = request.compile;
   add_repeatable(
-      command, "-O", "0: none; 1: quick passes (default); 2: as glslc -O; s: as glslc -Os",
+      command, "-O", "auto (default): where it pays; 0: none; 1: inline and unroll; 2, s: as glslc",
       [&](const std::string& level) { options.optimization = tool::parse_optimization(level); })
       ->type_name("LEVEL");
   command.add_flag("-g", options.debug, "Keep names and template lines, for debuggers");

@@ -1,6 +1,6 @@
 shadergen_stage(compile
-  SOURCES debug_lines.cpp disassemble.cpp glsl.cpp optimize.cpp options.cpp
-          overlong.cpp survey.cpp
+  SOURCES debug_lines.cpp disassemble.cpp glsl.cpp known_faults.cpp optimize.cpp options.cpp
+          overlong.cpp passes.cpp survey.cpp validate.cpp
   USES shadergen_base
   HIDES shadergen_ext::shaderc shadergen_ext::spirv_headers)
 

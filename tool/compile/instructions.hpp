@@ -23,4 +23,8 @@ inline std::string_view literal_string(std::span<const uint32_t> words) {
   return reinterpret_cast<const char*>(words.data());
 }
 
+inline bool asks_to_unroll(std::span<const uint32_t> loop_merge) {
+  return (loop_merge[3] & static_cast<uint32_t>(spv::LoopControlMask::Unroll)) != 0;
+}
+
 }  // namespace shadergen::tool

@@ -1,145 +1,115 @@
-#include <map>
-#include <spirv-tools/optimizer.hpp>
-
-#include "base/text.hpp"
 #include "compile/instructions.hpp"
+#include "compile/known_faults.hpp"
+#include "compile/passes.hpp"
 #include "compile/spirv.hpp"
 #include "compile/survey.hpp"
 
 namespace shadergen::tool {
 namespace {
 
-constexpr uint32_t kMaxNewIds = 300'000;
-
-struct OutOfIds : std::exception {};
-
-spv_target_env environment_for(const CompileOptions& options) {
-  spv_target_env env{};
-  spvParseTargetEnv(fmt::format("vulkan1.{}", options.vulkan_minor).c_str(), &env);
-  return env;
-}
-
-// The last debug line before the instruction that is `index`th, counting from 1.
-Location line_before(const Words& module, size_t index) {
-  std::map<uint32_t, std::string_view> strings;
-  Location where;
-  size_t seen = 0;
+// As --strip-debug does for a module that has no lines, but with no need to load the optimiser.
+Words without_names(const Words& module) {
+  Words result(module.begin(), module.begin() + kHeaderWords);
+  result.reserve(module.size());
   for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    if (op == spv::Op::OpString) strings[words[1]] = literal_string(words.subspan(2));
-    if (++seen < index && op == spv::Op::OpLine) where = {std::string(strings[words[1]]), words[2]};
+    using enum spv::Op;
+    if (op == OpName || op == OpMemberName || op == OpSource || op == OpSourceExtension) return;
+    result.insert(result.end(), words.begin(), words.end());
   });
-  return where;
+  return result;
 }
 
-// Time the bundled conv2d_tensor after any change here. On NVIDIA's driver, the quick passes after
-// inlining made it up to five times slower, and if-conversion nearly three times.
-void register_inlining_passes(spvtools::Optimizer& optimizer) {
-  using namespace spvtools;
-  const auto promote_variables = [&] {
-    optimizer.RegisterPass(CreateScalarReplacementPass(100))
-        .RegisterPass(CreateLocalAccessChainConvertPass())
-        .RegisterPass(CreateSSARewritePass())
-        .RegisterPass(CreateSimplificationPass());
+// Inlines every call, and then reads the original in place of each copy of an array. These passes
+// do no arithmetic, and leave loops as they are.
+const PassList kRemoveCopies{
+    "--eliminate-dead-branches",       "--merge-return",     "--inline-entry-points-exhaustive",
+    "--eliminate-dead-functions",      "--private-to-local", "--scalar-replacement=100",
+    "--convert-local-access-chains",   "--ssa-rewrite",      "--copy-propagate-arrays",
+    "--eliminate-dead-code-aggressive"};
+
+const PassList kRemoveDeadCode{"--eliminate-dead-branches", "--eliminate-dead-code-aggressive"};
+
+// Time the bundled conv2d after any change here. On NVIDIA's driver it is up to 18 times slower
+// without the simplification, and three times with the if-conversion of -O2.
+const PassList kUnrollAndSimplify{"--simplify-instructions",
+                                  "--loop-unroll",
+                                  "--simplify-instructions",
+                                  "--eliminate-dead-branches",
+                                  "--scalar-replacement=100",
+                                  "--convert-local-access-chains",
+                                  "--ssa-rewrite",
+                                  "--simplify-instructions",
+                                  "--eliminate-dead-code-aggressive",
+                                  "--redundancy-elimination",
+                                  "--merge-blocks"};
+
+// Drivers inline, unroll and optimise for themselves. But NVIDIA's keeps the copies of parameters,
+// which makes ExecuTorch's element-wise kernels take a quarter longer.
+Words automatic_level(Words module, const PassRunner& runner) {
+  if (copies_parameter_in_loop(module)) return runner.run_safely(module, kRemoveCopies).module;
+  if (has_resource_in_dead_code(module)) return runner.run(module, kRemoveDeadCode);
+  return module;
+}
+
+// A copy can be seen through only while it is stored once, so before its loop is unrolled.
+Words tuned_level(const Words& module, const PassRunner& runner) {
+  return runner.run(runner.run_safely(without_unsafe_unrolling(module), kRemoveCopies).module,
+                    kUnrollAndSimplify);
+}
+
+size_t count_loops(const Words& module) {
+  size_t count = 0;
+  for_each_instruction(module, [&](spv::Op op, auto) { count += op == spv::Op::OpLoopMerge; });
+  return count;
+}
+
+// The bytes are glslc's, even where they are wrong.
+Optimized glslc_level(const Words& module, const CompileOptions& options,
+                      const PassRunner& runner) {
+  PassList passes{options.optimization == Optimization::size ? "-Os" : "-O"};
+  if (!options.debug) passes.insert(passes.begin(), "--strip-debug");
+  Optimized result{runner.run(module, passes)};
+  const auto warn = [&](std::string_view fault) {
+    result.warning = fmt::format(
+        "this level can give a wrong result here, as it does in glslc: {}; -O1 does not", fault);
   };
-  optimizer.RegisterPass(CreateDeadBranchElimPass())
-      .RegisterPass(CreateMergeReturnPass())
-      .RegisterPass(CreateInlineExhaustivePass())
-      .RegisterPass(CreateEliminateDeadFunctionsPass())
-      .RegisterPass(CreatePrivateToLocalPass());
-  promote_variables();
-  // A copy can be seen through only while it is stored once, so before its loop is unrolled.
-  optimizer.RegisterPass(CreateCopyPropagateArraysPass())
-      .RegisterPass(CreateAggressiveDCEPass())
-      .RegisterPass(CreateLoopUnrollPass(true))
-      .RegisterPass(CreateSimplificationPass())
-      .RegisterPass(CreateDeadBranchElimPass());
-  promote_variables();
-  optimizer.RegisterPass(CreateAggressiveDCEPass())
-      .RegisterPass(CreateRedundancyEliminationPass())
-      .RegisterPass(CreateBlockMergePass());
-}
-
-// Drivers inline and optimise for themselves, but not all unroll on request, and NVIDIA's keeps the
-// copies of parameters. So the default passes put variables in SSA form and unroll marked loops,
-// and inline only where a caller may know such a loop's bound or have a copy's original.
-void register_tuned_passes(spvtools::Optimizer& optimizer, const Words& module) {
-  using namespace spvtools;
-  const MarkedLoops loops = marked_loops_in(module);
-  if (loops == MarkedLoops::computed_bounds || copies_parameter_in_loop(module))
-    return register_inlining_passes(optimizer);
-  // The fewer the blocks, the faster the later passes and the validator.
-  optimizer.RegisterPass(CreateDeadBranchElimPass())
-      .RegisterPass(CreateSSARewritePass())
-      .RegisterPass(CreateBlockMergePass())
-      .RegisterPass(CreateAggressiveDCEPass())
-      .RegisterPass(CreateLocalRedundancyEliminationPass());
-  if (loops == MarkedLoops::none) return;
-  optimizer.RegisterPass(CreateLoopUnrollPass(true))
-      .RegisterPass(CreateBlockMergePass())
-      .RegisterPass(CreateSimplificationPass())
-      .RegisterPass(CreateAggressiveDCEPass());
-}
-
-Optimized run_passes(const Words& module, const CompileOptions& options) {
-  spvtools::Optimizer optimizer(environment_for(options));
-  std::string complaint = "it gave no reason";
-  optimizer.SetMessageConsumer(
-      [&](spv_message_level_t level, const char*, const spv_position_t&, const char* text) {
-        if (level <= SPV_MSG_ERROR) complaint = text;
-        // Out of ids, the unroller goes on for ever, and the optimiser has no other way to stop.
-        if (complaint.starts_with("ID overflow")) throw OutOfIds();
-      });
-  if (!options.debug) optimizer.RegisterPass(spvtools::CreateStripDebugInfoPass());
-  const Optimization level = options.optimization;
-  if (level == Optimization::tuned) register_tuned_passes(optimizer, module);
-  if (level == Optimization::performance) optimizer.RegisterPerformancePasses();
-  if (level == Optimization::size) optimizer.RegisterSizePasses();
-  spvtools::OptimizerOptions settings;
-  // It is the result that is validated: that is what ships, and it is smaller.
-  settings.set_run_validator(false);
-  settings.set_max_id_bound(module[kIdBoundWord] + kMaxNewIds);
-  Optimized result;
-  try {
-    if (!optimizer.Run(module.data(), module.size(), &result.spirv, settings)) {
-      result.failure = complaint;
-    } else if (const auto invalid = validate(result.spirv, options)) {
-      result.failure = "its result is invalid: " + invalid->text;
-    }
-  } catch (const OutOfIds&) {
-    result.failure =
-        fmt::format("unrolling and inlining pass the limit of {} new values", kMaxNewIds);
+  if (const Words safe = without_unsafe_unrolling(module);
+      safe != module && count_loops(runner.run(safe, passes)) != count_loops(result.spirv)) {
+    warn("it unrolls a loop whose condition has a side effect, and drops the last test");
+  } else if (buffer_loads(module).may_be_copied && runner.run_safely(module, passes).kept_copies) {
+    warn("it reads a buffer in place of a copy of it, though another binding may have changed it");
   }
   return result;
+}
+
+Optimized run_level(const Words& module, const CompileOptions& options) {
+  const PassRunner runner(module, options);
+  const Optimization level = options.optimization;
+  if (level == Optimization::performance || level == Optimization::size) {
+    return glslc_level(module, options, runner);
+  }
+  Words start = options.debug ? module : without_names(module);
+  return {level == Optimization::tuned ? tuned_level(start, runner)
+                                       : automatic_level(std::move(start), runner)};
 }
 
 }  // namespace
 
-std::optional<Diagnostic> validate(const Words& module, const CompileOptions& options) {
-  const spvtools::Context context(environment_for(options));
-  spvtools::ValidatorOptions settings;
-  // Reflection finds the blocks that need this, and records the device feature.
-  settings.SetScalarBlockLayout(true);
-  settings.SetFriendlyNames(false);
-  spv_const_binary_t binary{module.data(), module.size()};
-  spv_diagnostic raw = nullptr;
-  const spv_result_t status = spvValidateWithOptions(context.CContext(), settings, &binary, &raw);
-  const std::unique_ptr<spv_diagnostic_t, void (*)(spv_diagnostic)> complaint(raw,
-                                                                              spvDiagnosticDestroy);
-  if (status == SPV_SUCCESS) return std::nullopt;
-  if (!complaint) return Diagnostic{.text = "the validator gave no reason"};
-  return Diagnostic{.where = line_before(module, complaint->position.index),
-                    .text = std::string(trim(split(complaint->error, "\n")[0]))};
-}
-
 std::optional<Optimized> optimize(const Words& module, const CompileOptions& options) {
-  Optimized result;
+  std::string warning;
   if (options.optimization != Optimization::none) {
-    result = run_passes(module, options);
-    if (result.failure.empty()) return result;
+    try {
+      Optimized result = run_level(module, options);
+      const std::optional<Diagnostic> invalid = validate(result.spirv, options);
+      if (!invalid) return result;
+      warning = "its result is invalid: " + invalid->text;
+    } catch (const PassFailure& failure) {
+      warning = failure.what();
+    }
+    warning.insert(0, "the optimiser failed, so the kernel is left unoptimised: ");
   }
   if (validate(module, options)) return std::nullopt;
-  result.spirv = module;
-  return result;
+  return Optimized{module, std::move(warning)};
 }
 
 }  // namespace shadergen::tool

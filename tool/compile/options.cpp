@@ -3,13 +3,16 @@
 #include <glslang/Public/ShaderLang.h>
 #include <spirv-tools/libspirv.h>
 
+#include <algorithm>
+#include <array>
+
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 
 namespace shadergen::tool {
 namespace {
 
-constexpr std::string_view kLevels = "012s";  // by Optimization
+constexpr std::array<std::string_view, 5> kLevels{"auto", "0", "1", "2", "s"};  // by Optimization
 
 }  // namespace
 
@@ -20,9 +23,9 @@ std::string CompileOptions::text() const {
 }
 
 Optimization parse_optimization(std::string_view level) {
-  const size_t index = level.size() == 1 ? kLevels.find(level) : std::string_view::npos;
-  if (index == std::string_view::npos) fail(Location{}, "the levels are 0, 1, 2 and s");
-  return static_cast<Optimization>(index);
+  const auto* found = std::ranges::find(kLevels, level);
+  if (found == kLevels.end()) fail(Location{}, "the levels are auto, 0, 1, 2 and s");
+  return static_cast<Optimization>(found - kLevels.begin());
 }
 
 uint32_t parse_vulkan_minor(std::string_view version, const Location& where) {

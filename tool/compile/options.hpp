@@ -11,10 +11,16 @@ namespace shadergen::tool {
 
 using Words = std::vector<uint32_t>;
 
-enum class Optimization { none, tuned, performance, size };
+enum class Optimization {
+  automatic,    // passes only for the modules where they pay
+  none,         // -O0
+  tuned,        // -O1
+  performance,  // -O2
+  size,         // -Os
+};
 
 struct CompileOptions {
-  Optimization optimization = Optimization::tuned;
+  Optimization optimization = Optimization::automatic;
   uint32_t vulkan_minor = 1;
   bool debug = false;    // keep names and lines
   bool trusted = false;  // WGSL without index clamps and zeroed workgroup memory
@@ -24,7 +30,7 @@ struct CompileOptions {
   std::string text() const;
 };
 
-// From "0", "1", "2" or "s". Throws Error for anything else.
+// From "auto", "0", "1", "2" or "s". Throws Error for anything else.
 Optimization parse_optimization(std::string_view level);
 
 // From "1.3" or "vulkan1.3". Throws Error for a version that the linked toolchain does not know.

@@ -14,8 +14,9 @@ namespace shadergen::tool {
 std::optional<Diagnostic> validate(const Words& module, const CompileOptions& options);
 
 struct Optimized {
-  Words spirv;          // valid
-  std::string failure;  // if not empty, why `spirv` is the module as it came
+  Words spirv;  // valid
+  // If not empty, says why `spirv` is the module as it came, or why it may give wrong results.
+  std::string warning;
 };
 
 // Nothing if `module` is invalid.

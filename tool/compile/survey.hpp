@@ -2,16 +2,15 @@
 
 #include "compile/options.hpp"
 
-// What the default passes need to know of an unoptimised module.
+// Where the optimiser's passes pay, read from an unoptimised module.
 namespace shadergen::tool {
-
-// Loops that ask to be unrolled.
-enum class MarkedLoops { none, literal_bounds, computed_bounds };
-
-MarkedLoops marked_loops_in(const Words& module);
 
 // Whether an unmarked loop copies a struct or array parameter in order to index it, as glslang has
 // it do for one that is passed by value.
 bool copies_parameter_in_loop(const Words& module);
+
+// Whether a binding or a shared variable is used only behind conditions that are constant and
+// false. Vulkan counts it as used until that code is removed.
+bool has_resource_in_dead_code(const Words& module);
 
 }  // namespace shadergen::tool

@@ -10,11 +10,11 @@ namespace {
 struct StoredModule {
   Words spirv;
   std::string interface;
-  std::string failure;
+  std::string warning;
 
   template <typename Archive>
   void serialize(Archive& archive) {
-    archive(spirv, interface, failure);
+    archive(spirv, interface, warning);
   }
 };
 
@@ -33,7 +33,7 @@ void ModuleCache::load(Hash key, Slot& into) const {
   if (auto stored = get_entry<StoredModule>(store_, key)) {
     into.finished = {std::make_shared<const CompiledModule>(
                          CompiledModule{std::move(stored->spirv), deserialize(stored->interface)}),
-                     std::move(stored->failure)};
+                     std::move(stored->warning)};
   }
 }
 
@@ -54,10 +54,10 @@ const ModuleCache::Finished& ModuleCache::finish(Hash key, const Words& unoptimi
   std::optional<Optimized> optimized = optimize(unoptimized, options);
   if (!optimized) return known.finished.emplace();
   Interface interface = reflect(unoptimized, optimized->spirv);
-  put_entry(store_, key, StoredModule{optimized->spirv, serialize(interface), optimized->failure});
+  put_entry(store_, key, StoredModule{optimized->spirv, serialize(interface), optimized->warning});
   known.finished = {std::make_shared<const CompiledModule>(
                         CompiledModule{std::move(optimized->spirv), std::move(interface)}),
-                    std::move(optimized->failure)};
+                    std::move(optimized->warning)};
   return *known.finished;
 }
 

@@ -10,7 +10,7 @@ class ModuleCache {
  public:
   struct Finished {
     ModulePtr module;     // null if the module is invalid
-    std::string failure;  // why it could not be optimised, if so
+    std::string warning;  // the optimiser's, if it has one
   };
 
   explicit ModuleCache(Store& store) : store_(store) {}

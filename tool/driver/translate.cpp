@@ -152,11 +152,8 @@ class Translator {
       const auto finished = modules_.find(module->key);
       if (!finished) return false;
       modules.push_back(finished->module);
-      if (finished->failure.empty()) continue;
-      warnings.push_back({Severity::warning,
-                          {},
-                          fmt::format("the optimiser failed, so the kernel is left unoptimised: {}",
-                                      finished->failure)});
+      if (!finished->warning.empty())
+        warnings.push_back({Severity::warning, {}, finished->warning});
     }
     for (Diagnostic& warning : warnings) {
       result.diagnostics.push_back(in_template(std::move(warning), units.units()));

@@ -22,7 +22,7 @@ struct CompileRequest {
   std::map<std::string, std::string> params;  // -D; a value is read as YAML
   std::vector<std::string> include_dirs;
   std::vector<std::string> only;
-  std::string optimization = "1";  // "0", "1", "2" or "s"
+  std::string optimization = "auto";  // or "0", "1", "2" or "s"
   std::string target_env = "vulkan1.1";
   bool debug = false;
   bool trusted = false;
