@@ -44,6 +44,16 @@ def measure(torch: Any, work: Callable[[], object]) -> float:
     return median_microseconds(max(1, min(repeats, MOST_REPEATS)), RUNS)
 
 
+def cudnn_time(torch: Any, conv: Any, x: Any) -> float:
+    """The convolution alone, with no bias and with zero padding, in the faster layout."""
+    return min(
+        measure(torch, partial(torch.nn.functional.conv2d, x.contiguous(memory_format=layout),
+                               conv.weight.contiguous(memory_format=layout), None, conv.stride,
+                               conv.padding))
+        for layout in (torch.contiguous_format, torch.channels_last)
+    )
+
+
 def torch_times(torch: Any, row: Row) -> dict[str, float]:
     functional = torch.nn.functional
 
@@ -54,10 +64,12 @@ def torch_times(torch: Any, row: Row) -> dict[str, float]:
         mode = "circular" if row["circular"] else "zeros"
         conv = torch.nn.Conv2d(row["input"][1], row["channels"], *row["window"], padding_mode=mode)
         x = tensor(row["input"])
-        return {
-            name: measure(torch, partial(conv.to("cuda", dtype), x.to(dtype)))
-            for name, dtype in (("torch_f32", torch.float32), ("torch_f16", torch.float16))
-        }
+        convolutions = {}
+        for name, dtype in (("f32", torch.float32), ("f16", torch.float16)):
+            conv.to("cuda", dtype)
+            convolutions[f"torch_{name}"] = measure(torch, partial(conv, x.to(dtype)))
+            convolutions[f"cudnn_{name}"] = cudnn_time(torch, conv, x.to(dtype))
+        return convolutions
     source = tensor([row["bytes"] // 8])
     times = {"copy": measure(torch, partial(torch.empty_like(source).copy_, source))}
     if row["op"] == "image":
@@ -87,9 +99,11 @@ POOL_AND_PAD = ("max", "average", "pad")
 IMAGE = ("image",)
 # What is compared, on which ops, their column and ours.
 COMPARISONS = [
-    ("conv2d f32 against cuDNN, TF32 off", CONV, "torch_f32", "f32"),
-    ("conv2d f16 against cuDNN", CONV, "torch_f16", "f16"),
-    ("portable conv2d f32 against cuDNN, TF32 off", CONV, "torch_f32", "portable"),
+    ("conv2d f32 against PyTorch's `Conv2d`, TF32 off", CONV, "torch_f32", "f32"),
+    ("conv2d f32 against cuDNN alone, TF32 off", CONV, "cudnn_f32", "f32"),
+    ("conv2d f16 against PyTorch's `Conv2d`", CONV, "torch_f16", "f16"),
+    ("conv2d f16 against cuDNN alone", CONV, "cudnn_f16", "f16"),
+    ("portable conv2d f32 against cuDNN alone, TF32 off", CONV, "cudnn_f32", "portable"),
     ("portable conv2d f32 against the naive kernel", CONV, "reference", "portable"),
     ("pooling and buffer pad against PyTorch", POOL_AND_PAD, "torch_f32", "f32"),
     ("pack and texture pad against a copy", IMAGE, "copy", "f32"),
@@ -97,9 +111,11 @@ COMPARISONS = [
 ]
 CONV_COLUMNS = {
     "f32": "f32",
-    "torch_f32": "cuDNN f32",
+    "torch_f32": "PyTorch f32",
+    "cudnn_f32": "cuDNN f32",
     "f16": "f16",
-    "torch_f16": "cuDNN f16",
+    "torch_f16": "PyTorch f16",
+    "cudnn_f16": "cuDNN f16",
     "portable": "portable f32",
     "reference": "naive",
 }
@@ -137,14 +153,14 @@ def chart(rows: list[Row]) -> str:
     """An SVG with a pair of bars for each convolution."""
     left, top, pitch, width = 270, 56, 26, 420
     series = [("f32", "#1f6fb2"), ("f16", "#e08a1e")]
-    most = int(max(row[f"torch_{name}"] / row[name] for row in rows for name, _ in series)) + 1
+    most = int(max(row[f"cudnn_{name}"] / row[name] for row in rows for name, _ in series)) + 1
     unit = width / most
     bottom = top + pitch * len(rows)
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{left + width + 40}" '
         f'height="{bottom + 28}" font-family="sans-serif" font-size="12">',
         '<rect width="100%" height="100%" fill="white"/>',
-        f'<text x="12" y="20" font-size="14">conv2d: speed relative to cuDNN on an '
+        f'<text x="12" y="20" font-size="14">conv2d: speed relative to cuDNN alone on an '
         f"{rows[0]['device']} (* not tuned on)</text>",
     ]
     for tick in range(most + 1):
@@ -157,7 +173,7 @@ def chart(rows: list[Row]) -> str:
         parts.append(f'<rect x="{x}" y="32" width="10" height="10" fill="{colour}"/>')
         parts.append(f'<text x="{x + 14}" y="41">{name}</text>')
         for line, row in enumerate(rows):
-            length = row[f"torch_{name}"] / row[name] * unit
+            length = row[f"cudnn_{name}"] / row[name] * unit
             y = top + line * pitch + place * 10
             parts.append(
                 f'<rect x="{left}" y="{y}" width="{length:.0f}" height="9" fill="{colour}"/>'

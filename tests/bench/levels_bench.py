@@ -1,9 +1,11 @@
-"""Times kernels at -O1 and -O2. Each line of stdin is the arguments of a `shadergen run`."""
+"""Times kernels at each level. Each line of stdin is the arguments of a `shadergen run`."""
 
 import re
 import shlex
 import subprocess
 import sys
+
+LEVELS = ("-O2", "-Oauto", "-O0", "-O1")
 
 
 def median_time(shadergen: str, line: str, level: str) -> tuple[str, float]:
@@ -16,12 +18,13 @@ def median_time(shadergen: str, line: str, level: str) -> tuple[str, float]:
 
 
 def main() -> None:
-    print("| kernel | -O1, us | -O2, us | ratio |")
+    print(f"| kernel | {LEVELS[0]}, us | {' | '.join(LEVELS[1:])} |")
     for line in sys.stdin:
         # In turn, and the best of each, so that a busy moment does not count against one level.
-        runs = [median_time(sys.argv[1], line, level) for level in ("-O1", "-O2") * 3]
-        (name, ours), (_, full) = min(runs[0::2]), min(runs[1::2])
-        print(f"| {name} | {ours:.1f} | {full:.1f} | {ours / full:.2f} |", flush=True)
+        runs = [median_time(sys.argv[1], line, level) for level in LEVELS * 2]
+        (name, full), *others = (min(runs[i::len(LEVELS)]) for i in range(len(LEVELS)))
+        ratios = " | ".join(f"{time / full:.2f}" for _, time in others)
+        print(f"| {name} | {full:.1f} | {ratios} |", flush=True)
 
 
 if __name__ == "__main__":
