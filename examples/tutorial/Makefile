@@ -7,7 +7,7 @@ tutorial: main.o gen/kernels.o
 
 # The + lets shadergen take job slots from make -j.
 gen/stamp: $(SHADERGEN) Makefile
-	+$(SHADERGEN) build shaders -o gen --stamp $@ --depfile gen/stamp.d
+	+$(SHADERGEN) build shaders -o gen --stamp $@ --depfile gen/stamp.d --watch-outputs
 
 # These keep their dates unless they change, so only what must is compiled again.
 gen/kernels.cpp gen/kernels.hpp gen/kernels.base.hpp: gen/stamp ;

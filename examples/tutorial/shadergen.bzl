@@ -11,8 +11,8 @@ def _generate(ctx):
     arguments = ctx.actions.args()
     arguments.add_all(["build", ctx.file.spec, "-o", source.dirname, "--name", name])
 
-    # Bazel does the caching and the scheduling, and a compile action gets no .bin file.
-    arguments.add_all(["--no-cache", "-j1", "--portable"] + ctx.attr.flags)
+    # Bazel does the caching and the scheduling.
+    arguments.add_all(["--no-cache", "-j1"] + ctx.attr.flags)
     ctx.actions.run(
         executable = ctx.file.tool,
         tools = ctx.files.tool_files,

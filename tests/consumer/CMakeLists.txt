@@ -1,4 +1,6 @@
 shadergen_program_test(depfile_test)
+shadergen_program_test(embedding_test)
+shadergen_program_test(ownership_test)
 shadergen_program_test(install_test)
 foreach(suite FromSource Packages BuildSystems)
   shadergen_program_test(adoption_test.${suite})

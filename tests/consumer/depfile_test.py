@@ -21,15 +21,27 @@ int main() {
               second::library().ops[0].kernels.size());
 }
 """
+SMALL_PROJECT = """cmake_minimum_required(VERSION 3.22)
+project(consumer CXX)
+find_package(shadergen REQUIRED)
+shadergen_add_kernels(kernels SPECS in INCLUDE_DIRS lib OPTIONS --emit cpp,source NO_RUNTIME %s)
+"""
+# Saves a shader between the generator's end and the build system's look at the dates.
+SAVING_GENERATOR = f"""#!/bin/sh
+'{SHADERGEN}' "$@" || exit
+if [ -e ../saved ]; then cat ../saved >../in/k.comp && rm ../saved; fi
+"""
 
 
-class Rebuilds(ProgramTest):
+class RebuildTest(ProgramTest):
     def edit(self, name, text):
         # File dates tick coarsely.
         time.sleep(0.02)
         self.write(name, text)
         time.sleep(0.02)
 
+
+class Rebuilds(RebuildTest):
     def check_path(self, tool, odd, settles=True):
         command = f"{SHADERGEN} build in -o out --stamp stamp --depfile stamp.d && echo RAN"
         self.write("build.ninja", f"rule r\n  command = {command}\n  description = r\n"
@@ -101,10 +113,92 @@ class Rebuilds(ProgramTest):
         objects, preprocessed = set(), set()
         for body in ("y[0] = 1;", "y[0] = 2;"):
             self.write("k.comp", glsl(body))
-            self.shadergen("build", "k.comp", "-o", "out")
+            self.shadergen("build", "k.comp", "-o", "out", "--bin-file")
             self.call("ccache", "c++", "-c", "out/kernels.cpp", "-o", "k.o",
                       env={"CCACHE_DIR": f"{self.folder}/ccache", "CCACHE_SLOPPINESS": "incbin"})
             objects.add((self.folder / "k.o").read_bytes())
             # Older versions of ccache decline the file. The others, and sccache, go by this.
             preprocessed.add(self.call("c++", "-E", "out/kernels.cpp").stdout)
         self.assertEqual((len(objects), len(preprocessed)), (2, 2))
+
+    def test_the_depfile_follows_new_empty_folders(self):
+        self.write("in/k.comp", glsl("", "#include <h.h>"))
+        self.write("late/h.h", "")
+        words = ("build", "in", "-I", "early", "-I", "late", "-o", "out", "--depfile", "d")
+        self.shadergen(*words)
+        for folder in ("in/new", "early"):
+            os.mkdir(self.folder / folder)
+            self.shadergen(*words)
+            self.assertIn(f"\n{folder}:\n", (self.folder / "d").read_text())
+
+
+class UnderCMake(RebuildTest):
+    def configure(self, generator, arguments=""):
+        self.call("cmake", "--install", BUILD, "--prefix", "prefix")
+        self.write("CMakeLists.txt", SMALL_PROJECT % arguments)
+        self.write("generator", SAVING_GENERATOR).chmod(0o755)
+        self.call("cmake", "-B", "b", "-G", generator, f"-DCMAKE_PREFIX_PATH={self.folder}/prefix",
+                  f"-DSHADERGEN_EXECUTABLE={self.folder}/generator")
+
+    def build(self, *arguments):
+        """Builds, and checks that a second build has nothing to do."""
+        self.call("cmake", "--build", "b", *arguments)
+        self.assertNotRegex(self.call("cmake", "--build", "b", *arguments).stdout,
+                            "Generating|Building|up to date")
+
+    def check_changes(self, generator):
+        out = self.folder / "b/kernels.shadergen"
+        for name in ("old", "older", "new"):
+            self.write(f"store/{name}/h.h", f"// {name}\n")
+        self.write("lib/unused.h", "")
+        self.write("links/unused.h", "")
+        os.symlink("../store/new", self.folder / "links/current")
+        os.symlink("../links/current/h.h", self.folder / "lib/h.h")
+        self.write("in/other.comp", glsl("", "#include <h.h>"))
+        self.write("in/removed.comp", glsl())
+        self.edit("in/k.comp", glsl())
+        self.configure(generator)
+        self.build()
+
+        with self.subTest("D6: a shader is saved while the generator runs"):
+            self.edit("in/k.comp", glsl("y[0] = 1;"))
+            self.write("saved", glsl("y[0] = 2;"))
+            self.call("cmake", "--build", "b")
+            self.build()
+            self.assertIn("y[0] = 2;", (out / "source/k.glsl").read_text())
+        with self.subTest("D6: a link is pointed at an older file"):
+            os.remove(self.folder / "links/current")
+            os.symlink("../store/old", self.folder / "links/current")
+            self.build()
+            self.assertEqual((out / "source/h.h").read_text(), "// old\n")
+        with self.subTest("D6: an older file is moved over an include"):
+            os.rename(self.folder / "store/older/h.h", self.folder / "store/old/h.h")
+            self.build()
+            self.assertEqual((out / "source/h.h").read_text(), "// older\n")
+        with self.subTest("D9: an output is deleted"):
+            for path in (out / "kernels/k.hpp", out / "kernels.cpp", *out.glob("*.bin")):
+                path.unlink()
+                self.build()
+                self.assertTrue(path.exists(), path)
+        with self.subTest("D9: a shader is removed"):
+            os.remove(self.folder / "in/removed.comp")
+            self.build()
+            self.assertFalse((out / "kernels/removed.hpp").exists())
+
+    def test_d6_d9_ninja(self):
+        self.check_changes("Ninja")
+
+    def test_d6_d9_make(self):
+        self.check_changes("Unix Makefiles")
+
+    def test_d6_d9_several_configurations(self):
+        self.check_changes("Ninja Multi-Config")
+
+    def test_d9_defines_differ_by_configuration(self):
+        self.write("in/k.comp", glsl("y[${D}] = ${E};"))
+        self.configure("Ninja Multi-Config",
+                       "DEFINES $<$<CONFIG:Debug>:E=7> D=$<CONFIG:Debug> $<$<CONFIG:Release>:E=8>")
+        for config, text in (("Debug", "y[1] = 7;"), ("Release", "y[0] = 8;")):
+            self.build("--config", config)
+            self.assertIn(text,
+                          (self.folder / f"b/kernels.{config}.shadergen/source/k.glsl").read_text())

@@ -35,15 +35,12 @@ TEST_F(DropIn, RegistersWhatTheShaderDeclares) {
                      HasSubstr(R"(("op", api::DispatchKey::MALI, "k"))")));
 }
 
-TEST_F(DropIn, KeepsTheBytesInAFileOfTheirOwnOnRequest) {
+TEST_F(DropIn, WritesTheBytesAsAssemblerTextOnRequest) {
   write("k.glsl", glsl("y[0] = 1;"));
   ASSERT_EQ(build(), "");
   flags.incbin = true;
   expect_fresh();
-  const Files files = files_under("out");
-  const std::string& name = files.upper_bound("spv.cpp")->first;
-  EXPECT_EQ(files.at(name), files.at("k.spv"));
-  EXPECT_THAT(scratch.read("out/spv.cpp"), HasSubstr('"' + name + '"'));
+  EXPECT_THAT(scratch.read("out/spv.cpp"), HasSubstr(".quad 0x1030007230203,"));
 }
 
 TEST_F(DropIn, GivesEnvToHeadersAndWhereASpecIsSilent) {

@@ -31,7 +31,7 @@ TEST_F(Outputs, AnEditToABodyTouchesNoHeader) {
   for (const auto& [name, contents] : files_under("out")) {
     if (fs::last_write_time("out/" + name) != long_ago) touched.push_back(name);
   }
-  EXPECT_THAT(touched, ElementsAre("kernels.cpp", "kernels.cpp.bin", "kernels.json",
+  EXPECT_THAT(touched, ElementsAre(".kernels.shadergen", "kernels.cpp", "kernels.json",
                                    "source/k.glsl", "spv/k.spv"));
 }
 
@@ -83,6 +83,16 @@ TEST_F(Outputs, TheStampIsOlderThanAFileSavedDuringTheBuild) {
   request.progress = [&](auto...) { write("k.comp", glsl("y[0] = 1;")); };
   ASSERT_EQ(build(), "");
   EXPECT_LT(fs::last_write_time("stamp"), fs::last_write_time("in/k.comp"));
+}
+
+TEST_F(Outputs, D6_AreBuiltAgainIfAFileIsSavedDuringTheBuild) {
+  write("k.comp", glsl(""));
+  request.progress = [&](auto...) { write("k.comp", glsl("y[0] = 1;")); };
+  until_settled([&] {
+    Context context(request);
+    return run(context);
+  });
+  EXPECT_EQ(files_under("out"), clean_build());
 }
 
 TEST_F(Outputs, ComeWithAReportByOpAndAxis) {

@@ -37,7 +37,7 @@ class RandomHistory : public Build, public testing::WithParamInterface<unsigned>
         [&] { request.definitions = {parse_definition(fmt::format("D={}", value))}; },
         [&] { request.compile.optimization = static_cast<Optimization>(value); },
         [&] { request.compile.debug = value == 0; },
-        [&] { options.cpp.portable = value == 0; },
+        [&] { options.cpp = {.portable = value == 0, .bin_file = value == 1}; },
         [&] {
           options.emit = value == 0 ? std::set<std::string>{"spv"}
                                     : std::set<std::string>{"cpp", "spv", "source"};

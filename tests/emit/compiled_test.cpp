@@ -56,11 +56,13 @@ TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {
   write(library);
   scratch.write("dump.cpp", kDump);
   ASSERT_EQ(shell(cxx("-c -Iout dump.cpp")), "ok");
-  for (const CppOptions options : {CppOptions{}, {.compress = true}, {.portable = true}}) {
+  for (const CppOptions options :
+       {CppOptions{}, {.compress = true}, {.bin_file = true}, {.portable = true}}) {
     write(library, options);
     ASSERT_EQ(shell("ulimit -d 500000 && " + cxx("-c out/kernels.cpp")), "ok");
     ASSERT_EQ(shell(cxx("dump.o kernels.o -lzstd -o dump && ./dump >dumped")), "ok");
-    EXPECT_TRUE(scratch.read("dumped") == expected) << options.compress << options.portable;
+    EXPECT_TRUE(scratch.read("dumped") == expected)
+        << options.compress << options.bin_file << options.portable;
   }
 
   // A member's size bounds its literal, which MSVC limits to 16,380 bytes.
@@ -82,7 +84,7 @@ TEST_F(Compiled, ThePortableFormCanBeCompressed) {
 }
 
 TEST_F(Compiled, TheBytesAreFoundWhenPathsAreRemapped) {
-  write(scale_library());
+  write(scale_library(), {.bin_file = true});
   EXPECT_EQ(shell(cxx("-c -Iout -ffile-prefix-map=out=gone out/kernels.cpp")), "ok");
 }
 
@@ -90,7 +92,7 @@ TEST_F(Compiled, LibrariesOfOneNameEachGetTheirOwnBytes) {
   for (const std::string space : {"first", "second"}) {
     Library library = library_of_ops({{space, {}, {kernel_of(space, "void main() {}")}}});
     library.cpp_namespace = space;
-    for (const auto& [path, bytes] : files_of(library))
+    for (const auto& [path, bytes] : files_of(library, {.bin_file = true}))
       scratch.write(fs::path(space) / path, bytes);
   }
   scratch.write("main.cpp", R"(

@@ -1,5 +1,6 @@
 #include "base/files.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -7,6 +8,7 @@
 #include <cstdio>
 #include <memory>
 #include <random>
+#include <tuple>
 
 #include "base/diagnostic.hpp"
 
@@ -40,10 +42,21 @@ std::string read_whole(const fs::path& path, std::error_code& error) {
   return bytes;
 }
 
-std::error_code write_whole(const fs::path& path, std::string_view bytes) {
+bool write_to(std::FILE* file, std::string_view bytes) {
+  return (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file) == 1) &&
+         std::fflush(file) == 0;
+}
+
+// Gives the file the permissions and owner of `like`, as far as the system allows.
+std::error_code write_whole(const fs::path& path, std::string_view bytes,
+                            const struct stat* like = nullptr) {
   File file = open_unbuffered(path, "wb");
   if (!file) return last_error();
-  const bool written = bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) == 1;
+  if (like != nullptr) {
+    std::ignore = fchown(fileno(file.get()), like->st_uid, like->st_gid);
+    fchmod(fileno(file.get()), like->st_mode & ACCESSPERMS);
+  }
+  const bool written = write_to(file.get(), bytes);
   return written && std::fclose(file.release()) == 0 ? std::error_code{} : last_error();
 }
 
@@ -53,7 +66,58 @@ fs::path temporary_beside(const fs::path& path) {
   return path.parent_path() / fmt::format(".shadergen-{:x}-{}.tmp", next++, getpid());
 }
 
+std::error_code replace(const fs::path& path, std::string_view bytes, const struct stat* old) {
+  const fs::path temporary = temporary_beside(path);
+  std::error_code error = write_whole(temporary, bytes, old);
+  if (error == std::errc::no_such_file_or_directory) {
+    fs::create_directories(path.parent_path(), error);
+    if (!error) error = write_whole(temporary, bytes, old);
+  }
+  if (!error) fs::rename(temporary, path, error);
+  std::error_code ignored;
+  if (error) fs::remove(temporary, ignored);
+  return error;
+}
+
+FileId id_of(const struct stat& status) { return {status.st_dev, status.st_ino}; }
+
+std::error_code write_through(const fs::path& path, std::string_view bytes) {
+  struct stat old{};
+  if (lstat(path.c_str(), &old) != 0) return replace(path, bytes, nullptr);
+  if (S_ISREG(old.st_mode)) return replace(path, bytes, &old);
+  if (stat(path.c_str(), &old) != 0) {
+    return errno == ENOENT ? replace(follow_links(path), bytes, nullptr) : last_error();
+  }
+  // Opening /dev/stdout again would lose the place in a file that the shell opened.
+  for (std::FILE* stream : {stdout, stderr}) {
+    struct stat open{};
+    if (fstat(fileno(stream), &open) == 0 && id_of(open) == id_of(old)) {
+      return write_to(stream, bytes) ? std::error_code{} : last_error();
+    }
+  }
+  // A link in /dev/fd can lead to a file that has no name.
+  const fs::path target = follow_links(path);
+  return S_ISREG(old.st_mode) && file_id(target) == id_of(old) ? replace(target, bytes, &old)
+                                                               : write_whole(path, bytes);
+}
+
 }  // namespace
+
+std::optional<FileId> file_id(const fs::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? std::optional(id_of(status)) : std::nullopt;
+}
+
+fs::path follow_links(fs::path path) {
+  constexpr int kMostLinks = 40;
+  for (int i = 0; i < kMostLinks; ++i) {
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
 
 std::optional<std::string> try_read_file(const fs::path& path) {
   std::error_code error;
@@ -100,16 +164,7 @@ bool file_holds(const fs::path& path, std::string_view bytes) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
-  const fs::path temporary = temporary_beside(path);
-  std::error_code error = write_whole(temporary, bytes);
-  if (error == std::errc::no_such_file_or_directory) {
-    fs::create_directories(path.parent_path(), error);
-    if (!error) error = write_whole(temporary, bytes);
-  }
-  if (!error) fs::rename(temporary, path, error);
-  if (error) {
-    std::error_code ignored;
-    fs::remove(temporary, ignored);
+  if (const std::error_code error = write_through(path, bytes)) {
     fail(Location{.file = path.string()}, "cannot write the file: {}", error.message());
   }
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/source.hpp"
@@ -13,6 +14,13 @@ namespace shadergen::tool {
 namespace fs = std::filesystem;
 
 inline constexpr size_t kMaxSourceBytes = size_t{16} << 20;
+
+// The device and inode, which are the same for every name of a file or folder.
+using FileId = std::pair<uint64_t, uint64_t>;
+std::optional<FileId> file_id(const fs::path& path);
+
+// Where a chain of symbolic links ends, whether or not a file is there.
+fs::path follow_links(fs::path path);
 
 // Nothing if `path` is not a readable regular file.
 std::optional<std::string> try_read_file(const fs::path& path);
@@ -26,7 +34,8 @@ std::optional<Hash> hash_file(const fs::path& path);
 bool file_holds(const fs::path& path, std::string_view bytes);
 
 // Goes through a temporary file, so that a reader sees the old bytes or the new and never a part.
-// Makes the folders on the way.
+// Makes the folders on the way, follows symbolic links, and keeps the old file's permissions. A
+// FIFO or a device is written to directly.
 void write_file(const fs::path& path, std::string_view bytes);
 
 // Whether this is the name of such a temporary file, which a killed process can leave behind.

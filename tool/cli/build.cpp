@@ -49,10 +49,16 @@ Action declare_build(CLI::App& command) {
       ->needs(profile);
   command.add_flag("--compress", options.cpp.compress, "Embed with zstd, and unpack on first use");
   command.add_flag("--portable", options.cpp.portable, "Embed as C++ literals, which MSVC needs");
+  command.add_flag("--bin-file", options.cpp.bin_file,
+                   "Keep the bytes beside NAME.cpp, which compiles sooner but must not use LTO");
   command.add_flag("--embed-source", options.embed_source, "Embed each kernel's expanded text too");
   add_path(command, "--depfile", destination.depfile, "Write what was read, for Make or Ninja");
-  add_path(command, "--stamp", destination.stamp,
-           "Date this file on success; the depfile's target");
+  CLI::Option* stamp = add_path(command, "--stamp", destination.stamp,
+                                "Date this file on success; the depfile's target");
+  command
+      .add_flag("--watch-outputs", destination.watch_outputs,
+                "List the outputs' folders in the depfile, so that a deleted file is written again")
+      ->needs(stamp);
   add_cache_flags(command, flags->request);
   command.add_flag("--explain", destination.explain, "Say why each kernel was rebuilt");
   command.add_flag("--report", destination.report, "Print bytes and seconds by op and by axis");
@@ -66,7 +72,9 @@ Action declare_build(CLI::App& command) {
     settle_request(command, flags->request, to.folder / ".shadergen-cache");
     flags->request.cache.read_only = to.check;
     flags->request.progress = progress_line();
-    return show(build(lasting_context(flags->request), flags->options), to.explain);
+    return show(
+        tool::until_settled([&] { return build(lasting_context(flags->request), flags->options); }),
+        to.explain);
   };
 }
 

@@ -8,6 +8,19 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22)
 
+# Appends each value, after `prefix`, to the list. A generator expression may give any number.
+function(_shadergen_append_flags list prefix)
+  foreach(value IN LISTS ARGN)
+    if(value MATCHES "^\\$<")
+      list(APPEND ${list}
+           "$<$<NOT:$<STREQUAL:${value},>>:${prefix}$<JOIN:${value},$<SEMICOLON>${prefix}>>")
+    else()
+      list(APPEND ${list} "${prefix}${value}")
+    endif()
+  endforeach()
+  set(${list} "${${list}}" PARENT_SCOPE)
+endfunction()
+
 function(shadergen_add_kernels target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "COMPRESS;NO_RUNTIME" "NAME;NAMESPACE;ONLY_FILE"
                         "SPECS;INCLUDE_DIRS;DEFINES;ONLY;OPTIONS")
@@ -29,8 +42,6 @@ function(shadergen_add_kernels target)
     string(MAKE_C_IDENTIFIER ${arg_NAME} arg_NAMESPACE)
   endif()
 
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.shadergen)
-  set(base ${folder}/${arg_NAME})
   set(flags --name ${arg_NAME} --namespace ${arg_NAMESPACE} ${arg_OPTIONS})
   # Inputs that are files are named to the build system, so that generated ones are made first.
   set(files "")
@@ -50,29 +61,66 @@ function(shadergen_add_kernels target)
     list(APPEND flags --only-file ${arg_ONLY_FILE})
     list(APPEND files ${arg_ONLY_FILE})
   endif()
-  list(TRANSFORM arg_DEFINES PREPEND -D)
-  list(TRANSFORM arg_ONLY PREPEND --only=)
-  list(APPEND flags ${arg_DEFINES} ${arg_ONLY})
+  _shadergen_append_flags(flags -D ${arg_DEFINES})
+  _shadergen_append_flags(flags --only= ${arg_ONLY})
   if(arg_COMPRESS)
     list(APPEND flags --compress)
   endif()
   if(MSVC OR EMSCRIPTEN)
     list(APPEND flags --portable)
+  else()
+    list(APPEND flags --bin-file)
+  endif()
+
+  # Configurations share their kernels, unless the flags can differ between them.
+  set(name ${target}.shadergen)
+  get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(multi_config AND flags MATCHES "\\$<")
+    set(name ${target}.$<CONFIG>.shadergen)
+  endif()
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(base ${folder}/${arg_NAME})
+
+  # CMake adds each depfile to those it has read for Make, so a removed input would stay for ever.
+  set(forget_inputs "")
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    set(forget_inputs COMMAND ${CMAKE_COMMAND} -E rm -f CMakeFiles/${target}.dir/compiler_depend.internal)
   endif()
 
   # Make reruns a command only for a newer file, so the flags are kept in one.
   file(GENERATE OUTPUT ${folder}.flags CONTENT "${flags}")
   # The stamp's path is relative, as a depfile's target cannot hold every character.
   add_custom_command(OUTPUT ${folder}.stamp
-    BYPRODUCTS ${base}.cpp ${base}.hpp ${base}.base.hpp
     COMMAND shadergen::shadergen build ${flags} -o ${folder}
-            --stamp ${target}.shadergen.stamp --depfile ${folder}.d
+            --stamp ${name}.stamp --depfile ${folder}.d --watch-outputs
+    ${forget_inputs}
     DEPENDS shadergen::shadergen ${folder}.flags ${files}
     DEPFILE ${folder}.d
     COMMENT "Generating the kernels of ${target}"
+    VERBATIM COMMAND_EXPAND_LISTS)
+  # The sources belong to a step of their own. Ninja 1.11 disregards the stamp's date in a step that
+  # leaves an output unchanged, and would miss a shader that was saved meanwhile.
+  add_custom_command(OUTPUT ${folder}.done
+    BYPRODUCTS ${base}.cpp ${base}.hpp ${base}.base.hpp
+    COMMAND ${CMAKE_COMMAND} -E touch ${folder}.done
+    DEPENDS ${folder}.stamp
+    COMMENT "The kernels of ${target} are up to date"
     VERBATIM)
 
-  add_library(${target} STATIC ${base}.cpp ${folder}.stamp)
+  add_library(${target} STATIC ${base}.cpp ${folder}.done)
+  # The library is only data, so LTO gains nothing, and would leave reading the .bin file to the
+  # link. Clang takes some flags only together with -flto.
+  if(NOT MSVC AND NOT EMSCRIPTEN)
+    set(no_lto -fno-lto)
+    if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+      list(APPEND no_lto -fno-sanitize=cfi -fno-whole-program-vtables -fno-virtual-function-elimination)
+    endif()
+    # A source's options come after those that a user adds to the target.
+    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES ITEMS "")
+      string(REPLACE "$<CONFIG>" "${config}" source ${base}.cpp)
+      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${no_lto}")
+    endforeach()
+  endif()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
   target_compile_features(${target} PUBLIC cxx_std_20)

@@ -88,19 +88,20 @@ void emit_build(Compilation& compilation, const BuildOptions& options,
 BuildResult build(Context& context, const BuildOptions& options) {
   check_name(options.destination.name, {});
   std::optional<DeviceInfo> device;
-  return produce(context, options.destination,
-                 {.settings = fmt::format(
-                      "build {} {} {} {} {} {}:{}", fmt::join(options.emit, ","),
-                      options.cpp.compress, options.cpp.portable, options.embed_source,
-                      options.cpp_namespace, options.profile.string(), options.profile_name),
-                  .compile =
-                      [&](const auto& likely_cached) {
-                        device = target_device(context.workspace, options);
-                        return compile_project(context, discover(context), usual_headers(context),
-                                               likely_cached);
-                      },
-                  .emit = [&](Compilation& compilation,
-                              Publication& to) { emit_build(compilation, options, device, to); }});
+  return produce(
+      context, options.destination,
+      {.settings = fmt::format("build {} {} {} {} {} {} {}:{}", fmt::join(options.emit, ","),
+                               options.cpp.compress, options.cpp.portable, options.cpp.bin_file,
+                               options.embed_source, options.cpp_namespace,
+                               options.profile.string(), options.profile_name),
+       .compile =
+           [&](const auto& likely_cached) {
+             device = target_device(context.workspace, options);
+             return compile_project(context, discover(context), usual_headers(context),
+                                    likely_cached);
+           },
+       .emit = [&](Compilation& compilation,
+                   Publication& to) { emit_build(compilation, options, device, to); }});
 }
 
 }  // namespace shadergen::tool

@@ -28,7 +28,7 @@ std::string escaped_for_make(std::string_view path) {
 
 }  // namespace
 
-std::string depfile_text(const std::string& target, const std::vector<std::string>& dependencies) {
+std::string depfile_text(const std::string& target, const std::set<std::string>& dependencies) {
   if (const size_t at = target.find_first_of(kUnescapable); at != std::string::npos) {
     fail(Location{target}, "a depfile's target cannot hold '{}'; give it as a relative path",
          target[at]);

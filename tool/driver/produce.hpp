@@ -10,8 +10,9 @@ struct Destination {
   fs::path folder;
   std::string name = "kernels";
   fs::path depfile;
-  fs::path stamp;      // dated by every build that succeeds, and the depfile's target
-  bool check = false;  // write nothing, and fail if the folder is stale
+  fs::path stamp;              // dated by every build that succeeds, and the depfile's target
+  bool watch_outputs = false;  // the depfile also lists the outputs' folders; needs a stamp
+  bool check = false;          // write nothing, and fail if the folder is stale
   bool explain = false;
   bool report = false;
 };
@@ -20,6 +21,7 @@ struct BuildResult {
   Diagnostics messages;
   std::vector<std::string> explanation;
   std::string report;
+  bool inputs_changed = false;  // while the build ran, so that its outputs are already stale
 };
 
 // What one kind of build does between the inputs and the folder.
@@ -34,5 +36,9 @@ struct Recipe {
 // Brings a folder up to date, doing nothing if the last build's inputs and outputs all still hold.
 // Throws Error for faults in specs and in writing; those of templates are in the messages.
 BuildResult produce(Context& context, const Destination& destination, const Recipe& recipe);
+
+// Builds again while inputs change during the build, since a build system takes an output that is
+// newer than its inputs for up to date. Each call of `build` must use a new Context.
+BuildResult until_settled(const std::function<BuildResult()>& build);
 
 }  // namespace shadergen::tool

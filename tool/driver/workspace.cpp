@@ -10,16 +10,6 @@
 namespace shadergen::tool {
 namespace {
 
-// Drops "." and doubled separators. ".." stays, because what it means depends on links.
-std::string tidy(const fs::path& path) {
-  std::string text = path.generic_string();
-  while (text.find("/./") != std::string::npos || text.find("//", 1) != std::string::npos) {
-    text = text[0] + replace_all(text.substr(1), "//", "/");
-    text = replace_all(text, "/./", "/");
-  }
-  return text.starts_with("./") && text.size() > 2 ? text.substr(2) : text;
-}
-
 class FolderWalk {
  public:
   Listing list(const fs::path& root) && {
@@ -29,6 +19,15 @@ class FolderWalk {
   }
 
  private:
+  // A file that the user has since replaced is input like any other.
+  void note_generated(const fs::path& folder, const Ownership& record) {
+    for (const std::string& path : record.paths()) {
+      if (kind_of(path) == FileKind::other) continue;
+      const std::optional<std::string> bytes = try_read_file(folder / path);
+      if (bytes && record.claims(path, *bytes)) generated_.insert(folder / path);
+    }
+  }
+
   void walk(const fs::path& folder) {
     std::error_code error;
     if (!visited_.insert(fs::canonical(folder, error)).second) return;
@@ -40,8 +39,8 @@ class FolderWalk {
       std::error_code dangling;
       const bool is_build_tree = name == "CMakeCache.txt" || name == "build.ninja";
       if (is_build_tree && visited_.size() > 1) return;
-      if (is_ownership_list(name)) {
-        for (const std::string& path : read_ownership(it->path())) generated_.insert(folder / path);
+      if (is_ownership_record(name)) {
+        note_generated(folder, Ownership::read(it->path()));
       } else if (name.starts_with('.')) {
         continue;
       } else if (it->is_directory(dangling)) {
@@ -70,20 +69,22 @@ Hash hash_of(const Listing& listing) {
   return hash(names);
 }
 
-std::string nearest_folder(const fs::path& missing) {
-  fs::path folder = missing.parent_path();
-  std::error_code error;
-  while (folder.has_relative_path() && !fs::is_directory(folder, error)) {
-    folder = folder.parent_path();
+}  // namespace
+
+std::string tidy(const fs::path& path) {
+  std::string text = path.generic_string();
+  while (text.find("/./") != std::string::npos || text.find("//", 1) != std::string::npos) {
+    text = text[0] + replace_all(text.substr(1), "//", "/");
+    text = replace_all(text, "/./", "/");
   }
-  return folder.empty() ? "." : folder.generic_string();
+  return text.starts_with("./") && text.size() > 2 ? text.substr(2) : text;
 }
 
-}  // namespace
+Listing list_folder(const fs::path& folder) { return FolderWalk().list(folder); }
 
 bool Observation::still_holds() const {
   try {
-    if (is_folder) return hash_of(FolderWalk().list(path)) == contents;
+    if (is_folder) return hash_of(list_folder(path)) == contents;
     const std::optional<std::string> bytes = read_input(path);
     return contents == (bytes ? hash(*bytes) : Hash{});
   } catch (const Error&) {
@@ -117,7 +118,7 @@ const Source& Workspace::read(const fs::path& path) {
 }
 
 const Listing& Workspace::scan(const fs::path& folder) {
-  return listings_.get(folder.string(), [&] { return FolderWalk().list(folder); });
+  return listings_.get(folder.string(), [&] { return list_folder(folder); });
 }
 
 std::vector<Observation> Workspace::observations() const {
@@ -130,17 +131,6 @@ std::vector<Observation> Workspace::observations() const {
   });
   std::ranges::sort(all, {}, &Observation::path);
   return all;
-}
-
-std::vector<std::string> Workspace::dependencies() const {
-  std::set<std::string> paths;
-  listings_.for_each([&](const std::string&, const Listing& listing) {
-    for (const fs::path& folder : listing.folders) paths.insert(tidy(folder));
-  });
-  files_.for_each([&](const std::string& path, const File& file) {
-    if (!supplied_.contains(path)) paths.insert(file.source ? path : nearest_folder(path));
-  });
-  return {paths.begin(), paths.end()};
 }
 
 }  // namespace shadergen::tool

@@ -27,6 +27,11 @@ struct Listing {
   std::vector<fs::path> folders;
 };
 
+Listing list_folder(const fs::path& folder);
+
+// Drops "." and doubled separators. ".." stays, because what it means depends on links.
+std::string tidy(const fs::path& path);
+
 // The only way in for input. It reads each path once, so that a build sees one state of a file,
 // and remembers all that it saw, so that the next build can tell whether anything changed.
 class Workspace {
@@ -42,10 +47,8 @@ class Workspace {
   const Source& read(const fs::path& path);
   const Listing& scan(const fs::path& folder);
 
-  // These two are sorted, and only for when no thread is reading.
+  // Sorted, and only for when no thread is reading.
   std::vector<Observation> observations() const;
-  // The files that were read, and the folders in which a new file could change the result.
-  std::vector<std::string> dependencies() const;
 
  private:
   struct File {

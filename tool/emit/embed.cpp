@@ -3,6 +3,9 @@
 #include <fmt/ranges.h>
 #include <zstd.h>
 
+#include <algorithm>
+#include <charconv>
+#include <cstring>
 #include <memory>
 
 #include "base/diagnostic.hpp"
@@ -12,12 +15,9 @@
 namespace shadergen::tool::emission {
 namespace {
 
-constexpr std::string_view kIncluded =
-    R"text(// Compiler caches do not see {file}, so here is its hash.
-static_assert(sizeof("{hash}") > 0);
-
-#if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)
-#error "this compiler has no .incbin: generate the portable form"
+constexpr std::string_view kAssemblyStart =
+    R"text(#if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)
+#error "this compiler takes no data as assembler text: generate the portable form"
 #elif defined(__APPLE__)
 #define SHADERGEN_ENTER ".pushsection __TEXT,__const\n.private_extern {symbol}\n"
 #define SHADERGEN_LEAVE ".popsection\n"
@@ -29,24 +29,23 @@ static_assert(sizeof("{hash}") > 0);
 #define SHADERGEN_LEAVE ".popsection\n"
 #endif
 
-// The assembler searches the -I folders. Unlike __FILE__, that survives
-// -ffile-prefix-map.
-#if __has_include(<{file}>)
-#define SHADERGEN_FILE "{file}"
-#else
-#define SHADERGEN_FILE __FILE__ "{ending}"
-#endif
-
-__asm__(SHADERGEN_ENTER
-        ".globl {symbol}\n"
-        ".balign 8\n"
-        "{symbol}:\n"
-        ".incbin \"" SHADERGEN_FILE "\"\n" SHADERGEN_LEAVE);
 extern "C" const unsigned char {symbol}[] __asm__("{symbol}");
+__asm__(SHADERGEN_ENTER ".globl {symbol}\n.balign 8\n{symbol}:\n" SHADERGEN_LEAVE);
+)text";
 
+constexpr std::string_view kAssemblyEnd = R"text(
 #undef SHADERGEN_ENTER
 #undef SHADERGEN_LEAVE
-#undef SHADERGEN_FILE
+)text";
+
+constexpr std::string_view kIncbin = R"text(
+// The assembler searches the -I folders. Unlike __FILE__, that survives -ffile-prefix-map. Under
+// link-time optimisation it runs too late to search them, so compile this file with -fno-lto.
+#if __has_include(<{file}>)
+__asm__(SHADERGEN_ENTER ".incbin \"{file}\"\n" SHADERGEN_LEAVE);
+#else
+__asm__(SHADERGEN_ENTER ".incbin \"" __FILE__ "{ending}\"\n" SHADERGEN_LEAVE);
+#endif
 )text";
 
 constexpr std::string_view kInPlace =
@@ -79,6 +78,27 @@ std::string compress(std::string_view bytes) {
   if (ZSTD_isError(size) != 0) fail(Location{}, "zstd failed: {}", ZSTD_getErrorName(size));
   packed.resize(size);
   return packed;
+}
+
+std::string assembly_start(std::string_view symbol) {
+  return fmt::format(kAssemblyStart, fmt::arg("symbol", symbol));
+}
+
+// Of the directives that both assemblers have, GCC gets through .quad fastest. Clang is twice as
+// fast on hexadecimal as on decimal.
+std::string quad_statement(std::string_view bytes) {
+  constexpr size_t kLineBytes = 256;
+  constexpr size_t kMostCharsPerByte = 3;
+  std::string numbers(kMostCharsPerByte * (bytes.size() + kLineBytes), '\0');
+  char* out = numbers.data();
+  for (size_t at = 0; at < bytes.size(); at += sizeof(uint64_t)) {
+    uint64_t value = 0;
+    std::memcpy(&value, &bytes[at], std::min(sizeof value, bytes.size() - at));
+    out = std::ranges::copy(std::string_view(at % kLineBytes == 0 ? "\n.quad 0x" : ",0x"), out).out;
+    out = std::to_chars(out, out + 2 * sizeof value, value, 16).ptr;
+  }
+  return fmt::format("__asm__(SHADERGEN_ENTER R\"({}\n)\" SHADERGEN_LEAVE);\n",
+                     std::string_view(numbers.data(), out));
 }
 
 }  // namespace
@@ -119,26 +139,40 @@ std::string as_literals(std::string_view bytes, std::string_view symbol) {
       symbol, members, values, total);
 }
 
-std::string as_included(std::string_view bytes, std::string_view symbol, std::string_view source,
-                        std::string_view ending) {
-  return fmt::format(kIncluded, fmt::arg("file", fmt::format("{}{}", source, ending)),
-                     fmt::arg("ending", ending), fmt::arg("symbol", symbol),
-                     fmt::arg("hash", hash(bytes).hex()));
+// The bytes are in the text itself, because under link-time optimisation the assembler runs at the
+// link, where no path to a file is sure to hold.
+std::string as_assembly(std::string_view bytes, std::string_view symbol) {
+  // This keeps each literal under the 65,536 characters past which -Wpedantic warns.
+  constexpr size_t kStatementBytes = 16 << 10;
+  std::string text = assembly_start(symbol);
+  text.reserve(2 * bytes.size());
+  for (size_t at = 0; at < bytes.size(); at += kStatementBytes) {
+    text += quad_statement(bytes.substr(at, kStatementBytes));
+  }
+  text += kAssemblyEnd;
+  return text;
 }
 
 std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options) {
   const std::string outer = namespace_of(library);
   const std::string symbol = fmt::format("shadergen_{}_{}", word_of(outer), scope_of(library));
   const std::string source = library.name + ".cpp";
-  // The assembler takes the first file of this name, and two namespaces may share a library's name.
-  const std::string ending =
-      outer == identifier_of(library.name) ? ".bin" : fmt::format(".{}.bin", word_of(outer));
   const size_t size = blob.size();
   if (options.compress) blob = compress(blob);
 
   std::string text = fmt::format("// The kernels of {}. {}\n\n", literal_of(library.name), kNotice);
   if (options.compress) text += "#include <zstd.h>\n\n#include <new>\n\n";
-  text += options.portable ? as_literals(blob, symbol) : as_included(blob, symbol, source, ending);
+  // The assembler takes the first file of a name that it finds, and compiler caches do not see the
+  // file, so the name says what it holds.
+  const bool bin_file = options.bin_file && !options.portable;
+  const std::string ending = bin_file ? fmt::format(".{:016x}.bin", hash(blob).low) : "";
+  if (bin_file) {
+    text += assembly_start(symbol);
+    text += fmt::format(kIncbin, fmt::arg("file", source + ending), fmt::arg("ending", ending));
+    text += kAssemblyEnd;
+  } else {
+    text += options.portable ? as_literals(blob, symbol) : as_assembly(blob, symbol);
+  }
   const std::string body = fmt::format(fmt::runtime(options.compress ? kUnpacking : kInPlace),
                                        fmt::arg("symbol", symbol), fmt::arg("size", size),
                                        fmt::arg("packed_size", blob.size()));
@@ -151,7 +185,7 @@ std::vector<OutputFile> embed(const Library& library, std::string blob, const Cp
 
   std::vector<OutputFile> files;
   // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
-  if (!options.portable) files.push_back({source + ending, std::move(blob)});
+  if (bin_file) files.push_back({source + ending, std::move(blob)});
   files.push_back({source, std::move(text)});
   return files;
 }

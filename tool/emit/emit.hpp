@@ -9,10 +9,12 @@ namespace shadergen::tool {
 
 struct CppOptions {
   bool compress = false;  // NAME.cpp then includes <zstd.h>, and its user links libzstd
-  bool portable = false;  // the bytes go into NAME.cpp as literals, in place of .incbin
+  // By default the bytes are in NAME.cpp as assembler text, which GCC and Clang take.
+  bool portable = false;  // they are there as literals, which any compiler takes
+  bool bin_file = false;  // unless portable, they are in a file that NAME.cpp names
 };
 
-// NAME.hpp, NAME.cpp, its .bin (unless portable), and under NAME/ a header for each op and a
+// NAME.hpp, NAME.cpp, its .bin if it has one, and under NAME/ a header for each op and a
 // copy of the header-only view. Only NAME.cpp is to be compiled, with the output folder on the
 // include path. Throws Error for names that collide as C++ identifiers or as file names.
 std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& options);

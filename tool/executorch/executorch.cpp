@@ -63,7 +63,7 @@ class Generator {
   void emit(const Compilation& compilation, Publication& to) const {
     if (has_error(compilation.messages)) return;
     // The folder may hold what the original generator wrote.
-    to.replaces_foreign_files = true;
+    to.takes_over = true;
     to.files = registry_files(compilation.kernels, options_.incbin);
     for (const auto& [name, header] : headers_)
       to.files.push_back({name, header.text->output.text});

@@ -143,7 +143,7 @@ std::string layout_of(const BuiltKernel& kernel) {
 
 }  // namespace
 
-std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, bool incbin) {
+std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, bool assembly) {
   std::string code;
   std::map<Hash, size_t> offsets;
   std::string rows;
@@ -168,18 +168,15 @@ std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, 
     cases += fmt::format("    case '{}': return VK_DESCRIPTOR_TYPE_{};\n", type.letter, type.name);
   }
   // A program may link several libraries, each from a file of the same name.
-  const std::string id = hash(rows).hex().substr(0, 16);
-  const std::string symbol = "shadergen_spirv_" + id;
-  const std::string source = "spv.cpp";
-  const std::string ending = fmt::format(".{}.bin", id);
-  std::vector<OutputFile> files{
-      {source,
+  const std::string symbol = "shadergen_spirv_" + hash(rows).hex().substr(0, 16);
+  std::vector<OutputFile> files;
+  files.push_back(
+      {"spv.cpp",
        fmt::format(kRegistry, fmt::arg("notice", emission::kNotice), fmt::arg("rows", rows),
                    fmt::arg("cases", cases), fmt::arg("symbol", symbol),
-                   fmt::arg("code", incbin ? emission::as_included(code, symbol, source, ending)
-                                           : emission::as_literals(code, symbol)),
-                   fmt::arg("dispatches", dispatches))}};
-  if (incbin) files.push_back({source + ending, std::move(code)});
+                   fmt::arg("code", assembly ? emission::as_assembly(code, symbol)
+                                             : emission::as_literals(code, symbol)),
+                   fmt::arg("dispatches", dispatches))});
   return files;
 }
 
