@@ -84,14 +84,15 @@ function(shadergen_add_kernels target)
   # CMake adds each depfile to those it has read for Make, so a removed input would stay for ever.
   set(forget_inputs "")
   if(CMAKE_GENERATOR MATCHES "Makefiles")
-    set(forget_inputs COMMAND ${CMAKE_COMMAND} -E rm -f CMakeFiles/${target}.dir/compiler_depend.internal)
+    set(forget_inputs
+        COMMAND ${CMAKE_COMMAND} -E rm -f CMakeFiles/${target}.dir/compiler_depend.internal)
   endif()
 
   # Make reruns a command only for a newer file, so the flags are kept in one.
   file(GENERATE OUTPUT ${folder}.flags CONTENT "${flags}")
-  # The stamp's path is relative, as a depfile's target cannot hold every character.
+  # The paths that go into the depfile are relative, as it cannot hold every character.
   add_custom_command(OUTPUT ${folder}.stamp
-    COMMAND shadergen::shadergen build ${flags} -o ${folder}
+    COMMAND shadergen::shadergen build ${flags} -o ${name}
             --stamp ${name}.stamp --depfile ${folder}.d --watch-outputs
     ${forget_inputs}
     DEPENDS shadergen::shadergen ${folder}.flags ${files}
@@ -113,7 +114,8 @@ function(shadergen_add_kernels target)
   if(NOT MSVC AND NOT EMSCRIPTEN)
     set(no_lto -fno-lto)
     if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-      list(APPEND no_lto -fno-sanitize=cfi -fno-whole-program-vtables -fno-virtual-function-elimination)
+      list(APPEND no_lto -fno-sanitize=cfi -fno-whole-program-vtables
+                         -fno-virtual-function-elimination)
     endif()
     # A source's options come after those that a user adds to the target.
     foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES ITEMS "")
