@@ -61,6 +61,11 @@ class Rebuilds(RebuildTest):
         for tool in ("ninja", "make"):
             self.check_path(tool, "a b#c$d:e é")
 
+    def test_make_does_not_link_a_folder_from_a_source_of_its_name(self):
+        self.check_path("make", "a")
+        self.edit("in.cpp", "")
+        self.assertNotIn("in.cpp", self.call("make").stdout)
+
     def test_a_path_with_no_escape_is_never_stale(self):
         self.check_path("ninja", "a=b;c|d", settles=False)
         self.check_path("make", "a=b;c|d")
@@ -129,7 +134,7 @@ class Rebuilds(RebuildTest):
         for folder in ("in/new", "early"):
             os.mkdir(self.folder / folder)
             self.shadergen(*words)
-            self.assertIn(f"\n{folder}:\n", (self.folder / "d").read_text())
+            self.assertIn(f"\n{folder}/.:\n", (self.folder / "d").read_text())
 
 
 class UnderCMake(RebuildTest):

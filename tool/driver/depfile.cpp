@@ -1,6 +1,7 @@
 #include "driver/depfile.hpp"
 
 #include "base/diagnostic.hpp"
+#include "base/files.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -37,7 +38,10 @@ std::string depfile_text(const std::string& target, const std::set<std::string>&
   // An empty rule for each input lets Make go on when that file has been removed.
   std::string empty_rules;
   for (const std::string& path : dependencies) {
-    const std::string word = escaped_for_make(path);
+    // Make's built-in rules would try to link the folder `a` from a file `a.cpp`.
+    std::error_code error;
+    const bool is_folder = path != "." && fs::is_directory(path, error);
+    const std::string word = escaped_for_make(is_folder ? (fs::path(path) / ".").string() : path);
     rule += " \\\n  " + word;
     if (word.find('%') == std::string::npos) empty_rules += word + ":\n";
   }
