@@ -1,4 +1,4 @@
 shadergen_stage(cross
-  SOURCES cross.cpp
+  SOURCES array_lengths.cpp cross.cpp
   USES shadergen_emit
   HIDES shadergen_compile spirv-cross-hlsl spirv-cross-msl)

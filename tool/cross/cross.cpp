@@ -3,11 +3,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <spirv_cross/spirv_hlsl.hpp>
 #include <spirv_cross/spirv_msl.hpp>
 
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "compile/spirv.hpp"
+#include "cross/array_lengths.hpp"
 #include "emit/kernel_faults.hpp"
 
 namespace shadergen::tool {
@@ -58,8 +61,22 @@ void add_slot(CrossForm& form, CrossSlot slot) {
   if (std::ranges::count(form.slots, slot) == 0) form.slots.push_back(std::move(slot));
 }
 
+// Two constants may share an id. If one became a macro and the other a function constant, setting
+// either would leave the other behind.
+void spell_shared_ids_alike(spirv_cross::Compiler& compiler) {
+  const auto constants = compiler.get_specialization_constants();
+  for (const auto& sizing : constants) {
+    if (!compiler.get_constant(sizing.id).is_used_as_array_length) continue;
+    for (const auto& other : constants) {
+      if (other.constant_id == sizing.constant_id)
+        compiler.get_constant(other.id).is_used_as_array_length = true;
+    }
+  }
+}
+
 Crossed to_msl(const CompiledModule& module) {
-  spirv_cross::CompilerMSL compiler(module.spirv);
+  spirv_cross::CompilerMSL compiler(with_scalar_array_lengths(module.spirv));
+  spell_shared_ids_alike(compiler);
   spirv_cross::CompilerMSL::Options options;
   options.set_msl_version(2, 3);
   options.texture_buffer_native = true;
@@ -146,6 +163,19 @@ Crossed to_language(const CompiledModule& module, CrossLanguage language) {
   }
 }
 
+// If `text` has a built-in's number after `before`, says that the language lacks it. Otherwise "".
+std::string missing_builtin(const std::string& text, std::string_view before) {
+  const size_t at = text.find(before);
+  if (at == std::string::npos) return "";
+  const auto number = static_cast<uint32_t>(std::strtoul(&text[at + before.size()], nullptr, 10));
+  // The disassembler has the names.
+  const std::string line =
+      disassemble({spv::MagicNumber, 0x10000, 0, 2, 0, 4U << spv::WordCountShift | spv::OpDecorate,
+                   1, spv::DecorationBuiltIn, number});
+  return fmt::format("it uses the built-in {}, which SPIRV-Cross cannot express there",
+                     trim(std::string_view(line).substr(line.rfind(' ')), " \n"));
+}
+
 Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
   // For these, SPIRV-Cross would skip instructions or write types that the language lacks.
   const std::vector<std::string>& features = module.interface.features;
@@ -171,11 +201,17 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
       if (what.starts_with("op ")) what = opcode_name(std::stoul(what.substr(3)));
       crossed.failure = "the linked SPIRV-Cross lacks " + what;
     }
+    // For a built-in that it does not know, it makes up a name.
+    if (crossed.failure.empty()) crossed.failure = missing_builtin(crossed.text, "gl_BuiltIn_");
     return crossed;
   } catch (const spirv_cross::CompilerError& error) {
+    std::string failure = missing_builtin(error.what(), "builtin in HLSL: ");
+    if (!failure.empty()) return {.failure = std::move(failure)};
     return {.failure = fmt::format("SPIRV-Cross says: {}{}{}", error.what(),
                                    features.empty() ? "" : " The kernel needs ",
                                    fmt::join(features, ", "))};
+  } catch (const Error& error) {
+    return {.failure = error.diagnostics()[0].text};
   }
 }
 
