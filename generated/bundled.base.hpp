@@ -1,10 +1,10 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: 6c0d3e0d55122e6123b6287876c134ce
+// A build system need only watch this one, as it holds a hash of the others: c32b4f575df60a1fda43f11ee6f964b9
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"
 
-static_assert(shadergen::kFormatVersion == 2, "another version of shadergen wrote this file");
+static_assert(shadergen::kFormatVersion == 3, "another version of shadergen wrote this file");
 
 namespace shadergen::bundled {
 inline namespace from_bundled {

@@ -171,6 +171,25 @@ VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resou
   return info;
 }
 
+// Comes once every resource is known to be of its binding's kind. Which elements of arrays of
+// descriptors meet is known only on the device.
+void Descriptors::check_samplers(const Site& site, std::span<const Resource> given) const {
+  const Resource& image = given[site.binding.slot];
+  if (image.kind != Resource::Kind::image) return;
+  const auto& state = *static_cast<const ImageState*>(image.object);
+  if (state.filters_linearly) return;
+  std::uint32_t paired = site.binding.samplers;
+  for (const BindingInfo& binding : site.kernel.bindings) {
+    if (binding.kind != BindingKind::sampler) continue;
+    if ((paired & 1U) != 0 && given[binding.slot].kind == Resource::Kind::sampler &&
+        context_->samplers.is_linear(std::bit_cast<VkSampler>(given[binding.slot].offset))) {
+      site.refuse({"is read through the linear sampler '", binding.name,
+                   "', and the device cannot filter ", facts(state.options.format).name});
+    }
+    paired >>= 1;
+  }
+}
+
 void Descriptors::add_all(const Site& site, std::span<const Resource> given) {
   const BindingInfo& binding = site.binding;
   if (binding.slot >= given.size()) site.refuse({"is not bound"});
@@ -202,6 +221,11 @@ std::span<Use> Descriptors::gather(const KernelInfo& kernel, const Pipeline& pip
     const BindingInfo& binding = kernel.bindings[i];
     if (binding.access != Access::unused)
       add_all({kernel, binding, pipeline.least_bytes[i]}, given);
+  }
+  if (!images_.empty()) {
+    for (const BindingInfo& binding : kernel.bindings) {
+      if (binding.samplers != 0) check_samplers({kernel, binding, 0}, given);
+    }
   }
   return {uses_.data(), next_use_};
 }

@@ -38,6 +38,7 @@ class Descriptors {
   };
 
   void add_all(const Site& site, std::span<const Resource> given);
+  void check_samplers(const Site& site, std::span<const Resource> given) const;
   void add_use(const Site& site, const ResourceState& resource, std::uint64_t begin,
                std::uint64_t end, VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED);
   const BufferState& checked_buffer(const Site& site, const Resource& resource, VkFlags usage,

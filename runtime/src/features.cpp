@@ -52,6 +52,7 @@ constexpr FeatureGroup kFeatureGroups[] = {
     {1000280000, "VK_KHR_shader_integer_dot_product", 3, 0, "shaderIntegerDotProduct"},
     {1000413000, "VK_KHR_maintenance4", 3, 0, "maintenance4"},
     {1000335000, "VK_EXT_image_robustness", 3, 0, "robustImageAccess"},
+    {1000286000, "VK_EXT_robustness2", kNever, 0, "robustBufferAccess2 robustImageAccess2"},
     {1000260000, "VK_EXT_shader_atomic_float", kNever, 0,
      "shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd shaderBufferFloat64Atomics "
      "shaderBufferFloat64AtomicAdd shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd "
@@ -126,6 +127,7 @@ Features::Features(const Api& api, const Offer& offer, const std::vector<std::st
   const auto wanted = [&](std::string_view name) {
     // Vulkan forbids the one without the other.
     if (name == "variablePointers" && is_off("variablePointersStorageBuffer")) return false;
+    if (name == "robustBufferAccess2" && is_off("robustBufferAccess")) return false;
     return name != "-" && (robust_access || !name.starts_with("robust")) && !is_off(name);
   };
   std::vector<const FeatureGroup*> groups;

@@ -205,7 +205,7 @@ NamedArguments& NamedArguments::set(std::string_view field, std::span<const Numb
 
   Block& block = state_->block(uniform);
   const std::size_t size = std::max<std::size_t>(
-      block.bytes.size(), uniform != nullptr ? uniform->min_bytes : kernel()->push[0].size);
+      block.bytes.size(), (uniform != nullptr ? uniform->block : kernel()->push)[0].size);
   block.unset.resize(block.bytes.size(), false);
   block.unset.resize(size, true);
   block.bytes.resize(size);

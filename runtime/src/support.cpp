@@ -64,6 +64,73 @@ std::string check_sizes(const DeviceInfo& device, const Specialised& use) {
                         "maxPushConstantsSize")});
 }
 
+// Such as " with M = 4, N = 0": the constants that a step depends on.
+std::string constants_text(const Specialised& use, std::uint32_t last) {
+  std::vector<bool> read(last + 1, false);
+  read[last] = true;
+  std::string text;
+  for (std::uint32_t i = last + 1; i-- > 0;) {
+    const Step& step = use.kernel.steps[i];
+    if (!read[i] || step.op == Operator::literal) continue;
+    if (step.op != Operator::constant) {
+      for (const std::uint32_t operand : {step.a, step.b, step.c}) read[operand] = true;
+      continue;
+    }
+    const ConstantInfo& constant = use.kernel.constants[step.a];
+    if (constant.derived && use.constants[step.a] == constant.default_bits) continue;
+    const bool negative = constant.scalar == Scalar::i32 && use.steps[i] > INT32_MAX;
+    text = concat({constant.name, " = ", negative ? "-" : "",
+                   negative ? (std::uint64_t{1} << 32) - use.steps[i] : use.steps[i],
+                   text.empty() ? "" : ", ", text});
+  }
+  return text.empty() ? "" : " with " + text;
+}
+
+// For each step, whether it rests on a product or a shift that lost its upper bits.
+std::vector<bool> overflowed_steps(const Specialised& use) {
+  std::vector<bool> overflowed(use.steps.size(), false);
+  for (std::size_t i = 0; i < overflowed.size(); ++i) {
+    const Step& step = use.kernel.steps[i];
+    if (step.op <= Operator::constant) continue;
+    const std::uint64_t a = use.steps[step.a];
+    const std::uint64_t b = use.steps[step.b];
+    // A negative operand wraps by design.
+    const bool loses_bits = a <= INT32_MAX && b <= INT32_MAX &&
+                            ((step.op == Operator::multiply && a * b > UINT32_MAX) ||
+                             (step.op == Operator::shift_left && (b >= 32 || a << b > UINT32_MAX)));
+    const std::uint32_t other = step.op == Operator::select && a == 0 ? step.c : step.b;
+    overflowed[i] = loses_bits || overflowed[step.a] || overflowed[other];
+  }
+  return overflowed;
+}
+
+// Drivers take these lengths on trust, and crash on them.
+std::string check_lengths(const DeviceInfo& /*device*/, const Specialised& use) {
+  if (!use.complete) return "";
+  const std::vector<bool> overflowed = overflowed_steps(use);
+  for (const SizedArray& array : use.kernel.sized_arrays) {
+    const std::uint64_t length = use.steps[array.length];
+    const std::string_view fault = overflowed[array.length] ? "overflows"
+                                   : length == 0            ? "is 0"
+                                   : length > INT32_MAX     ? "is negative or overflows"
+                                                            : "";
+    if (!fault.empty()) {
+      return concat({"has an array whose length ", fault, constants_text(use, array.length)});
+    }
+  }
+  return "";
+}
+
+// Vulkan states no limit for a thread's own arrays, but their offsets have 32 bits.
+std::string check_array_bytes(const DeviceInfo& /*device*/, const Specialised& use) {
+  for (const SizedArray& array : use.kernel.sized_arrays) {
+    if (use.steps[array.bytes] <= UINT32_MAX) continue;
+    return concat({"has an array of ", use.steps[array.bytes], " bytes",
+                   constants_text(use, array.bytes), ", and the limit is 4 GiB"});
+  }
+  return "";
+}
+
 struct DescriptorLimit {
   unsigned kinds;  // a bit for each BindingKind
   std::string_view what;
@@ -166,8 +233,10 @@ std::string check_matrices(const DeviceInfo& device, const Specialised& use) {
 
 Specialised::Specialised(const KernelInfo& of, std::span<const std::byte> given)
     : kernel(of), steps(of.steps.size()) {
-  for (const ConstantInfo& constant : kernel.constants)
+  for (const ConstantInfo& constant : kernel.constants) {
     constants.push_back(bits_of(constant, given));
+    if (constant.required && given_value(constant, given).is_set == 0) complete = false;
+  }
   evaluate(kernel.steps.span(), constants, steps);
 }
 
@@ -188,8 +257,8 @@ std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
                             std::span<const std::byte> constants) {
   using namespace detail;
   const Specialised use(kernel.info(), constants);
-  for (const auto passes :
-       {check_features, check_sizes, check_bindings, check_subgroups, check_matrices}) {
+  for (const auto passes : {check_features, check_lengths, check_sizes, check_bindings,
+                            check_array_bytes, check_subgroups, check_matrices}) {
     const std::string problem = passes(device, use);
     if (!problem.empty()) return concat({kernel.name(), " ", problem});
   }

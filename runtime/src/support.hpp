@@ -36,6 +36,7 @@ struct Specialised {
   const KernelInfo& kernel;
   std::vector<std::uint64_t> constants;
   std::vector<std::uint64_t> steps;
+  bool complete = true;  // whether every constant that has no default was given
 };
 
 }  // namespace shadergen::detail

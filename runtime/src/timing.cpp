@@ -6,8 +6,9 @@
 namespace shadergen {
 namespace {
 
-double median_microseconds(Device& device, const std::function<void(Commands&)>& record,
-                           int repeats, int runs) {
+std::vector<double> sorted_microseconds(Device& device,
+                                        const std::function<void(Commands&)>& record, int repeats,
+                                        int runs) {
   Commands commands = device.record();
   const Timestamp start = commands.timestamp();
   for (int i = 0; i < repeats; ++i) record(commands);
@@ -16,21 +17,27 @@ double median_microseconds(Device& device, const std::function<void(Commands&)>&
   std::vector<double> times(static_cast<std::size_t>(std::max(runs, 1)));
   for (double& time : times) time = commands.submit().seconds(start, end) * 1e6 / repeats;
   std::ranges::sort(times);
-  return times[times.size() / 2];
+  return times;
 }
 
 // How often the work fits in one submission of a few milliseconds.
 int repeats_of(Device& device, const std::function<void(Commands&)>& record) {
   constexpr double kRunMicroseconds = 2000;
   constexpr double kMostRepeats = 100;
-  const double once = median_microseconds(device, record, 1, 1);
+  const double once = sorted_microseconds(device, record, 1, 1)[0];
   return static_cast<int>(std::clamp(kRunMicroseconds / std::max(once, 1.0), 1.0, kMostRepeats));
 }
 
 }  // namespace
 
 double measure(Device& device, const std::function<void(Commands&)>& record, int runs) {
-  return median_microseconds(device, record, repeats_of(device, record), runs);
+  const std::vector<double> times = measure_each(device, record, runs);
+  return times[times.size() / 2];
+}
+
+std::vector<double> measure_each(Device& device, const std::function<void(Commands&)>& record,
+                                 int runs) {
+  return sorted_microseconds(device, record, repeats_of(device, record), runs);
 }
 
 void warm_up(Device& device, const std::function<void(Commands&)>& record) {

@@ -57,6 +57,97 @@ TEST_F(Named, ANameInSeveralBlocksTakesItsBlocksName) {
   EXPECT_THAT(device.download(y), ElementsAre(1, 2, 3));
 }
 
+TEST_F(Named, D19ABindingNeedsTheLargestBlockThatTheCodeUses) {
+  const auto y = poisoned<float>(device, 1);
+  const auto small = device.upload(counting<float>(1, 1));
+  const auto large = device.upload(counting<float>(16, 1));
+  for (const std::string kind : {"uniform", "buffer"}) {
+    const auto library = glsl("layout(binding = 0) " + kind + " A { float first; } a;" +
+                              "layout(binding = 0) " + kind + " B { vec4 rows[4]; } b;" +
+                              "layout(binding = 0) " + kind + " C { vec4 unused[99]; } c;" +
+                              "layout(binding = 1) buffer Y { float y; };"
+                              "void main() { y = a.first + b.rows[3].w; }");
+    NamedArguments arguments(library.kernel());
+    arguments.bind("y", y).bind("a", small);
+    EXPECT_THAT(refusal_of([&] { device.record().dispatch(arguments, Groups{1}); }),
+                HasSubstr("needs 64 bytes, and was given 4"));
+    device.record().dispatch(arguments.bind("a", large), Groups{1}).submit();
+    EXPECT_THAT(device.download(y), ElementsAre(17));
+  }
+}
+
+TEST_F(Named, D19AnAliasThatAConstantSizesCountsToo) {
+  const auto library = glsl(R"(
+    layout(constant_id = 0) const int N = 1;
+    layout(binding = 0) buffer A { float a[]; };
+    layout(binding = 0) buffer B { float b[N]; };
+    void main() { a[0] = b[N - 1]; })");
+  NamedArguments arguments(library.kernel());
+  arguments.bind("a", poisoned<float>(device, 2)).set("N", 3);
+  EXPECT_THAT(refusal_of([&] { device.record().dispatch(arguments, Groups{1}); }),
+              HasSubstr("needs 12 bytes, and was given 8"));
+}
+
+TEST_F(Named, D20AnArrayLengthThatNoDriverCanTakeIsRefused) {
+  const auto refusal = [&](const CompiledLibrary& library, int n) {
+    NamedArguments arguments(library.kernel());
+    return refusal_of(
+        [&] { device.prepare(library.kernel(), arguments.set("N", n).call().constants); });
+  };
+  const std::string start =
+      "layout(constant_id = 0) const int N = 2; const int L = N * (N - 1);"
+      "layout(binding = 0) buffer Y { int y; };";
+  for (const char* rest :
+       {"shared int t[L]; void main() { t[y] = 1; y = t[y + 1]; }",
+        "int t[L]; void main() { t[y] = 1; y = t[y + 1]; }",
+        "void main() { int t[2][L]; t[1][y] = 1; y = t[1][y + 1]; }",
+        "layout(binding = 1) uniform U { int t[L]; }; void main() { y = t[y]; }",
+        "layout(binding = 1) buffer B { int t[L]; }; void main() { y = t[y]; }",
+        "layout(push_constant) uniform P { int t[L]; }; void main() { y = t[y]; }"}) {
+    const auto library = glsl(start + rest);
+    EXPECT_TRUE(device.supports(library.kernel())) << rest;
+    EXPECT_EQ(refusal(library, 1), "k has an array whose length is 0 with N = 1") << rest;
+    EXPECT_THAT(refusal(library, 50'000), HasSubstr("length is negative or overflows")) << rest;
+    EXPECT_THAT(refusal(library, 65'537), HasSubstr("length overflows with N = 65537")) << rest;
+    EXPECT_THAT(refusal(library, 40'000), HasSubstr(" bytes")) << rest;
+  }
+  const auto by_default =
+      glsl(start + "shared int t[L - 2]; void main() { t[y] = 1; y = t[y + 1]; }");
+  EXPECT_THAT(device.why_unsupported(by_default.kernel()), HasSubstr("length is 0 with N = 2"));
+
+  const auto wgsl = compile({.inputs = {"k.wgsl"}, .files = {{"k.wgsl", R"(
+    override N: i32;
+    var<workgroup> t: array<u32, N>;
+    @group(0) @binding(0) var<storage, read_write> y: u32;
+    @compute @workgroup_size(1) fn rows() { y = t[y]; })"}}});
+  EXPECT_EQ(wgsl.kernel()->source_entry_point.view(), "rows");
+  EXPECT_TRUE(device.supports(wgsl.kernel()));
+  EXPECT_EQ(refusal(wgsl, 0), "k has an array whose length is 0 with N = 0");
+  EXPECT_THAT(refusal(wgsl, -1), HasSubstr("is negative or overflows with N = -1"));
+}
+
+TEST_F(Named, ASeparateSamplerMustSuitTheImageThatItReads) {
+  const auto library = glsl(R"(
+    layout(binding = 0) uniform utexture2D counts;
+    layout(binding = 1) uniform texture2D picture;
+    layout(binding = 2) uniform sampler soft;
+    layout(binding = 3) uniform sampler hard;
+    layout(binding = 4) buffer Y { float y; };
+    void main() {
+      y = textureLod(usampler2D(counts, hard), vec2(0), 0).x + textureLod(sampler2D(picture, soft), vec2(0), 0).x;
+    })");
+  const Image counts = device.image({Format::r32ui, ImageShape::d2, {1, 1}});
+  const Image picture = device.image({Format::r16f, ImageShape::d2, {1, 1}});
+  const Sampler linear = device.sampler({VK_FILTER_LINEAR});
+  NamedArguments arguments(library.kernel());
+  arguments.bind("counts", counts).bind("picture", picture).bind("y", poisoned<float>(device, 1));
+  device.record().dispatch(arguments.bind("soft", linear).bind("hard", device.sampler()),
+                           Groups{1});
+  EXPECT_THAT(
+      refusal_of([&] { device.record().dispatch(arguments.bind("hard", linear), Groups{1}); }),
+      HasSubstr("through the linear sampler 'hard', and the device cannot filter r32ui"));
+}
+
 TEST_F(Named, SetsListsSamplersAndTexelBuffersBind) {
   const auto library = glsl(R"(
     layout(set = 0, binding = 0) uniform texture2D picture;

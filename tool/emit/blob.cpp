@@ -19,7 +19,7 @@ struct Run {
 // What kernels with one interface and one signature share.
 struct Tables {
   Hash interface;
-  Run bindings, push, constants, features, steps, matrix_products;
+  Run bindings, push, constants, features, steps, matrix_products, sized_arrays;
 };
 
 std::string_view name_in(const LibraryOp& op) { return op.name; }
@@ -141,7 +141,8 @@ class BlobWriter {
 
   Run block(const std::optional<Field>& field) { return field ? fields({&*field, 1}) : Run{}; }
 
-  Run bindings(const std::vector<Binding>& all, const Signature& signature) {
+  Run bindings(const Interface& interface, const Signature& signature) {
+    const std::vector<Binding>& all = interface.bindings;
     const Run run = allocate<BindingInfo>(all.size());
     for (size_t i = 0; i < all.size(); ++i) {
       const Binding& binding = all[i];
@@ -152,10 +153,11 @@ class BlobWriter {
       info.set = binding.set;
       info.binding = binding.binding;
       info.count = binding.count;
-      info.min_bytes = binding.block ? binding.block->size : 0;
+      info.min_bytes = static_cast<uint32_t>(interface.min_bytes(binding));
       info.stride = unsized != nullptr ? unsized->stride : 0;
       info.sized_by = binding.sized_by;
       info.slot = signature.slot_of(binding);
+      info.samplers = binding.samplers;
       info.kind = binding.kind;
       info.access = binding.access;
       info.scalar = binding.scalar;
@@ -202,12 +204,13 @@ class BlobWriter {
         slots.push_back(signature.slot_of(constant));
       }
       entry->second = {combine(key, hash(tool::bytes_of(slots))),
-                       bindings(interface.bindings, signature),
+                       bindings(interface, signature),
                        block(interface.push),
                        constants(interface.constants, signature),
                        texts(interface.features),
                        plain(interface.steps),
-                       plain(interface.matrix_products)};
+                       plain(interface.matrix_products),
+                       plain(interface.sized_arrays)};
     }
     return entry->second;
   }
@@ -216,6 +219,7 @@ class BlobWriter {
     const Interface& interface = kernel.module->interface;
     const Tables& shared = tables(interface, signature);
     link(kernels_, index, &KernelInfo::entry_point, text(interface.entry_point));
+    link(kernels_, index, &KernelInfo::source_entry_point, text(interface.source_entry_point));
     auto& info = at<KernelInfo>(kernels_, index);
     point(info.bindings, shared.bindings);
     point(info.push, shared.push);
@@ -223,6 +227,7 @@ class BlobWriter {
     point(info.features, shared.features);
     point(info.steps, shared.steps);
     point(info.matrix_products, shared.matrix_products);
+    point(info.sized_arrays, shared.sized_arrays);
     std::ranges::copy(interface.workgroup_size, info.workgroup_size);
     info.shared_bytes = interface.shared_bytes;
     info.push_sized_by = interface.push_sized_by;

@@ -17,6 +17,7 @@ ManifestJson field_json(const Field& field) {
   json["size"] = field.size;
   if (field.shape == Shape::matrix || field.shape == Shape::array) {
     json["count"] = field.count;
+    if (!field.count_set_by.empty()) json["count_constants"] = field.count_set_by;
     json["stride"] = field.stride;
     json["element"] = field_json(field.parts[0]);
   } else if (field.shape == Shape::structure) {
@@ -25,7 +26,11 @@ ManifestJson field_json(const Field& field) {
   return json;
 }
 
-ManifestJson binding_json(const Binding& binding) {
+ManifestJson size_json(const Interface& interface, uint32_t step) {
+  return {{"default", interface.by_default(step)}, {"constants", interface.names_behind(step)}};
+}
+
+ManifestJson binding_json(const Interface& interface, const Binding& binding) {
   ManifestJson json = {{"name", binding.name},          {"set", binding.set},
                        {"binding", binding.binding},    {"count", binding.count},
                        {"kind", name_of(binding.kind)}, {"access", name_of(binding.access)}};
@@ -34,6 +39,7 @@ ManifestJson binding_json(const Binding& binding) {
   if (binding.format != Format::unknown) json["format"] = facts(binding.format).name;
   if (is_image(binding.kind)) json["shape"] = name_of(binding.image_shape);
   if (binding.block) json["block"] = field_json(*binding.block);
+  if (binding.sized_by != 0) json["min_bytes"] = size_json(interface, binding.sized_by);
   return json;
 }
 
@@ -45,15 +51,6 @@ ManifestJson constant_json(const SpecConstant& constant) {
           {"id", constant.id},
           {"type", facts(constant.scalar).name},
           {"default", constant.required ? ManifestJson() : value}};
-}
-
-ManifestJson size_json(const Interface& interface, uint32_t step) {
-  ManifestJson json = {{"default", interface.by_default(step)},
-                       {"constants", ManifestJson::array()}};
-  for (const uint32_t index : interface.constants_behind(step)) {
-    json["constants"].push_back(interface.constants[index].name);
-  }
-  return json;
 }
 
 ManifestJson slot_json(const CrossSlot& slot) {
@@ -74,6 +71,7 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
     std::visit([&](const auto& value) { json["choices"][choice.axis] = value; }, choice.value);
   }
   json["entry_point"] = interface.entry_point;
+  json["source_entry_point"] = interface.source_entry_point;
   json["spirv_bytes"] = bytes_of(std::span(kernel.module->spirv)).size();
   json["spirv_hash"] = hash(bytes_of(std::span(kernel.module->spirv))).hex();
   json["vulkan_version"] = version_text(interface.vulkan_version);
@@ -81,7 +79,8 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
   json["subgroup_size"] = kernel.subgroup_size;
   json["workgroup_size"] = list_json(interface.workgroup_size, size);
   json["shared_bytes"] = size(interface.shared_bytes);
-  json["bindings"] = list_json(interface.bindings, binding_json);
+  json["bindings"] = list_json(
+      interface.bindings, [&](const Binding& binding) { return binding_json(interface, binding); });
   json["push"] = interface.push ? field_json(*interface.push) : ManifestJson();
   json["constants"] = list_json(interface.constants, constant_json);
   json["matrix_products"] = list_json(interface.matrix_products, [&](const MatrixProduct& product) {

@@ -153,7 +153,10 @@ class ResourceReader {
         {&all.separate_images, BindingKind::sampled_image},
         {&all.separate_samplers, BindingKind::sampler}};
     for (const auto& [resources, kind] : kinds) {
-      for (const auto& resource : *resources) declared.variables.push_back(binding(resource, kind));
+      for (const auto& resource : *resources) {
+        declared.variables.push_back(binding(resource, kind));
+        declared.ids.push_back(resource.id);
+      }
     }
     for (const auto& resource : all.push_constant_buffers) {
       declared.push = block(resource);
@@ -182,7 +185,10 @@ class ResourceReader {
       Field element = field(type.parent_type, layout);
       const uint32_t stride = cross_.get_decoration(id, spv::DecorationArrayStride);
       sizes_.confine(module_[type.parent_type], element.size, stride);
-      return repeated(Shape::array, std::move(element), type.array.back(), stride);
+      Field array = repeated(Shape::array, std::move(element), type.array.back(), stride);
+      if (module_[id].op() == spv::OpTypeArray)
+        array.count_set_by = sizes_.names_behind(module_[id][3]);
+      return array;
     }
     if (type.basetype == SPIRType::Struct) return structure(type);
     const Scalar scalar = is_address(module_[id])

@@ -6,6 +6,7 @@ namespace shadergen::tool::reflection {
 
 struct Declared {
   std::vector<Binding> variables;  // one for each, so several may share a binding
+  std::vector<uint32_t> ids;       // of those variables
   std::optional<Field> push;
   uint32_t push_sized_by = 0;
   std::vector<Field> referenced;  // what buffer device addresses point at

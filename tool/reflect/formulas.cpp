@@ -219,11 +219,26 @@ uint32_t Formulas::shared_bytes(std::span<const Instruction> variables) {
     const Instruction type = module_.pointee(variable);
     const uint32_t bytes = extent(type).bytes;
     // Blocks in workgroup memory all start at its first byte.
-    total = module_.decoration(type[1], spv::DecorationBlock)
-                ? apply(Operator::select, apply(Operator::u_less, total, bytes), bytes, total)
-                : apply(Operator::sum, total, bytes);
+    total = module_.decoration(type[1], spv::DecorationBlock) ? larger(total, bytes)
+                                                              : apply(Operator::sum, total, bytes);
   }
   return total;
+}
+
+std::vector<SizedArray> Formulas::sized_arrays(bool raised) {
+  std::vector<SizedArray> arrays;
+  for (const Instruction& type : module_.head()) {
+    if (type.op() != spv::OpTypeArray || module_[type[3]].op() == spv::OpConstant) continue;
+    const Instruction length = module_[type[3]];
+    const bool is_maximum = length.op() == spv::OpSpecConstantOp && length[3] == spv::OpSelect;
+    try {
+      const SizedArray array{value(raised && is_maximum ? length[6] : type[3]), extent(type).bytes};
+      if (std::ranges::count(arrays, array) == 0) arrays.push_back(array);
+    } catch (const Error&) {
+      depth_ = 0;  // The host need not know the size of a thread's own array, so this one builds.
+    }
+  }
+  return arrays;
 }
 
 // Specialisation changes the array's length, and leaves every offset and stride as it is.
@@ -265,6 +280,9 @@ void prune_steps(Interface& interface) {
   for (Binding& binding : interface.bindings) keep(keep, binding.sized_by);
   for (MatrixProduct& product : interface.matrix_products) {
     for (uint32_t* size : {&product.m, &product.n, &product.k}) keep(keep, *size);
+  }
+  for (SizedArray& array : interface.sized_arrays) {
+    for (uint32_t* size : {&array.length, &array.bytes}) keep(keep, *size);
   }
   interface.steps = std::move(kept);
 }

@@ -19,6 +19,13 @@ class Formulas {
     return static_cast<uint32_t>(interface_.by_default(value(id)));
   }
   uint32_t literal(uint32_t number) { return add({Operator::literal, number}); }
+  uint32_t larger(uint32_t a, uint32_t b) {
+    return apply(Operator::select, apply(Operator::u_less, a, b), b, a);
+  }
+  std::vector<std::string> names_behind(uint32_t id) { return interface_.names_behind(value(id)); }
+  // Every array type whose length a constant sets. WGSL's compiler raises such a length to 1, to
+  // keep the module valid whatever the defaults; with `raised`, this gives the length before that.
+  std::vector<SizedArray> sized_arrays(bool raised);
   // What the variables take of the workgroup's memory, with each laid out as in std430.
   uint32_t shared_bytes(std::span<const Instruction> variables);
   // The size of a block that ends with an array whose length a constant sets; 0 for any other.

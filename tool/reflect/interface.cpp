@@ -3,8 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 namespace shadergen::tool {
+
+bool operator==(const Field& a, const Field& b) {
+  const auto layout = [](const Field& v) {
+    return std::tie(v.name, v.type_name, v.shape, v.scalar, v.row_major, v.offset, v.size, v.count,
+                    v.stride, v.parts);
+  };
+  return layout(a) == layout(b);
+}
 
 const Field* Binding::unsized_array() const {
   const Field* last = block ? &*block : nullptr;
@@ -37,6 +46,17 @@ std::vector<uint32_t> Interface::constants_behind(uint32_t step) const {
   }
   std::ranges::sort(found);
   return found;
+}
+
+std::vector<std::string> Interface::names_behind(uint32_t step) const {
+  std::vector<std::string> names;
+  for (const uint32_t index : constants_behind(step)) names.push_back(constants[index].name);
+  return names;
+}
+
+uint64_t Interface::min_bytes(const Binding& binding) const {
+  if (binding.sized_by != 0) return by_default(binding.sized_by);
+  return binding.block ? binding.block->size : 0;
 }
 
 std::string type_text(const Field& field) {

@@ -24,8 +24,10 @@ struct Field {
   uint32_t count = 0;  // of elements, columns or components; 0 for an array sized at run time
   uint32_t stride = 0;
   std::vector<Field> parts;  // a struct's members; otherwise the one element, column or component
+  std::vector<std::string> count_set_by;  // the constants that change an array's `count`
 
-  friend bool operator==(const Field&, const Field&) = default;
+  // Compares layouts by default, so that variants share a struct however they spell a length.
+  friend bool operator==(const Field& a, const Field& b);
 };
 
 struct Binding {
@@ -42,7 +44,9 @@ struct Binding {
   ImageShape image_shape = ImageShape::d2;
   std::optional<Field> block;  // of a uniform or storage buffer
   bool needs_element = false;  // in its unsized array, as WGSL clamps indices into that
-  uint32_t sized_by = 0;       // the step that gives the block's size if a constant sets that, or 0
+  uint32_t sized_by = 0;  // the step that gives its least size, if a constant or an alias sets that
+  bool length_is_read = false;  // the code asks how long its unsized array is
+  uint32_t samplers = 0;        // as in BindingInfo
 
   // The array sized at run time that the buffer ends with, or null.
   const Field* unsized_array() const;
@@ -63,8 +67,9 @@ struct SpecConstant {
 
 struct Interface {
   std::string entry_point;
-  uint32_t vulkan_version = 0;    // the least that takes the module, as VK_MAKE_API_VERSION
-  std::vector<Binding> bindings;  // by set and binding
+  std::string source_entry_point;  // the function's name before it was compiled
+  uint32_t vulkan_version = 0;     // the least that takes the module, as VK_MAKE_API_VERSION
+  std::vector<Binding> bindings;   // by set and binding
   std::optional<Field> push;
   std::vector<SpecConstant> constants;  // by id
   std::vector<std::string> features;    // that the device needs, as Vulkan names them; sorted
@@ -76,11 +81,15 @@ struct Interface {
   uint32_t push_sized_by = 0;  // as in Binding
   uint32_t overlaps = 0;       // a step: 1 if constants grow an array over what follows it
   std::vector<MatrixProduct> matrix_products;
+  std::vector<SizedArray> sized_arrays;
 
   // The value of a step with every constant at its default.
   uint64_t by_default(uint32_t step) const;
-  // The indices of the constants that a step depends on, in order.
+  // The indices of the constants that a step depends on, in order, and their names.
   std::vector<uint32_t> constants_behind(uint32_t step) const;
+  std::vector<std::string> names_behind(uint32_t step) const;
+  // That a buffer must have, with every constant at its default.
+  uint64_t min_bytes(const Binding& binding) const;
 
   friend bool operator==(const Interface&, const Interface&) = default;
 };

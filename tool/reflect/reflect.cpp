@@ -1,10 +1,9 @@
 #include "reflect/reflect.hpp"
 
 #include <algorithm>
-#include <set>
-#include <tuple>
 
 #include "base/diagnostic.hpp"
+#include "reflect/aliases.hpp"
 #include "reflect/declared.hpp"
 #include "reflect/features.hpp"
 #include "reflect/formulas.hpp"
@@ -15,12 +14,12 @@ namespace shadergen::tool {
 namespace reflection {
 namespace {
 
-std::string compute_entry_point(const Module& module) {
+Instruction compute_entry_point(const Module& module) {
   const auto found = std::ranges::find(module.head(), spv::OpEntryPoint, &Instruction::op);
   if (found == module.head().end() || (*found)[1] != spv::ExecutionModelGLCompute) {
     fail(Location{}, "the module is not a compute shader");
   }
-  return std::string(found->text(3));
+  return *found;
 }
 
 uint32_t least_vulkan_version(const Module& module) {
@@ -85,35 +84,6 @@ void name_unnamed_constants(Interface& interface) {
   }
 }
 
-// One Binding for each set and number. The module's order follows the code, so of the variables at
-// one binding it is the name that decides which stands for all.
-std::vector<Binding> merge_aliases(std::vector<Binding> variables) {
-  std::ranges::sort(variables, {}, [](const Binding& variable) {
-    return std::tuple(variable.set, variable.binding, variable.name.size(),
-                      std::string_view(variable.name));
-  });
-  std::vector<Binding> bindings;
-  std::set<std::string> names;
-  for (Binding& variable : variables) {
-    if (bindings.empty() || bindings.back().set != variable.set ||
-        bindings.back().binding != variable.binding) {
-      while (!names.insert(variable.name).second)
-        variable.name += fmt::format("_{}", variable.binding);
-      bindings.push_back(std::move(variable));
-      continue;
-    }
-    Binding& first = bindings.back();
-    if (first.kind != variable.kind) {
-      fail(Location{}, "'{}' ({}) and '{}' ({}) share set {}, binding {}", first.name,
-           name_of(first.kind), variable.name, name_of(variable.kind), first.set, first.binding);
-    }
-    if (first.scalar != variable.scalar) first.scalar = Scalar::none;
-    first.count = std::max(first.count, variable.count);
-    first.aliases.push_back(std::move(variable.name));
-  }
-  return bindings;
-}
-
 template <typename Bindings>
 auto* binding_of(Bindings& bindings, const Module& module, uint32_t variable) {
   const auto set = module.decoration(variable, spv::DecorationDescriptorSet);
@@ -122,6 +92,17 @@ auto* binding_of(Bindings& bindings, const Module& module, uint32_t variable) {
     return binding.set == set.value_or(0) && binding.binding == number;
   });
   return found != bindings.end() ? &*found : nullptr;
+}
+
+void pair_samplers(std::vector<Binding>& bindings, const Module& module, const Usage& usage) {
+  for (const auto& [image_variable, sampler_variable] : usage.sampled()) {
+    Binding* image = binding_of(bindings, module, image_variable);
+    Binding* sampler = binding_of(bindings, module, sampler_variable);
+    if (image == nullptr || sampler == nullptr) continue;
+    const auto place =
+        std::ranges::count(bindings.data(), sampler, BindingKind::sampler, &Binding::kind);
+    if (place < 32) image->samplers |= 1U << place;
+  }
 }
 
 // Only blocks that are still in the shipped module count.
@@ -173,7 +154,8 @@ std::vector<MatrixProduct> matrix_products(const Module& module, Formulas& formu
 
 Interface interface_of(const Module& named, const Module& shipped) {
   Interface interface;
-  interface.entry_point = compute_entry_point(shipped);
+  interface.entry_point = compute_entry_point(shipped).text(3);
+  interface.source_entry_point = named.name(compute_entry_point(named)[2]);
   interface.vulkan_version = least_vulkan_version(shipped);
   interface.constants = spec_constants(named);
 
@@ -188,9 +170,9 @@ Interface interface_of(const Module& named, const Module& shipped) {
   std::ranges::sort(interface.features);
   interface.features.erase(std::ranges::unique(interface.features).begin(),
                            interface.features.end());
-  interface.bindings = merge_aliases(std::move(declared.variables));
   interface.push = std::move(declared.push);
   interface.push_sized_by = declared.push_sized_by;
+  interface.bindings = merge_aliases(named, std::move(declared), declared_sizes);
   const bool from_glsl = std::ranges::any_of(named.head(), [](const Instruction& instruction) {
     return instruction.op() == spv::OpSource && instruction[1] != spv::SourceLanguageUnknown;
   });
@@ -205,11 +187,14 @@ Interface interface_of(const Module& named, const Module& shipped) {
     if (variable[3] == spv::StorageClassWorkgroup) shared.push_back(variable);
     if (Binding* binding = binding_of(interface.bindings, shipped, variable[2])) {
       binding->access = join(binding->access, access);
+      binding->length_is_read |= usage.length_is_read(variable[2]);
     }
   }
+  pair_samplers(interface.bindings, shipped, usage);
   Formulas shipped_sizes(shipped, interface);
   interface.shared_bytes = shipped_sizes.shared_bytes(shared);
   interface.matrix_products = matrix_products(shipped, shipped_sizes);
+  interface.sized_arrays = shipped_sizes.sized_arrays(!from_glsl);
   prune_steps(interface);
   return interface;
 }

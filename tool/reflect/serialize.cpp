@@ -13,21 +13,22 @@ concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 void transfer(auto& io, Is<Field> auto& v) {
   io(v.name, v.type_name, v.shape, v.scalar, v.row_major, v.offset, v.size, v.count, v.stride,
-     v.parts);
+     v.parts, v.count_set_by);
 }
 void transfer(auto& io, Is<Binding> auto& v) {
   io(v.name, v.aliases, v.set, v.binding, v.count, v.kind, v.access, v.scalar, v.format,
-     v.image_shape, v.block, v.needs_element, v.sized_by);
+     v.image_shape, v.block, v.needs_element, v.sized_by, v.length_is_read, v.samplers);
 }
 void transfer(auto& io, Is<SpecConstant> auto& v) {
   io(v.name, v.id, v.scalar, v.required, v.derived, v.default_bits);
 }
 void transfer(auto& io, Is<Step> auto& v) { io(v.op, v.a, v.b, v.c); }
 void transfer(auto& io, Is<MatrixProduct> auto& v) { io(v.m, v.n, v.k, v.a, v.b, v.c, v.result); }
+void transfer(auto& io, Is<SizedArray> auto& v) { io(v.length, v.bytes); }
 void transfer(auto& io, Is<Interface> auto& v) {
-  io(v.entry_point, v.vulkan_version, v.bindings, v.push, v.constants, v.features, v.steps,
-     v.workgroup_size[0], v.workgroup_size[1], v.workgroup_size[2], v.shared_bytes, v.push_sized_by,
-     v.overlaps, v.matrix_products);
+  io(v.entry_point, v.source_entry_point, v.vulkan_version, v.bindings, v.push, v.constants,
+     v.features, v.steps, v.workgroup_size[0], v.workgroup_size[1], v.workgroup_size[2],
+     v.shared_bytes, v.push_sized_by, v.overlaps, v.matrix_products, v.sized_arrays);
 }
 
 class InterfaceWriter {

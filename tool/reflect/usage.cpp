@@ -118,6 +118,8 @@ void Usage::account(Instruction instruction) {
     if (instruction[4] == kModf || instruction[4] == kFrexp) note(instruction[6], Access::write);
     return;
   }
+  if (op == spv::OpArrayLength) measured_.insert(origin(instruction[3]));
+  if (op == spv::OpSampledImage) sampled_.emplace(origin(instruction[3]), origin(instruction[4]));
   bool known = op < kFirstExtensionOp;
   for (const Effect& effect : kEffects) {
     if (op < effect.first) break;

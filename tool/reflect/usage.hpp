@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "reflect/module.hpp"
 #include "shadergen/kernel.hpp"
 
@@ -16,6 +18,9 @@ class Usage {
   Access access(uint32_t variable) const { return access_[variable]; }
   // The global variable that a pointer or an image comes from, or 0.
   uint32_t origin(uint32_t id) const { return id < origins_.size() ? origins_[id] : 0; }
+  bool length_is_read(uint32_t variable) const { return measured_.contains(variable); }
+  // The variables of each image and separate sampler that the code combines.
+  const std::set<std::pair<uint32_t, uint32_t>>& sampled() const { return sampled_; }
 
  private:
   void follow(Instruction instruction);
@@ -27,6 +32,8 @@ class Usage {
   const Module& module_;
   std::vector<uint32_t> origins_;
   std::vector<Access> access_;
+  std::set<uint32_t> measured_;
+  std::set<std::pair<uint32_t, uint32_t>> sampled_;
 };
 
 }  // namespace shadergen::tool::reflection

@@ -25,13 +25,12 @@ std::string wrapped(std::string_view label, const std::vector<std::string>& word
   return text + labelled(label, line.empty() ? "none" : line);
 }
 
+std::string set_by(const std::vector<std::string>& constants) {
+  return constants.empty() ? "" : fmt::format(" (set by {})", fmt::join(constants, ", "));
+}
+
 std::string size_text(const Interface& interface, uint32_t step) {
-  std::vector<std::string_view> names;
-  for (const uint32_t index : interface.constants_behind(step))
-    names.emplace_back(interface.constants[index].name);
-  const uint64_t value = interface.by_default(step);
-  return names.empty() ? fmt::to_string(value)
-                       : fmt::format("{} (set by {})", value, fmt::join(names, ", "));
+  return fmt::to_string(interface.by_default(step)) + set_by(interface.names_behind(step));
 }
 
 // A row for each member and each gap. An array of structs shows its first element.
@@ -53,6 +52,9 @@ void add_layout(const Field& block, uint32_t start, uint32_t size, size_t depth,
     for (; inner->shape == Shape::array || inner->shape == Shape::matrix;
          inner = inner->parts.data()) {
       inner_size = inner->stride;
+      if (!inner->count_set_by.empty()) {
+        what += fmt::format(", length {}{}", inner->count, set_by(inner->count_set_by));
+      }
       what += fmt::format(", stride {}", inner->stride);
       if (const uint32_t used = inner->parts[0].size; used < inner->stride) {
         what += fmt::format(" with {} of padding", inner->stride - used);
@@ -71,7 +73,7 @@ std::string layout_text(const Field& block) {
   return text;
 }
 
-std::string binding_text(const Binding& binding) {
+std::string binding_text(const Interface& interface, const Binding& binding) {
   std::string text = fmt::format("{}: {}", binding.name, name_of(binding.kind));
   if (binding.count != 1) text += binding.count == 0 ? "[]" : fmt::format("[{}]", binding.count);
   if (is_image(binding.kind)) text += fmt::format(", {}", name_of(binding.image_shape));
@@ -81,6 +83,7 @@ std::string binding_text(const Binding& binding) {
     text += fmt::format(", any {} format", facts(binding.scalar).name);
   }
   text += fmt::format(", {}", name_of(binding.access));
+  if (binding.sized_by != 0) text += ", least bytes " + size_text(interface, binding.sized_by);
   if (!binding.aliases.empty())
     text += fmt::format(", also named {}", fmt::join(binding.aliases, ", "));
   return labelled(fmt::format("binding {}.{}", binding.set, binding.binding), text) +
@@ -117,9 +120,11 @@ std::string describe(const LibraryKernel& kernel) {
                  fmt::format("{}: {}{}", constant.name, facts(constant.scalar).name,
                              constant.required ? ", no default" : " = " + default_text(constant)));
   }
-  for (const Binding& binding : interface.bindings) text += binding_text(binding);
+  for (const Binding& binding : interface.bindings) text += binding_text(interface, binding);
   if (interface.push) {
-    text += labelled("push constants", fmt::format("{} bytes", interface.push->size)) +
+    text += labelled("push constants",
+                     fmt::format("{} bytes{}", interface.push->size,
+                                 set_by(interface.names_behind(interface.push_sized_by)))) +
             layout_text(*interface.push);
   }
   return text;

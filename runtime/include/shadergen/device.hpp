@@ -78,7 +78,8 @@ struct DeviceOptions {
   std::vector<std::string> disabled;
   // Where compiled pipelines are kept between runs; empty for nowhere. See default_cache_folder.
   std::string pipeline_cache;
-  // Makes a kernel's out-of-bounds buffer accesses harmless, at some cost in speed.
+  // Keeps a kernel's accesses inside its buffers and images, at some cost in speed. Without the
+  // device's robustBufferAccess2, a stray write may still land elsewhere in the same buffer.
   bool robust_access = false;
   // Each needs the Khronos validation layer. `validation` includes synchronisation validation;
   // `shader_print` delivers the output of debugPrintfEXT.

@@ -12,7 +12,7 @@
 namespace shadergen {
 
 // Changes whenever generated code and these headers stop fitting each other.
-inline constexpr std::uint32_t kFormatVersion = 2;
+inline constexpr std::uint32_t kFormatVersion = 3;
 static_assert(std::endian::native == std::endian::little, "the tables are little-endian");
 
 // A run of T, found by its distance from this object so that it needs no relocation. Take the
@@ -109,10 +109,11 @@ struct BindingInfo {
   std::uint32_t set;
   std::uint32_t binding;
   std::uint32_t count;      // of descriptors; 0 if that is not fixed
-  std::uint32_t min_bytes;  // of a buffer: all but an array sized at run time
+  std::uint32_t min_bytes;  // of a buffer: all but an array sized at run time, for any alias in use
   std::uint32_t stride;     // of that array, or 0
   std::uint32_t sized_by;   // the step that stands for `min_bytes` if a constant sets them, or 0
   std::uint32_t slot;       // its place among the resources of a Call
+  std::uint32_t samplers;   // of a sampled image: bit i is set if the kernel's ith sampler reads it
   BindingKind kind;
   Access access;
   Scalar scalar;  // that a buffer consists of, or that an image yields; may be `none`
@@ -226,10 +227,19 @@ struct MatrixProduct {
   friend bool operator==(const MatrixProduct&, const MatrixProduct&) = default;
 };
 
+// An array, in any kind of memory, whose length a constant sets. Both are indices of steps.
+struct SizedArray {
+  std::uint32_t length = 0;
+  std::uint32_t bytes = 0;
+
+  friend bool operator==(const SizedArray&, const SizedArray&) = default;
+};
+
 struct KernelInfo {
   Text name;
   Text entry_point;
-  Text source;  // empty unless the library was built to carry it
+  Text source;              // empty unless the library was built to carry it
+  Text source_entry_point;  // the function's name in the source, which WebGPU asks for
   List<std::uint32_t> spirv;
   List<BindingInfo> bindings;    // by set and binding
   List<FieldInfo> push;          // one entry, or none
@@ -237,6 +247,7 @@ struct KernelInfo {
   List<Text> features;           // that the device needs, as Vulkan names them
   List<Step> steps;
   List<MatrixProduct> matrix_products;
+  List<SizedArray> sized_arrays;
   std::uint64_t id[2];              // a hash of all that a pipeline depends on
   std::uint32_t workgroup_size[3];  // indices of steps
   std::uint32_t shared_bytes;       // index of a step

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "device.hpp"
 
@@ -10,6 +11,9 @@ namespace shadergen {
 // The median time of what `record` records, in microseconds; see `warm_up`. Short work is
 // recorded many times over in one submission, so the time includes a barrier but no submission.
 double measure(Device& device, const std::function<void(Commands&)>& record, int runs = 5);
+// The time of each of those runs, least first.
+std::vector<double> measure_each(Device& device, const std::function<void(Commands&)>& record,
+                                 int runs = 5);
 
 // Keeps the device busy with what `record` records. A GPU that has idled for a few seconds, as
 // while pipelines are made, may run several times slower until it has worked for a part of a
