@@ -25,6 +25,7 @@ void main() {
   const uint i = gl_GlobalInvocationID.y * gl_NumWorkGroups.x * THREADS + gl_GlobalInvocationID.x;
   if (i >= COUNT || FLAW == 1 && i == 7) return;
   y[i] = ${"y[i] + " if ADDS else ""}x[i] * ${DTYPE}(FLAW == 2 ? 3.001 : FLAW == 3 ? 4 : 3);
+  if (FLAW == 4 && i == 7) y[i] *= ${DTYPE}(1.01);
 }
 )";
 
@@ -67,7 +68,7 @@ TEST_F(Tune, TimesEachCandidateOnceAndRanksThem) {
   const TuneResult result = run();
   ASSERT_EQ(result.outcomes.size(), 3);
   EXPECT_EQ(passed(result, "THREADS"), (std::set<double>{8, 32, 64}));
-  EXPECT_GT(result.outcomes[0].microseconds, 0);
+  EXPECT_GT(result.outcomes[0].microseconds(), 0);
   EXPECT_TRUE(std::ranges::is_sorted(result.outcomes, {}, &Outcome::microseconds));
   EXPECT_EQ(to_string(result.reference), "scale_float FLAW=0 THREADS=8");
   EXPECT_EQ(result.winner.choice, result.outcomes[0].candidate.choice);
@@ -82,15 +83,46 @@ TEST_F(Tune, RejectsWrongAndUnwrittenOutputs) {
   EXPECT_EQ(passed(result, "FLAW"), std::set<double>{0});
   EXPECT_THAT(
       ranking(result, 10),
-      testing::AllOf(HasSubstr("reference   scale_float FLAW=0 THREADS=8\n"),
-                     HasSubstr("1 timed, 3 rejected\n"),
-                     HasSubstr("FLAW=1 THREADS=8: 'y' differs from the reference's by inf"),
-                     HasSubstr("FLAW=2 THREADS=8: 'y' differs from the reference's by 3.3e-04")));
+      testing::AllOf(
+          HasSubstr("reference   scale_float FLAW=0 THREADS=8\n"),
+          HasSubstr("1 timed, 3 rejected\n"),
+          HasSubstr("FLAW=1 THREADS=8: 'y' is unwritten in 1 of 1000 elements, first at [7]"),
+          HasSubstr("FLAW=2 THREADS=8: 'y' differs from the reference's by 3.3e-04")));
   EXPECT_EQ(passed(run(flawed, {.tolerance = 1e-3}), "FLAW"), (std::set<double>{0, 2}));
   // As an integer, the factor of FLAW=2 is right.
   EXPECT_EQ(
       passed(run({{"FLAW: [0]", "FLAW: [0, 2, 3]"}}, {.problem = {{"DTYPE", "int"}}}), "FLAW"),
       (std::set<double>{0, 2}));
+}
+
+TEST_F(Tune, D23AReferenceThatLeavesAnElementUnwrittenIsAnError) {
+  for (const char* type : {"float", "int"}) {
+    EXPECT_THAT(
+        error_of([&] { run({{"FLAW: [0]", "FLAW: [1, 0]"}}, {.problem = {{"DTYPE", type}}}); }),
+        testing::AllOf(HasSubstr("with the reference"),
+                       HasSubstr("'y' is unwritten in 1 of 1000")));
+  }
+  EXPECT_THAT(error_of([&] { run({{"ADDS: false", "ADDS: true"}}); }),
+              HasSubstr("list it under 'inputs' too"));
+}
+
+TEST_F(Tune, D23TheSpreadIsShownAndATieIsCalledOne) {
+  const auto table = [](std::vector<double> second) {
+    TuneResult result{.outcomes = {{.times = {9, 9.5, 10, 11, 30}}, {.times = std::move(second)}}};
+    return ranking(result, 10);
+  };
+  EXPECT_THAT(table({10, 10.5, 11, 12, 12}), testing::AllOf(HasSubstr(" tie      10.00   15.0%"),
+                                                            HasSubstr("A tie: 2 candidates")));
+  EXPECT_THAT(table({12, 12, 13, 13, 14}),
+              testing::AllOf(HasSubstr("   1      10.00   15.0%"), testing::Not(HasSubstr("tie"))));
+}
+
+TEST_F(Tune, OneWrongElementAmongManyIsRejected) {
+  const TuneResult result = run({{"[8, 32, 64]", "[64]"},
+                                 {"FLAW: [0]", "FLAW: [0, 4]"},
+                                 {"{x: COUNT}", "{x: {shape: COUNT, range: [1, 1]}}"}},
+                                {.problem = {{"COUNT", 1'100'000}}});
+  EXPECT_THAT(ranking(result, 5), HasSubstr("FLAW=4 THREADS=64: 'y' differs in 1 of 1100000"));
 }
 
 TEST_F(Tune, RestoresAnOutputThatIsAnInputToo) {

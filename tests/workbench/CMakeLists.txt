@@ -1,5 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
-shadergen_test(workbench SOURCES arrays_test.cpp program.cpp run_test.cpp targets_test.cpp
+shadergen_test(workbench SOURCES arrays_test.cpp faulty_kernels_test.cpp program.cpp run_test.cpp
+  targets_test.cpp
   USES shadergen_npy nlohmann_json::nlohmann_json)
 add_dependencies(workbench_test shadergen_cli)
 # Khronos's own file comes with the Vulkan headers.

@@ -1,5 +1,7 @@
 // The files were written by NumPy 1.24.
+#include <cmath>
 #include <numeric>
+#include <random>
 
 #include "base/text.hpp"
 #include "workbench/compare.hpp"
@@ -56,10 +58,72 @@ TEST(Compare, TheWorstErrorIsPlaced) {
   const Comparison verdict = compare(array_of<float>({1, 1000.0625F, 3.03125F}), expected, {});
   EXPECT_FALSE(verdict.matches);
   EXPECT_EQ(verdict.text,
-            "differs in 1 of 3 elements (atol 1e-05, rtol 0.0001); the worst error is 0.0312 at "
+            "differs in 1 of 3 elements (atol 1.4e-45, rtol 0.0001); the worst error is 0.0312 at "
             "[0, 2]: 3.03125, expected 3");
   EXPECT_TRUE(compare(array_of<float>({1, 1000, 3.03125F}), expected, {.absolute = 0.1}).matches);
   EXPECT_FALSE(compare(array_of<float>({1, 1000}), expected, {}).matches);
+}
+
+TEST(Compare, D22AnErrorOfOnePercentFailsHoweverSmallTheValues) {
+  for (const float size : {1e-36F, 1e-8F, 1.0F, 1e30F}) {
+    for (const float other : {3.0F, -3.0F, 0.0F}) {
+      const Array expected = array_of<float>({size, other * size});
+      EXPECT_FALSE(compare(array_of<float>({size * 1.01F, other * size}), expected, {}).matches);
+      EXPECT_TRUE(compare(array_of<float>({size * 1.00001F, other * size}), expected, {}).matches);
+    }
+  }
+  // Nor does a mask value excuse its neighbours.
+  EXPECT_FALSE(compare(array_of<float>({1.01F, -1e9, -1e9, -1e9, -1e9}),
+                       array_of<float>({1, -1e9, -1e9, -1e9, -1e9}), {})
+                   .matches);
+}
+
+TEST(Compare, D22ZerosAreNoSoftmaxInF16) {
+  for (const size_t width : {4097, 50'000}) {
+    const double each = 1.0 / static_cast<double>(width);
+    const Array expected = array_of(std::vector(width, each));
+    EXPECT_FALSE(compare(array_of(std::vector<Half>(width)), expected, {}).matches);
+    EXPECT_TRUE(compare(array_of(std::vector(width, Half(static_cast<float>(each)))), expected, {})
+                    .matches);
+  }
+}
+
+TEST(Compare, ASoftmaxOfWideRangePassesAndItsLeastValuesCount) {
+  std::vector<float> got;
+  std::vector<double> expected;
+  for (int i = 0; i < 300; ++i) {
+    const float power = std::exp2(static_cast<float>(i) * -0.37F * 1.442695F);
+    got.push_back(std::isnormal(power) ? power : 0);
+    expected.push_back(std::exp(i * -0.37));
+  }
+  EXPECT_TRUE(compare(array_of(got), array_of(expected), {}).matches);
+  got[200] *= 1.01F;
+  EXPECT_FALSE(compare(array_of(got), array_of(expected), {}).matches);
+}
+
+TEST(Compare, LongSumsThatCancelPassInRowsOfAnySize) {
+  constexpr uint64_t kColumns = 256;
+  std::mt19937 engine(1);
+  std::vector<float> got;
+  std::vector<double> expected;
+  for (const float size : {1e-6F, 1e6F}) {
+    for (uint64_t column = 0; column < kColumns; ++column) {
+      got.push_back(0);
+      expected.push_back(0);
+      const auto add = [&](float term) {
+        got.back() += term;
+        expected.back() += term;
+      };
+      for (int i = 0; i < 4096; ++i) add(size * (static_cast<float>(engine()) * 0x1p-31F - 1));
+      if (column % 16 == 0) add(static_cast<float>(-expected.back()));
+    }
+  }
+  const auto matches = [&] {
+    return compare(array_of(got), array_of(expected, {2, kColumns}), {}).matches;
+  };
+  EXPECT_TRUE(matches());
+  *std::max_element(got.begin(), got.begin() + kColumns) *= 1.01F;
+  EXPECT_FALSE(matches());
 }
 
 TEST(Compare, NoToleranceHidesANanAnInfinityOrAnInteger) {

@@ -30,13 +30,14 @@ TEST_F(Running, BindsSetsSavesAndTimes) {
 }
 
 TEST_F(Running, AnExpectedResultPassesOrFailsWithItsWorstError) {
-  EXPECT_THAT(shadergen(scale("--bind x=x.npy --expect y=y.npy")),
+  EXPECT_THAT(shadergen(scale("--bind x=x.npy --bind y=zeros:f32:2x3 --expect y=y.npy")),
               AllOf(StartsWith("exit 0"), HasSubstr("'y' matches exactly in all 6")));
   save<double>("y.npy", {6, 12, 18, 24, 31, 36}, {2, 3});
-  EXPECT_THAT(shadergen(scale("--bind x=x.npy --expect y=y.npy")),
+  EXPECT_THAT(shadergen(scale("--bind x=x.npy --bind y=zeros:f32:2x3 --expect y=y.npy")),
               AllOf(StartsWith("exit 1"), HasSubstr("y.npy: error: 'y' differs in 1 of 6"),
                     HasSubstr("at [1, 1]: 30, expected 31")));
-  EXPECT_THAT(shadergen(scale("--bind x=x.npy --expect y=y.npy --atol 1")), StartsWith("exit 0"));
+  EXPECT_THAT(shadergen(scale("--bind x=x.npy --bind y=zeros:f32:2x3 --expect y=y.npy --atol 1")),
+              StartsWith("exit 0"));
 }
 
 TEST_F(Running, AFaultNamesItsBindingOrField) {
@@ -63,10 +64,18 @@ TEST_F(Running, AFaultNamesItsBindingOrField) {
   }
 }
 
-TEST_F(Running, AFieldThatWasForgottenIsPointedOut) {
-  EXPECT_THAT(shadergen("run scale.yaml --kernel scale_float --groups 2 --bind x=x.npy --bind "
-                        "y=x.npy --set count=6"),
-              HasSubstr("warning: not set, and so zero: factors\n"));
+TEST_F(Running, AFieldThatWasForgottenIsAnError) {
+  const std::string run =
+      "run scale.yaml --kernel scale_float --groups 2 --bind x=x.npy --bind y=x.npy --set count=6";
+  EXPECT_THAT(shadergen(run), AllOf(StartsWith("exit 1"), HasSubstr("error: not set: factors;")));
+  EXPECT_THAT(shadergen(run + " --zero-unset --expect y=x.npy"), StartsWith("exit 0"));
+}
+
+TEST_F(Running, AKernelThatAddsToItsOutputIsToldHowToGetZeros) {
+  EXPECT_THAT(
+      shadergen(scale("--bind x=x.npy --expect y=y.npy")),
+      AllOf(StartsWith("exit 1"), HasSubstr("'y' is computed from unwritten values in 6 of 6"),
+            HasSubstr("add --bind y=zeros:f32:2x3")));
 }
 
 TEST_F(Running, RecordsMustHaveTheShadersSize) {
@@ -108,7 +117,9 @@ TEST_F(Running, AnArrayOfDescriptorsIsBoundAnElementAtATime) {
   const std::string run =
       "run parts.comp --groups 1 --validate --bind parts=x.npy --bind parts=x.npy --bind "
       "parts=zeros:f32:1 ";
-  ASSERT_THAT(shadergen(run + "--save parts=out.npy"), StartsWith("exit 0"));
+  ASSERT_THAT(shadergen(run + "--save parts[2]=out.npy --expect parts[0]=x.npy"),
+              StartsWith("exit 0"));
+  EXPECT_THAT(shadergen(run + "--save parts=out.npy"), HasSubstr("write parts[0] to parts[2]"));
   EXPECT_THAT(load("out.npy"), ElementsAre(7));
   EXPECT_THAT(shadergen(run + "--bind parts=x.npy"), HasSubstr("bound too many times"));
 }
@@ -122,9 +133,9 @@ TEST_F(Running, WhatAKernelPrintsIsShownOnce) {
 }
 
 TEST_F(Running, AWatchRunsAgainOnEachSaveAndOutlivesMistakes) {
-  const std::string command =
-      fmt::format("cd '{}' && echo $$ && exec timeout 120 '{}' {} 2>&1", scratch.root().string(),
-                  SHADERGEN_PROGRAM, scale("--bind x=x.npy --expect y=y.npy --watch"));
+  const std::string command = fmt::format(
+      "cd '{}' && echo $$ && exec timeout 120 '{}' {} 2>&1", scratch.root().string(),
+      SHADERGEN_PROGRAM, scale("--bind x=x.npy --bind y=zeros:f32:2x3 --expect y=y.npy --watch"));
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   const auto read_until = [&](std::string_view end) {
     std::string text;
@@ -181,6 +192,18 @@ TEST_F(Program, InspectShowsLayoutsWithTheirPadding) {
          4      4  (padding)
          8      8  factors: vec2<f32>
 )"));
+}
+
+TEST_F(Program, D26InspectNamesTheConstantThatSizesAnArray) {
+  write_kernel("sized", R"(
+    layout(constant_id = 0) const int N = 4;
+    layout(binding = 0) buffer Y { float head; float y[2 * N]; };
+    layout(push_constant) uniform P { float p[N]; };
+    void main() { y[1] = p[1]; })");
+  EXPECT_THAT(shadergen("inspect sized.comp"),
+              AllOf(HasSubstr("least bytes 36 (set by N)"),
+                    HasSubstr("y: array<f32, 8>, length 8 (set by N), stride 4"),
+                    HasSubstr("push constants  16 bytes (set by N)")));
 }
 
 TEST_F(Program, OnlyADebugBuildKeepsNamesAndTheTemplatesLines) {

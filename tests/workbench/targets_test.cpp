@@ -107,6 +107,48 @@ TEST_F(Targets, TheManifestSaysWhereEachBindingWentInMslAndHlsl) {
   }
 }
 
+TEST_F(Targets, D25TheManifestGivesTheWgslFunctionsName) {
+  scratch.write("one.wgsl", "@compute @workgroup_size(1) fn rows() {}");
+  scratch.write("two.wgsl",
+                "@compute @workgroup_size(1) fn a() {} @compute @workgroup_size(1) fn b() {}");
+  ASSERT_EQ(shadergen("build one.wgsl two.wgsl scale.yaml -o out --emit source,json"), "exit 0\n");
+  const auto manifest = nlohmann::json::parse(scratch.read("out/kernels.json"));
+  EXPECT_EQ(manifest["format"], 1);
+  std::vector<std::string> names;
+  for (const auto& op : manifest["ops"]) {
+    for (const auto& kernel : op["kernels"]) {
+      EXPECT_EQ(kernel["entry_point"], "main");
+      names.push_back(kernel.value("source_entry_point", ""));
+    }
+  }
+  EXPECT_THAT(names, testing::UnorderedElementsAre("rows", "a", "b", "main", "main"));
+}
+
+TEST_F(Targets, D27MslSizesNoArrayByAFunctionConstant) {
+  for (const char* length :
+       {"gl_WorkGroupSize.x", "2 * gl_WorkGroupSize.x + gl_WorkGroupSize.y", "N"}) {
+    write_kernel("lanes", fmt::format(R"(
+      layout(local_size_x_id = 0) in;
+      layout(constant_id = 0) const uint N = 1;
+      layout(binding = 0) buffer Y {{ uint y; }};
+      shared uint t[{}];
+      void main() {{ t[y] = N + gl_WorkGroupSize.x; barrier(); y = t[0]; }})",
+                                      length));
+    ASSERT_EQ(shadergen("build lanes.comp -o out --emit msl"), "exit 0\n");
+    EXPECT_THAT(
+        scratch.read("out/msl/lanes.metal"),
+        AllOf(HasSubstr("#ifndef SPIRV_CROSS_CONSTANT_ID_0"), Not(HasSubstr("function_constant"))));
+  }
+}
+
+TEST_F(Targets, D27ABuiltInThatHlslLacksIsNamed) {
+  write_kernel("count",
+               "#extension GL_KHR_shader_subgroup_basic : require\n"
+               "layout(binding = 0) buffer Y { uint y; }; void main() { y = gl_NumSubgroups; }");
+  EXPECT_THAT(shadergen("build count.comp -o out --emit hlsl"),
+              AllOf(StartsWith("exit 1"), HasSubstr("the built-in NumSubgroups,")));
+}
+
 TEST_F(Targets, HlslGetsTheWorkgroupCountFromABuffer) {
   write_kernel("count",
                "layout(binding = 0) buffer Y { uint y; }; void main() { y = gl_NumWorkGroups.x; }");

@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/tolerance.hpp"
 #include "workbench/watch.hpp"
 
 namespace shadergen::cli {
@@ -41,25 +42,30 @@ void add_grid_flags(CLI::App& command, tool::RunOptions& options) {
 void add_run_flags(CLI::App& command, tool::RunOptions& options) {
   add_grid_flags(command, options);
   add_assignments(command, "--bind", "VAR=SOURCE", options.binds,
-                  "FILE.npy, raw:FILE.npy, zeros:f32:2x3x4 or sampler:linear");
+                  "FILE.npy, raw:FILE.npy, zeros:f32:2x3x4, poison:f32:8 or sampler:linear");
   add_assignments(command, "--set", "FIELD=VALUE", options.sets,
                   "A push constant, uniform member or specialisation constant");
   add_assignments(command, "--save", "VAR=FILE.npy", options.saves, "Save a result");
   add_assignments(command, "--expect", "VAR=FILE.npy", options.expects,
-                  "Compare a result; binds zeros if nothing else does");
-  command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance (default: by type)")
-      ->type_name("X")
-      ->check(CLI::NonNegativeNumber.description(""));
-  command.add_option("--rtol", options.tolerance.relative, "Relative tolerance (default: by type)")
-      ->type_name("X")
-      ->check(CLI::NonNegativeNumber.description(""));
+                  "Compare a result; binds poison if nothing else does");
+  command.add_flag("--zero-unset", options.zero_unset, "Members that --set leaves out are zero");
+  add_tolerance(command, "--atol", options.tolerance.absolute,
+                "Absolute tolerance (default: by the values' size)");
+  add_tolerance(command, "--rtol", options.tolerance.relative,
+                "Relative tolerance (default: by type)");
   command.add_option("--repeat", options.repeat, "Time this many runs (default: 1)")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));
   add_device_flag(command, options.device.device);
   command.add_flag("--validate", options.device.validation, "Run under the validation layer");
-  command.add_flag("--robust", options.device.robust_access,
-                   "Make accesses outside a buffer or image harmless");
+  CLI::Option* robust =
+      command.add_flag("--robust")
+          ->description("Contain accesses outside a buffer or image (the default)");
+  command
+      .add_flag_callback(
+          "--unchecked", [&options] { options.device.robust_access = false; },
+          "Run without those bounds checks, for true timings")
+      ->excludes(robust);
 }
 
 int run_and_show(tool::Runner& runner, tool::Context& context) {

@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/tolerance.hpp"
 
 namespace shadergen::cli {
 
@@ -35,12 +36,8 @@ Action declare_tune(CLI::App& command) {
   add_path(command, "-o,--output", flags->output, "Add the winner to this tuning file");
   command.add_option("--reference", options.reference, "Compare with this (default: the first)")
       ->type_name("KERNEL");
-  command
-      .add_option_function<double>(
-          "--tolerance", [&](double value) { options.tolerance = value; },
-          "The relative L2 difference that passes (default: by type)")
-      ->type_name("X")
-      ->check(CLI::NonNegativeNumber.description(""));
+  add_tolerance(command, "--tolerance", options.tolerance,
+                "The relative L2 difference that passes (default: by type)");
   command.add_option("--budget", options.budget, "The most candidates to run (default: 100)")
       ->type_name("N")
       ->check(CLI::Range(1, 1'000'000).description(""));

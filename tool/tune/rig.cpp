@@ -1,17 +1,20 @@
 #include "tune/rig.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "shadergen/timing.hpp"
 #include "workbench/compare.hpp"
+#include "workbench/driver_crash.hpp"
 
 namespace shadergen::tool::tune {
 namespace {
 
 constexpr std::uint64_t kMaxTensorElements = std::uint64_t{1} << 31;
-// A NaN in every float type, so that an element which a candidate leaves unwritten shows.
-constexpr char kUnwritten = '\xff';
+// The reference has rounding errors too, and a candidate may trade a few bits for speed.
+constexpr Tolerance kAgainstAKernel{.widening = 4};
 
 std::vector<std::uint64_t> counts_of(const spec::Formula& formula, const lang::ScopePtr& scope) {
   const lang::Value value = formula(scope);
@@ -131,22 +134,19 @@ void Rig::provide(const TensorRecipe& recipe, const Contender& contender,
 
   Array array;
   try {
-    array = zeros(type, image ? image_shape(shape, *binding, format) : std::vector{count},
+    array = zeros(type, image ? image_shape(shape, *binding, format) : shape,
                   device_.info().max_allocation_bytes);
   } catch (const Error& error) {
     fail(recipe.where, "'{}' {}", recipe.name, error.diagnostics()[0].text);
   }
-  if (recipe.role == Role::input) {
-    randomise(array, recipe, scope, tensors_.size() + 1);
-  } else {
-    std::ranges::fill(array.bytes, kUnwritten);
-  }
+  const bool poisoned = recipe.role != Role::input;
+  if (!poisoned) randomise(array, recipe, scope, tensors_.size() + 1);
   try {
     tensors_.emplace(recipe.name,
                      Tensor{shape, type,
                             binding != nullptr ? Operand(device_, *binding, std::move(array),
-                                                         {recipe.type != nullptr, format})
-                                               : Operand(device_, std::move(array))});
+                                                         {recipe.type != nullptr, format, poisoned})
+                                               : Operand(device_, std::move(array), poisoned)});
   } catch (Error& error) {
     error.move_to(recipe.where);
     throw;
@@ -181,6 +181,11 @@ std::function<void(Commands&)> Rig::recorder(const KernelInfo& kernel, const Rec
       by_address.push_back(operand.buffer());
     }
   }
+  if (const auto unset = arguments->unset_fields(); !unset.empty()) {
+    fail(grid.counts->where(),
+         "nothing sets {} of {}; give each a value under 'problem' or 'derive'",
+         fmt::to_string(fmt::join(unset, ", ")), kernel.name.view());
+  }
   const Grid size = grid_of(grid, *arguments, scope);
   return [arguments, by_address, size](Commands& commands) {
     for (const BufferRange& buffer : by_address) commands.keep(buffer);
@@ -188,27 +193,54 @@ std::function<void(Commands&)> Rig::recorder(const KernelInfo& kernel, const Rec
   };
 }
 
-void Rig::compare_outputs(const Recipe& recipe, Outcome& outcome) {
+// A fault of the reference ends the search, as the others are judged by it.
+void Rig::reject(const TensorRecipe& named, const std::string& fault, Outcome& outcome) const {
+  outcome.rejection = fmt::format("'{}' {}", named.name, fault);
+  if (has_reference_) return;
+  fail(named.where, "with the reference, {}, {}", to_string(outcome.candidate.choice),
+       outcome.rejection);
+}
+
+void Rig::judge(const TensorRecipe& named, Output output, Outcome& outcome) {
+  Tensor& tensor = tensors_.at(named.name);
+  if (!output.unwritten.empty()) {
+    const std::string_view advice =
+        "; list it under 'inputs' too if kernels add to it or write a part of it";
+    return reject(named, output.unwritten.append(has_reference_ ? "" : advice), outcome);
+  }
+  if (!has_reference_) {
+    tensor.expected = std::move(output.values);
+    return;
+  }
+  if (tensor.expected.bytes.empty())
+    fail(named.where, "the reference has no output '{}'", named.name);
+  const double difference = relative_difference(output.values, tensor.expected);
+  outcome.difference = std::max(outcome.difference, difference);
+  if (difference > tolerance_.value_or(usual_difference(tensor.type))) {
+    return reject(named, fmt::format("differs from the reference's by {:.1e}", difference),
+                  outcome);
+  }
+  if (tolerance_) return;
+  // One wrong element among millions, or among larger ones, hardly moves that norm.
+  const Comparison each = compare(output.values, tensor.expected, kAgainstAKernel);
+  if (!each.matches) reject(named, each.text, outcome);
+}
+
+void Rig::check(const Recipe& recipe, const std::function<void()>& dispatch_again,
+                Outcome& outcome) {
+  std::vector<const Operand*> operands;
+  std::vector<const Operand*> wanted;
   for (const TensorRecipe& named : recipe.tensors) {
-    if (named.role != Role::output) continue;
-    Tensor& tensor = tensors_.at(named.name);
-    Array got = tensor.operand.download(device_);
-    if (!has_reference_) {
-      if (got.bytes.find_first_not_of(kUnwritten) == std::string::npos) {
-        fail(named.where, "the reference, {}, wrote nothing to '{}'",
-             to_string(outcome.candidate.choice), named.name);
-      }
-      tensor.expected = std::move(got);
-      continue;
+    const Operand& operand = tensors_.at(named.name).operand;
+    if (const std::string overrun = operand.overrun(device_); !overrun.empty()) {
+      return reject(named, "was written " + overrun, outcome);
     }
-    if (tensor.expected.bytes.empty())
-      fail(named.where, "the reference has no output '{}'", named.name);
-    const double difference = relative_difference(got, tensor.expected);
-    outcome.difference = std::max(outcome.difference, difference);
-    if (difference > tolerance_.value_or(usual_difference(tensor.type))) {
-      outcome.rejection =
-          fmt::format("'{}' differs from the reference's by {:.1e}", named.name, difference);
-    }
+    operands.push_back(&operand);
+    if (named.role == Role::output) wanted.push_back(&operand);
+  }
+  std::vector<Output> outputs = download_outputs(device_, wanted, operands, dispatch_again);
+  for (auto next = outputs.begin(); const TensorRecipe& named : recipe.tensors) {
+    if (named.role == Role::output) judge(named, std::move(*next++), outcome);
   }
   has_reference_ = true;
 }
@@ -220,9 +252,9 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
   for (const TensorRecipe& named : recipe.tensors) provide(named, contender, scope);
 
   Outcome outcome{std::move(candidate)};
-  for (const TensorRecipe& named : recipe.tensors) {
-    if (named.role != Role::input) tensors_.at(named.name).operand.upload(device_);
-  }
+  const DriverCrashReport crash_report(to_string(outcome.candidate.choice));
+  // Inputs too, as an earlier candidate may have written to them.
+  for (const TensorRecipe& named : recipe.tensors) tensors_.at(named.name).operand.upload(device_);
   std::function<void(Commands&)> record;
   Commands commands = device_.record();
   try {
@@ -240,14 +272,15 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
     outcome.rejection = error.what();
     return outcome;
   }
-  commands.submit().wait();
-  compare_outputs(recipe, outcome);
+  const auto dispatch = [&] { commands.submit().wait(); };
+  dispatch();
+  check(recipe, dispatch, outcome);
   if (!outcome.rejection.empty()) return outcome;
   if (std::chrono::steady_clock::now() >= cool_at_) {
     warm_up(device_, record);
     cool_at_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(1500);
   }
-  outcome.microseconds = measure(device_, record);
+  outcome.times = measure_each(device_, record);
   return outcome;
 }
 

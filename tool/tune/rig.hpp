@@ -6,15 +6,21 @@
 #include <map>
 
 #include "tune/space.hpp"
-#include "workbench/operand.hpp"
+#include "workbench/poison.hpp"
 
 namespace shadergen::tool::tune {
 
 struct Outcome {
   Candidate candidate;
-  double difference = 0;    // from the reference, of the output that is furthest
-  double microseconds = 0;  // 0 if it was rejected
-  std::string rejection;    // empty if it was not
+  double difference = 0;      // from the reference, of the output that is furthest
+  std::vector<double> times;  // in microseconds, least first; none if it was rejected
+  std::string rejection;      // empty if it was not
+
+  // 2 is the median.
+  double quartile(std::size_t which) const {
+    return times.empty() ? 0 : times[(times.size() - 1) * which / 4];
+  }
+  double microseconds() const { return quartile(2); }
 };
 
 class Rig {
@@ -38,7 +44,9 @@ class Rig {
                const lang::ScopePtr& scope);
   std::function<void(Commands&)> recorder(const KernelInfo& kernel, const Recipe& recipe,
                                           const GridRecipe& grid, const lang::ScopePtr& scope);
-  void compare_outputs(const Recipe& recipe, Outcome& outcome);
+  void judge(const TensorRecipe& named, Output output, Outcome& outcome);
+  void check(const Recipe& recipe, const std::function<void()>& dispatch_again, Outcome& outcome);
+  void reject(const TensorRecipe& named, const std::string& fault, Outcome& outcome) const;
 
   Device& device_;
   std::optional<double> tolerance_;

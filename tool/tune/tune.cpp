@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "compiler/load.hpp"
+#include "workbench/driver_crash.hpp"
 
 namespace shadergen::tool::tune {
 namespace {
@@ -128,6 +129,7 @@ class Search {
       if (batch.empty()) break;
       run(std::move(batch));
     }
+    retime_leaders();
     if (options_.progress) options_.progress(options_.budget, options_.budget, "");
     return std::move(outcomes_);
   }
@@ -140,6 +142,7 @@ class Search {
     for (const Candidate& candidate : batch) {
       arguments.push_back(arguments_for(*space_.contender(candidate).kernel, *candidate.scope));
     }
+    const DriverCrashReport crash_report("one of the candidates, as their pipelines were made");
     parallel_for(batch.size(), options_.jobs, [&](std::size_t i) {
       try {
         device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
@@ -153,8 +156,34 @@ class Search {
       const Contender& contender = space_.contender(candidate);
       outcomes_.push_back(rig_.run(contender, std::move(candidate)));
     }
+    rank();
+  }
+
+  // The least of many noisy times is partly luck, and a device's speed drifts. So the leaders are
+  // timed again in turn, until whichever leads has been timed several times.
+  void retime_leaders() {
+    constexpr std::size_t kFinalists = 3;
+    constexpr int kLeastRounds = 3;
+    constexpr int kMostRounds = 8;
+    const std::size_t each_round = outcomes_[0].times.size();
+    for (int round = 0; round < kMostRounds; ++round) {
+      if (round >= kLeastRounds && outcomes_[0].times.size() > kLeastRounds * each_round) return;
+      for (Outcome& leader : outcomes_ | std::views::take(kFinalists)) {
+        if (!leader.rejection.empty()) continue;
+        Outcome again = rig_.run(space_.contender(leader.candidate), leader.candidate);
+        if (again.rejection.empty()) {
+          again.times.insert(again.times.end(), leader.times.begin(), leader.times.end());
+          std::ranges::sort(again.times);
+        }
+        leader = std::move(again);
+      }
+      rank();
+    }
+  }
+
+  void rank() {
     std::ranges::sort(outcomes_, {}, [](const Outcome& outcome) {
-      return std::pair(!outcome.rejection.empty(), outcome.microseconds);
+      return std::pair(!outcome.rejection.empty(), outcome.microseconds());
     });
   }
 
@@ -164,6 +193,13 @@ class Search {
   Rig rig_;
   std::vector<Outcome> outcomes_;
 };
+
+// Whether the middle halves of their times overlap, or the lead is less than a device drifts.
+bool ties_with(const Outcome& best, const Outcome& other) {
+  constexpr double kLeastLead = 1.02;
+  return other.quartile(1) <= best.quartile(3) ||
+         other.microseconds() <= best.microseconds() * kLeastLead;
+}
 
 }  // namespace
 
@@ -183,9 +219,13 @@ TuneResult tune(const Compilation& compilation, Device& device, const TuneOption
   TuneResult result{.winner = {device.info().name, recipes.begin()->second.name},
                     .reference = reference->choice};
   result.outcomes = Search(space, device, options).from(std::move(*reference));
+  if (const Outcome& best = result.outcomes[0]; !best.rejection.empty()) {
+    fail(Location{}, "no candidate gives the same result twice, not even the reference: {}",
+         best.rejection);
+  }
   for (const auto& [name, value] : problem) result.winner.problem[name] = problem_text(value);
   result.winner.choice = result.outcomes[0].candidate.choice;
-  result.winner.microseconds = std::round(result.outcomes[0].microseconds * 100) / 100;
+  result.winner.microseconds = std::round(result.outcomes[0].microseconds() * 100) / 100;
   return result;
 }
 
@@ -195,16 +235,26 @@ std::string ranking(const TuneResult& result, std::size_t rows) {
       std::ranges::find_if(all, [](const Outcome& outcome) { return !outcome.rejection.empty(); });
   std::string text = fmt::format("{} on {}\n{}\n\n", result.winner.op, result.winner.device,
                                  to_string(result.winner.problem));
-  text += "rank         us  vs best  difference  kernel\n";
+  text += "rank         us  spread  vs best  difference  kernel\n";
+  const auto tied = std::count_if(
+      all.begin(), rejected, [&](const Outcome& outcome) { return ties_with(all[0], outcome); });
   for (std::size_t rank = 1; const Outcome& outcome : std::span(all.begin(), rejected)) {
     const bool is_reference = outcome.candidate.choice == result.reference;
     if (rank <= rows || is_reference) {
-      text += fmt::format("{:4} {:10.2f} {:7.2f}x  {:10}  {}\n", rank, outcome.microseconds,
-                          outcome.microseconds / all[0].microseconds,
+      const double median = outcome.microseconds();
+      text += fmt::format("{:>4} {:10.2f} {:6.1f}% {:7.2f}x  {:10}  {}\n",
+                          tied > 1 && ties_with(all[0], outcome) ? "tie" : fmt::to_string(rank),
+                          median, 100 * (outcome.quartile(3) - outcome.quartile(1)) / median,
+                          median / all[0].microseconds(),
                           is_reference ? "reference" : fmt::format("{:.1e}", outcome.difference),
                           to_string(outcome.candidate.choice));
     }
     ++rank;
+  }
+  if (tied > 1) {
+    text += fmt::format(
+        "\nA tie: {} candidates are within the noise of the fastest time. The first is kept.",
+        tied);
   }
   text += fmt::format("\n{} timed, {} rejected\n", rejected - all.begin(), all.end() - rejected);
   for (const Outcome& outcome : std::span(rejected, all.end()) | std::views::take(rows)) {

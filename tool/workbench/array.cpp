@@ -71,6 +71,13 @@ std::string Array::type_text() const {
                      fmt::join(shape, ", "));
 }
 
+std::string Array::place_text(uint64_t index) const {
+  std::vector<uint64_t> place(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis])
+    place[axis] = index % shape[axis];
+  return fmt::format("[{}]", fmt::join(place, ", "));
+}
+
 Scalar scalar_named(std::string_view name) {
   const auto* found = std::ranges::find(kScalars, name, &ScalarFacts::name);
   const bool is_number = found != std::end(kScalars) && found->kind != 'b';

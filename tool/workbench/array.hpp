@@ -22,6 +22,8 @@ struct Array {
   void set(uint64_t index, double value);
   // "f32[2, 3]".
   std::string type_text() const;
+  // "[1, 2]": where an element lies.
+  std::string place_text(uint64_t index) const;
 };
 
 // The number type with a name such as "f32", or `none`.

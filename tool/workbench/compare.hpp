@@ -6,11 +6,12 @@
 
 namespace shadergen::tool {
 
-// An element passes if |actual - expected| <= absolute + relative * |expected|. Where one is not
-// given, the type of the result sets it.
+// An element passes if |actual - expected| <= absolute + relative * |expected|. By default the
+// type of the result sets `relative`, and `absolute` follows the size of the expected values.
 struct Tolerance {
   std::optional<double> absolute;
   std::optional<double> relative;
+  double widening = 1;  // of those defaults, for expected values that have errors of their own
 };
 
 struct Comparison {

@@ -3,9 +3,14 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "workbench/poison.hpp"
 
 namespace shadergen::tool {
 namespace {
+
+constexpr uint64_t kGuardBytes = 64 << 10;
+// As a float this is tiny and not NaN, so adding to it changes it.
+constexpr char kGuardByte = '\xa5';
 
 // The vector that a buffer's array sized at run time consists of, or null.
 const FieldInfo* unsized_vector(const FieldInfo& block) {
@@ -22,14 +27,17 @@ std::string_view image_axes(ImageShape shape) {
   return kAxes[static_cast<int>(shape)];
 }
 
-Operand::Operand(Device& device, Array array)
-    : array_(std::move(array)), buffer_(device.buffer(array_.bytes.size())) {
+Operand::Operand(Device& device, Array array, bool poisoned)
+    : array_(std::move(array)), poisoned_(poisoned) {
+  if (poisoned_) poison(array_, nullptr);
+  allocate(device, true);
   upload(device);
 }
 
 Operand::Operand(Device& device, const BindingInfo& binding, Array array,
                  const OperandOptions& options)
-    : binding_(&binding), array_(std::move(array)) {
+    : binding_(&binding), array_(std::move(array)), poisoned_(options.poisoned) {
+  if (poisoned_) poison(array_, binding.block.empty() ? nullptr : binding.block.data());
   if (!binding.block.empty()) {
     check_block(options.raw);
   } else if (!is_image(binding.kind)) {
@@ -40,7 +48,7 @@ Operand::Operand(Device& device, const BindingInfo& binding, Array array,
     if (is_image(binding.kind)) {
       image_ = device.image(image_options(options.format));
     } else {
-      buffer_ = device.buffer(array_.bytes.size());
+      allocate(device, binding.kind == BindingKind::storage_buffer);
     }
     upload(device);
   } catch (const shadergen::Error& error) {
@@ -67,11 +75,11 @@ void Operand::check_block(bool raw) const {
     refuse(fmt::format("pads each vector to {} numbers", binding.stride / vector->stride));
   }
   const bool records = !raw && array_.descr.starts_with('[');
-  if (records && binding.min_bytes == 0 && size != array_.count() * binding.stride) {
+  const uint64_t head = binding.block[0].size;
+  if (records && head == 0 && size != array_.count() * binding.stride) {
     refuse(fmt::format("has {}-byte elements, padding included", binding.stride));
   }
-  if (binding.stride != 0 && size > binding.min_bytes &&
-      (size - binding.min_bytes) % binding.stride != 0) {
+  if (binding.stride != 0 && size > head && (size - head) % binding.stride != 0) {
     refuse(fmt::format("needs a whole number of {}-byte elements", binding.stride));
   }
 }
@@ -114,14 +122,55 @@ ImageOptions Operand::image_options(Format format) const {
   return {format, binding_->image_shape, {length('W'), length('H'), length('D')}};
 }
 
-void Operand::upload(Device& device) const {
-  image_ ? device.upload(array_.bytes, image_) : device.upload(array_.bytes, buffer_);
+void Operand::allocate(Device& device, bool guarded) {
+  const uint64_t size = array_.bytes.size();
+  const bool fits = size + kGuardBytes <= device.info().max_allocation_bytes;
+  buffer_ = device.buffer(guarded && fits ? size + kGuardBytes : size);
+}
+
+BufferRange Operand::buffer() const {
+  return image_ ? BufferRange() : buffer_.slice(0, array_.bytes.size());
+}
+
+BufferRange Operand::guard() const {
+  if (image_) return {};
+  return buffer_.slice(array_.bytes.size(), buffer_.size() - array_.bytes.size());
+}
+
+Resource Operand::resource_with_guard(const Device& device) const {
+  if (guard().size_bytes() == 0) return resource();
+  const uint64_t most = device.info().limits().maxStorageBufferRange;
+  return buffer_.slice(0, std::min(buffer_.size(), most));
+}
+
+std::string Operand::overrun(Device& device) const {
+  std::string bytes(guard().size_bytes(), kGuardByte);
+  if (!bytes.empty()) device.read(guard(), std::as_writable_bytes(std::span(bytes)));
+  const size_t changed = bytes.find_first_not_of(kGuardByte);
+  if (changed == std::string::npos) return "";
+  const bool typed = array_.scalar != Scalar::none;
+  const uint64_t width = typed ? facts(array_.scalar).bytes : 1;
+  return fmt::format("past its {1} {0}s, first at {0} {2}", typed ? "element" : "byte",
+                     array_.bytes.size() / width, (array_.bytes.size() + changed) / width);
+}
+
+void Operand::write(Device& device, const std::string& bytes) const {
+  image_ ? device.upload(bytes, image_) : device.upload(bytes, buffer());
+  if (const uint64_t size = guard().size_bytes(); size != 0) {
+    device.upload(std::string(size, kGuardByte), guard());
+  }
+}
+
+void Operand::upload(Device& device) const { write(device, array_.bytes); }
+
+void Operand::upload_zeros(Device& device) const {
+  write(device, std::string(array_.bytes.size(), '\0'));
 }
 
 Array Operand::download(Device& device) const {
   Array now = array_;
   const std::span<std::byte> bytes = std::as_writable_bytes(std::span(now.bytes));
-  image_ ? device.read(image_, bytes) : device.read(buffer_, bytes);
+  image_ ? device.read(image_, bytes) : device.read(buffer(), bytes);
   return now;
 }
 

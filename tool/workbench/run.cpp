@@ -8,9 +8,10 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "compiler/load.hpp"
-#include "workbench/bindings.hpp"
+#include "workbench/driver_crash.hpp"
 #include "workbench/npy.hpp"
 #include "workbench/numbers.hpp"
+#include "workbench/poison.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -39,6 +40,39 @@ void append(Diagnostics& messages, const Diagnostics& more) {
 std::string duration_text(double seconds) {
   return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
                         : fmt::format("{:.3f} ms", seconds * 1e3);
+}
+
+// What to add where a poisoned output is wrong, as its kernel may mean to add to it.
+std::vector<Note> zeros_advice(const Descriptor& descriptor, const Operand& operand) {
+  if (!operand.is_poisoned() || descriptor.binding->access != Access::read_write) return {};
+  const Array& array = operand.initial();
+  const std::string source =
+      array.scalar == Scalar::none
+          ? "raw:FILE.npy"
+          : fmt::format("zeros:{}:{}", facts(array.scalar).name,
+                        array.shape.empty() ? "1" : fmt::to_string(fmt::join(array.shape, "x")));
+  return {{.text = fmt::format("the kernel also reads '{0}', which starts as poison; to start it "
+                               "from zeros, add --bind {0}={1}",
+                               descriptor.binding->name.view(), source)}};
+}
+
+// Bounds checks drop a stray write without a word, so the kernel runs once more with room behind
+// the buffers that it writes. It would notice that room if it asked for a buffer's length.
+void provoke_overruns(Device& device, Binder& binder, Kernel kernel, const Interface& interface,
+                      const std::function<void()>& dispatch) {
+  bool exposed = false;
+  for (size_t i = 0; i < kernel->bindings.size(); ++i) {
+    const BindingInfo& binding = kernel->bindings[i];
+    if (binding.kind != BindingKind::storage_buffer || !writes(binding.access) ||
+        interface.bindings[i].length_is_read || !binder.has(binding))
+      continue;
+    binder.expose_guards(binding);
+    exposed = true;
+  }
+  if (!exposed) return;
+  for (const auto& [descriptor, operand] : binder.operands()) operand.upload(device);
+  dispatch();
+  binder.hide_guards();
 }
 
 }  // namespace
@@ -123,14 +157,13 @@ RunResult Runner::take_heard() {
   return std::exchange(heard_, {});
 }
 
-void Runner::run_on_device(Kernel kernel, RunResult& result) {
-  Device& device = *device_;
-  NamedArguments arguments(kernel);
-  Binder binder(device, arguments);
+// Gives the expected arrays.
+std::vector<Array> Runner::bind_all(Binder& binder, NamedArguments& arguments,
+                                    Diagnostics& messages) const {
   for (const auto& [name, source] : options_.binds) {
     const BindingInfo& binding = arguments.binding(name);
     if (!binder.add(binding, source)) continue;
-    result.messages.push_back(
+    messages.push_back(
         {Severity::note,
          {},
          fmt::format("binding '{}': {} is in Fortran order or big-endian, and was converted",
@@ -138,52 +171,112 @@ void Runner::run_on_device(Kernel kernel, RunResult& result) {
   }
   std::vector<Array> expected;
   for (const auto& [name, path] : options_.expects) {
-    const BindingInfo& binding = arguments.binding(name);
-    expected.push_back(read_array(binding, path));
-    if (!binder.has(binding)) binder.add_room_for(binding, expected.back());
+    const Descriptor descriptor = binder.descriptor(name);
+    expected.push_back(read_array(*descriptor.binding, path));
+    binder.add_room_for(descriptor, expected.back());
   }
-  for (const BindingInfo& binding : kernel->bindings) {
-    if (binding.kind == BindingKind::sampler && !binder.has(binding)) {
-      binder.add(binding, "sampler:nearest");
-    }
+  for (const BindingInfo& binding : arguments.kernel()->bindings) {
+    if (binding.kind != BindingKind::sampler || binder.has(binding)) continue;
+    for (uint32_t i = 0; i < binding.count; ++i) binder.add(binding, "sampler:nearest");
   }
   for (const Assignment& set : options_.sets) arguments.set(set.name, numbers_of(set));
-
-  if (const auto unset = arguments.unset_fields(); !unset.empty()) {
-    result.messages.push_back(
-        {Severity::warning, {}, fmt::format("not set, and so zero: {}", fmt::join(unset, ", "))});
+  if (const auto unset = arguments.unset_fields(); !unset.empty() && !options_.zero_unset) {
+    fail(Location{}, "not set: {}; give each with --set, or add --zero-unset",
+         fmt::to_string(fmt::join(unset, ", ")));
   }
+  return expected;
+}
+
+// Saves and compares. Gives a line for each match, and an error in `messages` for each fault.
+std::string Runner::check_outputs(const Binder& binder, const std::vector<Array>& expected,
+                                  const std::function<void()>& dispatch_again,
+                                  Diagnostics& messages) {
+  std::vector<const Operand*> operands;
+  std::vector<const Operand*> wanted;
+  const auto place_of = [&](const Operand& operand) {
+    const size_t place = std::ranges::find(wanted, &operand) - wanted.begin();
+    if (place == wanted.size()) wanted.push_back(&operand);
+    return place;
+  };
+  for (const auto& [descriptor, operand] : binder.operands()) {
+    operands.push_back(&operand);
+    if (operand.is_poisoned()) place_of(operand);
+  }
+  for (const auto* list : {&options_.saves, &options_.expects}) {
+    for (const Assignment& named : *list) place_of(binder.operand(binder.descriptor(named.name)));
+  }
+  const std::vector<Output> outputs = download_outputs(*device_, wanted, operands, dispatch_again);
+
+  const auto add_fault = [&](const Descriptor& descriptor, Location where,
+                             const std::string& text) {
+    messages.push_back({.where = std::move(where),
+                        .text = fmt::format("'{}' {}", descriptor.name(), text),
+                        .notes = zeros_advice(descriptor, binder.operand(descriptor))});
+  };
+  for (const auto& [descriptor, operand] : binder.operands()) {
+    if (!operand.is_poisoned()) continue;
+    const std::string& unwritten = outputs[place_of(operand)].unwritten;
+    if (!unwritten.empty()) add_fault(descriptor, {}, unwritten);
+  }
+  for (const auto& [name, path] : options_.saves) {
+    write_file(path, to_npy(outputs[place_of(binder.operand(binder.descriptor(name)))].values));
+  }
+  std::string matches;
+  for (size_t i = 0; i < expected.size(); ++i) {
+    const Descriptor descriptor = binder.descriptor(options_.expects[i].name);
+    const Output& output = outputs[place_of(binder.operand(descriptor))];
+    if (!output.unwritten.empty()) continue;
+    const Comparison verdict = compare(output.values, expected[i], options_.tolerance);
+    if (verdict.matches) {
+      matches += fmt::format("'{}' {}\n", descriptor.name(), verdict.text);
+    } else {
+      add_fault(descriptor, {options_.expects[i].value}, verdict.text);
+    }
+  }
+  return matches;
+}
+
+void Runner::run_on_device(Kernel kernel, const Interface& interface, RunResult& result) {
+  const DriverCrashReport crash_report(kernel.name());
+  Device& device = *device_;
+  NamedArguments arguments(kernel);
+  Binder binder(device, arguments);
+  const std::vector<Array> expected = bind_all(binder, arguments, result.messages);
 
   const auto [x, y, z] = options_.size;
   const Grid grid = options_.in_groups ? Grid(Groups{x, y, z}) : Grid(Threads{x, y, z});
-  Commands commands = device.record();
-  const Timestamp start = commands.timestamp();
-  const Timestamp end = commands.dispatch(arguments, grid).timestamp();
-  const double first_run = commands.submit().seconds(start, end);
-  // Some versions of the layer read what was printed only when the queue is waited for.
-  if (prints_) device.wait_idle();
-
-  // Results are those of the first run, as a kernel that works in place changes them each time.
-  for (const auto& [name, path] : options_.saves) {
-    write_file(path, to_npy(binder.download(arguments.binding(name))));
-  }
-  std::string verdicts;
-  for (size_t i = 0; i < expected.size(); ++i) {
-    const BindingInfo& binding = arguments.binding(options_.expects[i].name);
-    const Comparison verdict = compare(binder.download(binding), expected[i], options_.tolerance);
-    const std::string text = fmt::format("'{}' {}", binding.name.view(), verdict.text);
-    if (verdict.matches) {
-      (verdicts += text) += '\n';
-    } else {
-      result.messages.push_back({.where = {options_.expects[i].value}, .text = text});
-    }
-  }
-  // Taken before the timing, which would print it all again.
+  const auto dispatch = [&] {
+    Commands commands = device.record();
+    const Timestamp start = commands.timestamp();
+    const Timestamp end = commands.dispatch(arguments, grid).timestamp();
+    const double seconds = commands.submit().seconds(start, end);
+    // Some versions of the layer read what was printed only when the queue is waited for.
+    if (prints_) device.wait_idle();
+    return seconds;
+  };
+  const double first_run = dispatch();
+  // Taken before any other run, which would print it all again.
   const RunResult heard = take_heard();
   append(result.messages, heard.messages);
-  result.report += heard.report;
+
+  // Results are those of the first run, as a kernel that works in place changes them each time.
+  const std::string matches = check_outputs(binder, expected, dispatch, result.messages);
+  const bool checked = options_.device.robust_access;
+  if (checked) provoke_overruns(device, binder, kernel, interface, dispatch);
+  for (const auto& [descriptor, operand] : binder.operands()) {
+    const std::string overrun = operand.overrun(device);
+    if (overrun.empty()) continue;
+    result.messages.push_back(
+        {checked ? Severity::warning : Severity::error,
+         {},
+         fmt::format("'{}' was written {}{}", descriptor.name(), overrun,
+                     checked
+                         ? "; bounds checks contain that here, but are off by default in a program"
+                         : "")});
+  }
   result.report +=
-      fmt::format("{}: {}\n{}", kernel.name(), time(arguments, grid, first_run), verdicts);
+      fmt::format("{}{}: {}{}\n{}", heard.report, kernel.name(), time(arguments, grid, first_run),
+                  checked ? ", with bounds checks" : "", matches);
 }
 
 RunResult Runner::run(Context& context) {
@@ -198,7 +291,7 @@ RunResult Runner::run(Context& context) {
                          [](const KernelInfo& kernel) { return kernel.name.view(); });
     }
     open_device(kernels[0]);
-    run_on_device(kernels[0], result);
+    run_on_device(kernels[0], compilation.kernels[0].module->interface, result);
   } catch (const Error& error) {
     append(result.messages, error.diagnostics());
   } catch (const DeviceLost& error) {

@@ -4,6 +4,8 @@
 #include <shadergen/runtime.hpp>
 
 #include "driver/context.hpp"
+#include "reflect/interface.hpp"
+#include "workbench/bindings.hpp"
 #include "workbench/compare.hpp"
 
 namespace shadergen::tool {
@@ -19,7 +21,8 @@ struct RunOptions {
   std::vector<Assignment> binds, sets, saves, expects;
   Tolerance tolerance;
   uint32_t repeat = 1;
-  DeviceOptions device;
+  bool zero_unset = false;  // members that `sets` leaves out; otherwise they are an error
+  DeviceOptions device{.robust_access = true};
 };
 
 // From "X", "X,Y" or "X,Y,Z". Throws Error.
@@ -45,7 +48,11 @@ class Runner {
  private:
   void open_device(Kernel kernel);
   void hear(const Message& message);
-  void run_on_device(Kernel kernel, RunResult& result);
+  std::vector<Array> bind_all(Binder& binder, NamedArguments& arguments,
+                              Diagnostics& messages) const;
+  std::string check_outputs(const Binder& binder, const std::vector<Array>& expected,
+                            const std::function<void()>& dispatch_again, Diagnostics& messages);
+  void run_on_device(Kernel kernel, const Interface& interface, RunResult& result);
   RunResult take_heard();
   std::string time(const NamedArguments& arguments, const Grid& grid, double first_run);
 

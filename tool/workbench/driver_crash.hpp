@@ -1,0 +1,28 @@
+#pragma once
+
+#include <array>
+#include <csignal>
+#include <string>
+#include <string_view>
+
+namespace shadergen::tool {
+
+// While one exists, a crash in any thread ends the program with status 1 and a message that names
+// `kernel`. A driver for the CPU runs kernels in this process, and any driver compiles them here.
+// They nest, and belong to one thread.
+class DriverCrashReport {
+ public:
+  explicit DriverCrashReport(std::string_view kernel);
+  DriverCrashReport(const DriverCrashReport&) = delete;
+  DriverCrashReport& operator=(const DriverCrashReport&) = delete;
+  ~DriverCrashReport();
+
+ private:
+  static constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
+
+  const std::string message_;
+  const std::string* const outer_message_;
+  std::array<struct sigaction, kSignals.size()> outer_actions_{};
+};
+
+}  // namespace shadergen::tool
