@@ -1,5 +1,5 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: c32b4f575df60a1fda43f11ee6f964b9
+// A build system need only watch this one, as it holds a hash of the others: dcdd4098e64007ad1f8933c8fc0ab036
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"

@@ -161,7 +161,7 @@ std::vector<std::string_view> NamedArguments::unset_fields() const {
     for_each_scalar(member.place, [&](const Place& scalar) {
       unset = unset || (scalar.offset < block.unset.size() && block.unset[scalar.offset]);
     });
-    if (unset) names.push_back(member.name);
+    if (unset && !member.place.field->unused) names.push_back(member.name);
   }
   return names;
 }

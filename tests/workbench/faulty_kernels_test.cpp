@@ -95,6 +95,28 @@ TEST_F(FaultyKernel, AKernelThatKeepsToItsBuffersLengthGetsNoWarning) {
               AllOf(StartsWith("exit 0"), Not(HasSubstr("bounds"))));
 }
 
+TEST_F(FaultyKernel, TuneRejectsAWritePastABufferAndAFieldThatNothingSets) {
+  write_kernel("far", R"(
+    #extension GL_EXT_buffer_reference : require
+    layout(constant_id = 0) const int LAST = 0;
+    layout(buffer_reference) buffer Floats { float at[]; };
+    layout(push_constant) uniform P { Floats y; float value; };
+    void main() { y.at[0] = y.at[LAST] = value; })");
+  const auto tune = [&](const char* name) {
+    scratch.write("far.yaml", fmt::format(R"(far:
+      source: far.comp
+      tune:
+        problem: {{{}: 1}}
+        try: {{LAST: [0, 1]}}
+        groups: 1
+        outputs: {{y: {{shape: 1, type: '"f32"'}}}})",
+                                          name));
+    return shadergen("tune far.yaml");
+  };
+  EXPECT_THAT(tune("value"), HasSubstr("LAST=1: 'y' was written past its 1 elements"));
+  EXPECT_THAT(tune("vaule"), fails_with("nothing sets value of far"));
+}
+
 // Lavapipe runs kernels in the process. A GPU may lose the device, or let the write pass.
 TEST_F(FaultyKernel, D21ACrashInTheDriverIsAMessage) {
   write_kernel("wild", R"(

@@ -71,6 +71,23 @@ TEST_F(Running, AFieldThatWasForgottenIsAnError) {
   EXPECT_THAT(shadergen(run + " --zero-unset --expect y=x.npy"), StartsWith("exit 0"));
 }
 
+TEST_F(Running, AFieldThatTheKernelNeverReadsMayBeLeftOut) {
+  scratch.write("padded.wgsl", R"(
+    struct Params { a: f32, padding: u32, b: f32 }
+    @group(0) @binding(0) var<uniform> params: Params;
+    @group(0) @binding(1) var<storage, read_write> y: f32;
+    @compute @workgroup_size(1) fn main() { y = params.a + params.b; })");
+  write_kernel("padded", R"(
+    layout(push_constant) uniform P { float a; uint padding; float b; };
+    layout(binding = 0) buffer Y { float y; };
+    void main() { y = a + b; })");
+  for (const char* file : {"padded.wgsl", "padded.comp"}) {
+    const std::string run = fmt::format("run {} --groups 1 --bind y=poison:f32:1 --set a=1", file);
+    EXPECT_THAT(shadergen(run), HasSubstr("error: not set: b;"));
+    EXPECT_THAT(shadergen(run + " --set b=2"), StartsWith("exit 0"));
+  }
+}
+
 TEST_F(Running, AKernelThatAddsToItsOutputIsToldHowToGetZeros) {
   EXPECT_THAT(
       shadergen(scale("--bind x=x.npy --expect y=y.npy")),

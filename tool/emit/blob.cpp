@@ -134,6 +134,7 @@ class BlobWriter {
       info.stride = field.stride;
       info.shape = field.shape;
       info.scalar = field.scalar;
+      info.unused = field.unused;
       info.row_major = field.row_major;
     }
     return run;

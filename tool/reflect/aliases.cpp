@@ -15,6 +15,12 @@ struct Alias {
   uint32_t id;
 };
 
+// One alias may read the bytes that another leaves alone.
+void mark_used(Field& field) {
+  field.unused = false;
+  for (Field& part : field.parts) mark_used(part);
+}
+
 // A buffer must be long enough for each block that the code uses. A uniform is passed as a struct,
 // so there the largest also stands for the others.
 void fit_blocks(Binding& merged, const std::vector<const Binding*>& used, Formulas& sizes) {
@@ -46,6 +52,7 @@ Binding merge(std::span<const Alias> aliases, const Usage& usage, Formulas& size
   if (std::ranges::count(used, 0U, &Binding::count) != 0) merged.count = 0;
   if (merged.block) {
     fit_blocks(merged, used, sizes);
+    mark_used(*merged.block);
   } else if (!used.empty()) {
     merged.scalar = used[0]->scalar;
     merged.format = used[0]->format;

@@ -4,6 +4,7 @@
 #include <spirv_cross/spirv_cross.hpp>
 
 #include "base/diagnostic.hpp"
+#include "reflect/member_use.hpp"
 
 namespace shadergen::tool::reflection {
 namespace {
@@ -109,6 +110,7 @@ class CutDown {
 };
 
 Field repeated(Shape shape, Field part, uint32_t count, uint32_t stride) {
+  if (count > INT32_MAX) fail(Location{}, "an array in a block has a negative length by default");
   if (uint64_t{count} * stride > UINT32_MAX) fail(Location{}, "a block is larger than 4 GiB");
   Field field{.shape = shape,
               .scalar = part.scalar,
@@ -136,7 +138,10 @@ ImageShape image_shape_of(const SPIRType::ImageType& image) {
 class ResourceReader {
  public:
   ResourceReader(const Module& module, Formulas& sizes)
-      : module_(module), sizes_(sizes), cross_(std::move(CutDown(module, sizes).words)) {}
+      : module_(module),
+        sizes_(sizes),
+        use_(module),
+        cross_(std::move(CutDown(module, sizes).words)) {}
 
   Declared read() {
     const spirv_cross::ShaderResources all = cross_.get_shader_resources();
@@ -160,6 +165,7 @@ class ResourceReader {
     }
     for (const auto& resource : all.push_constant_buffers) {
       declared.push = block(resource);
+      mark_unused(*declared.push, resource);
       declared.push_sized_by =
           sizes_.block_bytes(module_[resource.base_type_id], declared.push->size);
     }
@@ -244,6 +250,27 @@ class ResourceReader {
     return whole;
   }
 
+  // Fields are sorted by offset, and the code counts members as they were declared.
+  void for_each_member(Field& whole, uint32_t type, const auto& visit) const {
+    const std::span<const uint32_t> members = module_[type].from(2);
+    for (uint32_t i = 0; i < members.size(); ++i) {
+      const uint32_t offset = cross_.get_member_decoration(type, i, spv::DecorationOffset);
+      const auto found = std::ranges::lower_bound(whole.parts, offset, {}, &Field::offset);
+      if (found != whole.parts.end()) visit(*found, i, members[i]);
+    }
+  }
+
+  // WGSL wraps a uniform's struct in a block, hence the second level.
+  void mark_unused(Field& whole, const spirv_cross::Resource& resource) const {
+    for_each_member(whole, resource.base_type_id, [&](Field& member, uint32_t i, uint32_t type) {
+      member.unused = !use_.reaches(resource.id, i);
+      if (member.shape != Shape::structure) return;
+      for_each_member(member, type, [&](Field& inner, uint32_t k, uint32_t /*type*/) {
+        inner.unused = !use_.reaches(resource.id, i, k);
+      });
+    });
+  }
+
   Binding binding(const spirv_cross::Resource& resource, BindingKind kind) {
     const SPIRType& type = cross_.get_type(resource.type_id);
     Binding result{.name = cross_.get_name(resource.id),
@@ -258,6 +285,8 @@ class ResourceReader {
     }
     if (kind >= BindingKind::uniform_buffer) {
       result.block = block(resource);
+      if (kind == BindingKind::uniform_buffer && type.array.empty())
+        mark_unused(*result.block, resource);
       result.name = result.block->name;
       result.scalar = result.block->scalar;
       result.sized_by = sizes_.block_bytes(module_[resource.base_type_id], result.block->size);
@@ -276,6 +305,7 @@ class ResourceReader {
 
   const Module& module_;
   Formulas& sizes_;
+  const MemberUse use_;
   spirv_cross::Compiler cross_;
   size_t fields_ = 0;
 };

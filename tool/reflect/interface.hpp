@@ -25,8 +25,9 @@ struct Field {
   uint32_t stride = 0;
   std::vector<Field> parts;  // a struct's members; otherwise the one element, column or component
   std::vector<std::string> count_set_by;  // the constants that change an array's `count`
+  bool unused = false;                    // as in FieldInfo
 
-  // Compares layouts by default, so that variants share a struct however they spell a length.
+  // Compares only the layouts, so that variants share a struct whatever they do with it.
   friend bool operator==(const Field& a, const Field& b);
 };
 

@@ -13,7 +13,7 @@ concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 void transfer(auto& io, Is<Field> auto& v) {
   io(v.name, v.type_name, v.shape, v.scalar, v.row_major, v.offset, v.size, v.count, v.stride,
-     v.parts, v.count_set_by);
+     v.parts, v.count_set_by, v.unused);
 }
 void transfer(auto& io, Is<Binding> auto& v) {
   io(v.name, v.aliases, v.set, v.binding, v.count, v.kind, v.access, v.scalar, v.format,

@@ -57,6 +57,7 @@ struct FieldInfo {
   Shape shape;
   Scalar scalar;   // that all of it consists of, or `none`
   bool row_major;  // a matrix whose parts are rows
+  bool unused;     // a member of a uniform or push block that the code is known not to read
 };
 
 // Numbered as VkDescriptorType.
