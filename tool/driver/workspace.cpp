@@ -63,6 +63,23 @@ class FolderWalk {
   std::set<fs::path> generated_;
 };
 
+// After a folder's path, it stands for the YAML files there.
+constexpr std::string_view kYamlFiles = "*.yaml";
+
+Listing list_yaml_files(const fs::path& folder) {
+  Listing listing{.folders = {folder.empty() ? "." : folder}};
+  std::error_code error;
+  for (fs::directory_iterator it(listing.folders[0], error);
+       !error && it != fs::directory_iterator(); it.increment(error)) {
+    const std::string name = it->path().filename().string();
+    if (!name.starts_with('.') && kind_of(name) == FileKind::spec) {
+      listing.files.push_back(folder / name);
+    }
+  }
+  std::ranges::sort(listing.files);
+  return listing;
+}
+
 Hash hash_of(const Listing& listing) {
   std::string names;
   for (const fs::path& file : listing.files) names += file.string() + '\0';
@@ -80,7 +97,10 @@ std::string tidy(const fs::path& path) {
   return text.starts_with("./") && text.size() > 2 ? text.substr(2) : text;
 }
 
-Listing list_folder(const fs::path& folder) { return FolderWalk().list(folder); }
+Listing list_folder(const fs::path& folder) {
+  return folder.filename() == kYamlFiles ? list_yaml_files(folder.parent_path())
+                                         : FolderWalk().list(folder);
+}
 
 bool Observation::still_holds() const {
   try {
@@ -100,14 +120,20 @@ const Source* Workspace::find(const fs::path& path) {
   const std::string name = tidy(path);
   const File& file = files_.get(name, [&] {
     const auto supplied = supplied_.find(name);
-    std::optional<std::string> bytes =
-        supplied != supplied_.end() ? supplied->second : read_input(name);
-    if (!bytes) return File{};
-    File read{.contents = hash(*bytes)};
-    read.source = make_source(name, *std::move(bytes));
-    if (rewrite) rewrite(*read.source);
+    File read;
+    try {
+      std::optional<std::string> bytes =
+          supplied != supplied_.end() ? supplied->second : read_input(name);
+      if (!bytes) return read;
+      read.contents = hash(*bytes);
+      read.source = make_source(name, *std::move(bytes));
+      if (rewrite) rewrite(*read.source);
+    } catch (const Error& error) {
+      read.faults = error.diagnostics();
+    }
     return read;
   });
+  if (!file.faults.empty()) throw Error(file.faults);
   return file.source ? &*file.source : nullptr;
 }
 
@@ -119,6 +145,10 @@ const Source& Workspace::read(const fs::path& path) {
 
 const Listing& Workspace::scan(const fs::path& folder) {
   return listings_.get(folder.string(), [&] { return list_folder(folder); });
+}
+
+const Listing& Workspace::yaml_files_in(const fs::path& folder) {
+  return scan(folder / kYamlFiles);
 }
 
 std::vector<Observation> Workspace::observations() const {

@@ -42,10 +42,12 @@ class Workspace {
   // Stands in for a file. Only before the first look-up.
   void supply(const fs::path& path, std::string text);
 
-  // Null if there is no such file.
+  // Null if there is no such file. One that cannot be read throws Error, and is still remembered.
   const Source* find(const fs::path& path);
   const Source& read(const fs::path& path);
   const Listing& scan(const fs::path& folder);
+  // The YAML files in `folder` itself.
+  const Listing& yaml_files_in(const fs::path& folder);
 
   // Sorted, and only for when no thread is reading.
   std::vector<Observation> observations() const;
@@ -54,6 +56,7 @@ class Workspace {
   struct File {
     std::optional<Source> source;
     Hash contents;
+    Diagnostics faults;  // why a file that is there has no source
   };
 
   std::map<std::string, std::string> supplied_;
