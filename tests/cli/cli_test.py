@@ -30,6 +30,17 @@ class CommandLine(ProgramTest):
         self.assertEqual(self.shadergen("expand", "-D", "A=7", "in", "--only", "*2").stdout,
                          glsl("y[2] = 7;"))
 
+    def test_d26_a_template_by_itself_uses_the_spec_beside_it(self):
+        self.assertIn("k_2", self.shadergen("inspect", "in/k.glsl").stdout)
+        self.assertEqual(self.shadergen("list", "in/k.glsl", "-DN=5").stdout, "k\n")
+
+    def test_d11_the_dialect_can_be_named(self):
+        self.write("t.comp", glsl("/* {% if false %} */ absent; /* {% endif %} */"))
+        self.assertIn("--dialect", self.shadergen("expand", "t.comp", status=1).stderr)
+        self.shadergen("build", "t.comp", "-o", "out", "--dialect", "jinja2")
+        self.assertIn("did you mean 'jinja2'",
+                      self.shadergen("list", "t.comp", "--dialect", "jinja", status=2).stderr)
+
     def test_a_fault_in_the_input_is_status_1(self):
         self.write("in/k.glsl", glsl("absent;"))
         done = self.shadergen("build", "in", "-o", "out", status=1)

@@ -88,7 +88,7 @@ TEST(Dollar, SpellsTypesInTheShadersLanguage) {
 }
 
 TEST(Dollar, RefusesPythonThatIsNotATemplates) {
-  for (const std::string word : {"import", "def", "class", "from"}) {
+  for (const std::string word : {"class", "try", "lambda"}) {
     EXPECT_THAT(dollar("$" + word + " x\n"), HasSubstr("error: '" + word));
   }
   EXPECT_THAT(dollar("$else:\n  x\n"), HasSubstr("follows no '$if'"));
@@ -98,6 +98,42 @@ TEST(Dollar, RefusesPythonThatIsNotATemplates) {
 TEST(Dollar, StopsAnEndlessLoop) {
   EXPECT_THAT(dollar("$while True:\n  x\n"), HasSubstr("limit of 10000000 steps"));
   EXPECT_THAT(dollar("$x = []\n$x.append(x)\n${x}"), HasSubstr("itself"));
+}
+
+TEST(Dollar, D14_RefusesABlockThatMixesTabsAndSpaces) {
+  for (const char* text :
+       {"$if A:\n\ta\n    b\n", "$if A:\n    a\n\tb\n", "$if A:\n\ta\n  $pass\n"}) {
+    EXPECT_THAT(dollar(text), testing::ContainsRegex("^t:3:.*tabs and spaces"));
+  }
+  EXPECT_EQ(dollar("\t$if A:\n\t\ta\n\t\t  b\n\tc\n    d\n"), "\ta\n\t  b\n\tc\n    d\n");
+}
+
+TEST(Dollar, D17_RaisesOnlyInTheBranchThatIsTaken) {
+  const std::string text = ":\n  a\n$else:\n  $raise ValueError(f'no {DTYPE}')\n";
+  EXPECT_EQ(dollar("$if A" + text), "a\n");
+  EXPECT_THAT(dollar("$if not A" + text),
+              HasSubstr("t:4:4: error: the template raises ValueError: no half"));
+  EXPECT_THAT(dollar("$raise NotImplementedError"), HasSubstr("raises NotImplementedError\n"));
+}
+
+TEST(Dollar, DefinesFunctions) {
+  EXPECT_EQ(
+      dollar("$def root(n, step=A - 1):\n  $for A in range(0, n, step):\n    $while A * A >= n:\n"
+             "      $return A\n${root(10)} ${root(10, step=3)} ${root(0)} ${A}\n"),
+      "4 6 None 2\n");
+  EXPECT_EQ(dollar("$def row(i):\n  y[${i}];\n$for k in range(2): row(k)\n"), "y[0];\ny[1];\n");
+  EXPECT_THAT(dollar("$def f(): return f()\n$f()"), HasSubstr("limit"));
+  EXPECT_THAT(dollar("$return"), HasSubstr("outside any function"));
+  EXPECT_THAT(dollar("$while A:\n  $def f(): break"), HasSubstr("outside any loop"));
+}
+
+TEST(Dollar, ImportsMath) {
+  EXPECT_EQ(dollar("$import math\n$from math import gcd as g, log2\n"
+                   "${math.ceil(TM / 3)} ${math.floor(-0.5)} ${g(-12, 18)} ${log2(8)} ${math.pi}\n"
+                   "${math.prod([2, 3])} ${math.sqrt(TM)} ${math.log(8, 2)}\n"),
+            "2 -1 6 3.0 3.141592653589793\n6 2.0 3.0\n");
+  EXPECT_THAT(dollar("$import math\n${math.sqrt(-1)}"), HasSubstr("domain"));
+  EXPECT_THAT(dollar("$import math\n$math['pi'] = 3"), HasSubstr("cannot be changed"));
 }
 
 }  // namespace

@@ -110,5 +110,117 @@ TEST_F(Discovery, OptimizeTakesThePlaceOfTheCommandLinesLevel) {
   EXPECT_EQ(scratch.read("out/spv/slow.spv"), at["0"]);
 }
 
+TEST_F(Discovery, D15_OnlyARealIncludeMakesAShaderAHeader) {
+  write("old.comp", glsl(""));
+  write("step.wgsl", kTwoEntries);
+  write("a.comp",
+        glsl("", "/*\n#include \"old.comp\"\n*/\n#if 0\n#include \"../in/old.comp\"\n#endif"));
+  write("lib/b.comp", glsl("", "#include \"old.comp\""));
+  write("lib/old.comp", "void old_main() {}");
+  write("lib/c.wgsl", "{% include 'step.wgsl' %}@compute @workgroup_size(1) fn main() {}");
+  write("lib/step.wgsl", "");
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("a", "b", "c", "old", "step_down", "step_up"));
+}
+
+TEST_F(Discovery, D15_AShaderOnTheCommandLineIsBuiltThoughAnotherIncludesIt) {
+  write("base.wgsl", "{% include 'part.wgsl' %}@compute @workgroup_size(1) fn main() {}");
+  write("part.wgsl", "const n = {{ 1 }};");
+  write("wrap.wgsl", "{% include 'base.wgsl' %}");
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("wrap"));
+  request.inputs = {"in", "in/base.wgsl", "in/part.wgsl"};
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("base", "wrap"));
+}
+
+TEST_F(Discovery, D16_FilesThatNoKernelUsesDoNotFailTheBuild) {
+  write("k.comp", glsl(""));
+  write("resource.h", std::string("\xFF\xFE#\0\n\0", 6));
+  write("weights.h", std::string(kMaxSourceBytes + 1, ' '));
+  write("util.glsl", "// The main conversion, version 2. Prints {%d}.\nfloat domain;");
+  for (const std::string& text :
+       {std::string("name: gpu\nchannels: [conda-forge]\n"), std::string("- a\n- b\n"),
+        std::string("env: {A: 1}\njobs:\n  test:\n    steps:\n      - run: glslc k.comp\n"),
+        std::string("{{- if .Values.x }}\na: !Ref b\n"), std::string("\xFF\xFEn\0:\0 \0a\0", 10)}) {
+    write("environment.yml", text);
+    EXPECT_THAT(build(), testing::MatchesRegex("in/environment.yml: note: passed over[^\n]*\n"))
+        << text;
+    EXPECT_THAT(kernels(), ElementsAre("k"));
+  }
+  write("environment.yml", "k: {variants: [renamed]}");
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("renamed"));
+}
+
+TEST_F(Discovery, D16_ASpecWithAMistakeIsNeverPassedOver) {
+  write("scale.comp", glsl(""));
+  for (const char* text :
+       {"scale: {parms: {A: 1}}", "scael: {params: {A: 1}}", "scael:", "scael:\n  params: {A: 1\n",
+        "scale\n  params: {}\n", "- scale: {}", "{\"scale\": {\"parms\": 1}}",
+        "x: {sorce: scale.comp}", "x:\n\tforall: {}", "scael: {parms: {A: 1}}",
+        "x: {variants: [a], optimize: 7}"}) {
+    write("s.yaml", text);
+    EXPECT_THAT(build(), ContainsRegex("^in/s.yaml:[0-9:]* error: ")) << text;
+  }
+  write("s.yaml", "name: gpu");
+  request.inputs.emplace_back("in/s.yaml");
+  EXPECT_THAT(build(), HasSubstr("error: "));
+}
+
+TEST_F(Discovery, D17_AnOpOfAHeaderGivesAHeaderForEachVariant) {
+  write("s.yaml", "value: {forall: {N: [1, 2]}}");
+  write("value.glslh", "const int v${N} = ${N};\n");
+  write("k.glsl",
+        glsl("y[0] = v1 + v2;", "#include \"value_1.glslh\"\n#include \"value_2.glslh\""));
+  expect_fresh();
+  EXPECT_THAT(kernels(), ElementsAre("k"));
+  write("s.yaml", "value: {forall: {N: [1, 2]}}\nlost:");
+  write("lost.h", "void lost();");
+  EXPECT_THAT(build(), HasSubstr("there is no lost.glsl"));
+}
+
+TEST_F(Discovery, D26_AShaderByItselfUsesTheSpecBesideIt) {
+  write("k.glsl", glsl("y[${N}] = ${A};"));
+  write("environment.yml", "name: k");
+  write("broken.yaml", "other: {forall: 1}");
+  request.inputs = {"in/k.glsl"};
+  request.definitions = {parse_definition("A=1"), parse_definition("N=7")};
+  ASSERT_EQ(build(), "");
+  write("s.yaml", "k: {params: {A: 5}, forall: {N: [1, 2]}, variants: [new]}\nabsent:");
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(scratch.read("out/source/new.glsl"), HasSubstr("y[7] = 1;"));
+  request.definitions.clear();
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("new_1", "new_2"));
+  write("s.yaml", "k: {parms: {A: 5}}");
+  EXPECT_THAT(build(), HasSubstr("did you mean 'params'"));
+}
+
+TEST_F(Discovery, D18_AChoiceHoldsTheValueThatItsKernelWasBuiltWith) {
+  write("s.yaml",
+        "k: {params: {T: 5}, variants: [a, {NAME: b, forall: {T: [1, 2]}},\n"
+        "                               {NAME: c, forall: {U: [false, true], V: [x, y]}}]}");
+  write("k.comp.j2", glsl("y[0] = {{ T }}; // {{ U | default(0) }} {{ V | default(0) }}"));
+  ASSERT_EQ(build(), "");
+  scratch.write("check.cpp", R"(
+    #include "out/kernels/k.hpp"
+    using namespace kernels::k;
+    constexpr std::string_view name(Choice choice) {
+      for (const auto& row : kVariants) if (row.choice == choice) return row.name;
+      return "";
+    }
+    static_assert(name({.variant = Variant::a, .t = 5}) == "a");
+    static_assert(name({.variant = Variant::a, .t = 1}).empty());
+    static_assert(name({.variant = Variant::a, .u = false}).empty());
+    static_assert(name({.variant = Variant::a, .v = V::x}).empty());
+    static_assert(name({}) == "a" && name({.variant = Variant::b}) == "b_1");
+    static_assert(name({.variant = Variant::c, .u = true}) == "c_True_x");
+    auto kernel() { return get<Choice{.variant = Variant::b, .t = 2}>(); })");
+  EXPECT_EQ(std::system("'" SHADERGEN_CXX
+                        "' -std=c++20 -Wall -Wextra -Werror -fsyntax-only -Iout check.cpp"),
+            0);
+}
+
 }  // namespace
 }  // namespace shadergen::tool

@@ -78,5 +78,14 @@ TEST_F(DropIn, RefusesBindingsThatExecutorchWouldMisnumber) {
   EXPECT_THAT(build(), HasSubstr("cannot bind 'z'"));
 }
 
+TEST_F(DropIn, D17_WritesAHeaderForEachVariantOfAHeadersOp) {
+  write("h.yaml", "h: {forall: {N: [1, 2]}}");
+  write("h.glslh", "$if N > 2:\n  $raise Exception('no')\nconst int n = ${N};\n");
+  write("k.glsl", glsl("y[0] = n;", "#include \"h_2.glslh\""));
+  expect_fresh();
+  EXPECT_EQ(scratch.read("out/h_1.glslh"), "const int n = 1;\n");
+  EXPECT_FALSE(fs::exists("out/h.glslh"));
+}
+
 }  // namespace
 }  // namespace shadergen::tool

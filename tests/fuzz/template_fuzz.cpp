@@ -20,6 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const Language language = size % 8 == 0 ? Language::wgsl : Language::glsl;
   Expander expander;
   may_be_refused([&] { expander.dialect_of(source, language, params); });
+  expander.outline(source, Dialect::FUZZED_DIALECT);
   may_be_refused([&] {
     const ExpansionPtr made =
         expander.expand(source, {Dialect::FUZZED_DIALECT, language, params, find});

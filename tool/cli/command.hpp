@@ -35,7 +35,9 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const st
                             const std::function<void(const std::string&)>& take);
 // --device.
 void add_device_flag(CLI::App& command, std::string& device);
-// INPUT..., -I, -D and -j.
+// --dialect.
+void add_dialect_flag(CLI::App& command, tool::Request& request);
+// INPUT..., -I, -D, --dialect and -j.
 void add_input_flags(CLI::App& command, tool::Request& request);
 // --only and --only-file.
 void add_selection_flags(CLI::App& command, tool::Request& request);

@@ -118,6 +118,7 @@ Action declare_executorch(CLI::App& command) {
   command.description("Stand in for ExecuTorch's gen_vulkan_spv.py");
   command.footer("Example:\n  shadergen executorch -i runtime/graph/ops/glsl -o gen --optimize");
   declare_generator_flags(command, *flags);
+  add_dialect_flag(command, *request);
   add_cache_flags(command, *request);
   command.add_flag("--explain", flags->options.destination.explain,
                    "Say why each kernel was rebuilt");

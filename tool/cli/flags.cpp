@@ -34,6 +34,12 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path
   return command.add_option_function<std::string>(name, take, help)->type_name("FILE");
 }
 
+void add_dialect_flag(CLI::App& command, tool::Request& request) {
+  add_repeatable(command, "--dialect", "plain, dollar, jinja2 or tera; a spec's 'dialect:' wins",
+                 [&](const std::string& name) { request.dialect = tool::parse_dialect(name, {}); })
+      ->type_name("NAME");
+}
+
 void add_input_flags(CLI::App& command, tool::Request& request) {
   command
       .add_option_function<std::vector<std::string>>(
@@ -48,6 +54,7 @@ void add_input_flags(CLI::App& command, tool::Request& request) {
       command, "-D", "Give every template a parameter; in a plain shader, a macro",
       [&](const std::string& text) { request.definitions.push_back(tool::parse_definition(text)); })
       ->type_name("KEY=VALUE");
+  add_dialect_flag(command, request);
   command.add_option("-j,--jobs", request.jobs, "Threads to use (default: one a core)")
       ->type_name("N")
       ->check(CLI::Range(1, 4096).description(""));

@@ -14,6 +14,7 @@ tool::Request request_of(const CompileRequest& from) {
                                     .debug = from.debug,
                                     .trusted = from.trusted}};
   request.cache.folder = from.cache_dir;
+  if (!from.dialect.empty()) request.dialect = tool::parse_dialect(from.dialect, {});
   for (const auto& [name, value] : from.params) {
     request.definitions.push_back(tool::parse_definition(fmt::format("{}={}", name, value)));
   }

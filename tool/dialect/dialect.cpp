@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "dialect/shader_text.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -13,10 +14,11 @@ constexpr size_t kLookahead = 1024;
 // Nor is it followed deeper than this, as the signs inside would each be followed again.
 constexpr size_t kLookdown = 16;
 
-bool opens_tag(std::string_view text) {
-  if (!text.starts_with("{%")) return false;
+// What follows "{%" and its blanks, if `text` starts with a tag; otherwise empty.
+std::string_view tag_body(std::string_view text) {
+  if (!text.starts_with("{%")) return {};
   const std::string_view body = trim_left(text.substr(2), "-+ \t\n");
-  return !body.empty() && is_lower(body[0]);
+  return !body.empty() && is_lower(body[0]) ? body : std::string_view();
 }
 
 }  // namespace
@@ -47,67 +49,185 @@ bool opens_initializer(std::string_view text) {
   return is_list;
 }
 
-Markup::Markup(const Source& source, Language language) {
-  const std::string_view text = source.text;
-  size_t comment_end = 0;
-  for (size_t at = text.find_first_of("/${"); at != kNoPosition;
-       at = text.find_first_of("/${", at + 1)) {
-    const std::string_view rest = text.substr(at, kLookahead);
-    const std::string_view before = text.substr(0, at);
-    const bool in_comment = at < comment_end;
-    if (!in_comment && (rest.starts_with("//") || rest.starts_with("/*"))) {
-      const size_t close = text.find(rest[1] == '/' ? "\n" : "*/", at + 2);
-      comment_end = close == kNoPosition ? text.size() : close + (rest[1] == '/' ? 0 : 2);
-    } else if (rest[0] == '$' && !dollar_.sure) {
-      const std::string_view line_start = trim_right(before, " \t");
-      if (rest.starts_with("${") || rest.starts_with("$<") || line_start.empty() ||
-          line_start.ends_with('\n')) {
-        dollar_.sure = !in_comment;
-        dollar_.mention(text, at, "}\n");
+Dialect parse_dialect(std::string_view name, const Location& where) {
+  const auto* found = std::ranges::find(kDialectNames, name);
+  if (found == kDialectNames.end()) {
+    fail(where, "the dialect must be one of {}{}", fmt::to_string(fmt::join(kDialectNames, ", ")),
+         did_you_mean(name, {kDialectNames.begin(), kDialectNames.end()}));
+  }
+  return static_cast<Dialect>(found - kDialectNames.begin());
+}
+
+bool has_markup(std::string_view file_name) {
+  return std::ranges::any_of(std::array{"${", "$<", "{{", "{%"},
+                             [&](const char* sign) { return file_name.find(sign) != kNoPosition; });
+}
+
+class Markup::Scanner {
+ public:
+  Scanner(Markup& found, Language language)
+      : found_(found),
+        text_(found.source_->text),
+        code_(code_only(text_, language)),
+        glsl_(language == Language::glsl) {}
+
+  void run() {
+    for (size_t at = 0; at < text_.size(); ++at) {
+      const char c = text_[at];
+      if (c != code_[at]) {
+        if (c == '{') quoted_brace(at);
+      } else if (c == '$') {
+        dollar(at);
+      } else if (c == '{') {
+        brace(at);
+      } else if (c == '#' && glsl_ && at >= directive_end_) {
+        directive(at);
       }
-    } else if (opens_tag(rest)) {
-      // Also in a comment, where some people put tags to keep their editor content.
-      if (first_tag_.source == nullptr) first_tag_ = {&source, at};
-      braces_.sure = true;
-    } else if (rest.starts_with("{#") && !in_comment) {
-      braces_.sure = true;
-    } else if (rest.starts_with("{{") && !braces_.sure && !opens_initializer(rest)) {
-      const std::string_view code = trim_right(before);
-      // In WGSL only blocks nest.
-      const std::string_view openers = language == Language::glsl ? "=,{" : "{";
-      const bool may_initialize = !code.empty() && openers.find(code.back()) != kNoPosition;
-      braces_.sure = !in_comment && (!may_initialize || rest.starts_with("{{- "));
-      braces_.mention(text, at, "}");
+      if (!is_space(code_[at]) && code_[at] != '"') last_code_ = at;
     }
   }
-}
 
-void Markup::Signs::mention(std::string_view text, size_t at, std::string_view closers) {
-  text = text.substr(0, at + kLookahead);
-  for (at = std::max(at, read_to); at < text.size() && closers.find(text[at]) == kNoPosition;) {
-    const size_t start = at;
-    while (at < text.size() && is_word_char(text[at])) ++at;
-    if (at == start) {
-      ++at;
-    } else {
-      mentioned.insert(text.substr(start, at - start));
+ private:
+  std::string_view ahead(size_t at) const { return text_.substr(at, kLookahead); }
+
+  void dollar(size_t at) {
+    if (found_.dollar_) return;
+    const std::string_view before = trim_right(text_.substr(0, at), " \t");
+    if (ahead(at).starts_with("${") || ahead(at).starts_with("$<") || before.empty() ||
+        before.ends_with('\n')) {
+      found_.dollar_ = at;
     }
   }
-  read_to = at;
-}
 
-bool Markup::Signs::hold(const lang::Bindings& params) const {
-  return sure || std::ranges::any_of(
-                     params, [&](const auto& param) { return mentioned.contains(param.first); });
+  void directive(size_t at) {
+    directive_end_ = end_of_glsl_line(text_, at);
+    const std::string_view line = text_.substr(at, directive_end_ - at);
+    if (const auto name = after_directive(line, "include"); name && name->starts_with('"')) {
+      if (has_markup(name->substr(0, name->find('"', 1)))) note_quoted(at);
+    }
+    const auto macro = after_directive(line.substr(0, kLookahead), "define");
+    in_define_ = macro.has_value();
+    arguments_.clear();
+    if (!macro) return;
+    const std::string_view rest(std::ranges::find_if_not(*macro, is_word_char), macro->end());
+    if (rest.starts_with('(')) arguments_ = identifiers_in(rest.substr(0, rest.find(')')));
+  }
+
+  // Some people put tags in comments to keep their editor content. Such tags matter if they
+  // include a file or have code between them, and one that is only talked about does neither.
+  void quoted_brace(size_t at) {
+    const std::string_view body = tag_body(ahead(at));
+    const size_t close = body.find("%}");
+    if (close == kNoPosition) return;
+    const std::string_view word = identifiers_in(body.substr(0, close))[0];
+    const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
+      return std::ranges::count(words, word) != 0;
+    };
+    if (word == "include") {
+      note_quoted(at);
+    } else if (is_one_of({"if", "for", "macro", "call", "filter", "with"})) {
+      open_tags_.push_back(at);
+    } else if (is_one_of({"endif", "endfor", "endmacro", "endcall", "endfilter", "endwith"}) &&
+               !open_tags_.empty()) {
+      if (last_code_ > open_tags_.back()) note_quoted(open_tags_.back());
+      open_tags_.pop_back();
+    }
+  }
+
+  void note_quoted(size_t at) {
+    if (!found_.quoted_markup_) found_.quoted_markup_ = at;
+  }
+
+  void brace(size_t at) {
+    const std::string_view rest = ahead(at);
+    if (!tag_body(rest).empty()) {
+      if (!found_.tag_) found_.tag_ = at;
+      found_.braces_ = true;
+    } else if (rest.starts_with("{#")) {
+      found_.braces_ = true;
+    } else if (rest.starts_with("{{") && !found_.braces_) {
+      double_brace(at);
+    }
+  }
+
+  void double_brace(size_t at) {
+    // Between braces on one line, "//" is Jinja's division and a quote may be its string's.
+    const size_t close = ahead(at).find("}}");
+    const std::string_view pair = ahead(at).substr(0, close);
+    const bool one_line =
+        close != kNoPosition && pair.find('\n') == kNoPosition && pair.find("/*") == kNoPosition;
+    const std::string_view rest =
+        (one_line ? text_ : std::string_view(code_)).substr(at, kLookahead);
+    const std::string_view inside = rest.substr(2, rest.find('}') - 2);
+    if (opens_initializer(rest) || trim_left(inside).empty()) return;
+    if (rest.starts_with("{{- ")) {
+      found_.braces_ = true;
+      return;
+    }
+
+    // Each name is read once, however many braces are open around it.
+    const size_t skipped = std::min(inside.size(), std::max(read_to_, at + 2) - (at + 2));
+    std::vector<std::string_view> names = identifiers_in(inside.substr(skipped));
+    read_to_ = std::max(read_to_, at + 2 + inside.size());
+    const bool in_macro = in_define_ && at < directive_end_;
+    bool names_an_argument = false;
+    for (std::string_view& name : names) {
+      name = text_.substr(at + static_cast<size_t>(name.data() - rest.data()), name.size());
+      if (!in_macro || std::ranges::count(arguments_, name) == 0) continue;
+      found_.macro_arguments_.insert(name);
+      names_an_argument = true;
+    }
+    if (in_macro && (names_an_argument || names.empty())) return;
+
+    // In WGSL only blocks nest.
+    const std::string_view openers = glsl_ ? "=,{" : "{";
+    const std::string_view before = trim_right(std::string_view(code_).substr(0, at));
+    found_.braces_ = before.empty() || openers.find(before.back()) == kNoPosition;
+    found_.in_initializers_.insert(names.begin(), names.end());
+  }
+
+  Markup& found_;
+  std::string_view text_;
+  std::string code_;
+  bool glsl_;
+  size_t read_to_ = 0;
+  // Of the latest preprocessor directive.
+  size_t directive_end_ = 0;
+  bool in_define_ = false;
+  std::vector<std::string_view> arguments_;
+  std::vector<size_t> open_tags_;  // in comments and strings
+  size_t last_code_ = 0;
+};
+
+Markup::Markup(const Source& source, Language language) : source_(&source) {
+  Scanner(*this, language).run();
 }
 
 Dialect Markup::dialect(const lang::Bindings& params) const {
-  if (first_tag_.source != nullptr) {
-    if (!dollar_.sure) return Dialect::tera_or_jinja2;
-    fail(first_tag_, "the file has both '$' and '{{%' templating; set 'dialect:' in its spec");
+  if (dollar_ && tag_) {
+    fail(Position{source_, *tag_}, "the file has both '$' and '{{%' templating; {}",
+         kNameTheDialect);
   }
-  if (dollar_.hold(params)) return Dialect::dollar;
-  return braces_.hold(params) ? Dialect::tera_or_jinja2 : Dialect::plain;
+  if (dollar_) return Dialect::dollar;
+  if (braces_ || std::ranges::any_of(params, [&](const auto& param) {
+        return in_initializers_.contains(param.first);
+      })) {
+    return Dialect::tera_or_jinja2;
+  }
+  if (quoted_markup_) {
+    fail(Position{source_, *quoted_markup_},
+         "this file's only template markup is in comments or strings, yet it would change the "
+         "code; {}",
+         kNameTheDialect);
+  }
+  for (const auto& [name, value] : params) {
+    const auto argument = macro_arguments_.find(name);
+    if (argument == macro_arguments_.end()) continue;
+    fail(Position{source_, static_cast<size_t>(argument->data() - source_->text.data())},
+         "'{}' could be the macro's argument or the template's parameter; {}", name,
+         kNameTheDialect);
+  }
+  return Dialect::plain;
 }
 
 }  // namespace shadergen::tool

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "dialect/tree.hpp"
+#include "lang/modules.hpp"
 #include "lang/parser.hpp"
 
 // Lines that start with '$' are statements, with blocks by indentation as in Python. A block's
@@ -62,7 +64,12 @@ class DollarParser {
     Block nodes;
     while (at_ < text_.size()) {
       const std::optional<Line> solid = next_solid_line();
-      if (solid && !solid->indent.starts_with(indent)) break;
+      if (solid && !solid->indent.starts_with(indent)) {
+        if (indent.starts_with(solid->indent)) break;
+        fail(Position{&source_, solid->content_start()},
+             "this line and the block above it are indented with different mixes of tabs and "
+             "spaces, so it is unclear whether the line is in the block");
+      }
       while (at_ < (solid ? solid->start : text_.size())) text_line(nodes, line_at(at_), dropped);
       if (solid && solid->is_statement()) {
         statement(nodes, *solid, dropped, depth);
@@ -118,8 +125,9 @@ class DollarParser {
       Node* const owner = block_header(nodes, parser);
       if (owner == nullptr) return simple_statements(nodes, parser);
       parser.expect(":");
-      const bool loops = owner->kind != Node::Kind::branch;
-      loops_ += loops ? 1 : 0;
+      const auto outer = std::pair(in_loop_, in_function_);
+      if (owner->kind != Node::Kind::branch) in_loop_ = owner->kind != Node::Kind::function;
+      in_function_ |= owner->kind == Node::Kind::function;
       Block body;
       if (parser.at_end()) {
         body = indented_block(line, dropped, depth);
@@ -127,7 +135,7 @@ class DollarParser {
         simple_statements(body, parser);
       }
       owner->blocks.push_back(std::move(body));
-      loops_ -= loops ? 1 : 0;
+      std::tie(in_loop_, in_function_) = outer;
     });
   }
 
@@ -165,10 +173,56 @@ class DollarParser {
       node.exprs.push_back(parser.target_list());
       parser.expect("in");
       node.exprs.push_back(parser.expression_list());
+    } else if (parser.accept("def")) {
+      function_header(node, parser);
     } else {
       return nullptr;
     }
     return &nodes.emplace_back(std::move(node));
+  }
+
+  static Expr variable(Parser& parser) {
+    return {.kind = Expr::Kind::name, .where = parser.here(), .name = parser.expect_name()};
+  }
+
+  static void function_header(Node& node, Parser& parser) {
+    node.kind = Node::Kind::function;
+    node.text = parser.peek().text;
+    parser.expect_name();
+    parser.expect("(");
+    while (!parser.accept(")")) {
+      Expr& parameter = node.exprs.emplace_back(variable(parser));
+      if (parser.accept("=")) {
+        parameter.kind = Expr::Kind::keyword;
+        Parser::append(parameter, parser.expression());
+      }
+      if (!parser.at(")")) parser.expect(",");
+    }
+  }
+
+  static void raise_statement(Node& node, Parser& parser) {
+    node.kind = Node::Kind::raise;
+    node.text = parser.peek().text;
+    parser.expect_name();
+    if (!parser.accept("(")) return;
+    Expr call;
+    parser.arguments(call);
+    node.exprs = std::move(call.operands);
+  }
+
+  // `import a as b, c` and `from a import b as c, d`, as assignments.
+  static void import_statement(Block& nodes, Parser& parser) {
+    std::optional<lang::Value> module;
+    if (parser.accept("from")) module = lang::python_module(parser.expect_name());
+    parser.expect("import");
+    do {
+      const Expr taken = variable(parser);
+      const lang::Value value =
+          module ? lang::module_member(*module, taken.name) : lang::python_module(taken.name);
+      Node& node = nodes.emplace_back(Node{.kind = Node::Kind::assign, .where = taken.where});
+      node.exprs.push_back(parser.accept("as") ? variable(parser) : taken);
+      node.exprs.push_back(Parser::constant(taken.where, value));
+    } while (parser.accept(","));
   }
 
   void simple_statements(Block& nodes, Parser& parser) const {
@@ -179,10 +233,17 @@ class DollarParser {
   }
 
   void simple_statement(Block& nodes, Parser& parser) const {
+    if (parser.at("import") || parser.at("from")) return import_statement(nodes, parser);
     Node node{.kind = Node::Kind::evaluate, .where = parser.here()};
     if (parser.at("break") || parser.at("continue")) {
-      if (loops_ == 0) fail(node.where, "'{}' is outside any loop", parser.peek().text);
+      if (!in_loop_) fail(node.where, "'{}' is outside any loop", parser.peek().text);
       node.kind = parser.expect_name() == "break" ? Node::Kind::leave_loop : Node::Kind::next_turn;
+    } else if (parser.accept("raise")) {
+      raise_statement(node, parser);
+    } else if (parser.accept("return")) {
+      if (!in_function_) fail(node.where, "'return' is outside any function");
+      node.kind = Node::Kind::leave_function;
+      if (!parser.at_end() && !parser.at(";")) node.exprs.push_back(parser.expression_list());
     } else if (parser.accept("assert")) {
       node.kind = Node::Kind::check;
       node.exprs.push_back(parser.expression());
@@ -226,7 +287,8 @@ class DollarParser {
   const Source& source_;
   std::string_view text_;
   size_t at_ = 0;  // the start of the next line
-  size_t loops_ = 0;
+  bool in_loop_ = false;
+  bool in_function_ = false;
 };
 
 }  // namespace

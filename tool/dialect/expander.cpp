@@ -34,10 +34,45 @@ ExpansionPtr finished(Expansion expansion, const Source& source) {
     return Note{.text =
                     fmt::format("{} gives: {}", name, expansion.output.locate(offset).line_text)};
   };
-  throw Error(Diagnostic{.where = (first.offset <= second.offset ? first : second).locate(),
-                         .text = "Tera and Jinja2 read this differently; set 'dialect: tera' or "
-                                 "'dialect: jinja2' in the spec",
-                         .notes = {reading("tera", tera), reading("jinja2", jinja)}});
+  throw Error(
+      Diagnostic{.where = (first.offset <= second.offset ? first : second).locate(),
+                 .text = fmt::format("Tera and Jinja2 read this differently; {}", kNameTheDialect),
+                 .notes = {reading("tera", tera), reading("jinja2", jinja)}});
+}
+
+void add_names(const lang::Expr& expr, Outline& to) {
+  if (expr.kind == lang::Expr::Kind::name) to.names.insert(expr.name);
+  for (const lang::Expr& operand : expr.operands) add_names(operand, to);
+}
+
+void add_file_names(const lang::Expr& expr, Outline& to) {
+  if (expr.kind == lang::Expr::Kind::constant && expr.value.is_text()) {
+    to.files.push_back(expr.value.text());
+  } else if (expr.kind == lang::Expr::Kind::sequence) {
+    for (const lang::Expr& operand : expr.operands) add_file_names(operand, to);
+  } else {
+    to.complete = false;
+  }
+}
+
+void add_outline(const Block& nodes, Outline& to) {
+  using Kind = dialect::Node::Kind;
+  for (const dialect::Node& node : nodes) {
+    if (node.kind == Kind::include || node.kind == Kind::import) add_file_names(node.exprs[0], to);
+    for (const lang::Expr& expr : node.exprs) add_names(expr, to);
+    for (const Block& block : node.blocks) add_outline(block, to);
+  }
+}
+
+// To Tera an undefined name in a condition is false, which hides a misspelling from an author who
+// never asked for Tera.
+const dialect::Rules& strict_tera_rules() {
+  static const dialect::Rules rules = [] {
+    dialect::Rules strict = dialect::kTeraRules;
+    strict.meaning.conditions_must_be_defined = true;
+    return strict;
+  }();
+  return rules;
 }
 
 }  // namespace
@@ -47,6 +82,7 @@ struct Expander::Caches {
   std::array<Memo<const Source*, Parsed>, kDialectNames.size()> trees;
   // Of the templates that are only text, which most headers are; null for the others.
   std::array<Memo<const Source*, ExpansionPtr>, kDialectNames.size()> constant;
+  std::array<Memo<const Source*, Outline>, kDialectNames.size() + 1> outlines;
 
   const Parsed& parse(const Source& source, Dialect in) {
     return trees[static_cast<size_t>(in)].get(&source, [&]() -> Parsed {
@@ -90,10 +126,20 @@ struct Expander::Caches {
     const auto context =
         lang::nested_scope(dollar ? dialect::dollar_helpers(reading.language) : nullptr,
                            lang::deep_copy(reading.params));
-    const dialect::Rules& rules = dollar                ? dialect::kDollarRules
-                                  : in == Dialect::tera ? dialect::kTeraRules
-                                                        : dialect::kJinjaRules;
+    const dialect::Rules& rules = dollar                             ? dialect::kDollarRules
+                                  : in == Dialect::jinja2            ? dialect::kJinjaRules
+                                  : reading.dialect == Dialect::tera ? dialect::kTeraRules
+                                                                     : strict_tera_rules();
     return finished(render(nodes, rules, context, load), source);
+  }
+
+  bool works_as_tera(const Source& source, Reading reading) {
+    reading.dialect = Dialect::tera;
+    try {
+      return expand(source, Dialect::tera, reading) != nullptr;
+    } catch (const Error&) {
+      return false;
+    }
   }
 
   ExpansionPtr expand_either(const Source& source, const Reading& reading) {
@@ -118,6 +164,13 @@ struct Expander::Caches {
     }
     if (jinja.result || tera.result) return jinja.result ? jinja.result : tera.result;
 
+    if (works_as_tera(source, reading)) {
+      Diagnostic fault = tera.fault;
+      fault.notes.push_back(
+          {.text = fmt::format("if this is Tera, which takes that as false, {}", kNameTheDialect)});
+      throw Error(std::move(fault));
+    }
+
     // The reading that got further is likelier to be the author's.
     const auto progress = [&](const Attempt& attempt) {
       return std::pair(parse(source, attempt.in).index() == 0, attempt.fault.where.line);
@@ -141,6 +194,17 @@ Dialect Expander::dialect_of(const Source& source, Language language,
   return caches_->markup[static_cast<size_t>(language)]
       .get(&source, [&] { return Markup(source, language); })
       .dialect(params);
+}
+
+const Outline& Expander::outline(const Source& source, Dialect dialect) {
+  return caches_->outlines[static_cast<size_t>(dialect)].get(&source, [&] {
+    const bool either = dialect == Dialect::tera_or_jinja2;
+    const Parsed* parsed = &caches_->parse(source, either ? Dialect::jinja2 : dialect);
+    if (either && parsed->index() != 0) parsed = &caches_->parse(source, Dialect::tera);
+    Outline found{.complete = parsed->index() == 0};
+    if (found.complete) add_outline(std::get<Block>(*parsed), found);
+    return found;
+  });
 }
 
 ExpansionPtr Expander::expand(const Source& source, const Reading& reading) {

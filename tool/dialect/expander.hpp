@@ -2,7 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <set>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "dialect/dialect.hpp"
 #include "dialect/expansion.hpp"
@@ -21,6 +24,13 @@ struct Reading {
   const FindSource& find;
 };
 
+// What a template can read, whatever its parameters' values are.
+struct Outline {
+  std::set<std::string, std::less<>> names;
+  std::vector<std::string> files;  // that its tags include or import
+  bool complete = true;            // it parses, and computes no file's name
+};
+
 // Expands templates on any number of threads, parsing each once. The sources must outlive it and
 // its expansions.
 class Expander {
@@ -30,6 +40,8 @@ class Expander {
 
   // What the text looks like. Throws Error if that is unclear.
   Dialect dialect_of(const Source& source, Language language, const lang::Bindings& params);
+
+  const Outline& outline(const Source& source, Dialect dialect);
 
   // Throws Error; lang::OutOfSteps for a runaway template.
   ExpansionPtr expand(const Source& source, const Reading& reading);

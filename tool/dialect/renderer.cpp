@@ -8,7 +8,7 @@ namespace {
 
 using namespace lang;
 
-enum class Flow { onward, leave_loop, next_turn };
+enum class Flow { onward, leave_loop, next_turn, leave_function };
 
 // Gives a variable a value until the end of the C++ scope.
 template <typename T>
@@ -111,6 +111,12 @@ class Renderer {
         if (evaluator_.test(exprs[0], scope)) break;
         fault("assertion failed{}",
               exprs.size() > 1 ? ": " + str(evaluator_.value(exprs[1], scope)) : "");
+      case Node::Kind::raise: {
+        Items arguments;
+        for (const Expr& argument : exprs) arguments.push_back(evaluator_.value(argument, scope));
+        fault("the template raises {}{}{}", node.text, exprs.empty() ? "" : ": ",
+              join(arguments, ", ", str));
+      }
       case Node::Kind::branch:
         for (size_t i = 0; i < node.blocks.size(); ++i) {
           if (i == exprs.size() || evaluator_.test(exprs[i], scope)) {
@@ -122,7 +128,9 @@ class Renderer {
         return for_each(node, scope);
       case Node::Kind::repeat:
         while (evaluator_.test(exprs[0], scope)) {
-          if (run_block(node.blocks[0], scope) == Flow::leave_loop) break;
+          const Flow flow = run_block(node.blocks[0], scope);
+          if (flow == Flow::leave_function) return flow;
+          if (flow == Flow::leave_loop) break;
         }
         break;
       case Node::Kind::leave_loop:
@@ -144,6 +152,13 @@ class Renderer {
         spend(scope->variables.size() / 16);
         define(scope->variables, node.text, macro(node, exprs, scope));
         break;
+      case Node::Kind::function:
+        spend(scope->variables.size() / 16);
+        define(scope->variables, node.text, function(node, scope));
+        break;
+      case Node::Kind::leave_function:
+        returned_ = exprs.empty() ? Value() : evaluator_.value(exprs[0], scope);
+        return Flow::leave_function;
       case Node::Kind::call:
         call_with_block(node, scope);
         break;
@@ -194,6 +209,7 @@ class Renderer {
       const ScopePtr inner = scope_for(turns->at(i));
       if (node.open_ended) define(inner->variables, "loop", rules_.loop_variable(turns, i));
       const Flow flow = run_block(node.blocks[0], inner);
+      if (flow == Flow::leave_function) return flow;
       ran |= flow == Flow::onward || !rules_.else_ignores_cut_turns;
       if (flow == Flow::leave_loop) break;
     }
@@ -243,6 +259,32 @@ class Renderer {
       }
       const Override frame(frame_, scope);
       return Value(text_of([&] { run_block(node.blocks[0], scope); }));
+    });
+  }
+
+  Value function(const Node& node, const ScopePtr& home) {
+    std::string signature;
+    Items defaults;
+    for (const Expr& parameter : node.exprs) {
+      const bool optional = !parameter.operands.empty();
+      signature += parameter.name + (optional ? "? " : " ");
+      defaults.push_back(optional ? evaluator_.value(parameter.operands[0], home) : Value());
+    }
+    spend_bytes(sizeof(Function) + 2 * signature.size() + defaults.size() * sizeof(Value));
+    // The scope keeps the defaults, so that a list among them cannot keep the function alive.
+    const std::string defaults_name = fmt::format(" defaults {}", functions_++);
+    home->variables.emplace_back(defaults_name, std::move(defaults));
+    return Value::function([=, this, &node, weak_home = std::weak_ptr(home)](Arguments arguments) {
+      const ScopePtr scope = nested_scope(weak_home.lock());
+      if (!scope->parent) fault("{}() is called after the function around it has ended", node.text);
+      spend(node.exprs.size() * (1 + node.exprs.size() / 16));
+      const Args args = bind_arguments(node.text, signature, std::move(arguments));
+      const Items& fallbacks = scope->find(defaults_name)->sequence().items;
+      for (size_t i = 0; i < node.exprs.size(); ++i) {
+        scope->variables.emplace_back(node.exprs[i].name, args.given(i) ? args[i] : fallbacks[i]);
+      }
+      const bool returns = run_block(node.blocks[0], scope) == Flow::leave_function;
+      return returns ? std::exchange(returned_, {}) : Value();
     });
   }
 
@@ -335,6 +377,8 @@ class Renderer {
   std::map<const Block*, ScopePtr> shared_modules_;
   ScopePtr frame_;  // of the file or macro that is running: where set_global writes
   Expansion* out_ = nullptr;
+  Value returned_;
+  size_t functions_ = 0;
   size_t inclusion_ = 0;
   size_t depth_ = 0;
 };

@@ -23,17 +23,20 @@ struct Node {
     assign_global,
     declare,   // names that are undefined until the block sets them
     check,     // the condition, and perhaps a message
+    raise,     // the exception's arguments; `text` is its type
     branch,    // a condition for each block, but for the `else`
     for_each,  // the target, the items, and perhaps a filter; the blocks are body and `else`
     repeat,    // the condition
     leave_loop,
     next_turn,
-    with,     // targets and values in turn
-    capture,  // what becomes of the block's text, named kCaptured; perhaps a target for that
-    macro,    // its parameters, each a name or a keyword with its default
-    call,     // the parameters of the block, then a call that passes it on as kCaptured
-    include,  // the name, or a list of names
-    import,   // the file's name, then a name for all of it or a keyword for each name taken
+    with,            // targets and values in turn
+    capture,         // what becomes of the block's text, named kCaptured; perhaps a target for that
+    macro,           // its parameters, each a name or a keyword with its default
+    function,        // the same; it writes where it is called, and gives what it returns
+    leave_function,  // perhaps the value
+    call,            // the parameters of the block, then a call that passes it on as kCaptured
+    include,         // the name, or a list of names
+    import,          // the file's name, then a name for all of it or a keyword for each name taken
   };
 
   Kind kind = Kind::text;

@@ -14,6 +14,7 @@ add_custom_command(OUTPUT source_hash.hpp
 shadergen_stage(driver
   SOURCES build.cpp build_system.cpp changes.cpp inputs.cpp
           compilation.cpp depfile.cpp directives.cpp discover.cpp file_kind.cpp
+          foreign_yaml.cpp glsl_names.cpp includes.cpp parameter_use.cpp
           front_end.cpp history.cpp listing.cpp messages.cpp module_cache.cpp ownership.cpp plan.cpp
           produce.cpp publish.cpp report.cpp request.cpp selection.cpp sources.cpp translate.cpp
           units.cpp workspace.cpp source_hash.hpp

@@ -1,25 +1,18 @@
 #include "driver/directives.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "base/text.hpp"
+#include "dialect/shader_text.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 constexpr size_t kAbsent = std::string_view::npos;
 
-// What follows `word` in a text that starts with that directive.
-std::optional<std::string_view> directive(std::string_view text, std::string_view word) {
-  text = trim_left(text, " \t");
-  if (!text.starts_with('#')) return std::nullopt;
-  text = trim_left(text.substr(1), " \t");
-  if (!text.starts_with(word)) return std::nullopt;
-  return trim_left(text.substr(word.size()), " \t");
-}
-
 std::optional<std::string_view> quoted_name(std::string_view text) {
-  if (text.find_first_of("\"'`<") != 0) return std::nullopt;
+  if (text.find_first_of("\"<") != 0) return std::nullopt;
   const size_t close = text.find(text[0] == '<' ? '>' : text[0], 1);
   if (close == kAbsent) return std::nullopt;
   return text.substr(1, close - 1);
@@ -29,25 +22,36 @@ std::optional<std::string_view> quoted_name(std::string_view text) {
 
 std::vector<IncludeLine> include_lines(std::string_view text) {
   std::vector<IncludeLine> found;
-  for (const std::string_view line : split(text, "\n")) {
-    if (const auto name = quoted_name(directive(line, "include").value_or(""))) {
-      found.push_back({static_cast<size_t>(line.data() - text.data()),
-                       static_cast<size_t>(name->data() - text.data()) + name->size() + 1, *name});
+  if (text.find("include") == kAbsent) return found;
+  const std::string code = code_only(text, Language::glsl);
+  for (size_t at = code.find('#'); at != kAbsent; at = code.find('#', at)) {
+    const size_t start = code.rfind('\n', at) + 1;  // npos + 1 is 0
+    const size_t end = std::min(code.find('\n', at), code.size());
+    const auto rest = after_directive(std::string_view(code).substr(start, end - start), "include");
+    if (const auto name =
+            rest ? quoted_name(text.substr(end - rest->size(), rest->size())) : rest) {
+      // A comment may end on this line, before the directive.
+      const bool alone = trim_left(text.substr(start, at - start)).empty();
+      found.push_back({alone ? start : at, end - rest->size() + name->size() + 2, *name});
     }
+    at = end;
   }
   return found;
 }
 
-std::vector<std::string_view> names_in_tags(std::string_view text) {
-  std::vector<std::string_view> names;
-  for (const std::string_view piece : split(text, "{%")) {
-    const std::string_view tag = trim_left(piece, "-+ \t\n");
-    for (const std::string_view word : {"include", "import", "from"}) {
-      if (!tag.starts_with(word)) continue;
-      if (const auto name = quoted_name(trim_left(tag.substr(word.size())))) names.push_back(*name);
-    }
+bool is_glsl_fragment(std::string_view text) {
+  const std::string code = code_only(text, Language::glsl);
+  const std::vector<std::string_view> words = identifiers_in(code);
+  return std::ranges::count(words, "main") == 0 && !has_version(text);
+}
+
+bool has_version(std::string_view text) {
+  if (after_version(text) != 0) return true;
+  const std::string code = code_only(text, Language::glsl);
+  for (size_t at = code.find('#'); at != kAbsent; at = code.find('#', at + 1)) {
+    if (after_directive(std::string_view(code).substr(at), "version")) return true;
   }
-  return names;
+  return false;
 }
 
 size_t after_version(std::string_view text) {
@@ -58,7 +62,7 @@ size_t after_version(std::string_view text) {
     if (close == kAbsent) return 0;
     rest = trim_left(rest.substr(close + closer.size()));
   }
-  if (!directive(rest, "version")) return 0;
+  if (!after_directive(rest, "version")) return 0;
   size_t end = rest.find('\n');
   // A comment that opens on this line would swallow what is put after it.
   if (const size_t open = rest.substr(0, end).rfind("/*"); open != kAbsent) {

@@ -12,11 +12,12 @@ struct IncludeLine {
   std::string_view name;
 };
 
-// Every `#include`, whether or not a conditional hides it.
+// Every `#include` outside comments, whether or not a conditional hides it.
 std::vector<IncludeLine> include_lines(std::string_view text);
 
-// The names in `{% include %}`, `{% import %}` and `{% from %}` tags.
-std::vector<std::string_view> names_in_tags(std::string_view text);
+// Whether its code has neither `#version` nor `main`, so that it can only be a part of a kernel.
+bool is_glsl_fragment(std::string_view text);
+bool has_version(std::string_view text);
 
 // The start of the line after `#version`, or 0 if the text does not open with one.
 size_t after_version(std::string_view text);

@@ -40,6 +40,13 @@ std::pair<FileKind, size_t> classify(std::string_view file_name) {
 
 FileKind kind_of(std::string_view file_name) { return classify(file_name).first; }
 
+std::optional<Dialect> dialect_by_ending(std::string_view file_name) {
+  const std::string ending =
+      to_lower(file_name.substr(std::min(file_name.rfind('.'), file_name.size())));
+  if (ending.empty() || std::ranges::count(kTemplateEndings, ending) == 0) return std::nullopt;
+  return ending == ".tera" ? Dialect::tera : Dialect::jinja2;
+}
+
 std::string_view stem_of(std::string_view file_name) {
   return file_name.substr(0, classify(file_name).second);
 }

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
+
+#include "dialect/dialect.hpp"
 
 namespace shadergen::tool {
 
@@ -12,6 +15,9 @@ inline constexpr std::array<std::string_view, 5> kTemplateEndings{"", ".j2", ".j
                                                                   ".tera"};
 
 FileKind kind_of(std::string_view file_name);
+
+// The dialect that a name such as "gemm.wgsl.j2" gives.
+std::optional<Dialect> dialect_by_ending(std::string_view file_name);
 
 // The name without the endings that `kind_of` knows.
 std::string_view stem_of(std::string_view file_name);

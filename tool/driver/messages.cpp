@@ -22,7 +22,7 @@ struct MessageGroup {
 std::string parameters_of(const Variant& variant) {
   std::vector<std::string> shown;
   for (const auto& [name, value] : variant.params) {
-    if (name == "NAME" || name == "VARIANT_NAME") continue;
+    if (is_variants_name(name)) continue;
     lang::reset_steps();
     std::string text = str(value);
     if (text.size() > kLongestValue) text = text.substr(0, kLongestValue) + "...";
@@ -44,6 +44,13 @@ std::string variants_note(const MessageGroup& group) {
     text += fmt::format(" and {} more", group.jobs.size() - kMostNames);
   if (group.reworded != 0) text += fmt::format("; the wording differs for {}", group.reworded);
   return text;
+}
+
+bool may_be_misread(const MessageGroup& group) {
+  const Job& job = *group.jobs[0];
+  return group.message.severity == Severity::error && job.owner->language == Language::glsl &&
+         !job.dialect_is_named && group.message.where.line_text.find("{{") != std::string::npos &&
+         !group.message.text.ends_with(kNameTheDialect);
 }
 
 }  // namespace
@@ -74,6 +81,11 @@ Diagnostics gather_messages(const Plan& plan, const std::vector<Translation>& tr
   std::map<Severity, size_t> counts;
   for (MessageGroup& group : groups) {
     if (++counts[group.message.severity] > kMostMessages) continue;
+    if (may_be_misread(group)) {
+      group.message.notes.push_back(
+          {.text = fmt::format("'{{{{' can be GLSL or template markup; if it was misread, {}",
+                               kNameTheDialect)});
+    }
     if (group.message.severity != Severity::note)
       group.message.notes.push_back({.text = variants_note(group)});
     messages.push_back(std::move(group.message));

@@ -9,6 +9,8 @@
 #include "base/text.hpp"
 #include "compile/glsl.hpp"
 #include "driver/directives.hpp"
+#include "driver/includes.hpp"
+#include "driver/parameter_use.hpp"
 #include "driver/selection.hpp"
 #include "lang/budget.hpp"
 #include "lang/format.hpp"
@@ -72,27 +74,38 @@ void read_settings(Job& job) {
   }
 }
 
-ExpansionPtr expand_in(Context& context, const Job& job, const Source& source, Dialect dialect) {
+ExpansionPtr expand_in(Context& context, const Template& owner, const Source& source,
+                       Dialect dialect, const lang::Bindings& params) {
   const FindSource find = [&](std::string_view name, const Source& from) {
-    return find_include(context.workspace, *job.owner, &from, name);
+    return find_include(context.workspace, owner, &from, name);
   };
-  return context.expander.expand(source, {dialect, job.owner->language, job.variant->params, find});
+  return context.expander.expand(source, {dialect, owner.language, params, find});
 }
 
 // The macros go into the text, so that it alone gives the kernel, here and in any other compiler.
-void add_macros(const Request& request, Job& job) {
-  std::map<std::string, std::string> macros;
-  if (job.dialect == Dialect::plain) {
-    for (const Definition& definition : request.definitions) {
-      macros[definition.macro.name] = definition.macro.value;
+void add_macros(const Request& request, ParameterUse* use, Job& job) {
+  const Op& op = job.owner->op;
+  const Variant& variant = *job.variant;
+  lang::reset_steps();
+  std::map<std::string, std::optional<std::string>> macros;
+  if (use != nullptr) macros = use->macros(*job.owner, variant);
+  for (const auto& [macro, value] : request.definitions) {
+    // It keeps its spelling, unless the spec has a stronger value or a rule of its own for it.
+    const lang::Value* own = find(variant.params, macro.name);
+    const bool holds = is_variants_name(macro.name) || repr(*own) == repr(value);
+    if (holds && std::ranges::count(op.defines, macro.name) == 0 &&
+        (job.dialect == Dialect::plain || macros.contains(macro.name))) {
+      macros[macro.name] = macro.value;
     }
-    for (const std::string& name : job.owner->op.defines) macros.erase(name);
   }
-  for (const Macro& macro : macros_of(job.owner->op, *job.variant))
-    macros[macro.name] = macro.value;
-  if (macros.empty()) return;
+  for (const Macro& macro : macros_of(op, variant)) macros[macro.name] = macro.value;
   std::string lines;
-  for (const auto& [name, value] : macros) lines += fmt::format("#define {} {}\n", name, value);
+  for (const auto& [name, value] : macros) {
+    if (!value) continue;
+    lines +=
+        fmt::format("#define {} {}\n", name, checked_macro(name, *value, variant.defined_at).value);
+  }
+  if (lines.empty()) return;
   Expansion spliced = *job.text;
   spliced.insert(after_version(spliced.output.text), lines);
   spliced.hash = hash(spliced.output.text);
@@ -115,18 +128,18 @@ void name_entry_points(Job& job) {
   }
 }
 
-void expand_job(Context& context, Job& job) {
+void expand_job(Context& context, ParameterUse* use, Job& job) {
   const Template& owner = *job.owner;
   read_settings(job);
-  job.dialect = owner.op.dialect ? *owner.op.dialect
-                                 : context.expander.dialect_of(*owner.source, owner.language,
-                                                               job.variant->params);
-  job.text = expand_in(context, job, *owner.source, job.dialect);
-  if (owner.language == Language::glsl) add_macros(context.request, job);
+  job.dialect_is_named = named_dialect(context.request, owner, *owner.source).has_value();
+  job.dialect = dialect_of(context, owner, *owner.source, job.variant->params);
+  job.text = expand_in(context, owner, *owner.source, job.dialect, job.variant->params);
+  if (owner.language == Language::glsl) add_macros(context.request, use, job);
   if (owner.language == Language::wgsl) name_entry_points(job);
 }
 
-void expand_jobs(Context& context, const Project& project, std::vector<Job>& jobs, Expand depth) {
+void expand_jobs(Context& context, const Project& project, ParameterUse* use,
+                 std::vector<Job>& jobs, Expand depth) {
   // A runaway template is refused once, not once for each of its variants.
   std::vector<std::atomic<bool>> runaway(project.templates.size());
   std::atomic<size_t> total_bytes = 0;
@@ -135,7 +148,7 @@ void expand_jobs(Context& context, const Project& project, std::vector<Job>& job
     auto& stopped = runaway[static_cast<size_t>(job.owner - project.templates.data())];
     if (stopped || (depth == Expand::for_names && job.owner->language == Language::glsl)) return;
     try {
-      expand_job(context, job);
+      expand_job(context, use, job);
     } catch (const Error& error) {
       job.text = nullptr;
       job.diagnostics = error.diagnostics();
@@ -151,11 +164,25 @@ void expand_jobs(Context& context, const Project& project, std::vector<Job>& job
   });
 }
 
+void report_unread(ParameterUse& use, const Project& project, Plan& plan) {
+  // A template's own fault says more about a misspelt name.
+  if (std::ranges::any_of(plan.jobs, [](const Job& job) { return !job.text; })) return;
+  Diagnostics messages;
+  use.check_definitions(project, messages);
+  for (const Template* owner = nullptr; const Job& job : plan.jobs) {
+    if (std::exchange(owner, job.owner) != job.owner) use.check_op(*job.owner, messages);
+  }
+  if (std::ranges::count(messages, Severity::error, &Diagnostic::severity) != 0) {
+    throw Error(std::move(messages));
+  }
+  std::ranges::move(messages, std::back_inserter(plan.notices));
+}
+
 }  // namespace
 
 Plan make_plan(Context& context, const Project& project, Expand depth) {
   const Selection selection(context);
-  Plan plan;
+  Plan plan{.notices = project.notices};
   std::vector<std::string_view> names;  // of every kernel that a pattern may mean
   DistinctNames ops("ops");
   DistinctNames variants("variants");
@@ -175,7 +202,8 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
     }
   }
   leave_out_unsupported(context.store, plan, names);
-  expand_jobs(context, project, plan.jobs, depth);
+  ParameterUse use(context);
+  expand_jobs(context, project, project.passes_macros ? &use : nullptr, plan.jobs, depth);
 
   DistinctNames kernels("kernels");
   bool names_are_known = true;
@@ -193,16 +221,21 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
   }
   std::erase_if(plan.jobs,
                 [](const Job& job) { return job.kernels.empty() && job.diagnostics.empty(); });
+  if (depth == Expand::all && project.passes_macros) report_unread(use, project, plan);
   return plan;
 }
 
 ExpansionPtr expand_header(Context& context, const Job& job, const Source& header) {
-  std::optional<Dialect> dialect = job.owner->op.dialect;
-  if (!dialect)
-    dialect = context.expander.dialect_of(header, job.owner->language, job.variant->params);
-  // A dollar template's headers share its escapes, though they may hold no '$'.
-  if (dialect == Dialect::plain && job.dialect == Dialect::dollar) dialect = Dialect::dollar;
-  return expand_in(context, job, header, *dialect);
+  const Template& owner = *job.owner;
+  const HeaderVariant* made = header_variant(owner, header);
+  const lang::Bindings& params = (made != nullptr ? made->variant : *job.variant).params;
+  Dialect dialect = dialect_of(context, owner, header, params);
+  // A dollar template's headers share its escapes, though they hold no markup.
+  if (dialect == Dialect::plain && job.dialect == Dialect::dollar &&
+      header.text.find('$') == std::string::npos) {
+    dialect = Dialect::dollar;
+  }
+  return expand_in(context, owner, header, dialect, params);
 }
 
 }  // namespace shadergen::tool

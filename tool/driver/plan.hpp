@@ -7,8 +7,6 @@
 
 namespace shadergen::tool {
 
-inline constexpr size_t kMaxExpandedBytes = size_t{512} << 20;
-
 struct PlannedKernel {
   std::string name;
   std::string entry;           // empty unless its file has several entry points
@@ -20,6 +18,7 @@ struct Job {
   const Template* owner = nullptr;
   const Variant* variant = nullptr;
   Dialect dialect = Dialect::plain;
+  bool dialect_is_named = false;
   CompileOptions options;
   uint32_t subgroup_size = 0;
   ExpansionPtr text;  // null if the expansion failed

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct Request {
   std::vector<fs::path> inputs;  // specs, shaders and folders
   std::vector<fs::path> include_dirs;
   std::vector<Definition> definitions;
+  std::optional<Dialect> dialect;    // of every shader whose spec names none
   std::vector<std::string> only;     // globs
   std::vector<fs::path> only_files;  // of more globs, one a line
   CompileOptions compile;

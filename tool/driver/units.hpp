@@ -4,12 +4,12 @@
 #include <vector>
 
 #include "compile/glsl.hpp"
+#include "driver/includes.hpp"
 #include "driver/plan.hpp"
 
 namespace shadergen::tool {
 
 inline constexpr size_t kMaxIncludeDepth = 100;
-inline constexpr size_t kMaxIncludes = 10'000;  // by one kernel
 inline constexpr size_t kMaxIncludedBytes = size_t{64} << 20;
 
 // A text that went into a kernel: first the shader, then each header as it was included.

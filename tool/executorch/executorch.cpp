@@ -34,8 +34,8 @@ void lower_precision_of_halves(lang::Bindings& params) {
   }
 }
 
-// ExecuTorch's generator expands every header once, with no variant's parameters, and puts it into
-// the output folder, where the compiler then finds it by its bare name.
+// ExecuTorch's generator expands every header once, without its includer's parameters, and puts
+// it into the output folder, where the compiler then finds it by its bare name.
 class Generator {
  public:
   Generator(Context& context, const ExecutorchOptions& options)
@@ -46,17 +46,18 @@ class Generator {
     std::erase_if(project.templates,
                   [](const Template& owner) { return !owner.source->path.ends_with(".glsl"); });
     for (Template& owner : project.templates) {
-      owner.op.dialect = owner.op.dialect.value_or(Dialect::dollar);
+      owner.op.dialect = owner.op.dialect.value_or(dialect());
       for (Variant& variant : owner.op.variants)
         variant.params = with_env(std::move(variant.params));
     }
-    expand_headers(project.headers);
+    project.passes_macros = false;
+    expand_headers(project);
     const Headers headers{
         [&](const Job&, const Source&, const IncludeRequest& request) -> const Source* {
           const auto found = headers_.find(request.name);
           return found != headers_.end() ? found->second.source : nullptr;
         },
-        [&](const Job&, const Source& header) { return headers_.at(name_of(header.path)).text; }};
+        [&](const Job&, const Source& header) { return texts_.at(&header); }};
     return compile_project(context_, std::move(project), headers, likely_cached);
   }
 
@@ -85,6 +86,8 @@ class Generator {
     ExpansionPtr text;
   };
 
+  Dialect dialect() const { return context_.request.dialect.value_or(Dialect::dollar); }
+
   static std::string name_of(const fs::path& path) { return path.filename().string(); }
 
   lang::Bindings with_env(lang::Bindings params) const {
@@ -95,20 +98,28 @@ class Generator {
     return params;
   }
 
-  void expand_headers(const std::vector<fs::path>& paths) {
-    const lang::Bindings params = with_env({});
+  void add_header(const std::string& name, const Source& source, Dialect in,
+                  const lang::Bindings& params) {
     const FindSource no_file = [](std::string_view, const Source&) { return nullptr; };
-    for (const fs::path& path : paths) {
-      const Source& source = context_.workspace.read(path);
-      headers_[name_of(path)] = {
-          &source,
-          context_.expander.expand(source, {Dialect::dollar, Language::glsl, params, no_file})};
+    texts_[&source] = context_.expander.expand(source, {in, Language::glsl, params, no_file});
+    headers_[name] = {&source, texts_[&source]};
+  }
+
+  void expand_headers(const Project& project) {
+    const lang::Bindings params = with_env({});
+    for (const fs::path& path : project.headers) {
+      add_header(name_of(path), context_.workspace.read(path), dialect(), params);
+    }
+    for (const auto& [name, made] : *project.header_variants) {
+      add_header(name, made.source, made.dialect.value_or(dialect()),
+                 with_env(made.variant.params));
     }
   }
 
   Context& context_;
   const ExecutorchOptions& options_;
   std::map<std::string, Header> headers_;  // of two with one name, the later
+  std::map<const Source*, ExpansionPtr> texts_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "lang/evaluator.hpp"
 
 #include "base/text.hpp"
+#include "lang/modules.hpp"
 
 namespace shadergen::tool::lang {
 namespace {
@@ -44,7 +45,9 @@ Value Evaluator::value(const Expr& expr, const ScopePtr& scope) const {
 }
 
 bool Evaluator::test(const Expr& expr, const ScopePtr& scope) const {
-  if (!meaning_.undefined_is_false) return value(expr, scope).truthy();
+  if (!meaning_.undefined_is_false || meaning_.conditions_must_be_defined) {
+    return value(expr, scope).truthy();
+  }
   const Value result = maybe(expr, scope);
   return result.is_defined() && result.truthy();
 }
@@ -124,6 +127,7 @@ Value Evaluator::member(const Expr& expr, const ScopePtr& scope) const {
   if (!subject.is_defined() && meaning_.undefined_is_false) return subject;
   if (expr.kind == Expr::Kind::attribute) {
     if (meaning_.attributes_are_keys) return meaning_.element(subject, expr.value);
+    if (is_module(subject)) return module_member(subject, expr.value.text());
     fault("the {} has no attribute '{}'", subject.type_name(), expr.value.text());
   }
   return meaning_.element(subject, value(expr.operands[1], scope));
@@ -134,6 +138,8 @@ Value Evaluator::call(const Expr& expr, const ScopePtr& scope) const {
   const auto arguments = [&] { return gather(std::span(expr.operands).subspan(1), scope); };
   if (callee.kind != Expr::Kind::attribute) return value(callee, scope).callable()(arguments());
   const Value subject = value(callee.operands[0], scope);
+  if (is_module(subject))
+    return module_member(subject, callee.value.text()).callable()(arguments());
   if (subject.is(Value::Kind::dict) && meaning_.attributes_are_keys) {
     const Value held = element_at(subject, callee.value);
     if (held.is(Value::Kind::function)) return held.callable()(arguments());
@@ -214,6 +220,8 @@ void Evaluator::assign(const Expr& target, Value assigned, const ScopePtr& scope
       define(scope->variables, target.name, std::move(assigned));
     } else if (target.kind == Expr::Kind::index) {
       const Value container = operand(0);
+      // Every variant's thread shares it.
+      if (is_module(container)) fault("a module cannot be changed");
       set_element(container, operand(1), std::move(assigned));
     } else if (target.kind == Expr::Kind::sequence) {
       const Items items = items_of(assigned);

@@ -14,9 +14,10 @@ struct Meaning {
   Value (*apply)(Operator, const Value&, const Value&) = lang::apply;
   Value (*element)(const Value& subject, const Value& index) = element_at;
   Builtins (*functions)() = python_functions;
-  bool undefined_is_value = false;  // a missing name can be passed on and tested
-  bool undefined_is_false = false;  // and is false in a condition, as are its members
-  bool logic_gives_bools = false;   // `and` and `or` do not give an operand
+  bool undefined_is_value = false;          // a missing name can be passed on and tested
+  bool undefined_is_false = false;          // and is false in a condition, as are its members
+  bool conditions_must_be_defined = false;  // takes back the first half of that
+  bool logic_gives_bools = false;           // `and` and `or` do not give an operand
   bool attributes_are_keys = false;
 };
 

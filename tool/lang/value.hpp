@@ -117,6 +117,7 @@ struct Dict {
   std::multimap<size_t, size_t> by_hash;  // into `entries`; small dicts do without
   // If there is one, it gives the value of any other key.
   std::function<Value(const Value& key)> computed;
+  bool is_module = false;  // its entries are attributes
 
   const Value* find(const Value& key) const;
   // Returns whether the key is new.

@@ -91,6 +91,7 @@ std::vector<Axis> read_axes(const YamlNode& forall) {
   for (const YamlEntry& entry : as_map(forall, "forall")) {
     const bool combines = trim_right(entry.key->text, "0123456789") == "combination";
     axes.push_back(combines ? read_combination(*entry.value) : read_parameter(entry));
+    axes.back().defined_at = entry.key->where();
     if (axes.back().points.empty())
       fail(entry.key->where(), "the axis '{}' has no values", entry.key->text);
   }

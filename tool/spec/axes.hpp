@@ -17,6 +17,7 @@ struct Axis {
   std::vector<std::string> names;
   std::vector<Point> points;
   bool is_combination = false;
+  Location defined_at;
 };
 
 std::vector<Axis> read_axes(const YamlNode& forall);

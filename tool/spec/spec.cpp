@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "dialect/shader_text.hpp"
 #include "spec/axes.hpp"
 #include "spec/formula.hpp"
 #include "spec/shape.hpp"
@@ -46,6 +47,16 @@ std::vector<const Axis*> addresses_of(const std::vector<Axis>& axes) {
   return addresses;
 }
 
+void add_words(const YamlNode& node, std::set<std::string, std::less<>>& to) {
+  lang::spend(1 + node.text.size() / 4);
+  for (const std::string_view word : identifiers_in(node.text)) to.emplace(word);
+  for (const YamlPtr& item : node.items) add_words(*item, to);
+  for (const YamlEntry& entry : node.entries) {
+    add_words(*entry.key, to);
+    add_words(*entry.value, to);
+  }
+}
+
 // Setting a parameter means looking through the others.
 void set_parameter(Bindings& params, std::string_view name, Value value) {
   lang::spend(params.size() / 16);
@@ -63,19 +74,19 @@ void spend_on(const Variant& variant) {
 
 class OpReader {
  public:
-  OpReader(const YamlEntry& entry, const Bindings& overrides, size_t& combinations)
-      : body_(*entry.value), overrides_(overrides), combinations_(combinations) {
+  OpReader(const YamlEntry& entry, const Bindings& overrides, Overriding overriding,
+           size_t& combinations)
+      : body_(*entry.value),
+        overrides_(overrides),
+        overriding_(overriding),
+        combinations_(combinations) {
     op_.name = as_text(*entry.key, "an op's name");
     op_.defined_at = entry.key->where();
     check_name(op_.name, op_.defined_at);
   }
 
   Op read() {
-    check_keys(body_,
-               {"source", "dialect", "params", "forall", "variants", "derive", "where", "defines",
-                "requires", "optimize", "tune", "parameter_names_with_default_values",
-                "generate_variant_forall", "shader_variants"},
-               fmt::format("the op '{}'", op_.name));
+    check_keys(body_, op_keys(), fmt::format("the op '{}'", op_.name));
     read_settings();
     const YamlNode* listed = either_key(body_, "variants", "shader_variants");
     const std::vector<const YamlNode*> entries =
@@ -87,6 +98,7 @@ class OpReader {
     }
     for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
     check_defines();
+    complete_choices();
     return std::move(op_);
   }
 
@@ -94,13 +106,7 @@ class OpReader {
   void read_settings() {
     if (const YamlNode* source = body_.find("source")) op_.source = as_text(*source, "source");
     if (const YamlNode* dialect = body_.find("dialect")) {
-      const auto* found = std::ranges::find(kDialectNames, dialect->text);
-      if (found == kDialectNames.end()) {
-        fail(dialect->where(), "the dialect must be one of {}{}",
-             fmt::to_string(fmt::join(kDialectNames, ", ")),
-             did_you_mean(dialect->text, {kDialectNames.begin(), kDialectNames.end()}));
-      }
-      op_.dialect = static_cast<Dialect>(found - kDialectNames.begin());
+      op_.dialect = parse_dialect(dialect->text, dialect->where());
     }
     if (const YamlNode* params =
             either_key(body_, "params", "parameter_names_with_default_values")) {
@@ -130,6 +136,11 @@ class OpReader {
     if (const YamlNode* level = body_.find("optimize")) level_ = read_level(*level);
     for (const auto& [key, value] : body_.entries) {
       if (key->text == "tune") op_.tune = value;
+      if (key->text == "tune" || key->text == "where" || key->text == "defines") {
+        add_words(*value, op_.read_by_spec);
+      } else if (key->text == "derive") {
+        for (const YamlEntry& entry : value->entries) add_words(*entry.value, op_.read_by_spec);
+      }
     }
   }
 
@@ -164,6 +175,7 @@ class OpReader {
     for (const auto& [key, value] : entry.entries) {
       if (value.get() == forall || key->text == "requires") continue;
       if (level != nullptr && key->text == "optimize") continue;
+      if (is_overridden(key->text)) continue;
       set_parameter(base.params, key->text, value->value());
       // The variant's own value takes the place of an axis.
       const auto replaced = [&](const Axis* axis) {
@@ -175,7 +187,38 @@ class OpReader {
     add_variants(base, axes);
   }
 
-  void add_variants(const Variant& base, const std::vector<const Axis*>& axes) {
+  bool is_overridden(const std::string& name) const {
+    return overriding_ != Overriding::params && find(overrides_, name) != nullptr;
+  }
+
+  void take_point(Variant& variant, const Axis& axis, const Axis::Point& point) const {
+    for (size_t i = 0; i < axis.names.size(); ++i) {
+      const std::string& name = axis.names[i];
+      if (is_overridden(name)) continue;
+      set_parameter(variant.params, name, point.values[i]);
+      // Of two axes that set one parameter, the later counts.
+      if (name != "variant") {
+        std::erase_if(variant.choices, [&](const AxisChoice& old) { return old.axis == name; });
+      }
+      variant.choices.push_back({name, point.values[i], i == 0 ? point.suffix : ""});
+    }
+    if (!point.suffix.empty()) variant.name += '_' + point.suffix;
+  }
+
+  void add_variants(const Variant& base, std::vector<const Axis*> axes) {
+    std::erase_if(axes, [&](const Axis* axis) {
+      return std::ranges::all_of(axis->names,
+                                 [&](const auto& name) { return is_overridden(name); });
+    });
+    for (const Axis* axis : axes) {
+      const auto noted = std::ranges::find(op_.axes, axis->names, &ParameterAxis::names);
+      lang::spend(op_.axes.size() / 16);
+      if (noted == op_.axes.end()) {
+        op_.axes.push_back({axis->names, axis->points.size(), axis->defined_at});
+      } else {
+        noted->points = std::max(noted->points, axis->points.size());
+      }
+    }
     size_t count = 1;
     for (const Axis* axis : axes) count = std::min(count * axis->points.size(), kMaxVariants + 1);
     combinations_ += count;
@@ -188,19 +231,15 @@ class OpReader {
       // The last axis changes fastest.
       for (size_t stride = count; const Axis* axis : axes) {
         stride /= axis->points.size();
-        const Axis::Point& point = axis->points[index / stride % axis->points.size()];
-        for (size_t i = 0; i < axis->names.size(); ++i) {
-          set_parameter(variant.params, axis->names[i], point.values[i]);
-          variant.choices.push_back({axis->names[i], point.values[i], i == 0 ? point.suffix : ""});
-        }
-        if (!point.suffix.empty()) variant.name += '_' + point.suffix;
+        take_point(variant, *axis, axis->points[index / stride % axis->points.size()]);
       }
       define(variant.params, "NAME", variant.name);
       define(variant.params, "VARIANT_NAME", base.name);
       const bool kept = derive_and_test(variant);
       spend_on(variant);
-      if (!defines_.empty()) {
-        for (const auto& parameter : variant.params) set_.insert(parameter.first);
+      // The variants of one base all have the same parameters.
+      if (index == 0) {
+        for (const auto& parameter : variant.params) op_.parameters.insert(parameter.first);
       }
       if (!kept) continue;
       check_name(variant.name, variant.defined_at);
@@ -226,17 +265,39 @@ class OpReader {
     }
   }
 
+  // A variant with axes of its own still has a value for those of its siblings.
+  void complete_choices() {
+    std::vector<std::string> axes;
+    for (const Variant& variant : op_.variants) {
+      lang::spend(variant.choices.size() * axes.size() / 16);
+      for (const AxisChoice& choice : variant.choices) {
+        if (std::ranges::count(axes, choice.axis) == 0) axes.push_back(choice.axis);
+      }
+    }
+    for (Variant& variant : op_.variants) {
+      if (variant.choices.size() == axes.size()) continue;
+      lang::spend(axes.size() * (1 + (variant.choices.size() + variant.params.size()) / 16));
+      for (const std::string& axis : axes) {
+        if (std::ranges::count(variant.choices, axis, &AxisChoice::axis) != 0) continue;
+        const Value* value = find(variant.params, axis);
+        if (value == nullptr || value->is(Value::Kind::none)) continue;
+        variant.choices.push_back({axis, *value, ""});
+      }
+    }
+  }
+
   void check_defines() const {
     for (const YamlNode* entry : defines_) {
       const std::string_view name = trim_left(entry->text, "$");
-      if (set_.contains(name)) continue;
+      if (op_.parameters.contains(name)) continue;
       fail(entry->where(), "no variant has a parameter '{}'{}", name,
-           did_you_mean(name, {set_.begin(), set_.end()}));
+           did_you_mean(name, {op_.parameters.begin(), op_.parameters.end()}));
     }
   }
 
   const YamlNode& body_;
   const Bindings& overrides_;
+  Overriding overriding_;
   size_t& combinations_;  // of all the ops so far
   Op op_;
   Bindings defaults_;
@@ -246,8 +307,9 @@ class OpReader {
   std::vector<const YamlNode*> defines_;
   std::vector<std::string> extensions_;
   std::string level_;
-  std::set<std::string, std::less<>> set_;  // the parameters that some variant has
 };
+
+}  // namespace
 
 Macro checked_macro(std::string name, std::string value, const Location& where) {
   if (!is_identifier(name)) fail(where, "{} cannot be the name of a macro", repr(Value(name)));
@@ -257,7 +319,23 @@ Macro checked_macro(std::string name, std::string value, const Location& where) 
   return {std::move(name), std::move(value)};
 }
 
-}  // namespace
+const std::vector<std::string_view>& op_keys() {
+  static const std::vector<std::string_view> keys{"source",
+                                                  "dialect",
+                                                  "params",
+                                                  "forall",
+                                                  "variants",
+                                                  "derive",
+                                                  "where",
+                                                  "defines",
+                                                  "requires",
+                                                  "optimize",
+                                                  "tune",
+                                                  "parameter_names_with_default_values",
+                                                  "generate_variant_forall",
+                                                  "shader_variants"};
+  return keys;
+}
 
 Definition parse_definition(std::string_view text) {
   const size_t equals = text.find('=');
@@ -270,7 +348,7 @@ Definition parse_definition(std::string_view text) {
   return {macro, value.text.empty() ? "" : plain_scalar(value.text)};
 }
 
-std::vector<Op> load_spec(const Source& source, const Bindings& overrides) {
+std::vector<Op> load_spec(const Source& source, const Bindings& overrides, Overriding overriding) {
   std::vector<Op> ops;
   size_t combinations = 0;
   const lang::OwnBudget budget({kMaxSpecSteps, "the variants of one spec"});
@@ -278,21 +356,23 @@ std::vector<Op> load_spec(const Source& source, const Bindings& overrides) {
     for (const YamlEntry& entry : as_map(*document, "a spec")) {
       // Such a key is a place to keep anchors.
       if (entry.key->text.starts_with('.')) continue;
-      ops.push_back(lang::located(entry.key->position,
-                                  [&] { return OpReader(entry, overrides, combinations).read(); }));
+      ops.push_back(lang::located(entry.key->position, [&] {
+        return OpReader(entry, overrides, overriding, combinations).read();
+      }));
     }
   }
   return ops;
 }
 
 Op lone_op(std::string name, Location where, const Bindings& overrides) {
-  check_name(name, where);
   lang::reset_steps();
   Variant variant{name, where, overrides};
   define(variant.params, "NAME", name);
   define(variant.params, "VARIANT_NAME", name);
-  return {
-      .name = std::move(name), .defined_at = std::move(where), .variants = {std::move(variant)}};
+  Op op{.name = std::move(name), .defined_at = std::move(where)};
+  for (const auto& parameter : variant.params) op.parameters.insert(parameter.first);
+  op.variants.push_back(std::move(variant));
+  return op;
 }
 
 std::vector<Macro> macros_of(const Op& op, const Variant& variant) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,18 @@ struct Variant {
   std::string optimize;  // "0", "1", "2" or "s"; empty for the command line's level
 };
 
+// The two parameters that every variant has.
+inline bool is_variants_name(std::string_view parameter) {
+  return parameter == "NAME" || parameter == "VARIANT_NAME";
+}
+
+// An axis under `forall`, of one parameter or of a combination.
+struct ParameterAxis {
+  std::vector<std::string> names;
+  size_t points = 0;
+  Location defined_at;
+};
+
 struct Op {
   std::string name;
   Location defined_at;
@@ -36,6 +49,9 @@ struct Op {
   std::optional<Dialect> dialect;
   std::vector<std::string> defines;
   std::vector<Variant> variants;
+  std::set<std::string, std::less<>> parameters;    // that some variant has
+  std::set<std::string, std::less<>> read_by_spec;  // the names in derive, where, defines and tune
+  std::vector<ParameterAxis> axes;
   spec::YamlPtr tune;  // null if it has no such section, which only `shadergen tune` reads
 };
 
@@ -53,11 +69,20 @@ struct Definition {
 // From "KEY=VALUE", whose value is read as YAML, or "KEY". Throws Error.
 Definition parse_definition(std::string_view text);
 
-// `overrides` take the place of `params`, but not of an axis or a variant's own value.
-std::vector<Op> load_spec(const Source& source, const lang::Bindings& overrides);
+// What the values of -D take the place of.
+enum class Overriding { params, params_axes_and_variants };
 
-// The op of a shader that no spec names.
+std::vector<Op> load_spec(const Source& source, const lang::Bindings& overrides,
+                          Overriding overriding = Overriding::params);
+
+// The keys that an op takes.
+const std::vector<std::string_view>& op_keys();
+
+// The op of a shader that no spec names. Its name is not checked.
 Op lone_op(std::string name, Location where, const lang::Bindings& overrides);
+
+// Throws Error unless it can be written as a `#define`.
+Macro checked_macro(std::string name, std::string value, const Location& where);
 
 // What the op's `defines` come to for this variant.
 std::vector<Macro> macros_of(const Op& op, const Variant& variant);
