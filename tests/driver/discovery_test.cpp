@@ -138,6 +138,8 @@ TEST_F(Discovery, D16_FilesThatNoKernelUsesDoNotFailTheBuild) {
   write("k.comp", glsl(""));
   write("resource.h", std::string("\xFF\xFE#\0\n\0", 6));
   write("weights.h", std::string(kMaxSourceBytes + 1, ' '));
+  write("name.h", "");
+  write("snippet.wgsl", "alias T = {{ TYPE }};");
   write("util.glsl", "// The main conversion, version 2. Prints {%d}.\nfloat domain;");
   for (const std::string& text :
        {std::string("name: gpu\nchannels: [conda-forge]\n"), std::string("- a\n- b\n"),

@@ -79,7 +79,7 @@ TEST_F(Parameters, D13_AParameterReachesAShaderThatReadsItAsAMacro) {
   }
   write("k.comp", glsl("y[0] = TILE;"));
   define({"TILE=2"});
-  ASSERT_EQ(build(), "");
+  EXPECT_THAT(build(), HasSubstr("warning: -D TILE has no effect"));
   EXPECT_THAT(source("k_8"), HasSubstr("#define TILE 8\n"));
 }
 

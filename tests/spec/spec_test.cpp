@@ -167,5 +167,15 @@ TEST(Spec, AParameterNamedOptimizeIsNoLevel) {
   EXPECT_THAT(refusal("o: {optimize: 3}"), HasSubstr("s.yaml:1:15: error: 'optimize' must be 0,"));
 }
 
+TEST(Spec, D18_AChoiceFollowsWhateverSetsItsParameterLast) {
+  for (const char* yaml : {"o: {forall: {T: [1]}, derive: {T: T + 4}}",
+                           "o: {forall: {T: [1], combination: {parameter_names: [T], combos: "
+                           "[{parameter_values: [5]}]}}}"}) {
+    const Op op = load_spec(make_source("s.yaml", yaml), {})[0];
+    ASSERT_EQ(op.variants[0].choices.size(), 1U);
+    EXPECT_EQ(repr(op.variants[0].choices[0].value), "5");
+  }
+}
+
 }  // namespace
 }  // namespace shadergen::tool

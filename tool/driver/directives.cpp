@@ -39,12 +39,6 @@ std::vector<IncludeLine> include_lines(std::string_view text) {
   return found;
 }
 
-bool is_glsl_fragment(std::string_view text) {
-  const std::string code = code_only(text, Language::glsl);
-  const std::vector<std::string_view> words = identifiers_in(code);
-  return std::ranges::count(words, "main") == 0 && !has_version(text);
-}
-
 bool has_version(std::string_view text) {
   if (after_version(text) != 0) return true;
   const std::string code = code_only(text, Language::glsl);

@@ -15,8 +15,7 @@ struct IncludeLine {
 // Every `#include` outside comments, whether or not a conditional hides it.
 std::vector<IncludeLine> include_lines(std::string_view text);
 
-// Whether its code has neither `#version` nor `main`, so that it can only be a part of a kernel.
-bool is_glsl_fragment(std::string_view text);
+// Whether `#version` stands anywhere outside its comments.
 bool has_version(std::string_view text);
 
 // The start of the line after `#version`, or 0 if the text does not open with one.

@@ -37,10 +37,15 @@ bool mentions(std::string_view text, std::string_view name) {
   return false;
 }
 
-// Whether a file could be compiled by itself.
-bool looks_whole(const Template& shader) {
-  if (shader.language == Language::glsl) return has_version(shader.source->text);
-  return mentions(code_only(shader.source->text, Language::wgsl), "compute");
+// Whether its own code shows it to be a kernel.
+bool looks_whole(const Source& file, Language language) {
+  if (language == Language::glsl) return has_version(file.text);
+  return mentions(code_only(file.text, language), "compute");
+}
+
+bool is_fragment(const Source& file, Language language) {
+  return !looks_whole(file, language) &&
+         (language == Language::wgsl || !mentions(code_only(file.text, language), "main"));
 }
 
 bool is_header_op(const Template& owner) {
@@ -134,8 +139,9 @@ class Discovery {
     } catch (const Error&) {
       const auto has_shader = [&](std::string_view name) {
         const Op op{.name = std::string(name)};
-        return by_stem_.contains(op.name) || headers_by_stem_.contains(op.name) ||
-               !find_sources(op, spec.parent_path(), by_stem_, kShaderEndings).empty();
+        const auto is_glslh = [](const fs::path& path) { return path.extension() == ".glslh"; };
+        return !find_sources(op, spec.parent_path(), by_stem_, kShaderEndings).empty() ||
+               std::ranges::any_of(sources_among(headers_by_stem_, op), is_glslh);
       };
       if (is_asked_for(spec) || by_stem_.contains(spec.stem().string()) ||
           is_meant_as_spec(readable_text(spec), shader_names(), has_shader)) {
@@ -347,7 +353,7 @@ class Discovery {
     }
     // Such a file may yet belong to a header that is unused, or whose name is computed.
     const auto orphan = std::ranges::find_if(lone, [&](const Template& shader) {
-      return lacks_version(shader) && !is_glsl_fragment(shader.source->text);
+      return lacks_version(shader) && !is_fragment(*shader.source, Language::glsl);
     });
     if (orphan == lone.end()) return included;
     for (const fs::path& path : project_.headers) {
@@ -373,12 +379,11 @@ class Discovery {
     if (lone.empty()) return;
     const std::set<std::string> included = included_files(lone);
     for (Template& shader : lone) {
-      const std::string& text = shader.source->text;
       // A shell's `*.glsl` also names the parts of kernels.
-      const bool is_header = included.contains(identity(shader.source->path))
-                                 ? shader.found_by_search || !looks_whole(shader)
-                                 : shader.found_by_search && shader.language == Language::glsl &&
-                                       is_glsl_fragment(text) && !takes_in_files(shader);
+      const bool is_header =
+          included.contains(identity(shader.source->path))
+              ? shader.found_by_search || !looks_whole(*shader.source, shader.language)
+              : shader.found_by_search && is_unused_part(shader);
       if (is_header) {
         project_.headers.emplace_back(shader.source->path);
       } else {
@@ -388,14 +393,18 @@ class Discovery {
     }
   }
 
-  // Its `#version` and its `main` may then be in another file.
-  bool takes_in_files(const Template& shader) {
+  bool is_unused_part(const Template& shader) {
+    if (!is_fragment(*shader.source, shader.language)) return false;
+    // Its tags may take in the rest of a kernel.
     const Reachable found = graph_.from(shader, *shader.source);
     const Outline* own = found.files[0].outline;
-    return (own != nullptr && !own->complete) ||
-           std::ranges::any_of(found.files, [](const Reachable::File& file) {
-             return file.by_tag && !is_glsl_fragment(file.source->text);
-           });
+    const auto is_rest = [&](const Reachable::File& file) {
+      return file.by_tag && !is_fragment(*file.source, shader.language);
+    };
+    if (own != nullptr && (!own->complete || std::ranges::any_of(found.files, is_rest)))
+      return false;
+    // WGSL may be meant for another stage, so the plan says that it is passed over.
+    return shader.language == Language::glsl || own != nullptr;
   }
 
   Context& context_;

@@ -153,7 +153,9 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
   for (const Definition& given : context_.request.definitions) {
     const std::string& name = given.macro.name;
     const auto reads = [&](const Template& owner) {
-      if (is_variants_name(name) || is_read(owner, name)) return true;
+      if (is_variants_name(name)) return true;
+      if (owner.op.outranked.contains(name)) return false;
+      if (is_read(owner, name)) return true;
       // A plain shader gets every -D as a macro, so any mention there is a use.
       const Readers& found = readers(owner);
       return found.plain && owner.language == Language::glsl &&
@@ -162,6 +164,16 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
              });
     };
     if (!seen.insert(name).second || std::ranges::any_of(project.templates, reads)) continue;
+    const auto outranks = std::ranges::find_if(project.templates, [&](const Template& owner) {
+      return owner.op.outranked.contains(name);
+    });
+    if (outranks != project.templates.end()) {
+      to.push_back({Severity::warning, outranks->op.defined_at,
+                    fmt::format("-D {} has no effect, as each variant of '{}' has its own value; "
+                                "choose among them with --only",
+                                name, outranks->op.name)});
+      continue;
+    }
     Candidates candidates;
     for (const Template& owner : project.templates) {
       for (const std::string& other : owner.op.parameters) {

@@ -94,7 +94,7 @@ class OpReader {
     if (listed != nullptr && entries.empty()) fail(op_.defined_at, "the list of variants is empty");
     if (entries.empty()) {
       add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_, level_},
-                   addresses_of(axes_));
+                   addresses_of(axes_), YamlNode());
     }
     for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
     check_defines();
@@ -114,7 +114,10 @@ class OpReader {
         defaults_.emplace_back(as_parameter_name(*entry.key), entry.value->value());
       }
     }
-    for (const auto& [name, value] : overrides_) define(defaults_, name, value);
+    for (const auto& [name, value] : overrides_) {
+      define(defaults_, name, value);
+      op_.outranked.insert(name);
+    }
     if (const YamlNode* forall = either_key(body_, "forall", "generate_variant_forall")) {
       axes_ = read_axes(*forall);
     }
@@ -184,7 +187,7 @@ class OpReader {
       if (std::erase_if(axes, replaced) != 0)
         base.choices.push_back({key->text, value->value(), ""});
     }
-    add_variants(base, axes);
+    add_variants(base, axes, entry);
   }
 
   bool is_overridden(const std::string& name) const {
@@ -205,11 +208,7 @@ class OpReader {
     if (!point.suffix.empty()) variant.name += '_' + point.suffix;
   }
 
-  void add_variants(const Variant& base, std::vector<const Axis*> axes) {
-    std::erase_if(axes, [&](const Axis* axis) {
-      return std::ranges::all_of(axis->names,
-                                 [&](const auto& name) { return is_overridden(name); });
-    });
+  void note_axes(const std::vector<const Axis*>& axes, const YamlNode& own) {
     for (const Axis* axis : axes) {
       const auto noted = std::ranges::find(op_.axes, axis->names, &ParameterAxis::names);
       lang::spend(op_.axes.size() / 16);
@@ -219,6 +218,20 @@ class OpReader {
         noted->points = std::max(noted->points, axis->points.size());
       }
     }
+    std::erase_if(op_.outranked, [&](const std::string& name) {
+      const auto sets = [&](const Axis* axis) {
+        return std::ranges::count(axis->names, name) != 0;
+      };
+      return is_overridden(name) || (own.find(name) == nullptr && std::ranges::none_of(axes, sets));
+    });
+  }
+
+  void add_variants(const Variant& base, std::vector<const Axis*> axes, const YamlNode& own) {
+    std::erase_if(axes, [&](const Axis* axis) {
+      return std::ranges::all_of(axis->names,
+                                 [&](const auto& name) { return is_overridden(name); });
+    });
+    note_axes(axes, own);
     size_t count = 1;
     for (const Axis* axis : axes) count = std::min(count * axis->points.size(), kMaxVariants + 1);
     combinations_ += count;
@@ -258,6 +271,13 @@ class OpReader {
       }
       const bool kept = !where_ || (*where_)(scope).truthy();
       variant.params = std::move(scope->variables);
+      for (AxisChoice& choice : variant.choices) {
+        lang::spend(derived_.size() / 16);
+        const auto sets_it = [&](const auto& derived) { return derived.first == choice.axis; };
+        if (choice.axis != "variant" && std::ranges::any_of(derived_, sets_it)) {
+          choice.value = *find(variant.params, choice.axis);
+        }
+      }
       return kept;
     } catch (Error& error) {
       error.add_note({.text = fmt::format("in variant {}", variant.name)});

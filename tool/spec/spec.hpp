@@ -51,6 +51,7 @@ struct Op {
   std::vector<Variant> variants;
   std::set<std::string, std::less<>> parameters;    // that some variant has
   std::set<std::string, std::less<>> read_by_spec;  // the names in derive, where, defines and tune
+  std::set<std::string, std::less<>> outranked;     // the -D that no variant takes
   std::vector<ParameterAxis> axes;
   spec::YamlPtr tune;  // null if it has no such section, which only `shadergen tune` reads
 };
