@@ -74,6 +74,7 @@ class Markup::Scanner {
   void run() {
     for (size_t at = 0; at < text_.size(); ++at) {
       const char c = text_[at];
+      if (c != '$' && c != '{' && c != '#') continue;
       if (c != code_[at]) {
         if (c == '{') quoted_brace(at);
       } else if (c == '$') {
@@ -83,7 +84,6 @@ class Markup::Scanner {
       } else if (c == '#' && glsl_ && at >= directive_end_) {
         directive(at);
       }
-      if (!is_space(code_[at]) && code_[at] != '"') last_code_ = at;
     }
   }
 
@@ -129,7 +129,12 @@ class Markup::Scanner {
       open_tags_.push_back(at);
     } else if (is_one_of({"endif", "endfor", "endmacro", "endcall", "endfilter", "endwith"}) &&
                !open_tags_.empty()) {
-      if (last_code_ > open_tags_.back()) note_quoted(open_tags_.back());
+      const std::string_view unread =
+          std::string_view(code_).substr(code_read_to_, at - code_read_to_);
+      const size_t solid = trim_right(unread, " \t\n\"").size();
+      if (solid != 0) code_end_ = code_read_to_ + solid;
+      code_read_to_ = at;
+      if (code_end_ > open_tags_.back()) note_quoted(open_tags_.back());
       open_tags_.pop_back();
     }
   }
@@ -196,11 +201,13 @@ class Markup::Scanner {
   bool in_define_ = false;
   std::vector<std::string_view> arguments_;
   std::vector<size_t> open_tags_;  // in comments and strings
-  size_t last_code_ = 0;
+  size_t code_read_to_ = 0;
+  size_t code_end_ = 0;  // of the last code before that place
 };
 
 Markup::Markup(const Source& source, Language language) : source_(&source) {
-  Scanner(*this, language).run();
+  const auto holds = [&](const char* sign) { return source.text.find(sign) != kNoPosition; };
+  if (std::ranges::any_of(std::array{"$", "{{", "{%", "{#"}, holds)) Scanner(*this, language).run();
 }
 
 Dialect Markup::dialect(const lang::Bindings& params) const {

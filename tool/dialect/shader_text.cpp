@@ -1,6 +1,7 @@
 #include "dialect/shader_text.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/text.hpp"
 
@@ -38,21 +39,22 @@ size_t end_of_string(std::string_view text, size_t at) {
 std::string code_only(std::string_view text, Language language) {
   const bool glsl = language == Language::glsl;
   std::string code(text);
-  for (size_t at = 0; at < code.size();) {
-    size_t end = 0;
-    if (code[at] == '/' && code[at + 1] == '/') {
-      end = glsl ? end_of_glsl_line(text, at) : end_of_line(text, at);
-    } else if (code[at] == '/' && code[at + 1] == '*') {
-      end = end_of_block_comment(text, at, !glsl);
-    } else if (code[at] == '"' && glsl) {
+  size_t slash = text.find('/');
+  size_t quote = glsl ? text.find('"') : std::string_view::npos;
+  for (size_t at = std::min(slash, quote); at < text.size(); at = std::min(slash, quote)) {
+    size_t end = at;
+    if (at == quote) {
       end = end_of_string(text, at);
-    } else {
-      ++at;
-      continue;
+    } else if (code[at + 1] == '/') {
+      end = glsl ? end_of_glsl_line(text, at) : end_of_line(text, at);
+    } else if (code[at + 1] == '*') {
+      end = end_of_block_comment(text, at, !glsl);
     }
-    for (const char filler = code[at] == '"' ? '"' : ' '; at < end; ++at) {
-      if (code[at] != '\n') code[at] = filler;
-    }
+    const char filler = at == quote ? '"' : ' ';
+    for (char& c : std::span(code).subspan(at, end - at)) c = c == '\n' ? c : filler;
+    end = std::max(end, at + 1);
+    if (slash < end) slash = text.find('/', end);
+    if (quote < end) quote = text.find('"', end);
   }
   return code;
 }

@@ -24,8 +24,8 @@ bool is_mark_of(std::string_view token, std::string_view marks) {
 
 class NameScanner {
  public:
-  explicit NameScanner(std::string_view text)
-      : text_(text), code_(code_only(text, Language::glsl)) {}
+  NameScanner(std::string_view text, GlslPart part)
+      : text_(text), code_(code_only(text, Language::glsl)), all_(part == GlslPart::all) {}
 
   NameUses run() && {
     std::vector<std::string_view> program;
@@ -33,7 +33,9 @@ class NameScanner {
     for (size_t at = 0; at < code_.size();) {
       const size_t end = end_of_glsl_line(code_, at);
       line.clear();
-      add_tokens(at, end, line);
+      if (all_ || trim_left(std::string_view(code_).substr(at, end - at)).starts_with('#')) {
+        add_tokens(at, end, line);
+      }
       if (line.size() > 1 && line[0] == "#") {
         directive(line[1], GlslTokens(line).subspan(2));
       } else {
@@ -85,7 +87,7 @@ class NameScanner {
     } else {
       uses_[name].defined = true;
     }
-    statements(body, arguments.first(std::min<size_t>(arguments.size(), kMostArguments)));
+    if (all_) statements(body, arguments.first(std::min<size_t>(arguments.size(), kMostArguments)));
   }
 
   // A declaration is told by its shape: a type, the name, then what can only follow a declarator.
@@ -121,6 +123,7 @@ class NameScanner {
 
   std::string_view text_;
   std::string code_;
+  bool all_;
   std::vector<std::string_view> guards_;  // for each open conditional, the first name that it tests
   NameUses uses_;
 };
@@ -136,6 +139,8 @@ void NameUse::add(const NameUse& other) {
   if (default_value.empty()) default_value = other.default_value;
 }
 
-NameUses glsl_name_uses(std::string_view text) { return NameScanner(text).run(); }
+NameUses glsl_name_uses(std::string_view text, GlslPart part) {
+  return NameScanner(text, part).run();
+}
 
 }  // namespace shadergen::tool

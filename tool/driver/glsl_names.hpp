@@ -19,7 +19,10 @@ struct NameUse {
 
 using NameUses = std::unordered_map<std::string_view, NameUse>;
 
+// Reading the directives alone is several times quicker, and leaves `used` and `declared` false.
+enum class GlslPart { directives, all };
+
 // The result points into `text`.
-NameUses glsl_name_uses(std::string_view text);
+NameUses glsl_name_uses(std::string_view text, GlslPart part);
 
 }  // namespace shadergen::tool

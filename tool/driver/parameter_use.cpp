@@ -39,8 +39,10 @@ std::optional<std::string> macro_value(const lang::Value& value, const NameUse& 
 
 }  // namespace
 
-const NameUses& ParameterUse::glsl_names(const Source& file) {
-  return glsl_names_.get(&file, [&] { return glsl_name_uses(file.text); });
+const NameUses& ParameterUse::glsl_names(const Source& file, const Readers& of) {
+  const GlslPart part = of.plain ? GlslPart::all : GlslPart::directives;
+  return glsl_names_[static_cast<size_t>(part)].get(
+      &file, [&] { return glsl_name_uses(file.text, part); });
 }
 
 const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
@@ -55,7 +57,7 @@ const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
         const bool in_markup = file.outline != nullptr && file.outline->names.contains(name);
         parameter.in_markup |= in_markup;
         if (owner.language != Language::glsl || is_variants_name(name)) continue;
-        const NameUses& uses = glsl_names(*file.source);
+        const NameUses& uses = glsl_names(*file.source, found);
         if (const auto entry = uses.find(name); entry != uses.end()) {
           NameUse use = entry->second;
           // In this file the name stands inside markup, which the scan took for GLSL.
@@ -101,7 +103,7 @@ void ParameterUse::add_candidates(const Template& owner, Candidates& to) {
       for (const std::string& name : file.outline->names) add(name, false);
     }
     if (owner.language != Language::glsl) continue;
-    for (const auto& [name, use] : glsl_names(*file.source)) {
+    for (const auto& [name, use] : glsl_names(*file.source, readers(owner))) {
       if (owner.op.parameters.contains(name)) continue;
       if (use.tested || use.evaluated) add(name, !use.default_value.empty());
     }
@@ -160,7 +162,7 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
       const Readers& found = readers(owner);
       return found.plain && owner.language == Language::glsl &&
              std::ranges::any_of(found.reachable.files, [&](const Reachable::File& file) {
-               return glsl_names(*file.source).contains(name);
+               return glsl_names(*file.source, found).contains(name);
              });
     };
     if (!seen.insert(name).second || std::ranges::any_of(project.templates, reads)) continue;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -44,7 +45,7 @@ class ParameterUse {
   };
 
   const Readers& readers(const Template& owner);
-  const NameUses& glsl_names(const Source& file);
+  const NameUses& glsl_names(const Source& file, const Readers& of);
   bool is_read(const Template& owner, std::string_view name);
   void add_candidates(const Template& owner, Candidates& to);
   static Diagnostic unread(Location where, std::string text, std::string_view name,
@@ -52,7 +53,7 @@ class ParameterUse {
 
   Context& context_;
   IncludeGraph graph_;
-  Memo<const Source*, NameUses> glsl_names_;
+  std::array<Memo<const Source*, NameUses>, 2> glsl_names_;  // by GlslPart
   Memo<const Template*, Readers> readers_;
 };
 
