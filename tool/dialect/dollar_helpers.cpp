@@ -267,11 +267,17 @@ Bindings glsl_variables() {
 
 }  // namespace
 
-ScopePtr dollar_helpers(Language language) {
+ScopePtr dollar_helpers(Language language, const std::set<std::string, std::less<>>& names) {
   static const ScopePtr kWgsl = scope_of(kWgslHelpers);
   static const ScopePtr kGlsl = scope_of(kGlslHelpers);
   static const Bindings kVariables = glsl_variables();
-  return language == Language::wgsl ? kWgsl : nested_scope(kGlsl, deep_copy(kVariables));
+  if (language == Language::wgsl) return kWgsl;
+  // Copying the tables is slow, and a template can change only what it names.
+  Bindings variables = kVariables;
+  for (auto& [name, value] : variables) {
+    if (names.contains(name)) value = deep_copy(value);
+  }
+  return nested_scope(kGlsl, std::move(variables));
 }
 
 }  // namespace shadergen::tool::dialect

@@ -104,6 +104,17 @@ struct Expander::Caches {
     return std::get<Block>(parsed);
   }
 
+  const Outline& outline(const Source& source, Dialect dialect) {
+    return outlines[static_cast<size_t>(dialect)].get(&source, [&] {
+      const bool either = dialect == Dialect::tera_or_jinja2;
+      const Parsed* parsed = &parse(source, either ? Dialect::jinja2 : dialect);
+      if (either && parsed->index() != 0) parsed = &parse(source, Dialect::tera);
+      Outline found{.complete = parsed->index() == 0};
+      if (found.complete) add_outline(std::get<Block>(*parsed), found);
+      return found;
+    });
+  }
+
   ExpansionPtr expand(const Source& source, Dialect in, const Reading& reading) {
     lang::reset_steps();
     const Block& nodes = tree(source, in);
@@ -123,9 +134,9 @@ struct Expander::Caches {
       return found != nullptr ? &tree(*found, in) : nullptr;
     };
     const bool dollar = in == Dialect::dollar;
-    const auto context =
-        lang::nested_scope(dollar ? dialect::dollar_helpers(reading.language) : nullptr,
-                           lang::deep_copy(reading.params));
+    const auto context = lang::nested_scope(
+        dollar ? dialect::dollar_helpers(reading.language, outline(source, in).names) : nullptr,
+        lang::deep_copy(reading.params));
     const dialect::Rules& rules = dollar                             ? dialect::kDollarRules
                                   : in == Dialect::jinja2            ? dialect::kJinjaRules
                                   : reading.dialect == Dialect::tera ? dialect::kTeraRules
@@ -197,14 +208,7 @@ Dialect Expander::dialect_of(const Source& source, Language language,
 }
 
 const Outline& Expander::outline(const Source& source, Dialect dialect) {
-  return caches_->outlines[static_cast<size_t>(dialect)].get(&source, [&] {
-    const bool either = dialect == Dialect::tera_or_jinja2;
-    const Parsed* parsed = &caches_->parse(source, either ? Dialect::jinja2 : dialect);
-    if (either && parsed->index() != 0) parsed = &caches_->parse(source, Dialect::tera);
-    Outline found{.complete = parsed->index() == 0};
-    if (found.complete) add_outline(std::get<Block>(*parsed), found);
-    return found;
-  });
+  return caches_->outline(source, dialect);
 }
 
 ExpansionPtr Expander::expand(const Source& source, const Reading& reading) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "dialect/dialect.hpp"
 #include "dialect/turns.hpp"
 #include "lang/evaluator.hpp"
@@ -28,8 +31,9 @@ lang::Builtins tera_tests();
 lang::Builtins jinja_filters();
 lang::Builtins jinja_tests();
 
-// The dollar dialect's helper functions, type tables and counters, fresh for one expansion.
-lang::ScopePtr dollar_helpers(Language language);
+// The dollar dialect's helper functions, type tables and counters, fresh for one expansion of a
+// template that mentions `names`.
+lang::ScopePtr dollar_helpers(Language language, const std::set<std::string, std::less<>>& names);
 
 // A filter that is Python's function or method of this name, with the same arguments.
 template <size_t kSize>
