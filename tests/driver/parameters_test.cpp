@@ -143,5 +143,16 @@ TEST_F(Parameters, D13_WhatAnyVariantCouldReadIsNotReported) {
   EXPECT_EQ(build(), "");
 }
 
+TEST_F(Parameters, HeadersThatIncludeEachOtherAreSearchedOnce) {
+  write("k.comp", glsl("y[0] = TILE;", "#include \"a/a.h\""));
+  write("a/a.h", "#ifndef A\n#define A\n#include \"../b/b.h\"\n#endif\n");
+  write("b/b.h", "#include \"../a/a.h\"\n" + std::string(kDefaultTile));
+  write("s.yaml", "k: {params: {TILE: 3}}");
+  options.destination.depfile = "out.d";
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(source("k"), HasSubstr("#define TILE 3\n"));
+  EXPECT_LT(scratch.read("out.d").size(), 5000U);
+}
+
 }  // namespace
 }  // namespace shadergen::tool

@@ -57,6 +57,7 @@ Reachable IncludeGraph::from(const Template& owner, const Source& first) {
   };
   std::vector<Visit> visits{{&first, &first, std::nullopt}};
   std::set<std::pair<const Source*, bool>> seen{{&first, false}};
+  std::set<std::pair<fs::path, bool>> real_paths;
   const auto follow = [&](std::string_view name, const Source* from, Visit next) {
     try {
       next.source = find_include(context_.workspace, owner, from, name);
@@ -64,11 +65,17 @@ Reachable IncludeGraph::from(const Template& owner, const Source& first) {
       found.complete = false;
     }
     if (next.unit == nullptr) next.unit = next.source;
-    if (next.source != nullptr && seen.emplace(next.source, next.dialect.has_value()).second) {
-      visits.push_back(next);
+    if (next.source == nullptr || !seen.emplace(next.source, next.dialect.has_value()).second)
+      return;
+    // Headers that include each other through "../" would get a new path each time round.
+    if (next.source->path.find("..") != std::string::npos &&
+        header_variant(owner, *next.source) == nullptr) {
+      std::error_code supplied;
+      const fs::path real = fs::weakly_canonical(next.source->path, supplied);
+      if (!real_paths.emplace(real, next.dialect.has_value()).second) return;
     }
+    visits.push_back(next);
   };
-  // A cycle through "../" gives a new path each time round.
   for (size_t i = 0; i < std::min(visits.size(), kMaxIncludes); ++i) {
     const auto [source, unit, inherited] = visits[i];
     Dialect dialect = Dialect::plain;
