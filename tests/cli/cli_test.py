@@ -42,7 +42,7 @@ class CommandLine(ProgramTest):
                       self.shadergen("list", "t.comp", "--dialect", "jinja", status=2).stderr)
 
     def test_a_fault_in_the_input_is_status_1(self):
-        self.write("in/k.glsl", glsl("absent;"))
+        self.write("in/k.glsl", glsl("absent[N];"))
         done = self.shadergen("build", "in", "-o", "out", status=1)
         self.assertEqual(done.stdout, "")
         self.assertRegex(done.stderr, r"^in/k.glsl:4:15: error: ")

@@ -48,6 +48,10 @@ class NameScanner {
   }
 
  private:
+  size_t offset_of(std::string_view token) const {
+    return static_cast<size_t>(token.data() - text_.data());
+  }
+
   void add_tokens(size_t at, size_t end, std::vector<std::string_view>& to) const {
     while (at < end) {
       const size_t start = at++;
@@ -79,9 +83,11 @@ class NameScanner {
       arguments = body.first(static_cast<size_t>(std::ranges::find(body, ")") - body.begin()));
       body = body.subspan(arguments.size());
     }
-    const std::string_view value =
-        body.empty() ? ""
-                     : std::string_view(body[0].data(), body.back().data() + body.back().size());
+    std::string_view value;
+    if (!body.empty()) {
+      value = text_.substr(offset_of(body[0]),
+                           offset_of(body.back()) + body.back().size() - offset_of(body[0]));
+    }
     if (!guards_.empty() && guards_.back() == name && !value.empty() && !has_markup(value)) {
       uses_[name].default_value = value;
     } else {
