@@ -37,7 +37,7 @@ TEST_F(Outputs, AnEditToABodyTouchesNoHeader) {
 
 TEST_F(Outputs, OfARemovedVariantGoAndOtherFilesStay) {
   write("s.yaml", "k: {forall: {N: [1, 2]}}");
-  write("k.glsl", glsl(""));
+  write("k.glsl", glsl("y[0] = N;"));
   scratch.write("out/spv/mine.spv", "mine");
   ASSERT_EQ(build(), "");
   write("s.yaml", "renamed: {source: k.glsl, forall: {N: [1]}}");
@@ -93,6 +93,55 @@ TEST_F(Outputs, D6_AreBuiltAgainIfAFileIsSavedDuringTheBuild) {
     return run(context);
   });
   EXPECT_EQ(files_under("out"), clean_build());
+}
+
+class EmbeddedSource : public Build {
+ protected:
+  // Also checks that the text gives the same module with no headers at hand.
+  std::string of(std::string_view shader) {
+    write("k.comp", shader);
+    Context context(request);
+    const Compilation compilation = compile_request(context);
+    const LibraryKernel kernel = library_of(compilation, true).ops.at(0).kernels.at(0);
+    scratch.write("flat/k.comp", kernel.embedded_source);
+    Context flat({.inputs = {"flat"}});
+    EXPECT_EQ(compile_request(flat).kernels.at(0).module->spirv, kernel.module->spirv);
+    return kernel.embedded_source;
+  }
+};
+
+TEST_F(EmbeddedSource, D24_HoldsEachGuardedHeaderOnce) {
+  size_t total = 0;
+  for (int i = 0; i < 21; ++i) {
+    std::string text = fmt::format("// {0}\n#ifndef H{0}\n#define H{0}\n", i);
+    for (int j = 0; j < 21; ++j) text += fmt::format("#include \"h{}.h\"\n", j);
+    text += fmt::format("const int c{0} = {0};\n#endif  // H{0}\n", i);
+    write(fmt::format("h{}.h", i), text);
+    total += text.size();
+  }
+  EXPECT_LT(of(glsl("y[0] = c3 + c20;", "#include \"h0.h\"")).size(), total);
+}
+
+TEST_F(EmbeddedSource, HoldsAHeaderWhereverItHasAnEffect) {
+  write("add.h", "y[0] += 2;\n#ifdef MORE\n#include \"once.h\"\n#endif\n");
+  write("once.h", "#ifndef ONCE\n#define ONCE\ny[1] += 3;\n#endif\n");
+  write("again.h", "#ifndef AGAIN\n#define AGAIN\ny[2] += 5;\n#endif\n");
+  write("else.h", "#ifndef ELSE\n#define ELSE\ny[3] += 6;\n#else\ny[3] += 7;\n#endif\n");
+  const std::string text = of(glsl(R"(
+    #if 0
+    #include "add.h"
+    #endif
+    #include "add.h"
+    #define MORE
+    #include "add.h"
+    #include "once.h"
+    #include "again.h"
+    #undef AGAIN
+    #include "again.h"
+    #include "else.h"
+    #include "else.h"
+  )"));
+  EXPECT_THAT(text, Not(HasSubstr("#include")));
 }
 
 TEST_F(Outputs, ComeWithAReportByOpAndAxis) {
