@@ -62,6 +62,12 @@ class Limits(ProgramTest):
         done = self.shadergen("build", "k.comp", "-o", "out", status=1, preexec_fn=limit_memory)
         self.assertEqual(done.stderr, "k.comp: error: out of memory\n  note: in variant k\n")
 
+    def test_d28_macros_that_expand_to_nothing_for_ever(self):
+        macros = "#define M0\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(40))
+        self.write("k.comp", glsl("M40", macros))
+        done = self.shadergen("build", "k.comp", "-o", "out", "--time-limit=1", status=1)
+        self.assertRegex(done.stderr, "^k.comp: error: .*limit of 1 s.*\n.*in variant k")
+
     def test_a_loop_too_long_to_unroll_is_left_as_it_is(self):
         self.write("k.comp", glsl("[[unroll]] for (int i = 0; i < 100000000; ++i) y[i] = i;",
                                   "#extension GL_EXT_control_flow_attributes : require"))

@@ -41,7 +41,9 @@ void add_dialect_flag(CLI::App& command, tool::Request& request);
 void add_input_flags(CLI::App& command, tool::Request& request);
 // --only and --only-file.
 void add_selection_flags(CLI::App& command, tool::Request& request);
-// -O, -g, --target-env and --trusted.
+// --time-limit.
+void add_time_limit_flag(CLI::App& command);
+// -O, -g, --target-env, --trusted and --time-limit.
 void add_compile_flags(CLI::App& command, tool::Request& request);
 // --cache-dir, --cache-size and --no-cache.
 void add_cache_flags(CLI::App& command, tool::Request& request);

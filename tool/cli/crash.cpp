@@ -5,9 +5,11 @@
 
 #include <array>
 #include <csignal>
+#include <ctime>
 #include <new>
 
 #include "cli/command.hpp"
+#include "compile/glsl.hpp"
 
 #ifdef SHADERGEN_MIMALLOC
 #include <mimalloc.h>
@@ -19,7 +21,6 @@ namespace {
 // Plain data, as a signal handler reads it.
 thread_local std::string_view current_file;
 thread_local std::string_view current_variant;
-thread_local std::array<char, 64 << 10> signal_stack;
 
 [[noreturn]] void give_up(std::string_view text) {
   std::array<char, 2048> message{};
@@ -44,9 +45,60 @@ void on_crash(int signal) {
   std::raise(signal);
 }
 
+unsigned time_limit = kDefaultTimeLimit;
+thread_local volatile std::sig_atomic_t seconds_compiling = 0;
+
+void on_second(int /*signal*/) {
+  if (!tool::is_compiling_glsl()) return;
+  seconds_compiling = seconds_compiling + 1;
+  if (static_cast<unsigned>(seconds_compiling) < time_limit) return;
+  std::array<char, 256> text{};
+  fmt::format_to_n(
+      text.data(), text.size() - 1,
+      "the GLSL compiler passed the limit of {} s for one kernel, as it does on macros "
+      "that expand without end; --time-limit raises it",
+      time_limit);
+  give_up(text.data());
+}
+
+// Gives its thread a stack for signals, and a signal after each second of its own CPU time, which
+// a busy machine does not use up.
+class ThreadWatch {
+ public:
+  ThreadWatch() {
+    const stack_t spare{.ss_sp = stack_.data(), .ss_size = stack_.size()};
+    if (stack_t now{}; sigaltstack(nullptr, &now) == 0 && now.ss_flags == SS_DISABLE) {
+      sigaltstack(&spare, nullptr);
+    }
+    sigevent event{.sigev_signo = SIGVTALRM, .sigev_notify = SIGEV_THREAD_ID};
+    event._sigev_un._tid = gettid();
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) != 0) give_up("cannot make a timer");
+  }
+  ~ThreadWatch() { timer_delete(timer_); }
+  ThreadWatch(const ThreadWatch&) = delete;
+  ThreadWatch& operator=(const ThreadWatch&) = delete;
+
+  void restart(bool ticking) {
+    const timespec period{.tv_sec = ticking ? 1 : 0};
+    const itimerspec ticks{.it_interval = period, .it_value = period};
+    timer_settime(timer_, 0, &ticks, nullptr);
+    seconds_compiling = 0;
+  }
+
+ private:
+  std::array<char, 64 << 10> stack_;
+  timer_t timer_{};
+};
+
 }  // namespace
 
+void set_time_limit(unsigned seconds) { time_limit = seconds; }
+
 void report_crashes() {
+  struct sigaction tick{};
+  tick.sa_handler = on_second;
+  tick.sa_flags = SA_RESTART;
+  sigaction(SIGVTALRM, &tick, nullptr);
 #ifdef SHADERGEN_MIMALLOC
   // Its operator new aborts where the standard one calls the handler.
   mi_register_error(
@@ -67,10 +119,8 @@ void report_crashes() {
 }
 
 void note_compiling(std::string_view file, std::string_view variant) {
-  const stack_t spare{.ss_sp = signal_stack.data(), .ss_size = signal_stack.size()};
-  if (stack_t now{}; sigaltstack(nullptr, &now) == 0 && now.ss_flags == SS_DISABLE) {
-    sigaltstack(&spare, nullptr);
-  }
+  thread_local ThreadWatch watch;
+  watch.restart(!variant.empty());
   current_file = file;
   current_variant = variant;
 }

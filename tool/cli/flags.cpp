@@ -70,6 +70,16 @@ void add_selection_flags(CLI::App& command, tool::Request& request) {
       ->type_name("FILE");
 }
 
+void add_time_limit_flag(CLI::App& command) {
+  command
+      .add_option_function<unsigned>(
+          "--time-limit", set_time_limit,
+          fmt::format("CPU time for the GLSL compiler on one kernel (default: {})",
+                      kDefaultTimeLimit))
+      ->type_name("SECONDS")
+      ->check(CLI::Range(1, 1'000'000).description(""));
+}
+
 void add_compile_flags(CLI::App& command, tool::Request& request) {
   tool::CompileOptions& options = request.compile;
   add_repeatable(
@@ -83,6 +93,7 @@ void add_compile_flags(CLI::App& command, tool::Request& request) {
       ->type_name("ENV");
   command.add_flag("--trusted", options.trusted,
                    "In WGSL, drop index clamps and workgroup zeroing");
+  add_time_limit_flag(command);
 }
 
 void add_cache_flags(CLI::App& command, tool::Request& request) {

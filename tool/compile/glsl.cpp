@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <deque>
 #include <exception>
 #include <shaderc/shaderc.hpp>
@@ -14,6 +15,13 @@ namespace {
 
 constexpr std::string_view kUnitPrefix = "shadergen-unit-";
 constexpr std::string_view kUnsupported = "extension not supported";
+
+thread_local volatile std::sig_atomic_t in_compiler = 0;
+
+struct InCompiler {
+  InCompiler() { in_compiler = 1; }
+  ~InCompiler() { in_compiler = 0; }
+};
 
 std::optional<size_t> whole_number(std::string_view text) {
   size_t number = 0;
@@ -96,6 +104,7 @@ std::optional<size_t> unit_number(std::string_view name) {
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer) {
   refuse_overlong_expressions(text, 0);
+  const InCompiler mark;
   // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
   static const auto* const compiler = new shaderc::Compiler;
   shaderc::CompileOptions settings;
@@ -120,6 +129,8 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   }
   return compiled;
 }
+
+bool is_compiling_glsl() { return in_compiler != 0; }
 
 bool glsl_has_extension(std::string_view name) {
   const std::string probe =
