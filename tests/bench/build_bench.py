@@ -62,7 +62,7 @@ class Bench:
 
     def compile(self, source: str) -> None:
         execute(*shlex.split(self.arguments.cxx), "-c", self.folder / source,
-                "-o", self.folder / "object.o")
+                "-I", (self.folder / source).parent, "-o", self.folder / "object.o")
 
     def edit(self) -> None:
         """Changes the code of one template, so that no cache can know it."""
@@ -116,14 +116,17 @@ class Bench:
         peer_edit = seconds(self.peer, 1, self.edit) + peer_object
         row("one template edited, to object file", peer_edit,
             seconds(self.build, 5, self.edit) + our_object)
+        row("the same with `--bin-file`, as under CMake", peer_edit,
+            seconds(lambda: self.build("--bin-file"), 5, self.edit)
+            + seconds(lambda: self.compile("out/kernels.cpp"), 5))
         row("the same, drop-in", peer_edit,
             seconds(self.drop_in, 3, self.edit) + seconds(lambda: self.compile("drop/spv.cpp")))
         row("the same, drop-in with `--incbin`", peer_edit,
             seconds(lambda: self.drop_in("--incbin"), 3, self.edit)
             + seconds(lambda: self.compile("drop/spv.cpp")))
-        self.build("--compress")
+        self.build("--compress", "--bin-file")
         row("embedded size with `--compress`", sum(map(len, self.modules("peer").values())) / 1e6,
-            (self.folder / "out/kernels.cpp.bin").stat().st_size / 1e6, "MB")
+            next((self.folder / "out").glob("*.bin")).stat().st_size / 1e6, "MB")
         one = self.arguments.shader
         row("one plain shader, cold, against `glslc -O`",
             seconds(lambda: execute(self.arguments.glslc, "-O", "--target-env=vulkan1.1", one,

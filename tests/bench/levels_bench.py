@@ -9,8 +9,8 @@ LEVELS = ("-O2", "-Oauto", "-O0", "-O1")
 
 
 def median_time(shadergen: str, line: str, level: str) -> tuple[str, float]:
-    printed = subprocess.run([shadergen, "run", *shlex.split(line), level], check=True,
-                             capture_output=True, text=True).stdout
+    printed = subprocess.run([shadergen, "run", *shlex.split(line), level, "--unchecked"],
+                             check=True, capture_output=True, text=True).stdout
     found = re.search(r"(\S+): median ([\d.]+) (us|ms|s)", printed)
     if found is None:
         raise SystemExit(f"no time in: {printed}")

@@ -119,11 +119,12 @@ Action declare_executorch(CLI::App& command) {
   command.footer("Example:\n  shadergen executorch -i runtime/graph/ops/glsl -o gen --optimize");
   declare_generator_flags(command, *flags);
   add_dialect_flag(command, *request);
+  add_time_limit_flag(command);
   add_cache_flags(command, *request);
   command.add_flag("--explain", flags->options.destination.explain,
                    "Say why each kernel was rebuilt");
   command.add_flag("--incbin", flags->options.incbin,
-                   "Keep the bytes beside spv.cpp, which GCC and Clang then compile sooner");
+                   "Embed as assembler text, which GCC and Clang compile sooner");
   command.final_callback([flags] {
     if (flags->options.destination.folder.empty()) throw CLI::RequiredError("--output-path");
   });
@@ -142,7 +143,10 @@ Action declare_executorch(CLI::App& command) {
     settle_request(command, *request,
                    (flags->scratch.empty() ? to.folder : flags->scratch) / ".shadergen-cache");
     if (flags->force) request->cache.folder.clear();
-    return show(build_for_executorch(lasting_context(*request), flags->options), to.explain);
+    const auto once = [&] {
+      return build_for_executorch(lasting_context(*request), flags->options);
+    };
+    return show(tool::until_settled(once), to.explain);
   };
 }
 

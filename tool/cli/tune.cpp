@@ -52,7 +52,8 @@ Action declare_tune(CLI::App& command) {
   return [flags, &command] {
     // A file that cannot be added to is refused before the search, and not after it.
     const auto filed = [&] {
-      return tool::fs::exists(flags->output) ? Tuning::load(flags->output.string()) : Tuning();
+      return tool::fs::is_regular_file(flags->output) ? Tuning::load(flags->output.string())
+                                                      : Tuning();
     };
     filed();
     settle_request(command, flags->request);

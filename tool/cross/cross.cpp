@@ -158,8 +158,8 @@ Crossed to_language(const CompiledModule& module, CrossLanguage language) {
   } catch (const spirv_cross::CompilerError&) {
     // Older versions stumble over some functions, and take the same code once it is inlined.
     const uint32_t minor = std::max(module.interface.vulkan_version >> 12 & 0x3ffU, 1U);
-    return translate({optimize(module.spirv, {Optimization::performance, minor}).value().spirv,
-                      module.interface});
+    return translate(
+        {optimize(module.spirv, {Optimization::tuned, minor}).value().spirv, module.interface});
   }
 }
 

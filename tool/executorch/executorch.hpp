@@ -11,7 +11,7 @@ struct ExecutorchOptions {
   std::map<std::string, std::string> env;  // parameters that a spec's own override
   bool replace_u16vecn = false;
   bool auto_use_mediump = false;
-  bool incbin = false;  // the bytes go into a file beside spv.cpp
+  bool incbin = false;  // the bytes go into spv.cpp as assembler text
 };
 
 // `shadergen executorch`: the files that ExecuTorch's gen_vulkan_spv.py writes.
