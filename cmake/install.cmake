@@ -37,7 +37,7 @@ install(EXPORT shadergenLibraries NAMESPACE shadergen:: DESTINATION ${package_di
 
 if(SHADERGEN_BUILD_TOOL)
   shadergen_install_library(shadergen_compiler shadergenCompiler)
-  install(DIRECTORY tool/compiler/include/ TYPE INCLUDE)
+  install(DIRECTORY tool/library/include/ TYPE INCLUDE)
   install(EXPORT shadergenCompiler NAMESPACE shadergen:: DESTINATION ${package_dir})
 
   # The program takes along its shared libraries, all but the system's C and C++ ones.

@@ -12,14 +12,18 @@ endif()
 find_package(Threads REQUIRED)
 
 add_library(shadergen_runtime STATIC
-  src/api.cpp src/buffers.cpp src/candidates.cpp src/commands.cpp src/descriptors.cpp
-  src/device.cpp src/dispatch.cpp src/fault.cpp src/features.cpp src/fields.cpp src/free_list.cpp
-  src/gpu.cpp src/hazards.cpp src/images.cpp src/instance.cpp src/memory.cpp
-  src/named_arguments.cpp src/pipeline_cache.cpp src/pipelines.cpp src/queue.cpp src/recording.cpp
-  src/samplers.cpp src/support.cpp src/timing.cpp src/tuning.cpp)
+  format/fault.cpp format/support.cpp format/tuning.cpp vulkan/commands/commands.cpp
+  vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp vulkan/commands/fields.cpp
+  vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp vulkan/commands/recording.cpp
+  vulkan/commands/timing.cpp vulkan/device/api.cpp vulkan/device/candidates.cpp
+  vulkan/device/device.cpp vulkan/device/features.cpp vulkan/device/gpu.cpp
+  vulkan/device/instance.cpp vulkan/device/queue.cpp vulkan/memory/buffers.cpp
+  vulkan/memory/free_list.cpp vulkan/memory/images.cpp vulkan/memory/memory.cpp
+  vulkan/memory/samplers.cpp vulkan/pipeline/pipeline_cache.cpp vulkan/pipeline/pipelines.cpp)
 add_library(shadergen::runtime ALIAS shadergen_runtime)
 target_include_directories(shadergen_runtime SYSTEM PUBLIC
   $<BUILD_INTERFACE:${SHADERGEN_VULKAN_INCLUDE_DIR}>)
+target_include_directories(shadergen_runtime PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(shadergen_runtime PUBLIC shadergen_headers
                                         PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # As one unit it builds in a quarter of the time, and a dispatch's steps inline into each other.

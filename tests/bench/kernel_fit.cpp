@@ -12,8 +12,8 @@
 #include <random>
 #include <sstream>
 
-#include "conv2d_tensor.hpp"
-#include "conv2d_tiled.hpp"
+#include "conv2d/tensor.hpp"
+#include "conv2d/tiled.hpp"
 
 namespace shadergen::ops {
 namespace {

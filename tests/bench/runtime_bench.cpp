@@ -8,7 +8,7 @@
 
 #include "bench/stopwatch.hpp"
 #include "bench_kernels.hpp"
-#include "cross/cross.hpp"
+#include "emit/cross/cross.hpp"
 #include "emit/libraries.hpp"
 #include "profile/profile.hpp"
 

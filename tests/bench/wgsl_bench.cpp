@@ -6,9 +6,9 @@
 #include <chrono>
 #include <iostream>
 
-#include "base/files.hpp"
-#include "wgsl/passes.hpp"
-#include "wgsl/validation.hpp"
+#include "frontend/wgsl/passes.hpp"
+#include "frontend/wgsl/validation.hpp"
+#include "platform/files.hpp"
 
 namespace shadergen::tool::wgsl {
 namespace {

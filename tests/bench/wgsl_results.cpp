@@ -7,9 +7,9 @@
 #include <cstring>
 #include <random>
 
-#include "base/files.hpp"
-#include "wgsl/loaded.hpp"
-#include "wgsl/number.hpp"
+#include "frontend/wgsl/ast/number.hpp"
+#include "frontend/wgsl/loaded.hpp"
+#include "platform/files.hpp"
 
 namespace shadergen::tool {
 namespace {

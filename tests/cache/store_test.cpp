@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "base/parallel.hpp"
+#include "platform/parallel.hpp"
 #include "support/scratch.hpp"
 
 namespace shadergen::tool {

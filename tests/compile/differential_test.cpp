@@ -9,8 +9,8 @@
 #include <shadergen/compiler.hpp>
 #include <shadergen/runtime.hpp>
 
-#include "base/parallel.hpp"
 #include "compile/random_program.hpp"
+#include "platform/parallel.hpp"
 
 namespace shadergen {
 namespace {

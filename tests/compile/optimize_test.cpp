@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "compile/glsl.hpp"
-#include "compile/instructions.hpp"
-#include "compile/spirv.hpp"
+#include "compile/optimize/instructions.hpp"
+#include "compile/optimize/spirv.hpp"
+#include "frontend/glsl/glsl.hpp"
 
 namespace shadergen::tool {
 namespace {

@@ -1,7 +1,7 @@
 # Each fuzzer is one LLVMFuzzerTestOneInput. With SHADERGEN_FUZZ, libFuzzer drives it. Without, it
 # is a test, in which replay.cpp feeds it its seeds and a fixed series of mutations of them.
 add_library(shadergen_fuzz_replay STATIC replay.cpp)
-target_link_libraries(shadergen_fuzz_replay PUBLIC shadergen_base)
+target_link_libraries(shadergen_fuzz_replay PUBLIC shadergen_platform)
 shadergen_enable_warnings(shadergen_fuzz_replay)
 
 # shadergen_fuzzer(<name> SOURCES ... USES ... [SEEDS <files or folders>]) declares <name>_fuzz. The
@@ -28,7 +28,7 @@ shadergen_fuzzer(npy SOURCES npy_fuzz.cpp USES shadergen_npy)
 shadergen_fuzzer(wgsl SOURCES wgsl_fuzz.cpp USES shadergen_wgsl_validation)
 shadergen_fuzzer(expression SOURCES expression_fuzz.cpp USES shadergen_lang)
 foreach(dialect dollar jinja2 tera)
-  shadergen_fuzzer(${dialect} SOURCES template_fuzz.cpp USES shadergen_dialect)
+  shadergen_fuzzer(${dialect} SOURCES template_fuzz.cpp USES shadergen_dialects)
   target_compile_definitions(${dialect}_fuzz PRIVATE FUZZED_DIALECT=${dialect})
 endforeach()
 shadergen_fuzzer(spec SOURCES spec_fuzz.cpp USES shadergen_spec)

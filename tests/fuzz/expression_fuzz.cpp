@@ -1,7 +1,7 @@
 // Any text gives a value or an Error as a Python expression.
 
-#include "lang/evaluator.hpp"
-#include "lang/parser.hpp"
+#include "template/lang/evaluator.hpp"
+#include "template/lang/parser.hpp"
 #include "templates.hpp"
 
 using namespace shadergen::tool;

@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "base/diagnostic.hpp"
-#include "workbench/compare.hpp"
-#include "workbench/npy.hpp"
+#include "execute/compare.hpp"
+#include "execute/npy.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace shadergen::tool;

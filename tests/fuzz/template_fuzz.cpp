@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "dialect/expander.hpp"
+#include "template/dialects/expander.hpp"
 #include "templates.hpp"
 
 using namespace shadergen::tool;

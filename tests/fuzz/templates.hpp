@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "lang/value.hpp"
+#include "template/lang/value.hpp"
 
 // What the fuzzers of expressions and of templates share.
 namespace shadergen::tool {

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <random>
 
-#include "wgsl/lexer.hpp"
-#include "wgsl/validation.hpp"
-#include "wgsl/wgsl.hpp"
+#include "frontend/wgsl/parse/lexer.hpp"
+#include "frontend/wgsl/validation.hpp"
+#include "frontend/wgsl/wgsl.hpp"
 
 namespace shadergen::tool::wgsl {
 namespace {

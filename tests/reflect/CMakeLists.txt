@@ -1,2 +1,2 @@
 shadergen_test(reflect SOURCES reflect_test.cpp
-  USES shadergen_compile shadergen_reflect shadergen::runtime)
+  USES shadergen_glsl shadergen_optimize shadergen_reflect shadergen::runtime)

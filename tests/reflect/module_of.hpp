@@ -1,8 +1,8 @@
 #pragma once
 
-#include "compile/glsl.hpp"
-#include "compile/spirv.hpp"
-#include "emit/library.hpp"
+#include "compile/library.hpp"
+#include "compile/optimize/spirv.hpp"
+#include "frontend/glsl/glsl.hpp"
 #include "reflect/reflect.hpp"
 
 namespace shadergen::tool {

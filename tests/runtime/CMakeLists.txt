@@ -1,5 +1,5 @@
 shadergen_test(runtime SOURCES free_list_test.cpp types_test.cpp USES shadergen::runtime)
-target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/src)
+target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
 
 shadergen_add_kernels(bench_kernels SPECS ../bench/shaders/step.comp)
 foreach(program dispatch_bench runtime_bench)
@@ -8,4 +8,4 @@ foreach(program dispatch_bench runtime_bench)
   target_link_libraries(${program} PRIVATE bench_kernels fmt::fmt)
   shadergen_enable_warnings(${program})
 endforeach()
-target_link_libraries(runtime_bench PRIVATE shadergen_compile shadergen_cross shadergen_profile)
+target_link_libraries(runtime_bench PRIVATE shadergen_glsl shadergen_optimize shadergen_cross shadergen_profile)

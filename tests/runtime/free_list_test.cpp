@@ -1,4 +1,4 @@
-#include "free_list.hpp"
+#include "vulkan/memory/free_list.hpp"
 
 #include <gmock/gmock.h>
 

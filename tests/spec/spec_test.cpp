@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "lang/format.hpp"
 #include "support/scratch.hpp"
+#include "template/lang/format.hpp"
 
 namespace shadergen::tool {
 namespace {

@@ -1,7 +1,6 @@
 shadergen_stage(base
-  SOURCES diagnostic.cpp distinct_names.cpp files.cpp hash.cpp jobserver.cpp parallel.cpp source.cpp
-          text.cpp
-  USES fmt::fmt Threads::Threads
+  SOURCES diagnostic.cpp distinct_names.cpp hash.cpp source.cpp text.cpp
+  USES fmt::fmt
   HIDES shadergen_ext::xxhash)
 target_include_directories(shadergen_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tool>)
 if(NOT CMAKE_UNITY_BUILD)

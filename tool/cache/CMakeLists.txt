@@ -1,1 +1,1 @@
-shadergen_stage(cache SOURCES store.cpp USES shadergen_base shadergen_ext::cereal)
+shadergen_stage(cache SOURCES store.cpp USES shadergen_platform shadergen_ext::cereal)

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "base/diagnostic.hpp"
-#include "base/files.hpp"
 #include "base/hash.hpp"
+#include "platform/files.hpp"
 
 namespace shadergen::tool {
 

@@ -1,4 +1,4 @@
-#include "driver/build.hpp"
+#include "builder/build.hpp"
 
 #include <CLI/CLI.hpp>
 

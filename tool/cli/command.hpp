@@ -3,7 +3,7 @@
 #include <CLI/App.hpp>
 #include <functional>
 
-#include "driver/context.hpp"
+#include "project/context.hpp"
 
 namespace shadergen::cli {
 

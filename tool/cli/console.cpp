@@ -7,7 +7,7 @@
 #include <cstdlib>
 
 #include "cli/command.hpp"
-#include "driver/messages.hpp"
+#include "compile/messages.hpp"
 
 namespace shadergen::cli {
 namespace {

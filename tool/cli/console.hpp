@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/produce.hpp"
+#include "publish/produce.hpp"
 
 namespace shadergen::cli {
 

@@ -9,7 +9,7 @@
 #include <new>
 
 #include "cli/command.hpp"
-#include "compile/glsl.hpp"
+#include "frontend/glsl/glsl.hpp"
 
 #ifdef SHADERGEN_MIMALLOC
 #include <mimalloc.h>

@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "workbench/describe.hpp"
+#include "execute/describe.hpp"
 
 namespace shadergen::cli {
 

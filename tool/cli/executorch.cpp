@@ -1,4 +1,4 @@
-#include "executorch/executorch.hpp"
+#include "builder/executorch.hpp"
 
 #include <CLI/CLI.hpp>
 

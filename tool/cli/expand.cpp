@@ -2,7 +2,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "driver/messages.hpp"
+#include "compile/messages.hpp"
 
 namespace shadergen::cli {
 

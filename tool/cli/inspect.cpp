@@ -2,9 +2,9 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "compile/spirv.hpp"
-#include "driver/compilation.hpp"
-#include "workbench/describe.hpp"
+#include "compile/compilation.hpp"
+#include "compile/optimize/spirv.hpp"
+#include "execute/describe.hpp"
 
 namespace shadergen::cli {
 

@@ -2,8 +2,8 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "driver/listing.hpp"
-#include "driver/messages.hpp"
+#include "compile/messages.hpp"
+#include "project/listing.hpp"
 
 namespace shadergen::cli {
 

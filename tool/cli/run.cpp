@@ -1,11 +1,11 @@
-#include "workbench/run.hpp"
+#include "execute/run.hpp"
 
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/tolerance.hpp"
-#include "workbench/watch.hpp"
+#include "execute/watch.hpp"
 
 namespace shadergen::cli {
 namespace {

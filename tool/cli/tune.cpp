@@ -1,4 +1,4 @@
-#include "tune/tune.hpp"
+#include "execute/tune/tune.hpp"
 
 #include <CLI/CLI.hpp>
 

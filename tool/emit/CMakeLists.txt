@@ -9,8 +9,8 @@ endforeach()
 file(CONFIGURE OUTPUT view_headers.inc CONTENT "@view_headers@" @ONLY)
 
 shadergen_stage(emit
-  SOURCES blob.cpp choices.cpp cpp.cpp embed.cpp kernel_faults.cpp manifest.cpp names.cpp
-          op_header.cpp signature.cpp structs.cpp
+  SOURCES cpp/blob.cpp cpp/choices.cpp cpp/cpp.cpp cpp/embed.cpp cpp/names.cpp cpp/op_header.cpp
+          cpp/signature.cpp cpp/structs.cpp json/manifest.cpp kernel_faults.cpp
   USES shadergen_reflect
   HIDES nlohmann_json::nlohmann_json shadergen_ext::zstd)
 target_include_directories(shadergen_emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

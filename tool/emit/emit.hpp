@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "emit/library.hpp"
+#include "compile/library.hpp"
 
 namespace shadergen::tool {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/diagnostic.hpp"
-#include "emit/library.hpp"
+#include "compile/library.hpp"
 
 namespace shadergen::tool {
 

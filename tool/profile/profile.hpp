@@ -4,7 +4,7 @@
 #include <shadergen/device.hpp>
 
 #include "base/diagnostic.hpp"
-#include "emit/library.hpp"
+#include "compile/library.hpp"
 
 // Vulkan Profiles files, as `vulkaninfo --json` writes them and Khronos publishes them.
 namespace shadergen::tool {

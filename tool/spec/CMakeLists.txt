@@ -1,4 +1,4 @@
 shadergen_stage(spec
   SOURCES axes.cpp shape.cpp spec.cpp yaml.cpp
-  USES shadergen_dialect
+  USES shadergen_dialects
   HIDES ${YAML_CPP_LIBRARIES})

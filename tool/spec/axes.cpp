@@ -1,9 +1,9 @@
 #include "spec/axes.hpp"
 
 #include "base/text.hpp"
-#include "lang/format.hpp"
 #include "spec/shape.hpp"
 #include "spec/spec.hpp"
+#include "template/lang/format.hpp"
 
 namespace shadergen::tool::spec {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "lang/evaluator.hpp"
-#include "lang/parser.hpp"
 #include "spec/yaml.hpp"
+#include "template/lang/evaluator.hpp"
+#include "template/lang/parser.hpp"
 
 namespace shadergen::tool::spec {
 

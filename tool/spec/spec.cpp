@@ -5,10 +5,10 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "dialect/shader_text.hpp"
 #include "spec/axes.hpp"
 #include "spec/formula.hpp"
 #include "spec/shape.hpp"
+#include "template/dialects/shader_text.hpp"
 
 namespace shadergen::tool {
 namespace {

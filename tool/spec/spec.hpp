@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "dialect/dialect.hpp"
-#include "lang/value.hpp"
 #include "spec/yaml.hpp"
+#include "template/dialects/dialect.hpp"
+#include "template/lang/value.hpp"
 
 namespace shadergen::tool {
 

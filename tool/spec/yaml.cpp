@@ -10,9 +10,9 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
-#include "lang/format.hpp"
-#include "lang/library.hpp"
-#include "lang/operators.hpp"
+#include "template/lang/format.hpp"
+#include "template/lang/library.hpp"
+#include "template/lang/operators.hpp"
 
 namespace shadergen::tool::spec {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/source.hpp"
-#include "lang/value.hpp"
+#include "template/lang/value.hpp"
 
 // YAML as PyYAML reads it, with the place of every node.
 namespace shadergen::tool::spec {

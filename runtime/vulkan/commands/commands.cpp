@@ -1,0 +1,153 @@
+#include "shadergen/named_arguments.hpp"
+#include "vulkan/device/queue.hpp"
+
+namespace shadergen {
+namespace {
+
+using detail::fail;
+using detail::Recording;
+using detail::Stage;
+using detail::Use;
+
+Recording& existing(const std::shared_ptr<Recording>& recording) {
+  if (!recording) fail({"the Commands were moved from"});
+  return *recording;
+}
+
+Recording& still_open(const std::shared_ptr<Recording>& recording) {
+  existing(recording).require_open();
+  return *recording;
+}
+
+Use transfer_use(Recording& recording, const BufferRange& range, bool writes) {
+  const VkBufferUsageFlags usage =
+      writes ? VK_BUFFER_USAGE_TRANSFER_DST_BIT : VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+  return {recording.hazards.entry_for(recording.checked(range, usage)), range.offset_bytes(),
+          range.offset_bytes() + range.size_bytes(), writes};
+}
+
+void require_one_size(std::uint64_t from, std::uint64_t to) {
+  if (from != to) fail({"cannot copy ", from, " bytes into ", to});
+}
+
+void copy_texels(Recording& recording, const BufferRange& range, const ImageView& view,
+                 bool to_image) {
+  const detail::ImageState& image = recording.checked(
+      view, to_image ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+  Use uses[] = {
+      transfer_use(recording, range, !to_image),
+      {recording.hazards.entry_for(image), 0, 1, to_image,
+       to_image ? VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL}};
+  if (range.size_bytes() == 0) return;
+  const std::uint32_t texel = facts(view.format()).texel_bytes();
+  if (range.offset_bytes() % texel != 0) {
+    fail({"a copy of ", facts(view.format()).name, " texels must start at a multiple of ", texel,
+          " bytes, unlike ", range.offset_bytes()});
+  }
+  recording.hazards.before(uses, Stage::other);
+  const VkBufferImageCopy region = image.whole_copy(range.offset_bytes());
+  if (to_image) {
+    recording.vk.CmdCopyBufferToImage(recording.handle(), range.handle(), image.handle,
+                                      uses[1].layout, 1, &region);
+  } else {
+    recording.vk.CmdCopyImageToBuffer(recording.handle(), image.handle, uses[1].layout,
+                                      range.handle(), 1, &region);
+  }
+}
+
+}  // namespace
+
+void Submission::wait() const { detail::finish(*run_); }
+
+bool Submission::done() const {
+  const VkResult status = run_->status();
+  run_->recording->context->check_work(status, "finish the submitted work");
+  return status == VK_SUCCESS;
+}
+
+double Submission::seconds(Timestamp from, Timestamp to) const {
+  wait();
+  if (const auto queue = run_->recording->queue.lock()) {
+    if (const auto latest = queue->last_run_of(*run_->recording)) detail::finish(*latest);
+  }
+  return run_->recording->seconds(from, to);
+}
+
+Commands& Commands::dispatch(const NamedArguments& arguments, const Grid& grid) {
+  return dispatch_call(arguments.kernel(), arguments.call(), grid);
+}
+
+Commands& Commands::dispatch_call(Kernel kernel, const Call& call, const Grid& grid) {
+  existing(recording_).dispatch(kernel.info(), call, grid);
+  return *this;
+}
+
+Commands& Commands::copy(const BufferRange& from, const BufferRange& to) {
+  Recording& recording = still_open(recording_);
+  Use uses[] = {transfer_use(recording, from, false), transfer_use(recording, to, true)};
+  require_one_size(from.size_bytes(), to.size_bytes());
+  if (to.size_bytes() == 0) return *this;
+  if (from.handle() == to.handle() && uses[0].begin < uses[1].end && uses[1].begin < uses[0].end) {
+    fail({"cannot copy between ranges that overlap"});
+  }
+  recording.hazards.before(uses, Stage::other);
+  const VkBufferCopy region{from.offset_bytes(), to.offset_bytes(), to.size_bytes()};
+  recording.vk.CmdCopyBuffer(recording.handle(), from.handle(), to.handle(), 1, &region);
+  return *this;
+}
+
+Commands& Commands::copy(const BufferRange& from, const ImageView& to) {
+  require_one_size(from.size_bytes(), to.size_bytes());
+  copy_texels(still_open(recording_), from, to, true);
+  return *this;
+}
+
+Commands& Commands::copy(const ImageView& from, const BufferRange& to) {
+  require_one_size(from.size_bytes(), to.size_bytes());
+  copy_texels(still_open(recording_), to, from, false);
+  return *this;
+}
+
+Commands& Commands::fill(const BufferRange& range, std::uint32_t word) {
+  Recording& recording = still_open(recording_);
+  Use use = transfer_use(recording, range, true);
+  if (range.size_bytes() == 0) return *this;
+  const detail::BufferState& buffer = detail::state_of(range);
+  if (use.end == buffer.size && buffer.memory) use.end = detail::align_up(use.end, 4);
+  if (use.begin % 4 != 0 || use.end % 4 != 0) {
+    fail({"cannot fill bytes ", use.begin, " to ", use.end, ": both must be multiples of 4"});
+  }
+  recording.hazards.before({&use, 1}, Stage::other);
+  recording.vk.CmdFillBuffer(recording.handle(), buffer.handle, use.begin, use.end - use.begin,
+                             word);
+  return *this;
+}
+
+Commands& Commands::keep(const BufferRange& buffer) {
+  Recording& recording = still_open(recording_);
+  recording.hazards.entry_for(recording.checked(buffer, 0));
+  return *this;
+}
+
+Commands& Commands::barrier() {
+  still_open(recording_).hazards.hand_over();
+  recording_->forget_state();
+  return *this;
+}
+
+Timestamp Commands::timestamp() { return still_open(recording_).timestamp(); }
+
+Submission Commands::submit() {
+  const auto queue = existing(recording_).queue.lock();
+  if (!queue) fail({"cannot submit the recording: its Device is gone"});
+  return Submission(queue->submit(recording_));
+}
+
+std::size_t Commands::barrier_count() const { return existing(recording_).hazards.barrier_count(); }
+
+VkCommandBuffer Commands::handle() {
+  still_open(recording_).forget_state();
+  return recording_->handle();
+}
+
+}  // namespace shadergen

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "vulkan/commands/descriptors.hpp"
+
+namespace shadergen::detail {
+
+class Queue;
+class Run;
+
+// What stands behind Commands: a command buffer, and everything that it refers to.
+class Recording {
+ public:
+  Recording(std::shared_ptr<Context> on, std::weak_ptr<Queue> for_queue);
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  VkCommandBuffer handle() const { return buffer_.handle; }
+  void require_open() const {
+    if (ended_) fail({"the recording has been submitted, and takes no more commands"});
+  }
+  void dispatch(const KernelInfo& kernel, const Call& call, const Grid& grid);
+  // The application may have bound anything.
+  void forget_state() { bound_ = nullptr; }
+  Timestamp timestamp();
+  double seconds(Timestamp from, Timestamp to) const;
+  void end();
+
+  // Throw Error unless it belongs to this device and has that usage.
+  const BufferState& checked(const BufferRange& range, VkBufferUsageFlags usage) const;
+  const ImageState& checked(const ImageView& image, VkImageUsageFlags usage) const;
+
+  const std::shared_ptr<Context> context;
+  const Api& vk;
+  const std::weak_ptr<Queue> queue;
+  std::weak_ptr<Run> last_run;  // under the queue's lock
+
+ private:
+  CommandBuffer buffer_;
+
+ public:
+  Hazards hazards;
+
+ private:
+  bool is_bound(const KernelInfo& kernel, std::span<const std::byte> constants) const;
+  void bind_pipeline(const KernelInfo& kernel, std::span<const std::byte> constants);
+  void bind_resources(const KernelInfo& kernel, const Call& call, const Grid& grid);
+  Use counts_use(const KernelInfo& kernel, const BufferRange& counts);
+  void push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes);
+
+  Descriptors descriptors_;
+  std::array<const Pipeline*, 64> recent_{};  // by a hash, to spare the device's lock
+  const Pipeline* bound_ = nullptr;
+  std::vector<std::byte> bound_constants_;
+  std::vector<std::byte> padded_push_;
+  std::vector<Owned<VkQueryPool>> query_pools_;
+  std::uint32_t timestamps_ = 0;
+  bool ended_ = false;
+  VkResult failed_ = VK_SUCCESS;
+};
+
+}  // namespace shadergen::detail

@@ -1,0 +1,216 @@
+#include "vulkan/device/candidates.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace shadergen::detail {
+namespace {
+
+// VkCooperativeMatrixPropertiesKHR, which is newer than the oldest headers that we build with.
+struct MatrixProperties {
+  std::uint32_t type = 1000506001;
+  void* next = nullptr;
+  std::uint32_t m, n, k;
+  std::uint32_t a, b, c, result;
+  VkBool32 saturating;
+  std::uint32_t scope;
+};
+
+constexpr std::pair<std::uint32_t, Scalar> kComponentTypes[] = {
+    {0, Scalar::f16},           {1, Scalar::f32},
+    {2, Scalar::f64},           {3, Scalar::i8},
+    {4, Scalar::i16},           {5, Scalar::i32},
+    {6, Scalar::i64},           {7, Scalar::u8},
+    {8, Scalar::u16},           {9, Scalar::u32},
+    {10, Scalar::u64},          {1000141000, Scalar::bf16},
+    {1000491002, Scalar::e4m3}, {1000491003, Scalar::e5m2}};
+
+Scalar component_scalar(std::uint32_t component) {
+  for (const auto& [number, scalar] : kComponentTypes) {
+    if (number == component) return scalar;
+  }
+  return Scalar::none;
+}
+
+std::vector<MatrixShape> matrix_shapes(const Instance& instance, VkPhysicalDevice device) {
+  constexpr std::uint32_t kSubgroupScope = 3;
+  using List = VkResult(VKAPI_PTR*)(VkPhysicalDevice, std::uint32_t*, MatrixProperties*);
+  const auto list =
+      instance.api.find<List>(instance.handle, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
+  std::vector<MatrixShape> shapes;
+  if (list == nullptr) return shapes;
+  for (const MatrixProperties& offered : enumerate(MatrixProperties{}, list, device)) {
+    const MatrixShape shape{offered.m,
+                            offered.n,
+                            offered.k,
+                            component_scalar(offered.a),
+                            component_scalar(offered.b),
+                            component_scalar(offered.c),
+                            component_scalar(offered.result)};
+    if (offered.scope == kSubgroupScope && std::ranges::count(shapes, shape) == 0) {
+      shapes.push_back(shape);
+    }
+  }
+  return shapes;
+}
+
+Offer offer_of(const Instance& instance, VkPhysicalDevice device, DeviceInfo& info) {
+  instance.api.GetPhysicalDeviceProperties(device, &info.properties);
+  info.name = info.properties.deviceName;
+  info.vulkan_version = std::min(info.properties.apiVersion, instance.version);
+  return {device, info.vulkan_version, instance.known_header,
+          enumerate(VkExtensionProperties{}, instance.api.EnumerateDeviceExtensionProperties,
+                    device, nullptr)};
+}
+
+// `info.features` must hold those that are enabled.
+void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& info) {
+  std::ranges::sort(info.features);
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+  VkPhysicalDeviceSubgroupProperties subgroup{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+  VkPhysicalDeviceMaintenance3Properties allocation{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+  VkPhysicalDeviceMaintenance4Properties buffers{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES,
+      .maxBufferSize = UINT64_MAX};
+  VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
+  VkPhysicalDeviceSubgroupSizeControlProperties sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
+  VkPhysicalDeviceShaderCoreProperties2AMD amd{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD};
+  const auto ask = [&](auto& properties, bool available) {
+    if (available) properties.pNext = std::exchange(all.pNext, &properties);
+  };
+  ask(subgroup, true);
+  ask(allocation, true);
+  ask(buffers, info.has("maintenance4"));
+  ask(driver, offer.version >= VK_API_VERSION_1_2 || offer.has("VK_KHR_driver_properties"));
+  ask(sizes, info.has("subgroupSizeControl"));
+  ask(nvidia, offer.has("VK_NV_shader_sm_builtins"));
+  ask(amd, offer.has("VK_AMD_shader_core_properties2"));
+  instance.api.GetPhysicalDeviceProperties2(offer.device, &all);
+
+  info.driver = concat({driver.driverName, " ", driver.driverInfo});
+  info.compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
+  info.subgroup_size = info.min_subgroup_size = info.max_subgroup_size = subgroup.subgroupSize;
+  if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
+    info.min_subgroup_size = sizes.minSubgroupSize;
+    info.max_subgroup_size = sizes.maxSubgroupSize;
+    info.max_subgroups = sizes.maxComputeWorkgroupSubgroups;
+  }
+  if (info.has("cooperativeMatrix")) info.matrix_shapes = matrix_shapes(instance, offer.device);
+  for (std::size_t bit = 0; bit < std::size(kSubgroupFeatures); ++bit) {
+    if ((subgroup.supportedOperations >> bit & 1U) != 0) {
+      info.features.emplace_back(kSubgroupFeatures[bit]);
+    }
+  }
+  std::ranges::sort(info.features);
+
+  VkPhysicalDeviceMemoryProperties memory;
+  instance.api.GetPhysicalDeviceMemoryProperties(offer.device, &memory);
+  VkDeviceSize largest_heap = 0;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    largest_heap = std::max(largest_heap, heap.size);
+    if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) {
+      info.memory_bytes = std::max<std::uint64_t>(info.memory_bytes, heap.size);
+    }
+  }
+  // Some drivers state no limit but the largest number, which rounding up would overflow.
+  info.max_allocation_bytes =
+      std::min({allocation.maxMemoryAllocationSize, buffers.maxBufferSize, largest_heap}) &
+      ~VkDeviceSize{15};
+}
+
+std::string lower_case(std::string text) {
+  for (char& c : text) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return text;
+}
+
+bool is_named(const DeviceInfo& info, const std::string& wanted) {
+  if (wanted.find_first_not_of("0123456789") == std::string::npos) {
+    return wanted.empty() || wanted == std::to_string(info.index);
+  }
+  return lower_case(info.name).find(lower_case(wanted)) != std::string::npos;
+}
+
+// Returns why it is turned down, or "".
+std::string examine(const Instance& instance, const DeviceOptions& options, Candidate& candidate) {
+  DeviceInfo& info = candidate.info;
+  if (info.vulkan_version < VK_API_VERSION_1_1) return "it has only Vulkan 1.0";
+  info.features =
+      Features(instance.api, candidate.offer, options.disabled, options.robust_access).names;
+  add_properties(instance, candidate.offer, info);
+  std::erase_if(info.features, [&](const std::string& name) {
+    return std::ranges::count(options.disabled, name) != 0;
+  });
+
+  const auto families =
+      enumerate(VkQueueFamilyProperties{}, instance.api.GetPhysicalDeviceQueueFamilyProperties,
+                candidate.offer.device);
+  const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& offered) {
+    return (offered.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
+  });
+  if (family == families.end()) return "it has no compute queue";
+  candidate.queue_family = static_cast<std::uint32_t>(family - families.begin());
+
+  const char* from_environment = std::getenv("SHADERGEN_DEVICE");
+  const std::string wanted =
+      options.device.empty() && from_environment != nullptr ? from_environment : options.device;
+  if (!is_named(info, wanted)) return concat({"'", wanted, "' was asked for"});
+  for (const std::string& feature : options.required) {
+    if (!info.has(feature)) return "it lacks " + feature;
+  }
+  return "";
+}
+
+std::pair<int, std::uint64_t> rank(const DeviceInfo& info) {
+  // By VkPhysicalDeviceType: other, integrated, discrete, virtual, CPU.
+  constexpr int kRanks[] = {1, 3, 4, 2, 0};
+  const auto type = static_cast<std::size_t>(info.properties.deviceType);
+  return {type < std::size(kRanks) ? kRanks[type] : 0, info.memory_bytes};
+}
+
+}  // namespace
+
+std::vector<Candidate> candidates(const Instance& instance, const DeviceOptions& options) {
+  for (const auto* names : {&options.required, &options.disabled}) {
+    for (const std::string& name : *names) check_feature_name(name);
+  }
+  std::vector<Candidate> all;
+  for (VkPhysicalDevice device :
+       enumerate(VkPhysicalDevice{}, instance.api.EnumeratePhysicalDevices, instance.handle)) {
+    Candidate& candidate = all.emplace_back();
+    candidate.info.index = static_cast<std::uint32_t>(all.size() - 1);
+    candidate.offer = offer_of(instance, device, candidate.info);
+    candidate.info.turned_down = examine(instance, options, candidate);
+  }
+  if (all.empty()) fail_without_driver("no Vulkan driver found a device");
+  const DeviceInfo* best = nullptr;
+  for (const Candidate& candidate : all) {
+    const DeviceInfo& info = candidate.info;
+    if (info.turned_down.empty() && (best == nullptr || rank(info) > rank(*best))) best = &info;
+  }
+  for (Candidate& candidate : all) {
+    if (candidate.info.turned_down.empty() && &candidate.info != best) {
+      candidate.info.turned_down = concat({"device ", best->index, " is preferred"});
+    }
+  }
+  return all;
+}
+
+DeviceInfo describe_adopted(const Instance& instance, const AdoptedDevice& adopted) {
+  DeviceInfo info;
+  const Offer offer = offer_of(instance, adopted.physical_device, info);
+  if (info.vulkan_version < VK_API_VERSION_1_1) fail({"an adopted device needs Vulkan 1.1"});
+  info.features = adopted.features;
+  add_properties(instance, offer, info);
+  info.features.erase(std::unique(info.features.begin(), info.features.end()), info.features.end());
+  return info;
+}
+
+}  // namespace shadergen::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "vulkan/device/api.hpp"
+
+namespace shadergen::detail {
+
+// What a physical device offers, before its features are asked for.
+struct Offer {
+  VkPhysicalDevice device;
+  std::uint32_t version;       // that the device and the instance both have
+  std::uint32_t known_header;  // of the validation layer, which must see nothing newer
+  std::vector<VkExtensionProperties> extensions;
+
+  bool has(std::string_view extension) const;
+};
+
+// The features that the runtime knows and a device has, as vkCreateDevice takes them.
+class Features {
+ public:
+  Features(const Api& api, const Offer& offer, const std::vector<std::string>& disabled,
+           bool robust_access);
+  Features(const Features&) = delete;
+  Features& operator=(const Features&) = delete;
+
+  const void* chain() const { return structs_.data(); }
+
+  std::vector<std::string> names;
+  std::vector<const char*> extensions;
+
+ private:
+  // Every features struct has this form, so none needs a header as new as itself.
+  struct Struct {
+    std::uint32_t type;
+    void* next;
+    std::array<VkBool32, 56> flags;
+  };
+
+  std::vector<Struct> structs_;
+};
+
+// The names of subgroup operations, in the order of VkSubgroupFeatureFlagBits.
+inline constexpr std::string_view kSubgroupFeatures[] = {
+    "subgroupBasic",     "subgroupVote",    "subgroupArithmetic",
+    "subgroupBallot",    "subgroupShuffle", "subgroupShuffleRelative",
+    "subgroupClustered", "subgroupQuad"};
+
+// Throws Error for a name that the runtime does not know.
+void check_feature_name(std::string_view name);
+
+}  // namespace shadergen::detail

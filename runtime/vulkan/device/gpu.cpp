@@ -1,0 +1,90 @@
+#include "vulkan/device/gpu.hpp"
+
+#include "vulkan/device/candidates.hpp"
+
+namespace shadergen::detail {
+namespace {
+
+Candidate choose(const Instance& instance, const DeviceOptions& options) {
+  std::string reasons;
+  for (Candidate& candidate : candidates(instance, options)) {
+    const DeviceInfo& info = candidate.info;
+    if (info.turned_down.empty()) return std::move(candidate);
+    reasons += concat({"\n  ", info.index, " (", info.name, "): ", info.turned_down});
+  }
+  fail({"no Vulkan device will do:", reasons});
+}
+
+}  // namespace
+
+Gpu::Gpu(const DeviceOptions& options) : instance(options), vk(instance.api), adopted(false) {
+  Candidate chosen = choose(instance, options);
+  info = std::move(chosen.info);
+  handles = {.instance = instance.handle,
+             .physical_device = chosen.offer.device,
+             .queue_family = chosen.queue_family,
+             .vulkan_version = instance.version,
+             .features = info.features,
+             .pipeline_cache = options.pipeline_cache,
+             .get_instance_proc_addr = vk.GetInstanceProcAddr};
+
+  const Features features(vk, chosen.offer, options.disabled, options.robust_access);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = chosen.queue_family,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo create{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = features.chain(),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<std::uint32_t>(features.extensions.size()),
+      .ppEnabledExtensionNames = features.extensions.data()};
+  check(vk.CreateDevice(handles.physical_device, &create, nullptr, &handles.device),
+        "open the device");
+  load();
+  vk.GetDeviceQueue(device(), handles.queue_family, 0, &handles.queue);
+}
+
+Gpu::Gpu(const AdoptedDevice& from)
+    : instance(from),
+      vk(instance.api),
+      handles(from),
+      info(describe_adopted(instance, from)),
+      adopted(true) {
+  load();
+  const std::pair<const char*, bool> claims[] = {
+      {"VK_KHR_push_descriptor", vk.CmdPushDescriptorSetWithTemplateKHR != nullptr},
+      {"bufferDeviceAddress", vk.GetBufferDeviceAddress != nullptr}};
+  for (const auto& [feature, has_function] : claims) {
+    if (info.has(feature) && !has_function) {
+      fail({"the adopted device lists ", feature, ", and was created without it"});
+    }
+  }
+}
+
+Gpu::~Gpu() {
+  if (!adopted) vk.DestroyDevice(device(), nullptr);
+}
+
+VkFormatProperties Gpu::format_properties(Format format) const {
+  VkFormatProperties properties{};
+  vk.GetPhysicalDeviceFormatProperties(handles.physical_device,
+                                       static_cast<VkFormat>(facts(format).vk_format), &properties);
+  return properties;
+}
+
+void Gpu::load() {
+  vk.load(device());
+  const auto families =
+      enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties,
+                handles.physical_device);
+  if (handles.queue_family >= families.size() ||
+      (families[handles.queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0) {
+    fail({"the device has no queue family ", handles.queue_family, " with compute"});
+  }
+  timestamp_bits = families[handles.queue_family].timestampValidBits;
+}
+
+}  // namespace shadergen::detail

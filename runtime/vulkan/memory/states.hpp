@@ -1,0 +1,56 @@
+// What Buffer and Image own.
+#pragma once
+
+#include <tuple>
+
+#include "vulkan/device/context.hpp"
+
+namespace shadergen::detail {
+
+struct ResourceState : std::enable_shared_from_this<ResourceState> {
+  std::shared_ptr<Context> context;
+  std::uint64_t key = 0;  // from the Vulkan handle, so that two adoptions of one object are one
+  VkFlags usage = 0;
+  // Where the last recording to look for it has its history. Only a guess, for any other.
+  mutable std::atomic<std::uint32_t> likely_entry = 0;
+  Allocation memory;  // null if adopted
+};
+
+struct BufferState : ResourceState {
+  VkBufferView texel_view(Format format, std::uint64_t offset, std::uint64_t bytes) const;
+
+  VkBuffer handle = VK_NULL_HANDLE;
+  const Context* storage_on = nullptr;  // its context, if it has the usage of a storage buffer
+  std::uint64_t size = 0;
+  Memory kind = Memory::device;
+  Owned<VkBuffer> owned;
+  mutable std::mutex views_mutex;
+  mutable std::map<std::tuple<Format, std::uint64_t, std::uint64_t>, Owned<VkBufferView>> views;
+};
+
+struct ImageState : ResourceState {
+  VkImageSubresourceRange all() const;
+  VkBufferImageCopy whole_copy(std::uint64_t buffer_offset) const;
+
+  VkImage handle = VK_NULL_HANDLE;
+  ImageOptions options;
+  bool filters_linearly = false;
+  VkImageLayout home_layout = VK_IMAGE_LAYOUT_GENERAL;  // between recordings
+  Owned<VkImage> owned;
+  Owned<VkImageView> view;
+};
+
+std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<Context>& context,
+                                         std::uint64_t size, Memory memory);
+std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<Context>& context, VkBuffer buffer,
+                                          std::uint64_t size, VkBufferUsageFlags usage);
+std::shared_ptr<ImageState> make_image(const std::shared_ptr<Context>& context,
+                                       const ImageOptions& options);
+std::shared_ptr<ImageState> adopt_image(const std::shared_ptr<Context>& context,
+                                        const AdoptedImage& adopted);
+
+// These throw Error for a view of nothing.
+const BufferState& state_of(const BufferRange& range);
+const ImageState& state_of(const ImageView& image);
+
+}  // namespace shadergen::detail

@@ -1,2 +1,0 @@
-shadergen_test(dialect SOURCES braces_test.cpp detection_test.cpp dollar_test.cpp
-               USES shadergen_dialect)

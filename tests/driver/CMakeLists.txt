@@ -1,5 +1,0 @@
-shadergen_test(driver
-  SOURCES discovery_test.cpp errors_test.cpp executorch_test.cpp fixture.cpp freshness_test.cpp
-          outputs_test.cpp parameters_test.cpp property_test.cpp
-  USES shadergen_driver shadergen_executorch)
-target_compile_definitions(driver_test PRIVATE SHADERGEN_CXX="${CMAKE_CXX_COMPILER}")

@@ -1,0 +1,1 @@
+shadergen_test(platform SOURCES files_test.cpp)

@@ -1,0 +1,66 @@
+#include "platform/files.hpp"
+
+#include <fcntl.h>
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "support/scratch.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+TEST(Files, AnUnchangedFileIsNotWrittenAgain) {
+  const Scratch dir;
+  EXPECT_TRUE(write_if_changed(dir / "a/b/c", "one"));
+  EXPECT_FALSE(write_if_changed(dir / "a/b/c", "one"));
+  EXPECT_TRUE(write_if_changed(dir / "a/b/c", "two"));
+  EXPECT_EQ(dir.read("a/b/c"), "two");
+}
+
+TEST(Files, AFailedWriteLeavesNoTemporaryFile) {
+  const Scratch dir;
+  dir.write("folder/inner", "");
+  EXPECT_THAT(error_of([&] { write_file(dir / "folder", "x"); }),
+              testing::HasSubstr("cannot write the file"));
+  EXPECT_EQ(std::distance(fs::directory_iterator(dir.root()), {}), 1);
+}
+
+TEST(Files, D5_ALinkIsWrittenThroughEvenIfItDangles) {
+  const Scratch dir;
+  fs::create_symlink("second", dir / "first");
+  fs::create_symlink("new/target", dir / "second");
+  for (const char* bytes : {"one", "two"}) {
+    write_file(dir / "first", bytes);
+    EXPECT_EQ(dir.read("new/target"), bytes);
+  }
+  fs::create_symlink("loop", dir / "loop");
+  EXPECT_THAT(error_of([&] { write_file(dir / "loop", "x"); }), testing::HasSubstr("cannot write"));
+}
+
+TEST(Files, D5_AFifoIsWrittenThrough) {
+  const Scratch dir;
+  ASSERT_EQ(mkfifo((dir / "fifo").c_str(), 0600), 0);
+  const int reader = open((dir / "fifo").c_str(), O_RDONLY | O_NONBLOCK);
+  write_if_changed(dir / "fifo", "abc");
+  std::string got(3, '\0');
+  EXPECT_EQ(read(reader, got.data(), got.size()), 3);
+  EXPECT_EQ(got, "abc");
+  close(reader);
+}
+
+TEST(Files, D5_PermissionsAreKept) {
+  const Scratch dir;
+  fs::permissions(dir.write("private", "one"), fs::perms::owner_all);
+  write_file(dir / "private", "two");
+  EXPECT_EQ(fs::status(dir / "private").permissions(), fs::perms::owner_all);
+}
+
+TEST(Files, ASourcePastTheLimitIsRefused) {
+  const Scratch dir;
+  fs::resize_file(dir.write("big", ""), kMaxSourceBytes + 1);
+  EXPECT_THAT(error_of([&] { read_source(dir / "big"); }), testing::HasSubstr("limit of 16 MiB"));
+}
+
+}  // namespace
+}  // namespace shadergen::tool

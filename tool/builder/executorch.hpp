@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+
+#include "publish/produce.hpp"
+
+namespace shadergen::tool {
+
+struct ExecutorchOptions {
+  Destination destination;
+  std::map<std::string, std::string> env;  // parameters that a spec's own override
+  bool replace_u16vecn = false;
+  bool auto_use_mediump = false;
+  bool incbin = false;  // the bytes go into spv.cpp as assembler text
+};
+
+// `shadergen executorch`: the files that ExecuTorch's gen_vulkan_spv.py writes.
+BuildResult build_for_executorch(Context& context, const ExecutorchOptions& options);
+
+}  // namespace shadergen::tool

@@ -1,0 +1,73 @@
+#include "compile/front_end.hpp"
+
+#include "compile/optimize/spirv.hpp"
+#include "frontend/wgsl/wgsl.hpp"
+#include "project/directives.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
+  FrontEndResult result;
+  const Source unit{unit_name(0), job.text->output.text};
+  try {
+    wgsl::Compiled compiled = wgsl::compile(unit, {options.trusted, options.debug});
+    result.diagnostics = std::move(compiled.diagnostics);
+    for (wgsl::EntryPoint& entry : compiled.entry_points) {
+      result.modules.push_back({std::move(entry.name), std::move(entry.spirv)});
+    }
+    if (result.modules.empty()) fail(Location{unit.path}, "there is no @compute entry point");
+  } catch (const Error& error) {
+    result.diagnostics = error.diagnostics();
+  }
+  return result;
+}
+
+FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options, UnitList& units) {
+  // Left to find this, the compiler prints all its built-in declarations.
+  if (after_version(job.text->output.text) == 0) {
+    return {
+        .diagnostics = {{.where = {unit_name(0), 1},
+                         .text = "a GLSL shader must start with a line such as '#version 450'"}}};
+  }
+  GlslResult compiled =
+      compile_glsl(job.text->output.text, options, [&](const IncludeRequest& request) {
+        return std::string_view(units.include(request).text->output.text);
+      });
+  FrontEndResult result{.diagnostics = std::move(compiled.diagnostics)};
+  if (!compiled.spirv.empty()) result.modules.push_back({"", std::move(compiled.spirv)});
+  return result;
+}
+
+FrontEndResult compile_units(const Job& job, const CompileOptions& options, UnitList& units) {
+  units.restart();
+  return job.owner->language == Language::wgsl ? compile_as_wgsl(job, options)
+                                               : compile_as_glsl(job, options, units);
+}
+
+}  // namespace
+
+FrontEndResult run_front_end(const Job& job, const CompileOptions& options, UnitList& units) {
+  FrontEndResult result = compile_units(job, options, units);
+  if (!options.debug) return result;
+  for (FrontEndResult::Module& module : result.modules) {
+    module.spirv = relocate_lines(module.spirv, [&](std::string_view file, uint32_t line) {
+      const size_t unit = unit_number(file).value_or(0);
+      return template_position(units.units()[unit < units.units().size() ? unit : 0], line);
+    });
+  }
+  return result;
+}
+
+Diagnostic explain_invalid(const Job& job, UnitList& units) {
+  CompileOptions options = job.options;
+  options.debug = true;
+  Diagnostic fault{.text = "the validator gave no reason"};
+  for (const FrontEndResult::Module& module : compile_units(job, options, units).modules) {
+    if (auto found = validate(module.spirv, options)) fault = *std::move(found);
+  }
+  fault.text = "this compiles, but to SPIR-V that does not validate: " + fault.text;
+  return fault;
+}
+
+}  // namespace shadergen::tool

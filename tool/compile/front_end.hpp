@@ -1,0 +1,23 @@
+#pragma once
+
+#include "compile/units.hpp"
+
+namespace shadergen::tool {
+
+// A job's unoptimised modules, from either language. Messages still name units, not templates.
+struct FrontEndResult {
+  struct Module {
+    std::string entry;
+    Words spirv;
+  };
+  std::vector<Module> modules;  // empty if there are errors
+  Diagnostics diagnostics;
+};
+
+// Lets through the Error of a header that cannot be had, or of a text past a limit.
+FrontEndResult run_front_end(const Job& job, const CompileOptions& options, UnitList& units);
+
+// For a module that the validator refuses: compiles the job again, to find the line.
+Diagnostic explain_invalid(const Job& job, UnitList& units);
+
+}  // namespace shadergen::tool

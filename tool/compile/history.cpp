@@ -1,0 +1,60 @@
+#include "compile/history.hpp"
+
+#include "cache/entry.hpp"
+
+namespace shadergen::tool {
+
+History::History(const Store& store, Hash key)
+    : entries_(get_entry<std::vector<Entry>>(store, key).value_or(std::vector<Entry>{})) {}
+
+void History::save(Store& store, Hash key, const Compilation& compilation) {
+  std::vector<Entry> entries;
+  for (const BuiltKernel& kernel : compilation.kernels) {
+    Entry& entry = entries.emplace_back(Entry{kernel.planned->name, kernel.job->options.text()});
+    for (const Unit& unit : kernel.translation->units) entry.units.push_back(unit.text->hash);
+  }
+  put_entry(store, key, entries);
+}
+
+std::unordered_set<Hash> History::texts() const {
+  std::unordered_set<Hash> all;
+  for (const Entry& entry : entries_) all.insert(entry.units[0]);
+  return all;
+}
+
+std::string History::change_in(const Entry& old, const BuiltKernel& kernel) {
+  if (const std::string options = kernel.job->options.text(); options != old.options) {
+    return fmt::format("its options changed from '{}' to '{}'", old.options, options);
+  }
+  const Units& units = kernel.translation->units;
+  for (size_t i = 0; i < units.size(); ++i) {
+    if (i < old.units.size() && units[i].text->hash == old.units[i]) continue;
+    return fmt::format(
+        fmt::runtime(i == 0 ? "what {} expands to changed" : "its include {} changed"),
+        units[i].source->path);
+  }
+  return "";
+}
+
+std::vector<std::string> History::explain(const Compilation& compilation) const {
+  constexpr std::array<std::string_view, 3> kOutcomes{
+      "taken from the cache", "compiled, to a module that was already optimised", "compiled"};
+  std::map<std::string_view, const Entry*> by_name;
+  for (const Entry& entry : entries_) by_name[entry.name] = &entry;
+  std::vector<std::string> lines;
+  for (const BuiltKernel& kernel : compilation.kernels) {
+    const auto old = by_name.find(kernel.planned->name);
+    std::string cause = old != by_name.end() ? change_in(*old->second, kernel)
+                        : entries_.empty()
+                            ? "the cache knows no earlier build here by this shadergen"
+                            : "it is new";
+    const Work work = kernel.translation->work;
+    if (cause.empty() && work == Work::none) continue;
+    if (cause.empty()) cause = "the cache lacks it";
+    lines.push_back(fmt::format("{}: {}; {}", kernel.planned->name, cause,
+                                kOutcomes[static_cast<size_t>(work)]));
+  }
+  return lines;
+}
+
+}  // namespace shadergen::tool

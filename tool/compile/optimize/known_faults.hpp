@@ -1,0 +1,21 @@
+#pragma once
+
+#include "toolchain/options.hpp"
+
+// The code that SPIRV-Tools' passes are known to miscompile.
+namespace shadergen::tool {
+
+// The unroller writes a loop's condition out once for each turn, and drops the last test, which
+// fails. This gives the module without the `[[unroll]]` of each loop whose condition does more than
+// give a value.
+Words without_unsafe_unrolling(const Words& module);
+
+// Copy propagation reads a buffer where the code read a copy of it, if that variable has no
+// stores. The buffer may yet change, through another binding or by another invocation.
+struct BufferLoads {
+  size_t count = 0;            // grows if the pass has done so
+  bool may_be_copied = false;  // an array or a struct is loaded, or an array is put together
+};
+BufferLoads buffer_loads(const Words& module);
+
+}  // namespace shadergen::tool

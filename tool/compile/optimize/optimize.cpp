@@ -1,0 +1,115 @@
+#include "compile/optimize/instructions.hpp"
+#include "compile/optimize/known_faults.hpp"
+#include "compile/optimize/passes.hpp"
+#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/survey.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+// As --strip-debug does for a module that has no lines, but with no need to load the optimiser.
+Words without_names(const Words& module) {
+  Words result(module.begin(), module.begin() + kHeaderWords);
+  result.reserve(module.size());
+  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
+    using enum spv::Op;
+    if (op == OpName || op == OpMemberName || op == OpSource || op == OpSourceExtension) return;
+    result.insert(result.end(), words.begin(), words.end());
+  });
+  return result;
+}
+
+// Inlines every call, and then reads the original in place of each copy of an array. These passes
+// do no arithmetic, and leave loops as they are.
+const PassList kRemoveCopies{
+    "--eliminate-dead-branches",       "--merge-return",     "--inline-entry-points-exhaustive",
+    "--eliminate-dead-functions",      "--private-to-local", "--scalar-replacement=100",
+    "--convert-local-access-chains",   "--ssa-rewrite",      "--copy-propagate-arrays",
+    "--eliminate-dead-code-aggressive"};
+
+const PassList kRemoveDeadCode{"--eliminate-dead-branches", "--eliminate-dead-code-aggressive"};
+
+// Time the bundled conv2d after any change here. On NVIDIA's driver it is up to 18 times slower
+// without the simplification, and three times with the if-conversion of -O2.
+const PassList kUnrollAndSimplify{"--simplify-instructions",
+                                  "--loop-unroll",
+                                  "--simplify-instructions",
+                                  "--eliminate-dead-branches",
+                                  "--scalar-replacement=100",
+                                  "--convert-local-access-chains",
+                                  "--ssa-rewrite",
+                                  "--simplify-instructions",
+                                  "--eliminate-dead-code-aggressive",
+                                  "--redundancy-elimination",
+                                  "--merge-blocks"};
+
+// Drivers inline, unroll and optimise for themselves. But NVIDIA's keeps the copies of parameters,
+// which makes ExecuTorch's element-wise kernels take a quarter longer.
+Words automatic_level(Words module, const PassRunner& runner) {
+  if (copies_parameter_in_loop(module)) return runner.run_safely(module, kRemoveCopies).module;
+  if (has_resource_in_dead_code(module)) return runner.run(module, kRemoveDeadCode);
+  return module;
+}
+
+// A copy can be seen through only while it is stored once, so before its loop is unrolled.
+Words tuned_level(const Words& module, const PassRunner& runner) {
+  return runner.run(runner.run_safely(without_unsafe_unrolling(module), kRemoveCopies).module,
+                    kUnrollAndSimplify);
+}
+
+size_t count_loops(const Words& module) {
+  size_t count = 0;
+  for_each_instruction(module, [&](spv::Op op, auto) { count += op == spv::Op::OpLoopMerge; });
+  return count;
+}
+
+// The bytes are glslc's, even where they are wrong.
+Optimized glslc_level(const Words& module, const CompileOptions& options,
+                      const PassRunner& runner) {
+  PassList passes{options.optimization == Optimization::size ? "-Os" : "-O"};
+  if (!options.debug) passes.insert(passes.begin(), "--strip-debug");
+  Optimized result{runner.run(module, passes)};
+  const auto warn = [&](std::string_view fault) {
+    result.warning = fmt::format(
+        "this level can give a wrong result here, as it does in glslc: {}; -O1 does not", fault);
+  };
+  if (const Words safe = without_unsafe_unrolling(module);
+      safe != module && count_loops(runner.run(safe, passes)) != count_loops(result.spirv)) {
+    warn("it unrolls a loop whose condition has a side effect, and drops the last test");
+  } else if (buffer_loads(module).may_be_copied && runner.run_safely(module, passes).kept_copies) {
+    warn("it reads a buffer in place of a copy of it, though another binding may have changed it");
+  }
+  return result;
+}
+
+Optimized run_level(const Words& module, const CompileOptions& options) {
+  const PassRunner runner(module, options);
+  const Optimization level = options.optimization;
+  if (level == Optimization::performance || level == Optimization::size) {
+    return glslc_level(module, options, runner);
+  }
+  Words start = options.debug ? module : without_names(module);
+  return {level == Optimization::tuned ? tuned_level(start, runner)
+                                       : automatic_level(std::move(start), runner)};
+}
+
+}  // namespace
+
+std::optional<Optimized> optimize(const Words& module, const CompileOptions& options) {
+  std::string warning;
+  if (options.optimization != Optimization::none) {
+    try {
+      Optimized result = run_level(module, options);
+      const std::optional<Diagnostic> invalid = validate(result.spirv, options);
+      if (!invalid) return result;
+      warning = "its result is invalid: " + invalid->text;
+    } catch (const PassFailure& failure) {
+      warning = failure.what();
+    }
+    warning.insert(0, "the optimiser failed, so the kernel is left unoptimised: ");
+  }
+  if (validate(module, options)) return std::nullopt;
+  return Optimized{module, std::move(warning)};
+}
+
+}  // namespace shadergen::tool

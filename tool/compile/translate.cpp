@@ -1,0 +1,242 @@
+#include "compile/translate.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "cache/entry.hpp"
+#include "compile/front_end.hpp"
+#include "compile/module_cache.hpp"
+#include "platform/parallel.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+// One way in which a text has compiled. It holds again wherever its includes give the same texts.
+struct Precedent {
+  struct Included {
+    IncludeRequest request;
+    Hash text;
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+      archive(request.from, request.name, request.quoted, text);
+    }
+  };
+  struct Module {
+    std::string entry;
+    Hash key;
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+      archive(entry, key);
+    }
+  };
+
+  std::vector<Included> includes;
+  std::vector<Module> modules;
+  Diagnostics warnings;
+  float seconds = 0;
+
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(includes, modules, warnings, seconds);
+  }
+};
+
+// The jobs that have one text and one set of options.
+struct Twins {
+  std::mutex mutex;
+  bool loaded = false;
+  bool grown = false;
+  size_t jobs = 0;
+  size_t finished = 0;
+  std::vector<std::shared_ptr<const Precedent>> precedents;  // newest first
+};
+
+// Enough for the headers of a few branches that share a cache.
+constexpr size_t kSparePrecedents = 7;
+
+// Debug information also holds the templates' names, text and lines.
+Hash fingerprint(const Expansion& text, const CompileOptions& options) {
+  if (!options.debug) return text.hash;
+  std::string origins;
+  std::vector<const Source*> sources;
+  for (const Expansion::Origin& origin : text.origins) {
+    const auto index = std::ranges::find(sources, origin.from.source) - sources.begin();
+    if (static_cast<size_t>(index) == sources.size()) {
+      const Source& source = *sources.emplace_back(origin.from.source);
+      origins += fs::path(source.path).filename().string() + hash(source.text).hex();
+    }
+    origins += fmt::format(" {} {} {}", origin.start, index, origin.from.offset);
+  }
+  return combine(text.hash, hash(origins));
+}
+
+Hash source_key(const Job& job) {
+  const std::string_view language = job.owner->language == Language::wgsl ? "wgsl " : "glsl ";
+  return combine(hash(std::string(language) + job.options.text()),
+                 fingerprint(*job.text, job.options));
+}
+
+class Translator {
+ public:
+  Translator(Store& store, const Headers& headers)
+      : store_(store), headers_(headers), modules_(store) {}
+
+  Translation run(const Job& job, Hash key, Twins& twins) {
+    UnitList units(job, headers_);
+    Translation result;
+    std::shared_ptr<const Precedent> made;
+    const auto precedents = precedents_of(key, twins);
+    const auto holds = [&](const auto& precedent) {
+      return includes_match(job, *precedent, units) && adopt(job, *precedent, units, result);
+    };
+    try {
+      if (std::ranges::none_of(precedents, holds)) made = compile(job, units, result);
+    } catch (const Error& error) {
+      for (const Diagnostic& fault : error.diagnostics()) {
+        result.diagnostics.push_back(in_template(fault, units.units()));
+      }
+    }
+    result.units = units.units();
+    record(key, twins, std::move(made));
+    return result;
+  }
+
+ private:
+  std::vector<std::shared_ptr<const Precedent>> precedents_of(Hash key, Twins& twins) const {
+    const std::lock_guard lock(twins.mutex);
+    if (!std::exchange(twins.loaded, true)) {
+      if (auto stored = get_entry<std::vector<Precedent>>(store_, key)) {
+        for (Precedent& one : *stored) {
+          twins.precedents.push_back(std::make_shared<const Precedent>(std::move(one)));
+        }
+      }
+    }
+    return twins.precedents;
+  }
+
+  void record(Hash key, Twins& twins, std::shared_ptr<const Precedent> made) const {
+    const std::lock_guard lock(twins.mutex);
+    twins.grown |= made != nullptr;
+    if (made) twins.precedents.insert(twins.precedents.begin(), std::move(made));
+    if (++twins.finished < twins.jobs || !twins.grown) return;
+    std::vector<Precedent> kept;
+    for (const auto& one : twins.precedents) {
+      if (kept.size() < twins.jobs + kSparePrecedents) kept.push_back(*one);
+    }
+    put_entry(store_, key, kept);
+  }
+
+  static bool includes_match(const Job& job, const Precedent& precedent, UnitList& units) {
+    units.restart();
+    try {
+      return std::ranges::all_of(precedent.includes, [&](const Precedent::Included& included) {
+        return fingerprint(*units.include(included.request).text, job.options) == included.text;
+      });
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  // False if a module has left the cache.
+  bool adopt(const Job& job, const Precedent& precedent, const UnitList& units,
+             Translation& result) {
+    std::vector<ModulePtr> modules;
+    Diagnostics warnings = precedent.warnings;
+    for (const PlannedKernel& kernel : job.kernels) {
+      const auto module = std::ranges::find_if(precedent.modules, [&](const auto& candidate) {
+        return kernel.entry.empty() || candidate.entry == kernel.entry;
+      });
+      if (module == precedent.modules.end()) return false;
+      const auto finished = modules_.find(module->key);
+      if (!finished) return false;
+      modules.push_back(finished->module);
+      if (!finished->warning.empty())
+        warnings.push_back({Severity::warning, {}, finished->warning});
+    }
+    for (Diagnostic& warning : warnings) {
+      result.diagnostics.push_back(in_template(std::move(warning), units.units()));
+    }
+    result.modules = std::move(modules);
+    result.seconds = precedent.seconds;
+    return true;
+  }
+
+  // Null if the job fails.
+  std::shared_ptr<const Precedent> compile(const Job& job, UnitList& units, Translation& result) {
+    const auto start = std::chrono::steady_clock::now();
+    result.work = Work::front_end;
+    FrontEndResult compiled = run_front_end(job, job.options, units);
+    Precedent made{.warnings = std::move(compiled.diagnostics)};
+    bool failed = compiled.modules.empty();
+    for (const auto& [entry, spirv] : compiled.modules) {
+      const Hash key = ModuleCache::key_of(spirv, job.options);
+      made.modules.push_back({entry, key});
+      failed = !modules_.finish(key, spirv, job.options, result.work).module;
+      if (!failed) continue;
+      made.warnings.push_back(explain_invalid(job, units));
+      break;
+    }
+    if (failed) {
+      for (Diagnostic& message : made.warnings) {
+        result.diagnostics.push_back(in_template(std::move(message), units.units()));
+      }
+      return nullptr;
+    }
+    for (const Unit& unit : std::span(units.units()).subspan(1)) {
+      made.includes.push_back({unit.request, fingerprint(*unit.text, job.options)});
+    }
+    made.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
+    if (!adopt(job, made, units, result)) fail(Location{}, "an entry point gave no module");
+    return std::make_shared<const Precedent>(std::move(made));
+  }
+
+  Store& store_;
+  const Headers& headers_;
+  ModuleCache modules_;
+};
+
+}  // namespace
+
+std::vector<Translation> translate(Context& context, const std::vector<Job>& jobs,
+                                   const Headers& headers,
+                                   const std::unordered_set<Hash>& likely_cached) {
+  struct Task {
+    size_t job;
+    Hash key;
+    Twins* twins;
+    std::tuple<bool, bool, ptrdiff_t> rank;
+  };
+  std::unordered_map<Hash, Twins> all_twins;
+  std::vector<Task> tasks;
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (!jobs[i].text || jobs[i].kernels.empty()) continue;
+    const Hash key = source_key(jobs[i]);
+    Twins& twins = all_twins[key];
+    // A twin goes last, when it can take the first one's result; long texts go first.
+    tasks.push_back({i,
+                     key,
+                     &twins,
+                     {twins.jobs++ > 0, likely_cached.contains(jobs[i].text->hash),
+                      -std::ssize(jobs[i].text->output.text)}});
+  }
+  std::ranges::stable_sort(tasks, {}, &Task::rank);
+
+  std::vector<Translation> results(jobs.size());
+  Translator translator(context.store, headers);
+  std::mutex progress_mutex;
+  size_t done = 0;
+  parallel_for(tasks.size(), context.request.jobs, [&](size_t i) {
+    const Job& job = jobs[tasks[i].job];
+    context.request.on_compile(job.owner->source->path, job.variant->name);
+    results[tasks[i].job] = translator.run(job, tasks[i].key, *tasks[i].twins);
+    context.request.on_compile({}, {});
+    if (!context.request.progress) return;
+    const std::lock_guard lock(progress_mutex);
+    context.request.progress(++done, tasks.size(), job.variant->name);
+  });
+  return results;
+}
+
+}  // namespace shadergen::tool

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "emit/signature.hpp"
-
-namespace shadergen::tool::emission {
-
-std::string blob_of(const Library& library, const std::vector<Signatures>& signatures);
-
-}  // namespace shadergen::tool::emission

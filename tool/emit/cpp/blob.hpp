@@ -1,0 +1,9 @@
+#pragma once
+
+#include "emit/cpp/signature.hpp"
+
+namespace shadergen::tool::emission {
+
+std::string blob_of(const Library& library, const std::vector<Signatures>& signatures);
+
+}  // namespace shadergen::tool::emission

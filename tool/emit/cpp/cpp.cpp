@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "emit/cpp/blob.hpp"
+#include "emit/cpp/embed.hpp"
+#include "emit/cpp/names.hpp"
+#include "emit/cpp/op_header.hpp"
+#include "emit/emit.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+// The text of runtime/include/shadergen's header-only part.
+constexpr std::pair<std::string_view, std::string_view> kViewHeaders[] = {
+#include "view_headers.inc"
+};
+
+constexpr std::string_view kBaseHeader = R"(// What the headers of {quoted} share. {notice}
+// A build system need only watch this one, as it holds a hash of the others: {hash}
+#pragma once
+
+#include "{name}/shadergen/arguments.hpp"
+
+static_assert(shadergen::kFormatVersion == {version}, "another version of shadergen wrote this file");
+
+namespace {outer} {{
+inline namespace {scope} {{
+
+// Every op and kernel by name, with its SPIR-V and its interface.
+const shadergen::LibraryInfo& library();
+
+}}  // namespace {scope}
+}}  // namespace {outer}
+)";
+
+// It goes into #include lines and into the assembler's strings, which have no common escapes.
+void check_library_name(std::string_view name) {
+  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || c == '.' || c == '+'; };
+  if (name.empty() || name[0] == '.' || !std::ranges::all_of(name, allowed)) {
+    fail(Location{}, "a library's name takes ASCII letters, digits and _ - . + only, unlike {}",
+         emission::literal_of(name));
+  }
+}
+
+}  // namespace
+
+std::string emit_blob(const Library& library) {
+  return emission::blob_of(library, emission::signatures_of(library));
+}
+
+std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& options) {
+  using namespace emission;
+  check_library_name(library.name);
+  check_names(library);
+  const std::vector<Signatures> signatures = signatures_of(library);
+  const std::string& name = library.name;
+
+  std::vector<OutputFile> files;
+  for (const auto& [file, text] : kViewHeaders) {
+    files.push_back({fmt::format("{}/shadergen/{}", name, file), std::string(text)});
+  }
+  std::string all = fmt::format("// Every op of {}. {}\n#pragma once\n\n#include \"{}.base.hpp\"\n",
+                                literal_of(name), kNotice, name);
+  for (size_t i = 0; i < library.ops.size(); ++i) {
+    const LibraryOp& op = library.ops[i];
+    if (op.kernels.empty()) continue;
+    files.push_back(
+        {fmt::format("{}/{}.hpp", name, word_of(op.name)),
+         fmt::format("// The op {}. {}\n#pragma once\n\n#include \"../{}.base.hpp\"\n\n{}",
+                     literal_of(op.name), kNotice, name, declare_op(library, i, signatures[i]))});
+    all += fmt::format("#include \"{}\"\n", files.back().path);
+  }
+  files.push_back({name + ".hpp", std::move(all)});
+
+  Hash headers;
+  for (const OutputFile& file : files) headers = combine(headers, hash(file.bytes));
+  files.push_back(
+      {name + ".base.hpp",
+       fmt::format(kBaseHeader, fmt::arg("quoted", literal_of(name)), fmt::arg("notice", kNotice),
+                   fmt::arg("hash", headers.hex()), fmt::arg("name", name),
+                   fmt::arg("version", kFormatVersion), fmt::arg("outer", namespace_of(library)),
+                   fmt::arg("scope", scope_of(library)))});
+  std::ranges::move(embed(library, blob_of(library, signatures), options),
+                    std::back_inserter(files));
+  return files;
+}
+
+}  // namespace shadergen::tool

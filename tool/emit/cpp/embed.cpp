@@ -1,0 +1,193 @@
+#include "emit/cpp/embed.hpp"
+
+#include <fmt/ranges.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+#include <memory>
+
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+#include "emit/cpp/names.hpp"
+
+namespace shadergen::tool::emission {
+namespace {
+
+constexpr std::string_view kAssemblyStart =
+    R"text(#if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)
+#error "this compiler takes no data as assembler text: generate the portable form"
+#elif defined(__APPLE__)
+#define SHADERGEN_ENTER ".pushsection __TEXT,__const\n.private_extern {symbol}\n"
+#define SHADERGEN_LEAVE ".popsection\n"
+#elif defined(_WIN32) || defined(__CYGWIN__)
+#define SHADERGEN_ENTER ".section .rdata,\"dr\"\n"
+#define SHADERGEN_LEAVE ".text\n"
+#else
+#define SHADERGEN_ENTER ".pushsection .rodata.{symbol},\"a\"\n.hidden {symbol}\n"
+#define SHADERGEN_LEAVE ".popsection\n"
+#endif
+
+extern "C" const unsigned char {symbol}[] __asm__("{symbol}");
+__asm__(SHADERGEN_ENTER ".globl {symbol}\n.balign 8\n{symbol}:\n" SHADERGEN_LEAVE);
+)text";
+
+constexpr std::string_view kAssemblyEnd = R"text(
+#undef SHADERGEN_ENTER
+#undef SHADERGEN_LEAVE
+)text";
+
+constexpr std::string_view kIncbin = R"text(
+// The assembler searches the -I folders. Unlike __FILE__, that survives -ffile-prefix-map. Under
+// link-time optimisation it runs too late to search them, so compile this file with -fno-lto.
+#if __has_include(<{file}>)
+__asm__(SHADERGEN_ENTER ".incbin \"{file}\"\n" SHADERGEN_LEAVE);
+#else
+__asm__(SHADERGEN_ENTER ".incbin \"" __FILE__ "{ending}\"\n" SHADERGEN_LEAVE);
+#endif
+)text";
+
+constexpr std::string_view kInPlace =
+    "  return reinterpret_cast<const shadergen::LibraryInfo&>({symbol});\n";
+
+constexpr std::string_view kUnpacking =
+    R"(  // Never freed, so that kernels stay valid while static objects are destroyed.
+  static const void* const unpacked = [] {{
+    void* bytes = ::operator new({size});
+    if (ZSTD_decompress(bytes, {size}, &{symbol}, {packed_size}) != {size}) {{
+      ::operator delete(bytes);
+      throw std::bad_alloc();
+    }}
+    return bytes;
+  }}();
+  return *static_cast<const shadergen::LibraryInfo*>(unpacked);
+)";
+
+std::string compress(std::string_view bytes) {
+  // Variants repeat each other from far apart, so a wide window gains more than a high level.
+  constexpr int kLevel = 6;
+  constexpr int kWindowLog = 24;
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                     ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kLevel);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, kWindowLog);
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  const size_t size =
+      ZSTD_compress2(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size());
+  if (ZSTD_isError(size) != 0) fail(Location{}, "zstd failed: {}", ZSTD_getErrorName(size));
+  packed.resize(size);
+  return packed;
+}
+
+std::string assembly_start(std::string_view symbol) {
+  return fmt::format(kAssemblyStart, fmt::arg("symbol", symbol));
+}
+
+// Of the directives that both assemblers have, GCC gets through .quad fastest. Clang is twice as
+// fast on hexadecimal as on decimal.
+std::string quad_statement(std::string_view bytes) {
+  constexpr size_t kLineBytes = 256;
+  constexpr size_t kMostCharsPerByte = 3;
+  std::string numbers(kMostCharsPerByte * (bytes.size() + kLineBytes), '\0');
+  char* out = numbers.data();
+  for (size_t at = 0; at < bytes.size(); at += sizeof(uint64_t)) {
+    uint64_t value = 0;
+    std::memcpy(&value, &bytes[at], std::min(sizeof value, bytes.size() - at));
+    out = std::ranges::copy(std::string_view(at % kLineBytes == 0 ? "\n.quad 0x" : ",0x"), out).out;
+    out = std::to_chars(out, out + 2 * sizeof value, value, 16).ptr;
+  }
+  return fmt::format("__asm__(SHADERGEN_ENTER R\"({}\n)\" SHADERGEN_LEAVE);\n",
+                     std::string_view(numbers.data(), out));
+}
+
+}  // namespace
+
+// Compilers read string literals far faster than numbers, but MSVC limits their length. So the
+// bytes are cut into the members of a struct, each at a zero byte that its literal's terminator
+// then supplies. Only a piece with no such byte goes as numbers.
+std::string as_literals(std::string_view bytes, std::string_view symbol) {
+  constexpr size_t kPieceBytes = 16'000;
+  constexpr size_t kLineBytes = 256;
+  const size_t total = bytes.size();
+  std::string members;
+  std::string values;
+  for (size_t index = 0; !bytes.empty(); ++index) {
+    std::string_view piece = bytes.substr(0, kPieceBytes);
+    const size_t zero = piece.rfind('\0');
+    if (zero == std::string_view::npos) {
+      values += "{";
+      for (size_t at = 0; at < piece.size(); at += kLineBytes) {
+        const std::string_view line = piece.substr(at, kLineBytes);
+        const auto* first = reinterpret_cast<const unsigned char*>(line.data());
+        values += fmt::format("\n{},", fmt::join(first, first + line.size(), ","));
+      }
+      values += "}";
+    } else {
+      piece = piece.substr(0, zero + 1);
+      for (size_t at = 0; at <= zero; at += kLineBytes) {
+        (values += '\n') += literal_of(piece.substr(at, std::min(kLineBytes, zero - at)));
+      }
+    }
+    values += ',';
+    members += fmt::format("  unsigned char piece_{}[{}];\n", index, piece.size());
+    bytes.remove_prefix(piece.size());
+  }
+  return fmt::format(
+      "alignas(8) static const struct {{\n{1}}} {0} = {{{2}\n}};\n"
+      "static_assert(sizeof({0}) == {3});\n",
+      symbol, members, values, total);
+}
+
+// The bytes are in the text itself, because under link-time optimisation the assembler runs at the
+// link, where no path to a file is sure to hold.
+std::string as_assembly(std::string_view bytes, std::string_view symbol) {
+  // This keeps each literal under the 65,536 characters past which -Wpedantic warns.
+  constexpr size_t kStatementBytes = 16 << 10;
+  std::string text = assembly_start(symbol);
+  text.reserve(2 * bytes.size());
+  for (size_t at = 0; at < bytes.size(); at += kStatementBytes) {
+    text += quad_statement(bytes.substr(at, kStatementBytes));
+  }
+  text += kAssemblyEnd;
+  return text;
+}
+
+std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options) {
+  const std::string outer = namespace_of(library);
+  const std::string symbol = fmt::format("shadergen_{}_{}", word_of(outer), scope_of(library));
+  const std::string source = library.name + ".cpp";
+  const size_t size = blob.size();
+  if (options.compress) blob = compress(blob);
+
+  std::string text = fmt::format("// The kernels of {}. {}\n\n", literal_of(library.name), kNotice);
+  if (options.compress) text += "#include <zstd.h>\n\n#include <new>\n\n";
+  // The assembler takes the first file of a name that it finds, and compiler caches do not see the
+  // file, so the name says what it holds.
+  const bool bin_file = options.bin_file && !options.portable;
+  const std::string ending = bin_file ? fmt::format(".{:016x}.bin", hash(blob).low) : "";
+  if (bin_file) {
+    text += assembly_start(symbol);
+    text += fmt::format(kIncbin, fmt::arg("file", source + ending), fmt::arg("ending", ending));
+    text += kAssemblyEnd;
+  } else {
+    text += options.portable ? as_literals(blob, symbol) : as_assembly(blob, symbol);
+  }
+  const std::string body = fmt::format(fmt::runtime(options.compress ? kUnpacking : kInPlace),
+                                       fmt::arg("symbol", symbol), fmt::arg("size", size),
+                                       fmt::arg("packed_size", blob.size()));
+  text += fmt::format(
+      "\nnamespace shadergen {{\nstruct LibraryInfo;\n}}\n\n"
+      "namespace {0} {{\ninline namespace {1} {{\n\n"
+      "const shadergen::LibraryInfo& library() {{\n{2}}}\n\n"
+      "}}  // namespace {1}\n}}  // namespace {0}\n",
+      outer, scope_of(library), body);
+
+  std::vector<OutputFile> files;
+  // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
+  if (bin_file) files.push_back({source + ending, std::move(blob)});
+  files.push_back({source, std::move(text)});
+  return files;
+}
+
+}  // namespace shadergen::tool::emission

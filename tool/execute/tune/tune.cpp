@@ -1,0 +1,266 @@
+#include "execute/tune/tune.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "base/text.hpp"
+#include "execute/driver_crash.hpp"
+#include "library/load.hpp"
+#include "platform/parallel.hpp"
+
+namespace shadergen::tool::tune {
+namespace {
+
+using Recipes = std::map<const Template*, Recipe>;
+
+Recipes recipes_named(const Project& project, const std::string& wanted) {
+  Recipes recipes;
+  std::set<std::string> names;
+  for (const Template& owner : project.templates) {
+    if (!owner.op.tune) continue;
+    Recipe recipe = read_recipe(owner.op);
+    names.insert(recipe.name);
+    if (wanted.empty() || recipe.name == wanted) recipes.emplace(&owner, std::move(recipe));
+  }
+  if (names.empty()) fail(Location{}, "no op has a 'tune' section in its spec");
+  if (recipes.empty() || (wanted.empty() && names.size() > 1)) {
+    fail(Location{}, "choose one of these with --op: {}", fmt::to_string(fmt::join(names, ", ")));
+  }
+  return recipes;
+}
+
+lang::Bindings problem_of(const Recipes& recipes, const lang::Bindings& overrides) {
+  lang::Bindings problem;
+  for (const auto& [owner, recipe] : recipes) {
+    for (const auto& [name, value] : recipe.problem) {
+      if (find(problem, name) == nullptr) problem.emplace_back(name, value);
+    }
+  }
+  for (const auto& [name, value] : overrides) {
+    if (find(problem, name) == nullptr) {
+      std::vector<std::string_view> known;
+      for (const auto& entry : problem) known.push_back(entry.first);
+      fail(Location{}, "the problem has no '{}'{}", name, did_you_mean(name, known));
+    }
+    define(problem, name, value);
+  }
+  return problem;
+}
+
+std::string problem_text(const lang::Value& value) {
+  return value.is_whole() ? fmt::to_string(value.integer()) : replace_all(str(value), " ", "");
+}
+
+bool agrees(const Variant& variant, const lang::Bindings& problem) {
+  return std::ranges::all_of(problem, [&](const auto& entry) {
+    const lang::Value* own = find(variant.params, entry.first);
+    return own == nullptr || problem_text(*own) == problem_text(entry.second);
+  });
+}
+
+lang::Value divide_rounding_up(const lang::Arguments& arguments) {
+  const lang::Items& given = arguments.positional;
+  if (given.size() != 2) fail(Location{}, "ceil_div takes two numbers");
+  const auto negated = [](const lang::Value& value) {
+    return apply(lang::Operator::subtract, 0, value);
+  };
+  return negated(apply(lang::Operator::floor_divide, negated(given[0]), given[1]));
+}
+
+std::vector<Contender> contenders_of(const Compilation& compilation, const LibraryInfo& loaded,
+                                     const Recipes& recipes, const lang::Bindings& problem,
+                                     const DeviceInfo& device) {
+  const lang::ScopePtr outermost = lang::nested_scope(
+      nullptr, {{"DEVICE_SUBGROUP_SIZE", device.subgroup_size},
+                {"DEVICE_IS_CPU", device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
+                {"ceil_div", lang::Value::function(divide_rounding_up)}});
+  std::vector<Contender> contenders;
+  for (const BuiltKernel& built : compilation.kernels) {
+    const auto found = recipes.find(built.job->owner);
+    if (found == recipes.end() || !agrees(*built.job->variant, problem)) continue;
+    const Recipe& recipe = found->second;
+    Contender contender{.recipe = &recipe, .kernel = &loaded.kernel(built.planned->name)};
+    contender.scope =
+        lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
+    lang::reset_steps();
+    for (const auto& [name, formula] : recipe.tried) {
+      const lang::Value values = (*formula)(contender.scope);
+      contender.axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
+    }
+    if (recipe.prepare) {
+      const auto preparer =
+          std::ranges::find_if(compilation.kernels, [&](const BuiltKernel& other) {
+            return other.job->owner->op.name == recipe.prepare->op &&
+                   agrees(*other.job->variant, problem);
+          });
+      if (preparer == compilation.kernels.end()) {
+        fail(recipe.prepare->where, "no kernel of an op '{}' agrees with the problem",
+             recipe.prepare->op);
+      }
+      contender.preparer = &loaded.kernel(preparer->planned->name);
+    }
+    contenders.push_back(std::move(contender));
+  }
+  return contenders;
+}
+
+class Search {
+ public:
+  Search(Space& space, Device& device, const TuneOptions& options)
+      : space_(space), device_(device), options_(options), rig_(device, options.tolerance) {}
+
+  // Half of the budget is spread over the space, and the rest goes round the best so far.
+  std::vector<Outcome> from(Candidate reference) && {
+    constexpr std::size_t kBatch = 16;
+    constexpr std::size_t kLeaders = 3;
+    run({std::move(reference)});
+    while (outcomes_.size() < options_.budget) {
+      const std::size_t count = std::min(kBatch, options_.budget - outcomes_.size());
+      std::vector<Candidate> batch;
+      if (2 * outcomes_.size() >= options_.budget) {
+        std::vector<Candidate> leaders;
+        for (const Outcome& outcome : outcomes_ | std::views::take(kLeaders)) {
+          leaders.push_back(outcome.candidate);
+        }
+        batch = space_.near(leaders, count);
+      }
+      std::ranges::move(space_.sample(count - batch.size()), std::back_inserter(batch));
+      if (batch.empty()) break;
+      run(std::move(batch));
+    }
+    retime_leaders();
+    if (options_.progress) options_.progress(options_.budget, options_.budget, "");
+    return std::move(outcomes_);
+  }
+
+ private:
+  void run(std::vector<Candidate> batch) {
+    // Making a pipeline takes far longer than timing it, and needs no quiet device.
+    std::vector<NamedArguments> arguments;
+    arguments.reserve(batch.size());
+    for (const Candidate& candidate : batch) {
+      arguments.push_back(arguments_for(*space_.contender(candidate).kernel, *candidate.scope));
+    }
+    const DriverCrashReport crash_report("one of the candidates, as their pipelines were made");
+    parallel_for(batch.size(), options_.jobs, [&](std::size_t i) {
+      try {
+        device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
+      } catch (const shadergen::Error&) {  // NOLINT(bugprone-empty-catch)
+        // The rig meets it again, and rejects that candidate.
+      }
+    });
+    for (Candidate& candidate : batch) {
+      if (options_.progress)
+        options_.progress(outcomes_.size(), options_.budget, candidate.choice.kernel);
+      const Contender& contender = space_.contender(candidate);
+      outcomes_.push_back(rig_.run(contender, std::move(candidate)));
+    }
+    rank();
+  }
+
+  // The least of many noisy times is partly luck, and a device's speed drifts. So the leaders are
+  // timed again in turn, until whichever leads has been timed several times.
+  void retime_leaders() {
+    constexpr std::size_t kFinalists = 3;
+    constexpr int kLeastRounds = 3;
+    constexpr int kMostRounds = 8;
+    const std::size_t each_round = outcomes_[0].times.size();
+    for (int round = 0; round < kMostRounds; ++round) {
+      if (round >= kLeastRounds && outcomes_[0].times.size() > kLeastRounds * each_round) return;
+      for (Outcome& leader : outcomes_ | std::views::take(kFinalists)) {
+        if (!leader.rejection.empty()) continue;
+        Outcome again = rig_.run(space_.contender(leader.candidate), leader.candidate);
+        if (again.rejection.empty()) {
+          again.times.insert(again.times.end(), leader.times.begin(), leader.times.end());
+          std::ranges::sort(again.times);
+        }
+        leader = std::move(again);
+      }
+      rank();
+    }
+  }
+
+  void rank() {
+    std::ranges::sort(outcomes_, {}, [](const Outcome& outcome) {
+      return std::pair(!outcome.rejection.empty(), outcome.microseconds());
+    });
+  }
+
+  Space& space_;
+  Device& device_;
+  const TuneOptions& options_;
+  Rig rig_;
+  std::vector<Outcome> outcomes_;
+};
+
+// Whether the middle halves of their times overlap, or the lead is less than a device drifts.
+bool ties_with(const Outcome& best, const Outcome& other) {
+  constexpr double kLeastLead = 1.02;
+  return other.quartile(1) <= best.quartile(3) ||
+         other.microseconds() <= best.microseconds() * kLeastLead;
+}
+
+}  // namespace
+
+TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options) {
+  const Recipes recipes = recipes_named(compilation.project, options.name);
+  const lang::Bindings problem = problem_of(recipes, options.problem);
+  const CompiledLibrary loaded = load_library(compilation);
+  Space space(contenders_of(compilation, loaded.info(), recipes, problem, device.info()), device);
+  std::optional<Candidate> reference = space.first(options.reference);
+  if (!reference) {
+    fail(Location{},
+         "no kernel{} agrees with the problem, passes its 'where' and fits the device{}",
+         options.reference.empty() ? "" : fmt::format(" named '{}'", options.reference),
+         space.refusal().empty() ? "" : ": " + space.refusal());
+  }
+
+  TuneResult result{.winner = {device.info().name, recipes.begin()->second.name},
+                    .reference = reference->choice};
+  result.outcomes = Search(space, device, options).from(std::move(*reference));
+  if (const Outcome& best = result.outcomes[0]; !best.rejection.empty()) {
+    fail(Location{}, "no candidate gives the same result twice, not even the reference: {}",
+         best.rejection);
+  }
+  for (const auto& [name, value] : problem) result.winner.problem[name] = problem_text(value);
+  result.winner.choice = result.outcomes[0].candidate.choice;
+  result.winner.microseconds = std::round(result.outcomes[0].microseconds() * 100) / 100;
+  return result;
+}
+
+std::string ranking(const TuneResult& result, std::size_t rows) {
+  const std::vector<Outcome>& all = result.outcomes;
+  const auto rejected =
+      std::ranges::find_if(all, [](const Outcome& outcome) { return !outcome.rejection.empty(); });
+  std::string text = fmt::format("{} on {}\n{}\n\n", result.winner.op, result.winner.device,
+                                 to_string(result.winner.problem));
+  text += "rank         us  spread  vs best  difference  kernel\n";
+  const auto tied = std::count_if(
+      all.begin(), rejected, [&](const Outcome& outcome) { return ties_with(all[0], outcome); });
+  for (std::size_t rank = 1; const Outcome& outcome : std::span(all.begin(), rejected)) {
+    const bool is_reference = outcome.candidate.choice == result.reference;
+    if (rank <= rows || is_reference) {
+      const double median = outcome.microseconds();
+      text += fmt::format("{:>4} {:10.2f} {:6.1f}% {:7.2f}x  {:10}  {}\n",
+                          tied > 1 && ties_with(all[0], outcome) ? "tie" : fmt::to_string(rank),
+                          median, 100 * (outcome.quartile(3) - outcome.quartile(1)) / median,
+                          median / all[0].microseconds(),
+                          is_reference ? "reference" : fmt::format("{:.1e}", outcome.difference),
+                          to_string(outcome.candidate.choice));
+    }
+    ++rank;
+  }
+  if (tied > 1) {
+    text += fmt::format(
+        "\nA tie: {} candidates are within the noise of the fastest time. The first is kept.",
+        tied);
+  }
+  text += fmt::format("\n{} timed, {} rejected\n", rejected - all.begin(), all.end() - rejected);
+  for (const Outcome& outcome : std::span(rejected, all.end()) | std::views::take(rows)) {
+    text += fmt::format("  {}: {}\n", to_string(outcome.candidate.choice), outcome.rejection);
+  }
+  return text;
+}
+
+}  // namespace shadergen::tool::tune

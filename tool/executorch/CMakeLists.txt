@@ -1,1 +1,0 @@
-shadergen_stage(executorch SOURCES executorch.cpp registry.cpp USES shadergen_driver)

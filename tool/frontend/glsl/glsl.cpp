@@ -1,0 +1,144 @@
+#include "frontend/glsl/glsl.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <csignal>
+#include <deque>
+#include <exception>
+#include <shaderc/shaderc.hpp>
+
+#include "base/text.hpp"
+#include "frontend/glsl/overlong.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+constexpr std::string_view kUnitPrefix = "shadergen-unit-";
+constexpr std::string_view kUnsupported = "extension not supported";
+
+thread_local volatile std::sig_atomic_t in_compiler = 0;
+
+struct InCompiler {
+  InCompiler() { in_compiler = 1; }
+  ~InCompiler() { in_compiler = 0; }
+};
+
+std::optional<size_t> whole_number(std::string_view text) {
+  size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
+class IncludeBridge final : public shaderc::CompileOptions::IncluderInterface {
+ public:
+  IncludeBridge(const Includer& includer, std::exception_ptr& failure)
+      : includer_(includer), failure_(failure) {}
+
+  shaderc_include_result* GetInclude(const char* name, shaderc_include_type type, const char* from,
+                                     size_t /*depth*/) override {
+    auto& [unit, result] = results_.emplace_back();
+    result = {"", 0, "", 0, nullptr};
+    // No exception may pass through the compiler.
+    try {
+      if (failure_) return &result;
+      const std::string_view text =
+          includer_({unit_number(from).value_or(0), name, type == shaderc_include_type_relative});
+      refuse_overlong_expressions(text, results_.size());
+      unit = unit_name(results_.size());
+      result = {unit.data(), unit.size(), text.data(), text.size(), nullptr};
+    } catch (...) {
+      failure_ = std::current_exception();
+    }
+    return &result;
+  }
+
+  void ReleaseInclude(shaderc_include_result* /*result*/) override {}
+
+ private:
+  const Includer& includer_;
+  std::exception_ptr& failure_;
+  std::deque<std::pair<std::string, shaderc_include_result>> results_;
+};
+
+// Lines read "file:line: error: text" or "file: error: text".
+Diagnostics parse_messages(std::string_view log) {
+  Diagnostics diagnostics;
+  for (const std::string_view line : split(log, "\n")) {
+    const size_t error_at = line.find(": error: ");
+    const size_t at = std::min(error_at, line.find(": warning: "));
+    if (at == std::string_view::npos) continue;
+    std::string_view file = line.substr(0, at);
+    const auto number = whole_number(file.substr(file.rfind(':') + 1));
+    if (number) file = file.substr(0, file.rfind(':'));
+    std::string_view text = trim(line.substr(line.find(": ", at + 2) + 2));
+    if (text.starts_with("'' : ")) text = trim(text.substr(5));
+    // That is how the parser says that its stack is full.
+    if (text == "memory exhausted") text = "this nests deeper than the compiler's limit of 10000";
+    const bool follows_from_earlier =
+        text.starts_with("compilation terminated") || text.starts_with("missing #endif");
+    if (follows_from_earlier && !diagnostics.empty()) continue;
+    Diagnostic& added = diagnostics.emplace_back(Diagnostic{
+        .severity = at == error_at ? Severity::error : Severity::warning,
+        .where = {.file = std::string(file), .line = static_cast<uint32_t>(number.value_or(0))},
+        .text = std::string(text)});
+    if (text.find(kUnsupported) != std::string_view::npos) {
+      added.notes.push_back(
+          {.text = fmt::format(
+               "this shadergen has {}; under 'requires:', a spec leaves such kernels out",
+               toolchain_version())});
+    }
+  }
+  return diagnostics;
+}
+
+}  // namespace
+
+std::string unit_name(size_t unit) { return fmt::format("{}{}", kUnitPrefix, unit); }
+
+std::optional<size_t> unit_number(std::string_view name) {
+  return name.starts_with(kUnitPrefix) ? whole_number(name.substr(kUnitPrefix.size()))
+                                       : std::nullopt;
+}
+
+GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
+                        const Includer& includer) {
+  refuse_overlong_expressions(text, 0);
+  const InCompiler mark;
+  // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
+  static const auto* const compiler = new shaderc::Compiler;
+  shaderc::CompileOptions settings;
+  settings.SetTargetEnvironment(shaderc_target_env_vulkan,
+                                shaderc_env_version_vulkan_1_0 | (options.vulkan_minor << 12));
+  if (options.debug) settings.SetGenerateDebugInfo();
+  if (options.warnings_are_errors) settings.SetWarningsAsErrors();
+  std::exception_ptr failure;
+  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
+  const shaderc::SpvCompilationResult result = compiler->CompileGlslToSpv(
+      text.data(), text.size(), shaderc_compute_shader, unit_name(0).c_str(), settings);
+  if (failure) std::rethrow_exception(failure);
+
+  GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
+  if (result.GetCompilationStatus() == shaderc_compilation_status_success) {
+    compiled.spirv.assign(result.cbegin(), result.cend());
+  } else if (std::ranges::count(compiled.diagnostics, Severity::error, &Diagnostic::severity) ==
+             0) {
+    compiled.diagnostics.push_back(
+        {.where = {unit_name(0)},
+         .text = fmt::format("the compiler failed: {}", trim(result.GetErrorMessage()))});
+  }
+  return compiled;
+}
+
+bool is_compiling_glsl() { return in_compiler != 0; }
+
+bool glsl_has_extension(std::string_view name) {
+  const std::string probe =
+      fmt::format("#version 450\n#extension {} : require\nvoid main() {{}}\n", name);
+  return std::ranges::none_of(compile_glsl(probe, {}, {}).diagnostics,
+                              [](const Diagnostic& message) {
+                                return message.text.find(kUnsupported) != std::string::npos;
+                              });
+}
+
+}  // namespace shadergen::tool

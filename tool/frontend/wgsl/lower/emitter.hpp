@@ -1,0 +1,259 @@
+#pragma once
+
+#include <spirv/unified1/GLSL.std.450.h>
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "frontend/wgsl/ast/builtins.hpp"
+#include "frontend/wgsl/ast/module.hpp"
+#include "frontend/wgsl/ast/scoped.hpp"
+#include "frontend/wgsl/lower/writer.hpp"
+#include "frontend/wgsl/wgsl.hpp"
+
+namespace shadergen::tool::wgsl {
+
+// A SPIR-V value with its WGSL type.
+struct Operand {
+  Id id = 0;
+  const Type* type = nullptr;
+
+  operator Id() const { return id; }
+};
+
+// What a reference, pointer, texture or sampler stands for. SPIR-V cannot pass or keep pointers
+// into a variable, so they exist only at compile time and become an access chain where used.
+struct Place {
+  struct Step {
+    uint32_t index;  // a number if `known`, else the id of a u32 that is in bounds
+    bool known;
+  };
+
+  Id variable = 0;
+  Space space = Space::function;
+  const Type* root = nullptr;  // the variable's
+  const Type* type = root;
+  std::vector<Step> steps;
+
+  // If the variable is a `buffer`, this is its type, and `root` views `size` bytes from `start` on.
+  const Type* buffer = nullptr;
+  Id start = 0;
+  Id size = 0;
+
+  bool is_laid_out() const { return is_host_visible(space) || buffer != nullptr; }
+  void descend(Step step) {
+    type = type->part(step.known ? step.index : 0);
+    steps.push_back(step);
+  }
+  Place part(Step step) const {
+    Place inner = *this;
+    inner.descend(step);
+    return inner;
+  }
+};
+
+// Vulkan wants offsets and strides on the types in buffers and forbids them elsewhere, so an array
+// or structure has a SPIR-V type for each layout.
+enum class Layout : uint8_t { none, storage, uniform };
+
+constexpr Layout layout_of(Space space) {
+  if (space == Space::uniform) return Layout::uniform;
+  return is_host_visible(space) ? Layout::storage : Layout::none;
+}
+
+// Core Vulkan 1.1 puts a uniform matrix's columns 16 bytes apart. Where WGSL puts them closer, each
+// column is a member of the enclosing structure.
+inline bool is_split(const Type* type, Layout layout) {
+  return layout == Layout::uniform && type->is(Kind::matrix) && type->stride() % 16 != 0;
+}
+
+spv::StorageClass storage_class(Space space);
+
+// Writes the module of one entry point.
+class Emitter {
+ public:
+  // What the entry points of a program share.
+  struct Shared {
+    const Module& module;
+    const Options& options;
+    std::vector<uint32_t> line_starts;  // if the options ask for lines
+    std::vector<Id> values;             // by declaration: a let's, parameter's or override's
+    uint32_t instructions = 0;          // in the modules so far
+  };
+
+  Emitter(Shared& shared, const Entry& entry);
+  std::vector<uint32_t> run();
+
+ private:
+  // A function is written once for each shape of the places that are passed to it.
+  struct Instance {
+    Id id;
+    DeclId function;
+    std::vector<Place> places;
+  };
+
+  // A call of a texture builtin, its arguments by role.
+  struct TextureCall;
+
+  // emit_module.cpp
+  void global_variable(DeclId id);
+  Id declare_variable(Id pointee, spv::StorageClass storage, Id initializer = 0);
+  void main_function(Id id);
+  void initialise(DeclId id);
+  void zero_workgroup_memory();
+  void zero(const Place& place, Operand invocation, Operand invocations);
+  Operand input(spv::BuiltIn builtin, const Type* type);
+  Operand entry_argument(const Decl& parameter);
+  Operand call(const Expr& expr);
+  void function(Instance& instance);
+  void function_body(const Decl& function);
+  void check_size() const;
+
+  // emit_override.cpp
+  void override_declaration(DeclId id);
+  Id spec_constant(const Decl& decl, const Type* of, uint32_t bits);
+  Operand given_or_default(const Decl& decl, Id given);
+  const Expr* device_only_part(const Expr& expr) const;
+  Operand selected_part(const Expr& access);
+  Operand size_constant(ExprId id);
+  std::vector<uint32_t> declare_workgroup_size();
+
+  // emit_types.cpp
+  Id type(const Type* of, Layout layout = Layout::none);
+  Id declare_type(const Type* of, Layout layout);
+  Id array_type(const Type* array, Layout layout);
+  Id structure_type(std::string_view name, std::span<const Member> members, Layout layout);
+  Id image_type(const Type* texture);
+  Id pointer_type(Id pointee, spv::StorageClass storage);
+  Operand length_of(const Type* fixed_size);
+  Operand constant(Value value);
+  Operand from_word(const Type* of, uint32_t bits);  // in every component
+  Operand number(const Type* of, double value);      //
+  Operand u32(uint32_t value) { return from_word(numeric(Scalar::u32), value); }
+  // The bits of a constant integer or bool.
+  uint32_t known(const Expr& expr) const {
+    return word(m_.constants.component(expr.value()).integer);
+  }
+
+  // emit_memory.cpp
+  Place place(ExprId id);
+  Place select_part(Place whole, const Expr& access);
+  Operand clamped(Operand index, const Place& whole);
+  Operand bounded(Operand index, Operand count);
+  Operand runtime_length(const Place& array);
+  Place local(const Type* of);
+  Place spill(Operand value);
+  Place addressable(ExprId id);
+  Id address(const Place& place);
+  uint32_t member_slot(const Type* structure, uint32_t index, Layout layout);
+  Operand load(const Place& place);
+  Operand load_through_split(const Place& place, size_t depth);
+  void store(const Place& place, Operand value);
+  void copy(const Place& to, const Place& from);
+
+  // emit_view.cpp
+  Place whole_buffer(Place variable);
+  Place view(const Expr& call);
+  Operand view_length(const Place& array);
+  Place cell(const Place& scalar, uint32_t index);
+  Operand load_cells(const Place& place);
+  void store_cells(const Place& place, Operand value);
+
+  // emit_expression.cpp
+  Operand op(spv::Op code, const Type* result, Words operands);
+  Operand componentwise(spv::Op code, const Type* result, std::initializer_list<Operand> operands);
+  Operand glsl(GLSLstd450 code, const Type* result, Words operands);
+  Operand value(ExprId id);
+  Operand name(const Expr& expr);
+  Operand component(const Expr& expr);
+  Operand swizzle(const Expr& expr);
+  Operand construct(const Expr& expr);
+  Operand extract(Operand whole, uint32_t index);
+  Operand compose(const Type* result, const std::function<Id(uint32_t)>& part);
+  Operand splat(Operand value, uint32_t width);
+  Operand reinterpret(Operand value, const Type* to);
+  Operand as_unsigned(Operand value);
+  Operand convert(Operand value, Scalar to);
+  Operand choose(Operand condition, Operand if_true, Operand if_false);
+
+  // emit_operator.cpp
+  Operand unary(const Expr& expr);
+  Operand short_circuit(const Expr& expr);
+  Operand binary(Tok token, Operand left, ExprId right);
+  Operand apply(Tok token, Operand left, Operand right);
+  Operand matrix_operation(Tok token, Operand left, Operand right);
+  Operand safe_divisor(Operand dividend, Operand divisor);
+
+  // emit_builtin.cpp
+  Operand builtin(const Expr& expr);
+  Operand tabled(const Expr& expr, Words operands);
+  Operand lowered_builtin(const Expr& expr, std::span<const Operand> args);
+  Operand integer_builtin(const Expr& expr, std::span<const Operand> args);
+  Operand minimum(Operand a, Operand b);
+  Operand maximum(Operand a, Operand b);
+  Operand reduce(Tok token, Operand vector);
+  Operand u32_vector(Words numbers);
+  Operand unpack_bytes(Operand packed, Scalar scalar);
+  Operand atomic(const Expr& expr);
+  Operand subgroup(const Expr& expr, std::span<const Operand> args);
+  void barrier(spv::MemorySemanticsMask memory);
+
+  // emit_texture.cpp
+  Operand texture_builtin(const Expr& expr);
+  Operand texture_query(spv::Op code, Operand texture);
+  Operand texture_level(const TextureCall& call);
+  Operand texture_extent(Operand texture, Operand level);
+  Operand texel_address(const TextureCall& call);
+  Operand texture_load(const TextureCall& call);
+  void texture_store(const TextureCall& call);
+  Operand texture_sample(const Overload& overload, const TextureCall& call);
+  Operand leading(Operand vector, uint32_t count);
+
+  // emit_statement.cpp
+  void statement(StmtId id);
+  void mark_line(uint32_t offset);
+  void declaration(DeclId id);
+  void bind(DeclId id, Operand value);
+  void assignment(const Stmt& stmt);
+  void if_statement(const Stmt& stmt);
+  void switch_statement(const Stmt& stmt);
+  void loop_statement(const Stmt& stmt);
+  using Code = std::function<void()>;
+  void when(Operand condition, const Code& then, const Code& otherwise = {});
+  void loop(const Code& body, const Code& continuing);
+  void leave_unless(Operand condition);
+  void count(Operand first, Operand end, Operand step, const std::function<void(Operand)>& body);
+
+  Shared& shared_;
+  const Module& m_;
+  const Entry& entry_;
+  Writer out_;
+  Id file_ = 0;
+  uint32_t offset_ = 0;  // of what is being written
+
+  std::vector<std::array<Id, 3>> types_;                // by type and layout
+  std::unordered_map<uint64_t, Id> pointer_types_;      // by pointee and storage class
+  std::unordered_map<uint64_t, Id> uniform_constants_;  // by type and bits
+  std::unordered_map<uint64_t, Id> constants_;          // by type and start in the pool
+  std::unordered_map<Id, Id> tables_;                   // the variables that hold constants
+  std::unordered_map<const Type*, Operand> lengths_;    // of arrays sized by an override
+  std::unordered_map<const Type*, std::vector<uint32_t>> member_slots_;
+  std::unordered_map<DeclId, Place> places_;
+  std::map<spv::BuiltIn, Id> inputs_;
+  std::array<Operand, 3> workgroup_size_;
+  uint32_t variables_ = 0;      // at module scope
+  uint32_t fenced_memory_ = 0;  // that barriers have named, as MemorySemantics
+  bool specialising_ = false;   // instructions become specialisation constants
+
+  std::map<std::vector<uint32_t>, Id> instances_;
+  std::deque<Instance> unwritten_;
+  Label* break_ = nullptr;
+  Label* continue_ = nullptr;
+  Label* again_ = nullptr;  // where `break if` goes on
+};
+
+}  // namespace shadergen::tool::wgsl

@@ -1,0 +1,171 @@
+#include "frontend/wgsl/lower/emitter.hpp"
+
+namespace shadergen::tool::wgsl {
+
+using spv::Op;
+
+// `id` is a reference, a pointer or a handle.
+Place Emitter::place(ExprId id) {
+  const Expr& expr = m_.exprs[id];
+  if (expr.kind == ExprKind::name) {
+    return expr.type->is(Kind::buffer) ? whole_buffer(places_[expr.decl]) : places_[expr.decl];
+  }
+  if (expr.kind == ExprKind::builtin) return view(expr);
+  if (expr.kind == ExprKind::unary) return place(expr.left);
+  return select_part(place(expr.left), expr);
+}
+
+Place Emitter::select_part(Place whole, const Expr& access) {
+  if (access.kind == ExprKind::member) {
+    whole.descend({access.selector, true});
+    return whole;
+  }
+  const Expr& index = m_.exprs[access.right];
+  if (index.is_constant()) {
+    const auto number = known(index);
+    if (number == 0 || whole.type->part_count() != 0) {
+      whole.descend({number, true});
+      return whole;
+    }
+  }
+  whole.descend({clamped(as_unsigned(value(access.right)), whole), false});
+  return whole;
+}
+
+Operand Emitter::clamped(Operand index, const Place& whole) {
+  if (shared_.options.trusted) return index;
+  if (const uint32_t count = whole.type->part_count()) return minimum(index, u32(count - 1));
+  if (!whole.type->runtime_sized) return bounded(index, length_of(whole.type));
+  // Unlike WebGPU, Vulkan binds a buffer that is too short for one element.
+  const Operand length = runtime_length(whole);
+  return bounded(index, maximum(length, u32(1)));
+}
+
+// Both are unsigned, so a negative index goes to the far end.
+Operand Emitter::bounded(Operand index, Operand count) {
+  return minimum(index, apply(Tok::minus, count, number(count.type, 1)));
+}
+
+Operand Emitter::runtime_length(const Place& array) {
+  if (array.buffer != nullptr) return view_length(array);
+  const uint32_t member = array.steps.empty() ? 0 : array.steps[0].index;
+  return op(Op::OpArrayLength, numeric(Scalar::u32), {array.variable, member});
+}
+
+Place Emitter::local(const Type* of) {
+  return {out_.variable(pointer_type(type(of), spv::StorageClass::Function)), Space::function, of};
+}
+
+Place Emitter::spill(Operand value) {
+  Place variable = local(value.type);
+  store(variable, value);
+  return variable;
+}
+
+// SPIR-V indexes an array or matrix at run time only in memory, so this puts a value there.
+Place Emitter::addressable(ExprId id) {
+  const Expr& expr = m_.exprs[id];
+  if (expr.is_constant()) {
+    const Operand table = constant(expr.value());
+    Id& variable = tables_[table];
+    if (variable == 0)
+      variable = declare_variable(type(expr.type), spv::StorageClass::Private, table);
+    return {variable, Space::private_, expr.type};
+  }
+  if (expr.kind == ExprKind::name) return places_[expr.decl];
+  if (expr.kind == ExprKind::member || expr.kind == ExprKind::index) {
+    return select_part(addressable(expr.left), expr);
+  }
+  return spill(value(id));
+}
+
+uint32_t Emitter::member_slot(const Type* structure, uint32_t index, Layout layout) {
+  if (layout != Layout::uniform) return index;
+  std::vector<uint32_t>& slots = member_slots_[structure];
+  if (slots.empty()) slots.push_back(0);
+  while (slots.size() <= index) {
+    const Type* before = structure->part(word(slots.size() - 1));
+    slots.push_back(slots.back() + (is_split(before, layout) ? before->columns : 1));
+  }
+  return slots[index];
+}
+
+// A split matrix has no address, but each of its columns has.
+Id Emitter::address(const Place& place) {
+  const Layout layout = layout_of(place.space);
+  const Type* whole = place.root;
+  const bool wrapped = layout != Layout::none && !whole->is(Kind::structure);
+  if (place.steps.empty() && !wrapped) return place.variable;
+  std::vector<Id> chain;
+  chain.reserve(place.steps.size() + 2);
+  chain.push_back(place.variable);
+  if (wrapped && !is_split(whole, layout)) chain.push_back(u32(0));
+  uint32_t first_column = 0;
+  for (const Place::Step step : place.steps) {
+    const Type* part = whole->part(step.known ? step.index : 0);
+    if (!whole->is(Kind::structure)) {
+      chain.push_back(step.known ? u32(std::exchange(first_column, 0) + step.index).id
+                                 : step.index);
+    } else if (is_split(part, layout)) {
+      first_column = member_slot(whole, step.index, layout);
+    } else {
+      chain.push_back(u32(member_slot(whole, step.index, layout)));
+    }
+    whole = part;
+  }
+  return out_.value(Op::OpAccessChain,
+                    pointer_type(type(whole, layout), storage_class(place.space)), chain);
+}
+
+Operand Emitter::load(const Place& place) {
+  const Layout layout = layout_of(place.space);
+  if (place.is_laid_out() && place.type->is_aggregate()) {
+    const Place plain = local(place.type);
+    copy(plain, place);
+    return load(plain);
+  }
+  if (place.buffer != nullptr) return load_cells(place);
+  const Type* whole = place.root;
+  for (size_t depth = 0; layout == Layout::uniform; ++depth) {
+    const bool last = depth == place.steps.size();
+    const bool fixed = !last && place.steps[depth].known;
+    if (is_split(whole, layout) && !fixed) return load_through_split(place, depth);
+    if (last) break;
+    whole = whole->part(fixed ? place.steps[depth].index : 0);
+  }
+  return op(Op::OpLoad, place.type, {address(place)});
+}
+
+// The first `depth` steps lead to a split matrix.
+Operand Emitter::load_through_split(const Place& place, size_t depth) {
+  Place split{place.variable, place.space, place.root};
+  for (size_t i = 0; i < depth; ++i) split.descend(place.steps[i]);
+  const Operand matrix =
+      compose(split.type, [&](uint32_t i) { return load(split.part({i, true})); });
+  if (depth == place.steps.size()) return matrix;
+  Place rest = spill(matrix);
+  for (size_t i = depth; i < place.steps.size(); ++i) rest.descend(place.steps[i]);
+  return load(rest);
+}
+
+void Emitter::store(const Place& place, Operand value) {
+  if (place.is_laid_out() && place.type->is_aggregate()) return copy(place, spill(value));
+  if (place.buffer != nullptr) return store_cells(place, value);
+  out_.effect(Op::OpStore, {address(place), value});
+}
+
+// Between two layouts of a type, part by part.
+void Emitter::copy(const Place& to, const Place& from) {
+  check_size();
+  const Type* whole = from.type;
+  if (!whole->is_aggregate()) return store(to, load(from));
+  const auto copy_part = [&](Place::Step step) { copy(to.part(step), from.part(step)); };
+  // Constant indices let the optimiser keep a short array in registers.
+  constexpr uint64_t kUnrolledBytes = 128;
+  if (whole->is(Kind::array) && whole->size > kUnrolledBytes) {
+    return count(u32(0), length_of(whole), u32(1), [&](Operand i) { copy_part({i, false}); });
+  }
+  for (uint32_t i = 0; i < whole->part_count(); ++i) copy_part({i, true});
+}
+
+}  // namespace shadergen::tool::wgsl

@@ -1,0 +1,313 @@
+#include <algorithm>
+
+#include "frontend/wgsl/ast/limits.hpp"
+#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/passes.hpp"
+
+namespace shadergen::tool::wgsl {
+
+using spv::Op;
+
+namespace {
+
+bool is_passed_as_place(const Type* type) { return type->is(Kind::pointer) || type->is_handle(); }
+
+spv::Capability half_access(Space space) {
+  if (space == Space::storage) return spv::Capability::StorageBuffer16BitAccess;
+  return space == Space::uniform ? spv::Capability::UniformAndStorageBuffer16BitAccess
+                                 : spv::Capability::StoragePushConstant16;
+}
+
+}  // namespace
+
+std::vector<EntryPoint> emit(const Module& module, const Options& options) {
+  Emitter::Shared shared{module, options, {}, std::vector<Id>(module.decls.size())};
+  const std::string& text = module.source.text;
+  for (uint32_t i = 0; options.debug_lines && i < text.size(); ++i) {
+    if (i == 0 || text[i - 1] == '\n') shared.line_starts.push_back(i);
+  }
+  std::vector<EntryPoint> all;
+  all.reserve(module.entries.size());
+  for (const Entry& entry : module.entries) {
+    all.push_back(
+        {std::string(module.name(module.decls[entry.function])), Emitter(shared, entry).run()});
+  }
+  return all;
+}
+
+Emitter::Emitter(Shared& shared, const Entry& entry)
+    : shared_(shared),
+      m_(shared.module),
+      entry_(entry),
+      offset_(m_.decls[entry.function].offset),
+      types_(m_.types.size()) {}
+
+std::vector<uint32_t> Emitter::run() {
+  if (shared_.options.debug_lines) file_ = out_.source_file(m_.source.path);
+  for (const DeclId id : entry_.uses) {
+    if (m_.decls[id].kind == DeclKind::override) override_declaration(id);
+    if (m_.decls[id].kind == DeclKind::variable) global_variable(id);
+  }
+  const std::vector<uint32_t> local_size = declare_workgroup_size();
+  const Id main = out_.fresh();
+  main_function(main);
+  for (; !unwritten_.empty(); unwritten_.pop_front()) function(unwritten_.front());
+
+  // A barrier orders only coherent memory, and coherence costs speed where there is none.
+  for (const DeclId id : entry_.uses) {
+    const Decl& decl = m_.decls[id];
+    if (decl.kind != DeclKind::variable) continue;
+    using enum spv::MemorySemanticsMask;
+    const auto memory = decl.space == Space::storage ? UniformMemory : ImageMemory;
+    if (decl.resource_access() == Access::read_write && (fenced_memory_ & word(memory)) != 0) {
+      out_.decorate(places_[id].variable, spv::Decoration::Coherent);
+    }
+  }
+  check_size();
+  shared_.instructions += out_.instructions();
+  std::vector<Id> inputs;
+  inputs.reserve(inputs_.size());
+  for (const auto& [builtin, id] : inputs_) inputs.push_back(id);
+  return out_.finish(main, inputs, local_size);
+}
+
+void Emitter::check_size() const {
+  if (shared_.instructions + out_.instructions() > limit::kInstructions) {
+    m_.fail(offset_, "the program needs more than the limit of {} SPIR-V instructions",
+            limit::kInstructions);
+  }
+}
+
+Id Emitter::declare_variable(Id pointee, spv::StorageClass storage, Id initializer) {
+  if (++variables_ > limit::kSpirvVariables) {
+    m_.fail(offset_, "the program needs more than the limit of {} SPIR-V variables",
+            limit::kSpirvVariables);
+  }
+  const Id pointer = pointer_type(pointee, storage);
+  return initializer != 0 ? out_.declare(Op::OpVariable, pointer, {word(storage), initializer})
+                          : out_.declare(Op::OpVariable, pointer, {word(storage)});
+}
+
+void Emitter::global_variable(DeclId id) {
+  const Decl& decl = m_.decls[id];
+  const Layout layout = layout_of(decl.space);
+  offset_ = decl.offset;
+  Id pointee = 0;
+  if (layout == Layout::none) {
+    pointee = type(decl.type);
+  } else {
+    const Member whole{m_.name(decl), decl.type};
+    pointee = decl.type->is(Kind::structure)
+                  ? structure_type(decl.type->name, decl.type->members, layout)
+                  : structure_type(fmt::format("{}_block", whole.name), {&whole, 1}, layout);
+    out_.decorate(pointee, spv::Decoration::Block);
+    if (decl.type->has_f16) out_.require(half_access(decl.space));
+  }
+  const Expr& init = m_.exprs[decl.init];
+  const bool starts_constant = decl.space == Space::private_ && init.is_constant();
+  const Id variable = declare_variable(pointee, storage_class(decl.space),
+                                       starts_constant ? constant({decl.type, init.at}).id : 0);
+  places_[id] = {variable, decl.space, decl.type};
+  out_.name(variable, m_.name(decl));
+  if (decl.space < Space::uniform || decl.space == Space::immediate) return;
+  out_.decorate(variable, spv::Decoration::DescriptorSet, {decl.group});
+  out_.decorate(variable, spv::Decoration::Binding, {decl.binding});
+  const Access access = decl.resource_access();
+  if (access == Access::read) out_.decorate(variable, spv::Decoration::NonWritable);
+  if (access == Access::write) out_.decorate(variable, spv::Decoration::NonReadable);
+}
+
+void Emitter::main_function(Id id) {
+  const Decl& entry = m_.decls[entry_.function];
+  const Id nothing = type(no_type());
+  out_.name(id, m_.name(entry));
+  out_.begin_function(id, nothing, out_.declare_once(Op::OpTypeFunction, {nothing}));
+  out_.begin_body();
+  mark_line(entry.offset);
+  for (const DeclId used : entry_.uses) initialise(used);
+  if (!shared_.options.trusted) zero_workgroup_memory();
+  for (const DeclId parameter : m_[entry.children]) {
+    bind(parameter, entry_argument(m_.decls[parameter]));
+  }
+  function_body(entry);
+}
+
+// Computes what depends on overrides and is no specialisation constant.
+void Emitter::initialise(DeclId id) {
+  const Decl& decl = m_.decls[id];
+  const auto found = places_.find(id);
+  if (found == places_.end() || m_.exprs[decl.init].is_constant()) return;
+  const Place variable = found->second;
+  store(variable, decl.kind == DeclKind::override ? given_or_default(decl, shared_.values[id])
+                                                  : value(decl.init));
+}
+
+void Emitter::zero_workgroup_memory() {
+  Operand invocation;
+  Operand invocations;
+  for (const DeclId id : entry_.uses) {
+    if (m_.decls[id].space != Space::workgroup) continue;
+    if (invocation.id == 0) {
+      invocation = input(spv::BuiltIn::LocalInvocationIndex, numeric(Scalar::u32));
+      const auto [x, y, z] = workgroup_size_;
+      invocations = apply(Tok::star, apply(Tok::star, x, y), z);
+    }
+    offset_ = m_.decls[id].offset;
+    zero(places_[id], invocation, invocations);
+  }
+  if (invocation.id != 0) barrier(spv::MemorySemanticsMask::WorkgroupMemory);
+}
+
+// The invocations take turns at the innermost elements of nested arrays.
+void Emitter::zero(const Place& place, Operand invocation, Operand invocations) {
+  check_size();
+  const Type* whole = place.type;
+  if (!whole->has_array) {
+    return when(apply(Tok::equal, invocation, u32(0)), [&] { store(place, constant({whole})); });
+  }
+  if (whole->is(Kind::structure)) {
+    for (uint32_t i = 0; i < whole->part_count(); ++i) {
+      zero(place.part({i, true}), invocation, invocations);
+    }
+    return;
+  }
+  uint32_t inner = 1;
+  for (const Type* t = whole->element; t->is(Kind::array); t = t->element) inner *= t->count;
+  const Operand length = length_of(whole);
+  const Operand total = inner > 1 ? apply(Tok::star, length, u32(inner)) : length;
+  count(invocation, total, invocations, [&](Operand index) {
+    Place element = place;
+    for (uint32_t span = inner; element.type->element->is(Kind::array);) {
+      element.descend({apply(Tok::slash, index, u32(span)), false});
+      index = apply(Tok::percent, index, u32(span));
+      span /= element.type->count;
+    }
+    element.descend({index, false});
+    store(element, constant({element.type}));
+  });
+}
+
+Operand Emitter::input(spv::BuiltIn builtin, const Type* of) {
+  Id& variable = inputs_[builtin];
+  if (variable == 0) {
+    variable = declare_variable(type(of), spv::StorageClass::Input);
+    out_.decorate(variable, spv::Decoration::BuiltIn, {word(builtin)});
+  }
+  return op(Op::OpLoad, of, {variable});
+}
+
+Operand Emitter::entry_argument(const Decl& parameter) {
+  if (parameter.builtin == nullptr) {
+    const auto members = m_[m_.decls[parameter.type->decl].children];
+    return compose(parameter.type,
+                   [&](uint32_t i) { return entry_argument(m_.decls[members[i]]); });
+  }
+  const spv::BuiltIn builtin = parameter.builtin->spirv;
+  if (parameter.builtin->extension != nullptr) out_.require(spv::Capability::GroupNonUniform);
+  const bool global = builtin == spv::BuiltIn::GlobalInvocationId;
+  if (parameter.type->is(Kind::vector) || (!global && builtin != spv::BuiltIn::WorkgroupId)) {
+    return input(builtin, parameter.type);
+  }
+  const Operand position = input(builtin, numeric(Scalar::u32, 3));
+  const Operand groups = input(spv::BuiltIn::NumWorkgroups, position.type);
+  Operand index = extract(position, 2);
+  for (const uint32_t axis : {1U, 0U}) {
+    index = apply(Tok::star, index, extract(groups, axis));
+    if (global) index = apply(Tok::star, index, workgroup_size_[axis]);
+    index = apply(Tok::plus, index, extract(position, axis));
+  }
+  return index;
+}
+
+// Of a place, what is passed is its indices and bounds, and its variable if that is a function's
+// own.
+Operand Emitter::call(const Expr& expr) {
+  const DeclId callee = m_.exprs[expr.left].decl;
+  std::vector<Id> operands{0};
+  std::vector<uint32_t> shape{callee};
+  std::vector<Place> places;
+  for (const ExprId arg : m_[expr.args]) {
+    if (!is_passed_as_place(m_.exprs[arg].type)) {
+      operands.push_back(value(arg));
+      continue;
+    }
+    Place& passed = places.emplace_back(place(arg));
+    const bool own = passed.space == Space::function;
+    if (own) operands.push_back(passed.variable);
+    if (passed.buffer != nullptr) operands.insert(operands.end(), {passed.start, passed.size});
+    shape.insert(shape.end(),
+                 {own ? 0 : passed.variable, passed.root->id, word(passed.steps.size())});
+    const Type* whole = passed.root;
+    for (Place::Step& step : passed.steps) {
+      if (!whole->is(Kind::structure)) {
+        operands.push_back(step.known ? u32(step.index).id : step.index);
+        step = {0, false};
+      }
+      shape.push_back(step.index);
+      whole = whole->part(step.index);
+    }
+  }
+  if (operands.size() - 1 > limit::kParameters) {
+    m_.fail(expr.offset,
+            "with the indices behind its pointers, the call has more arguments than "
+            "the limit of {}",
+            limit::kParameters);
+  }
+  Id& id = instances_[std::move(shape)];
+  if (id == 0) {
+    id = out_.fresh();
+    unwritten_.push_back({id, callee, std::move(places)});
+  }
+  operands[0] = id;
+  return op(Op::OpFunctionCall, expr.type, operands);
+}
+
+void Emitter::function(Instance& instance) {
+  const Decl& decl = m_.decls[instance.function];
+  std::vector<Id> signature{type(decl.type)};
+  std::vector<Id*> receivers;
+  auto next_place = instance.places.begin();
+  for (const DeclId id : m_[decl.children]) {
+    const auto takes = [&](Id of, Id& receiver) {
+      signature.push_back(of);
+      receivers.push_back(&receiver);
+    };
+    if (!is_passed_as_place(m_.decls[id].type)) {
+      takes(type(m_.decls[id].type), shared_.values[id]);
+      continue;
+    }
+    Place& passed = places_[id] = std::move(*next_place++);
+    if (passed.space == Space::function) {
+      takes(pointer_type(type(passed.root), spv::StorageClass::Function), passed.variable);
+    }
+    if (passed.buffer != nullptr) {
+      for (Id* bound : {&passed.start, &passed.size}) takes(type(numeric(Scalar::u32)), *bound);
+    }
+    for (Place::Step& step : passed.steps) {
+      if (!step.known) takes(type(numeric(Scalar::u32)), step.index);
+    }
+  }
+  out_.name(instance.id, m_.name(decl));
+  out_.begin_function(instance.id, signature[0], out_.declare_once(Op::OpTypeFunction, signature));
+  for (size_t i = 0; i < receivers.size(); ++i) *receivers[i] = out_.parameter(signature[i + 1]);
+  out_.begin_body();
+  for (const DeclId id : m_[decl.children]) {
+    const Type* of = m_.decls[id].type;
+    if (!is_passed_as_place(of)) bind(id, {shared_.values[id], of});
+    // The parameter may see less of a buffer than the caller does.
+    if (of->is(Kind::pointer) && of->element->is(Kind::buffer) && of->element->count != 0) {
+      places_[id].size = u32(word(of->element->size));
+    }
+  }
+  function_body(decl);
+}
+
+void Emitter::function_body(const Decl& function) {
+  // Code that yields no instruction takes time too, once for each instance.
+  shared_.instructions += function.exprs.count / 4;
+  statement(function.body);
+  if (out_.reachable()) out_.terminate(Op::OpReturn);
+  out_.end_function();
+}
+
+}  // namespace shadergen::tool::wgsl

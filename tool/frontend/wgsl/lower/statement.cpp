@@ -1,0 +1,219 @@
+#include <algorithm>
+
+#include "frontend/wgsl/lower/emitter.hpp"
+
+namespace shadergen::tool::wgsl {
+
+using spv::Op;
+
+void Emitter::statement(StmtId id) {
+  if (id == 0 || !out_.reachable()) return;
+  const Stmt& stmt = m_.stmts[id];
+  // An empty statement takes time too.
+  ++shared_.instructions;
+  mark_line(stmt.offset);
+  check_size();
+  switch (stmt.kind) {
+    case StmtKind::block:
+      for (const StmtId child : m_[stmt.children]) statement(child);
+      break;
+    case StmtKind::declare:
+      declaration(stmt.decl);
+      break;
+    case StmtKind::assign:
+    case StmtKind::increment:
+      assignment(stmt);
+      break;
+    case StmtKind::evaluate:
+    case StmtKind::call:
+      if (m_.exprs[stmt.expr].type->is(Kind::pointer)) {
+        place(stmt.expr);
+      } else if (!m_.exprs[stmt.expr].is_constant()) {
+        value(stmt.expr);
+      }
+      break;
+    case StmtKind::if_:
+      if_statement(stmt);
+      break;
+    case StmtKind::switch_:
+      switch_statement(stmt);
+      break;
+    case StmtKind::loop:
+      loop_statement(stmt);
+      break;
+    case StmtKind::break_:
+      out_.branch(*break_);
+      break;
+    case StmtKind::break_if:
+      out_.branch(value(stmt.expr), *break_, *again_);
+      break;
+    case StmtKind::continue_:
+      out_.branch(*continue_);
+      break;
+    case StmtKind::return_:
+      if (stmt.expr == 0) return out_.terminate(Op::OpReturn);
+      out_.terminate(Op::OpReturnValue, {value(stmt.expr)});
+      break;
+    case StmtKind::case_:    // written with its switch
+    case StmtKind::discard:  // not in a compute shader
+      break;
+  }
+}
+
+void Emitter::mark_line(uint32_t offset) {
+  offset_ = offset;
+  if (file_ == 0) return;
+  const auto& starts = shared_.line_starts;
+  const auto line = word(std::ranges::upper_bound(starts, offset) - starts.begin());
+  out_.effect(Op::OpLine, {file_, line, offset - starts[line - 1] + 1});
+}
+
+void Emitter::declaration(DeclId id) {
+  const Decl& decl = m_.decls[id];
+  if (decl.kind == DeclKind::variable) {
+    // The store is what starts a loop's variable afresh on each turn.
+    const Place variable = spill(decl.init != 0 ? value(decl.init) : constant({decl.type}));
+    out_.name(variable.variable, m_.name(decl));
+    places_[id] = variable;
+  } else if (decl.kind == DeclKind::let && decl.type->is_plain()) {
+    bind(id, value(decl.init));
+  } else if (decl.kind == DeclKind::let) {
+    places_[id] = place(decl.init);
+  }
+}
+
+void Emitter::bind(DeclId id, Operand value) {
+  shared_.values[id] = value;
+  if (m_.decls[id].indexed) places_[id] = spill(value);
+}
+
+void Emitter::assignment(const Stmt& stmt) {
+  const Place target = place(stmt.target);
+  if (stmt.op == Tok::end) return store(target, value(stmt.expr));
+  const Operand old = load(target);
+  store(target, stmt.kind == StmtKind::increment ? apply(stmt.op, old, number(old.type, 1))
+                                                 : binary(stmt.op, old, stmt.expr));
+}
+
+void Emitter::when(Operand condition, const Code& then, const Code& otherwise) {
+  Label first = out_.label();
+  Label merge = out_.label();
+  Label second = otherwise ? out_.label() : Label{};
+  out_.effect(Op::OpSelectionMerge, {merge.id, 0});
+  out_.branch(condition, first, otherwise ? second : merge);
+  out_.enter(first);
+  then();
+  out_.branch(merge);
+  if (otherwise) {
+    out_.enter(second);
+    otherwise();
+    out_.branch(merge);
+  }
+  out_.enter(merge);
+}
+
+// A merge block that nothing leads to would be a second way out of a continuing block, which SPIR-V
+// forbids. So where no arm of an `if` or `switch` comes to its end, the last resort goes there.
+void Emitter::if_statement(const Stmt& stmt) {
+  const Code other = [&] { statement(stmt.other); };
+  when(
+      value(stmt.expr), [&] { statement(stmt.body); },
+      stmt.other != 0 && stmt.falls_through() ? other : Code());
+  if (!stmt.falls_through()) other();
+}
+
+void Emitter::switch_statement(const Stmt& stmt) {
+  std::vector<uint32_t> operands{value(stmt.expr), 0};
+  Label merge = out_.label();
+  std::vector<std::pair<Label, StmtId>> arms;
+  StmtId last_resort = 0;
+  for (const StmtId id : m_[m_.stmts[stmt.body].children]) {
+    const Stmt& clause = m_.stmts[id];
+    const auto selectors = m_[clause.children];
+    const bool is_default = std::ranges::count(selectors, 0) != 0;
+    if (is_default && !stmt.falls_through()) {
+      operands[1] = merge.id;
+      last_resort = clause.body;
+      continue;
+    }
+    const Id label = arms.emplace_back(out_.label(), clause.body).first.id;
+    if (is_default) operands[1] = label;
+    for (const ExprId selector : selectors) {
+      if (selector != 0) operands.insert(operands.end(), {known(m_.exprs[selector]), label});
+    }
+  }
+  out_.effect(Op::OpSelectionMerge, {merge.id, 0});
+  out_.terminate(Op::OpSwitch, operands);
+  for (const auto& [label, body] : arms) {
+    const Scoped leaving(break_, &merge);
+    out_.enter(label);
+    statement(body);
+    out_.branch(merge);
+  }
+  out_.enter(merge);
+  statement(last_resort);
+}
+
+void Emitter::loop_statement(const Stmt& stmt) {
+  statement(stmt.init);
+  StmtId continuing = stmt.other;
+  loop(
+      [&] {
+        if (stmt.expr != 0) leave_unless(value(stmt.expr));
+        for (const StmtId child : m_[m_.stmts[stmt.body].children]) {
+          if (m_.stmts[child].kind == StmtKind::continue_) break;  // no more than the body's end
+          statement(child);
+        }
+        if (stmt.expr != 0 || continue_->reached) return;
+        // SPIRV-Tools merges a straight body and the start of the continuing block into the header,
+        // which is invalid if a loop follows. With no `continue`, the block can end the body
+        // instead.
+        const Scoped repeating(again_, continue_);
+        statement(std::exchange(continuing, 0));
+      },
+      [&] { statement(continuing); });
+}
+
+void Emitter::loop(const Code& body, const Code& continuing) {
+  Label header = out_.label();
+  Label first = out_.label();
+  Label next = out_.label();
+  Label merge = out_.label();
+  const Scoped repeating(again_, &header);
+  const Scoped skipping(continue_, &next);
+  const Scoped leaving(break_, &merge);
+  out_.branch(header);
+  out_.enter(header);
+  out_.effect(Op::OpLoopMerge, {merge.id, next.id, 0});
+  out_.branch(first);
+  out_.enter(first);
+  body();
+  out_.branch(next);
+  // SPIR-V wants the way back even where nothing takes it.
+  out_.enter(next);
+  if (next.reached) continuing();
+  out_.branch(header);
+  out_.enter(merge);
+  if (!merge.reached) out_.terminate(Op::OpUnreachable);
+}
+
+void Emitter::leave_unless(Operand condition) {
+  Label rest = out_.label();
+  out_.branch(condition, rest, *break_);
+  out_.enter(rest);
+}
+
+void Emitter::count(Operand first, Operand end, Operand step,
+                    const std::function<void(Operand)>& body) {
+  const Place counter = spill(first);
+  Operand index;
+  loop(
+      [&] {
+        index = load(counter);
+        leave_unless(apply(Tok::less, index, end));
+        body(index);
+      },
+      [&] { store(counter, apply(Tok::plus, index, step)); });
+}
+
+}  // namespace shadergen::tool::wgsl

@@ -1,0 +1,149 @@
+#include "frontend/wgsl/ast/textures.hpp"
+#include "frontend/wgsl/lower/emitter.hpp"
+
+namespace shadergen::tool::wgsl {
+
+using spv::Op;
+using ImageOperand = spv::ImageOperandsMask;
+
+struct Emitter::TextureCall {
+  // An id of 0 where the call has no such argument.
+  Operand& operator[](Role role) { return by_role[word(role)]; }
+  Operand operator[](Role role) const { return by_role[word(role)]; }
+  const TextureKind& kind() const { return *(*this)[Role::texture].type->texture; }
+
+  std::array<Operand, word(Role::colour)> by_role;
+  Operand first_gradient;
+};
+
+Operand Emitter::texture_builtin(const Expr& expr) {
+  const Overload& overload = overload_of(expr);
+  const Signature signature = signature_for(overload, m_, expr);
+  TextureCall call;
+  for (uint32_t i = 0; i < signature.count; ++i) {
+    const Role role = signature.parameters[i].role;
+    if (role == Role::gradient) call.first_gradient = call[role];
+    call[role == Role::comparison ? Role::sampler : role] = value(m_[expr.args][i]);
+  }
+  const Operand texture = call[Role::texture];
+  switch (overload.fn) {
+    case Fn::texture_size:
+      return leading(texture_extent(texture, texture_level(call)), expr.type->rows);
+    case Fn::texture_layers:
+      return extract(texture_extent(texture, u32(0)), 2);
+    case Fn::texture_query:
+      return texture_query(static_cast<Op>(overload.instruction.uint), texture);
+    case Fn::texture_load:
+      return leading(texture_load(call), expr.type->rows);
+    case Fn::texture_store:
+      texture_store(call);
+      return {};
+    default:
+      return leading(texture_sample(overload, call), expr.type->rows);
+  }
+}
+
+Operand Emitter::leading(Operand vector, uint32_t count) {
+  if (vector.type->rows == count) return vector;
+  if (count == 1) return extract(vector, 0);
+  return compose(numeric(vector.type->scalar, count),
+                 [&](uint32_t i) { return extract(vector, i); });
+}
+
+Operand Emitter::texture_query(Op code, Operand texture) {
+  out_.require(spv::Capability::ImageQuery);
+  return op(code, numeric(Scalar::u32), {texture});
+}
+
+// The mip level that the call names, within those that the texture has.
+Operand Emitter::texture_level(const TextureCall& call) {
+  if (call[Role::level].id == 0) return u32(0);
+  const Operand level = as_unsigned(call[Role::level]);
+  if (shared_.options.trusted) return level;
+  return bounded(level, texture_query(Op::OpImageQueryLevels, call[Role::texture]));
+}
+
+// Its dimensions, then its layers if it has any.
+Operand Emitter::texture_extent(Operand texture, Operand level) {
+  const TextureKind& kind = *texture.type->texture;
+  const Type* extent = numeric(Scalar::u32, kind.dimensions() + (kind.arrayed ? 1 : 0));
+  out_.require(spv::Capability::ImageQuery);
+  return kind.multisampled || kind.is(TextureClass::storage)
+             ? op(Op::OpImageQuerySize, extent, {texture})
+             : op(Op::OpImageQuerySizeLod, extent, {texture, level});
+}
+
+Operand Emitter::texel_address(const TextureCall& call) {
+  const Operand texel = as_unsigned(call[Role::texel]);
+  if (!call.kind().arrayed) return texel;
+  return op(Op::OpCompositeConstruct, numeric(Scalar::u32, 3),
+            {texel, as_unsigned(call[Role::layer])});
+}
+
+Operand Emitter::texture_load(const TextureCall& call) {
+  const bool guarded = !shared_.options.trusted;
+  const Operand texture = call[Role::texture];
+  const Type* colour = numeric(texture.type->scalar, 4);
+  const Operand level = texture_level(call);
+  Operand texel = texel_address(call);
+  if (guarded) texel = bounded(texel, texture_extent(texture, level));
+  if (call.kind().is(TextureClass::storage)) return op(Op::OpImageRead, colour, {texture, texel});
+  if (!call.kind().multisampled) {
+    return op(Op::OpImageFetch, colour, {texture, texel, word(ImageOperand::Lod), level});
+  }
+  Operand sample = as_unsigned(call[Role::sample]);
+  if (guarded) sample = bounded(sample, texture_query(Op::OpImageQuerySamples, texture));
+  return op(Op::OpImageFetch, colour, {texture, texel, word(ImageOperand::Sample), sample});
+}
+
+void Emitter::texture_store(const TextureCall& call) {
+  const Operand texture = call[Role::texture];
+  const Operand texel = texel_address(call);
+  const auto write = [&] { out_.effect(Op::OpImageWrite, {texture, texel, call[Role::vector]}); };
+  if (shared_.options.trusted) return write();
+  Operand inside = apply(Tok::less, texel, texture_extent(texture, {}));
+  if (inside.type->is(Kind::vector)) inside = op(Op::OpAll, numeric(Scalar::boolean), {inside});
+  when(inside, write);
+}
+
+Operand Emitter::texture_sample(const Overload& overload, const TextureCall& call) {
+  const Operand texture = call[Role::texture];
+  Operand coord = call[Role::coord];
+  if (overload.fn == Fn::texture_sample_clamped) {
+    const Operand size = convert(texture_extent(texture, u32(0)), Scalar::f32);
+    const Operand half_texel = apply(Tok::slash, number(size.type, 0.5), size);
+    const Operand far_edge = apply(Tok::minus, number(size.type, 1), half_texel);
+    coord = minimum(maximum(coord, half_texel), far_edge);
+  }
+  if (call.kind().arrayed) {
+    coord = op(Op::OpCompositeConstruct, numeric(Scalar::f32, coord.type->rows + 1U),
+               {coord, convert(call[Role::layer], Scalar::f32)});
+  }
+  const Id sampled_type = out_.declare_once(Op::OpTypeSampledImage, {type(texture.type)});
+  std::vector<uint32_t> operands{
+      out_.value(Op::OpSampledImage, sampled_type, {texture, call[Role::sampler]}), coord};
+  const auto code = static_cast<Op>(overload.instruction.real);
+  if (call[Role::reference].id != 0) operands.push_back(call[Role::reference]);
+  if (code == Op::OpImageGather) {
+    operands.push_back(call[Role::component].id != 0 ? call[Role::component] : u32(0));
+  }
+
+  const size_t mask = operands.size();
+  const auto add = [&](ImageOperand kind, Words ids) {
+    operands.resize(std::max(operands.size(), mask + 1));
+    operands[mask] |= word(kind);
+    operands.insert(operands.end(), ids.begin(), ids.end());
+  };
+  if (call[Role::gradient].id != 0) {
+    add(ImageOperand::Grad, {call.first_gradient, call[Role::gradient]});
+  } else if (code != Op::OpImageGather && code != Op::OpImageDrefGather) {
+    const Operand lod = call[Role::lod].id != 0 ? call[Role::lod] : call[Role::level];
+    add(ImageOperand::Lod,
+        {lod.id != 0 ? convert(lod, Scalar::f32) : number(numeric(Scalar::f32), 0)});
+  }
+  if (call[Role::offset].id != 0) add(ImageOperand::ConstOffset, {call[Role::offset]});
+  const uint32_t width = code == Op::OpImageSampleDrefExplicitLod ? 1 : 4;
+  return op(code, numeric(texture.type->scalar, width), operands);
+}
+
+}  // namespace shadergen::tool::wgsl

@@ -1,0 +1,191 @@
+#include "project/parameter_use.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "template/lang/format.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+bool is_setting(std::string_view name) { return name == "VK_VERSION" || name == "SUBGROUP_SIZE"; }
+
+bool is_from_flag(const Request& request, std::string_view name) {
+  return std::ranges::any_of(request.definitions,
+                             [&](const Definition& given) { return given.macro.name == name; });
+}
+
+// A plain shader has no other way to get a value. A template has, and its markup may declare the
+// name unseen, so there only the preprocessor's conditionals count.
+bool reads_as_macro(const NameUse& use, bool plain, bool read_otherwise) {
+  if (plain) return use.tested || (!use.defined && (use.evaluated || (use.used && !use.declared)));
+  if (use.defined) return false;
+  return !use.default_value.empty() || (!read_otherwise && (use.tested || use.evaluated));
+}
+
+std::optional<std::string> macro_value(const lang::Value& value, const NameUse& use) {
+  if (value.is(lang::Value::Kind::none)) return std::nullopt;
+  if (!value.is(lang::Value::Kind::boolean)) return str(value);
+  const bool in_code_only = use.default_value.empty()
+                                ? !use.tested && !use.evaluated
+                                : use.default_value == "true" || use.default_value == "false";
+  if (in_code_only) return value.truthy() ? "true" : "false";
+  if (value.truthy()) return "1";
+  // Left undefined, it would take the shader's default.
+  return use.default_value.empty() && (use.tested || !use.used) ? std::nullopt
+                                                                : std::optional<std::string>("0");
+}
+
+}  // namespace
+
+const NameUses& ParameterUse::glsl_names(const Source& file, const Readers& of) {
+  const GlslPart part = of.plain ? GlslPart::all : GlslPart::directives;
+  return glsl_names_[static_cast<size_t>(part)].get(
+      &file, [&] { return glsl_name_uses(file.text, part); });
+}
+
+const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
+  return readers_.get(&owner, [&] {
+    Readers found;
+    for (const std::string& name : owner.op.parameters) found.parameters[name];
+    if (std::ranges::all_of(owner.op.parameters, is_variants_name)) return found;
+    found.reachable = graph_.from(owner, *owner.source);
+    found.plain = found.reachable.files[0].outline == nullptr;
+    for (auto& [name, parameter] : found.parameters) {
+      for (const Reachable::File& file : found.reachable.files) {
+        const bool in_markup = file.outline != nullptr && file.outline->names.contains(name);
+        parameter.in_markup |= in_markup;
+        if (owner.language != Language::glsl || is_variants_name(name)) continue;
+        const NameUses& uses = glsl_names(*file.source, found);
+        if (const auto entry = uses.find(name); entry != uses.end()) {
+          NameUse use = entry->second;
+          // In this file the name stands inside markup, which the scan took for GLSL.
+          if (in_markup) use.used = use.evaluated = false;
+          parameter.in_glsl.add(use);
+        }
+      }
+      parameter.as_macro =
+          reads_as_macro(parameter.in_glsl, found.plain,
+                         parameter.in_markup || owner.op.read_by_spec.contains(name));
+    }
+    return found;
+  });
+}
+
+std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Template& owner,
+                                                                       const Variant& variant) {
+  std::map<std::string, std::optional<std::string>> macros;
+  for (const auto& [name, parameter] : readers(owner).parameters) {
+    const lang::Value* value = parameter.as_macro ? find(variant.params, name) : nullptr;
+    // That size stands for any.
+    if (value == nullptr || (name == "SUBGROUP_SIZE" && !value->truthy())) continue;
+    macros[std::string(name)] = macro_value(*value, parameter.in_glsl);
+  }
+  return macros;
+}
+
+bool ParameterUse::is_read(const Template& owner, std::string_view name) {
+  if (is_setting(name) || owner.op.read_by_spec.contains(name)) return true;
+  const Readers& found = readers(owner);
+  const auto parameter = found.parameters.find(name);
+  if (parameter == found.parameters.end()) return false;
+  return !found.reachable.complete || parameter->second.in_markup || parameter->second.as_macro;
+}
+
+void ParameterUse::add_candidates(const Template& owner, Candidates& to) {
+  const auto add = [&](std::string_view name, bool has_default) {
+    if (!is_from_flag(context_.request, name))
+      (has_default ? to.with_default : to.others).push_back(name);
+  };
+  for (const Reachable::File& file : readers(owner).reachable.files) {
+    if (file.outline != nullptr) {
+      for (const std::string& name : file.outline->names) add(name, false);
+    }
+    if (owner.language != Language::glsl) continue;
+    for (const auto& [name, use] : glsl_names(*file.source, readers(owner))) {
+      if (owner.op.parameters.contains(name)) continue;
+      if (use.tested || use.evaluated) add(name, !use.default_value.empty());
+    }
+  }
+}
+
+// Next to a name that has a default, it is a misspelling that would build the default unnoticed.
+Diagnostic ParameterUse::unread(Location where, std::string text, std::string_view name,
+                                Candidates candidates) {
+  // Of two names that are equally near, the first is taken.
+  std::ranges::sort(candidates.with_default);
+  std::ranges::sort(candidates.others);
+  const std::string meant = did_you_mean(name, candidates.with_default);
+  return {meant.empty() ? Severity::warning : Severity::error, std::move(where),
+          std::move(text) + (meant.empty() ? did_you_mean(name, candidates.others) : meant)};
+}
+
+void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
+  const Op& op = owner.op;
+  std::optional<Candidates> candidates;
+  const auto report = [&](const Location& where, std::string_view what, const std::string& name) {
+    if (!candidates) add_candidates(owner, candidates.emplace());
+    return unread(where, fmt::format("nothing in '{}' reads the {} '{}'", op.name, what, name),
+                  name, *candidates);
+  };
+  const auto read = [&](const std::string& name) { return is_read(owner, name); };
+  std::set<std::string_view> on_axes;
+  for (const ParameterAxis& axis : op.axes) {
+    on_axes.insert(axis.names.begin(), axis.names.end());
+    // A template that reads NAME can tell the variants apart by their suffixes.
+    if (axis.points < 2 || std::ranges::any_of(axis.names, read) || read("NAME")) continue;
+    to.push_back(report(axis.defined_at, "axis", axis.names[0]));
+    to.back().notes.push_back({.text = "its values all give the same kernel"});
+  }
+  if (!readers(owner).plain) return;
+  for (const std::string& name : op.parameters) {
+    if (is_variants_name(name) || on_axes.contains(name) || read(name) ||
+        is_from_flag(context_.request, name) ||
+        readers(owner).parameters.at(name).in_glsl.declared) {
+      continue;
+    }
+    Diagnostic message = report(op.defined_at, "parameter", name);
+    if (message.severity == Severity::error) to.push_back(std::move(message));
+  }
+}
+
+void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
+  std::set<std::string_view> seen;
+  for (const Definition& given : context_.request.definitions) {
+    const std::string& name = given.macro.name;
+    const auto reads = [&](const Template& owner) {
+      if (is_variants_name(name)) return true;
+      if (owner.op.outranked.contains(name)) return false;
+      if (is_read(owner, name)) return true;
+      // A plain shader gets every -D as a macro, so any mention there is a use.
+      const Readers& found = readers(owner);
+      return found.plain && owner.language == Language::glsl &&
+             std::ranges::any_of(found.reachable.files, [&](const Reachable::File& file) {
+               return glsl_names(*file.source, found).contains(name);
+             });
+    };
+    if (!seen.insert(name).second || std::ranges::any_of(project.templates, reads)) continue;
+    const auto outranks = std::ranges::find_if(project.templates, [&](const Template& owner) {
+      return owner.op.outranked.contains(name);
+    });
+    if (outranks != project.templates.end()) {
+      to.push_back({Severity::warning, outranks->op.defined_at,
+                    fmt::format("-D {} has no effect, as each variant of '{}' has its own value; "
+                                "choose among them with --only",
+                                name, outranks->op.name)});
+      continue;
+    }
+    Candidates candidates;
+    for (const Template& owner : project.templates) {
+      for (const std::string& other : owner.op.parameters) {
+        if (is_variants_name(other) || is_from_flag(context_.request, other)) continue;
+        candidates.with_default.push_back(other);
+      }
+      add_candidates(owner, candidates);
+    }
+    to.push_back(unread({}, fmt::format("nothing reads -D {}", name), name, candidates));
+  }
+}
+
+}  // namespace shadergen::tool

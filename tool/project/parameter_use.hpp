@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "project/glsl_names.hpp"
+#include "project/includes.hpp"
+
+namespace shadergen::tool {
+
+// What becomes of each op's parameters. It goes by all that the op's files could do in any variant,
+// so it does not depend on which kernels are built. Works on any number of threads.
+class ParameterUse {
+ public:
+  explicit ParameterUse(Context& context) : context_(context), graph_(context) {}
+
+  // For the parameters that the shader reads as macros, by name. One that is to stay undefined has
+  // no value.
+  std::map<std::string, std::optional<std::string>> macros(const Template& owner,
+                                                           const Variant& variant);
+
+  // Messages about the op's axes and parameters that nothing reads.
+  void check_op(const Template& owner, Diagnostics& to);
+  // The same about each -D.
+  void check_definitions(const Project& project, Diagnostics& to);
+
+ private:
+  struct Parameter {
+    bool in_markup = false;
+    bool as_macro = false;
+    NameUse in_glsl;
+  };
+  struct Readers {
+    Reachable reachable;
+    bool plain = false;
+    std::map<std::string_view, Parameter> parameters;
+  };
+  // The names that an op could have been meant to get.
+  struct Candidates {
+    std::vector<std::string_view> with_default;
+    std::vector<std::string_view> others;
+  };
+
+  const Readers& readers(const Template& owner);
+  const NameUses& glsl_names(const Source& file, const Readers& of);
+  bool is_read(const Template& owner, std::string_view name);
+  void add_candidates(const Template& owner, Candidates& to);
+  static Diagnostic unread(Location where, std::string text, std::string_view name,
+                           Candidates candidates);
+
+  Context& context_;
+  IncludeGraph graph_;
+  std::array<Memo<const Source*, NameUses>, 2> glsl_names_;  // by GlslPart
+  Memo<const Template*, Readers> readers_;
+};
+
+}  // namespace shadergen::tool

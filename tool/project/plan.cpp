@@ -1,0 +1,241 @@
+#include "project/plan.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "base/distinct_names.hpp"
+#include "base/text.hpp"
+#include "frontend/glsl/glsl.hpp"
+#include "frontend/wgsl/wgsl.hpp"
+#include "platform/parallel.hpp"
+#include "project/directives.hpp"
+#include "project/includes.hpp"
+#include "project/parameter_use.hpp"
+#include "project/selection.hpp"
+#include "template/lang/budget.hpp"
+#include "template/lang/format.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+// Asking the compiler means starting it, which takes longer than a small rebuild.
+bool has_extension(Store& store, const std::string& name) {
+  const Hash key = hash("extension " + name);
+  if (const auto known = store.get(key)) return *known == "yes";
+  const bool has = glsl_has_extension(name);
+  store.put(key, has ? "yes" : "no");
+  return has;
+}
+
+// Takes out the jobs that need what the compiler lacks, with one notice for all of them.
+void leave_out_unsupported(Store& store, Plan& plan, std::vector<std::string_view>& names) {
+  std::map<std::string, bool> supported;
+  size_t left_out = 0;
+  std::erase_if(plan.jobs, [&](const Job& job) {
+    const bool lacking =
+        std::ranges::any_of(job.variant->required_extensions, [&](const std::string& name) {
+          if (!supported.contains(name)) supported[name] = has_extension(store, name);
+          return !supported[name];
+        });
+    if (lacking) names.push_back(job.variant->name);
+    left_out += lacking ? 1 : 0;
+    return lacking;
+  });
+  std::vector<std::string_view> missing;
+  for (const auto& [name, has] : supported) {
+    if (!has) missing.push_back(name);
+  }
+  if (left_out == 0) return;
+  plan.notices.push_back({.severity = Severity::note,
+                          .text = fmt::format("left out {} variant{} for lack of {} in {}",
+                                              left_out, left_out == 1 ? "" : "s",
+                                              fmt::join(missing, ", "), toolchain_version())});
+}
+
+void read_settings(Job& job) {
+  const Variant& variant = *job.variant;
+  const auto setting = [&](std::string_view name) -> std::optional<std::string> {
+    const lang::Value* value = find(variant.params, name);
+    if (value == nullptr || value->is(lang::Value::Kind::none)) return std::nullopt;
+    return str(*value);
+  };
+  if (!variant.optimize.empty()) job.options.optimization = parse_optimization(variant.optimize);
+  if (const auto version = setting("VK_VERSION")) {
+    job.options.vulkan_minor = parse_vulkan_minor(*version, variant.defined_at);
+  }
+  if (const auto text = setting("SUBGROUP_SIZE")) {
+    const int64_t size = lang::parse_integer(*text, 10).value_or(-1);
+    if (size < 0 || size > 128 || (size & (size - 1)) != 0) {
+      fail(variant.defined_at, "SUBGROUP_SIZE must be 0 or a power of two up to 128, not {}",
+           *text);
+    }
+    job.subgroup_size = static_cast<uint32_t>(size);
+  }
+}
+
+ExpansionPtr expand_in(Context& context, const Template& owner, const Source& source,
+                       Dialect dialect, const lang::Bindings& params) {
+  const FindSource find = [&](std::string_view name, const Source& from) {
+    return find_include(context.workspace, owner, &from, name);
+  };
+  return context.expander.expand(source, {dialect, owner.language, params, find});
+}
+
+// The macros go into the text, so that it alone gives the kernel, here and in any other compiler.
+void add_macros(const Request& request, ParameterUse* use, Job& job) {
+  const Op& op = job.owner->op;
+  const Variant& variant = *job.variant;
+  lang::reset_steps();
+  std::map<std::string, std::optional<std::string>> macros;
+  if (use != nullptr) macros = use->macros(*job.owner, variant);
+  for (const auto& [macro, value] : request.definitions) {
+    // It keeps its spelling, unless the spec has a stronger value or a rule of its own for it.
+    const lang::Value* own = find(variant.params, macro.name);
+    const bool holds = is_variants_name(macro.name) || repr(*own) == repr(value);
+    if (holds && std::ranges::count(op.defines, macro.name) == 0 &&
+        (job.dialect == Dialect::plain || macros.contains(macro.name))) {
+      macros[macro.name] = macro.value;
+    }
+  }
+  for (const Macro& macro : macros_of(op, variant)) macros[macro.name] = macro.value;
+  std::string lines;
+  for (const auto& [name, value] : macros) {
+    if (!value) continue;
+    lines +=
+        fmt::format("#define {} {}\n", name, checked_macro(name, *value, variant.defined_at).value);
+  }
+  if (lines.empty()) return;
+  Expansion spliced = *job.text;
+  spliced.insert(after_version(spliced.output.text), lines);
+  spliced.hash = hash(spliced.output.text);
+  job.text = std::make_shared<const Expansion>(std::move(spliced));
+}
+
+void name_entry_points(Job& job) {
+  const std::vector<wgsl::Declared> entries = wgsl::compute_entry_points(job.text->output);
+  if (entries.empty() && job.owner->found_by_search) {
+    job.kernels.clear();
+    job.diagnostics.push_back(
+        {Severity::note, {job.owner->source->path}, "passed over: it has no compute entry point"});
+  }
+  if (entries.size() == 1) job.kernels[0].subgroup_size = entries[0].subgroup_size;
+  if (entries.size() < 2) return;
+  job.kernels.clear();
+  for (const auto& [entry, subgroup_size] : entries) {
+    job.kernels.push_back({job.variant->name + '_' + entry, entry, subgroup_size});
+    check_name(job.kernels.back().name, job.variant->defined_at);
+  }
+}
+
+void expand_job(Context& context, ParameterUse* use, Job& job) {
+  const Template& owner = *job.owner;
+  read_settings(job);
+  job.dialect_is_named = named_dialect(context.request, owner, *owner.source).has_value();
+  job.dialect = dialect_of(context, owner, *owner.source, job.variant->params);
+  job.text = expand_in(context, owner, *owner.source, job.dialect, job.variant->params);
+  if (owner.language == Language::glsl) add_macros(context.request, use, job);
+  if (owner.language == Language::wgsl) name_entry_points(job);
+}
+
+void expand_jobs(Context& context, const Project& project, ParameterUse* use,
+                 std::vector<Job>& jobs, Expand depth) {
+  // A runaway template is refused once, not once for each of its variants.
+  std::vector<std::atomic<bool>> runaway(project.templates.size());
+  std::atomic<size_t> total_bytes = 0;
+  parallel_for(jobs.size(), context.request.jobs, [&](size_t i) {
+    Job& job = jobs[i];
+    auto& stopped = runaway[static_cast<size_t>(job.owner - project.templates.data())];
+    if (stopped || (depth == Expand::for_names && job.owner->language == Language::glsl)) return;
+    try {
+      expand_job(context, use, job);
+    } catch (const Error& error) {
+      job.text = nullptr;
+      job.diagnostics = error.diagnostics();
+      if (dynamic_cast<const lang::OutOfSteps*>(&error) != nullptr) stopped = true;
+      return;
+    }
+    total_bytes +=
+        job.text->output.text.size() + job.text->origins.size() * sizeof(Expansion::Origin);
+    if (total_bytes > kMaxExpandedBytes) {
+      fail(job.variant->defined_at, "the variants expand to more than the limit of {} MiB in all",
+           kMaxExpandedBytes >> 20);
+    }
+  });
+}
+
+void report_unread(ParameterUse& use, const Project& project, Plan& plan) {
+  // A template's own fault says more about a misspelt name.
+  if (std::ranges::any_of(plan.jobs, [](const Job& job) { return !job.text; })) return;
+  Diagnostics messages;
+  use.check_definitions(project, messages);
+  for (const Template* owner = nullptr; const Job& job : plan.jobs) {
+    if (std::exchange(owner, job.owner) != job.owner) use.check_op(*job.owner, messages);
+  }
+  if (std::ranges::count(messages, Severity::error, &Diagnostic::severity) != 0) {
+    throw Error(std::move(messages));
+  }
+  std::ranges::move(messages, std::back_inserter(plan.notices));
+}
+
+}  // namespace
+
+Plan make_plan(Context& context, const Project& project, Expand depth) {
+  const Selection selection(context);
+  Plan plan{.notices = project.notices};
+  std::vector<std::string_view> names;  // of every kernel that a pattern may mean
+  DistinctNames ops("ops");
+  DistinctNames variants("variants");
+  for (const Template& owner : project.templates) {
+    ops.add(owner.op.name, owner.op.defined_at);
+    for (const Variant& variant : owner.op.variants) {
+      variants.add(variant.name, variant.defined_at);
+      const bool glsl = owner.language == Language::glsl;
+      if (glsl ? selection.wants(variant.name) : selection.may_want(variant.name)) {
+        plan.jobs.push_back({.owner = &owner,
+                             .variant = &variant,
+                             .options = context.request.compile,
+                             .kernels = {{variant.name}}});
+      } else {
+        names.push_back(variant.name);
+      }
+    }
+  }
+  leave_out_unsupported(context.store, plan, names);
+  ParameterUse use(context);
+  expand_jobs(context, project, project.passes_macros ? &use : nullptr, plan.jobs, depth);
+
+  DistinctNames kernels("kernels");
+  bool names_are_known = true;
+  for (const Job& job : plan.jobs) {
+    names_are_known &= job.text || job.owner->language == Language::glsl;
+    for (const PlannedKernel& kernel : job.kernels) {
+      kernels.add(kernel.name, job.variant->defined_at);
+      names.push_back(kernel.name);
+    }
+  }
+  if (names_are_known) selection.check_all_used(names);
+  if (names.empty()) fail(Location{}, "the inputs hold no kernel");
+  for (Job& job : plan.jobs) {
+    std::erase_if(job.kernels, [&](const auto& kernel) { return !selection.wants(kernel.name); });
+  }
+  std::erase_if(plan.jobs,
+                [](const Job& job) { return job.kernels.empty() && job.diagnostics.empty(); });
+  if (depth == Expand::all && project.passes_macros) report_unread(use, project, plan);
+  return plan;
+}
+
+ExpansionPtr expand_header(Context& context, const Job& job, const Source& header) {
+  const Template& owner = *job.owner;
+  const HeaderVariant* made = header_variant(owner, header);
+  const lang::Bindings& params = (made != nullptr ? made->variant : *job.variant).params;
+  Dialect dialect = dialect_of(context, owner, header, params);
+  // A dollar template's headers share its escapes, though they hold no markup.
+  if (dialect == Dialect::plain && job.dialect == Dialect::dollar &&
+      header.text.find('$') == std::string::npos) {
+    dialect = Dialect::dollar;
+  }
+  return expand_in(context, owner, header, dialect, params);
+}
+
+}  // namespace shadergen::tool

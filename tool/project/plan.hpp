@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "project/discover.hpp"
+
+namespace shadergen::tool {
+
+struct PlannedKernel {
+  std::string name;
+  std::string entry;           // empty unless its file has several entry points
+  uint32_t subgroup_size = 0;  // from WGSL's attribute, which wins over the job's
+};
+
+// One variant, expanded. It gives one kernel, or one for each WGSL entry point.
+struct Job {
+  const Template* owner = nullptr;
+  const Variant* variant = nullptr;
+  Dialect dialect = Dialect::plain;
+  bool dialect_is_named = false;
+  CompileOptions options;
+  uint32_t subgroup_size = 0;
+  ExpansionPtr text;  // null if the expansion failed
+  std::vector<PlannedKernel> kernels;
+  Diagnostics diagnostics;
+};
+
+struct Plan {
+  std::vector<Job> jobs;  // in the order of the specs
+  Diagnostics notices;
+};
+
+enum class Expand { all, for_names };
+
+// Picks the wanted variants and expands them; under `for_names`, only those whose kernels' names
+// depend on it. A template's fault goes into its job. Throws Error for faults in names.
+Plan make_plan(Context& context, const Project& project, Expand depth = Expand::all);
+
+// A file that the job's shader includes, expanded with the job's parameters.
+ExpansionPtr expand_header(Context& context, const Job& job, const Source& header);
+
+}  // namespace shadergen::tool

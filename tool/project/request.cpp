@@ -1,0 +1,25 @@
+#include "project/request.hpp"
+
+#include "source_hash.hpp"
+
+namespace shadergen::tool {
+
+std::string Request::text() const {
+  std::string out = compile.text();
+  const auto add = [&](char kind, std::string_view word) {
+    out += fmt::format(" {}{}:{}", kind, word.size(), word);
+  };
+  for (const fs::path& path : inputs) add('i', path.string());
+  for (const fs::path& path : include_dirs) add('I', path.string());
+  for (const fs::path& path : only_files) add('f', path.string());
+  for (const std::string& glob : only) add('g', glob);
+  if (dialect) add('d', kDialectNames[static_cast<size_t>(*dialect)]);
+  for (const auto& [macro, value] : definitions) {
+    add('D', fmt::format("{} {}={}", value.type_name(), macro.name, macro.value));
+  }
+  return out;
+}
+
+Hash Request::tool_identity() const { return hash(toolchain + kSourceHash); }
+
+}  // namespace shadergen::tool

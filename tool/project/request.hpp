@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cache/store.hpp"
+#include "platform/files.hpp"
+#include "spec/spec.hpp"
+#include "toolchain/options.hpp"
+
+namespace shadergen::tool {
+
+// Called from any thread, one call at a time.
+using Progress = std::function<void(size_t done, size_t total, std::string_view kernel)>;
+
+// Which kernels to make, and how.
+struct Request {
+  std::vector<fs::path> inputs;  // specs, shaders and folders
+  std::vector<fs::path> include_dirs;
+  std::vector<Definition> definitions;
+  std::optional<Dialect> dialect;    // of every shader whose spec names none
+  std::vector<std::string> only;     // globs
+  std::vector<fs::path> only_files;  // of more globs, one a line
+  CompileOptions compile;
+  std::string toolchain = toolchain_version();
+
+  // These change no result.
+  CacheOptions cache;
+  unsigned jobs = 0;  // 0 for one a core
+  Progress progress;
+  // Called on a thread before it enters the shader toolchain, and with no names after it leaves.
+  void (*on_compile)(std::string_view file, std::string_view variant) = [](auto, auto) {};
+
+  // Differs wherever the results can.
+  std::string text() const;
+  // Stands for this program and its shader toolchain in the cache.
+  Hash tool_identity() const;
+};
+
+}  // namespace shadergen::tool

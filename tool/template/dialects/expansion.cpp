@@ -1,0 +1,53 @@
+#include "template/dialects/expansion.hpp"
+
+#include <algorithm>
+
+namespace shadergen::tool {
+namespace {
+
+// The first origin that starts after `offset`.
+template <typename Origins>
+auto origin_after(Origins& origins, size_t offset) {
+  return std::ranges::upper_bound(origins, offset, {}, &Expansion::Origin::start);
+}
+
+}  // namespace
+
+void Expansion::append(std::string_view text, Position from, bool verbatim, size_t inclusion) {
+  if (text.empty()) return;
+  origins.push_back({output.text.size(), from, verbatim, inclusion});
+  output.text += text;
+}
+
+void Expansion::insert(size_t offset, std::string_view text) {
+  auto later = origin_after(origins, offset);
+  if (later != origins.begin()) {
+    Origin rest = *std::prev(later);
+    rest.from = position_of(offset);
+    rest.start = offset;
+    Origin added = rest;
+    added.verbatim = false;
+    later = origins.insert(later, {added, rest}) + 1;
+  }
+  for (; later != origins.end(); ++later) later->start += text.size();
+  output.text.insert(offset, text);
+}
+
+Position Expansion::position_of(size_t offset) const {
+  const auto later = origin_after(origins, offset);
+  if (later == origins.begin()) return {&output, 0};
+  const Origin& origin = *std::prev(later);
+  return {origin.from.source, origin.from.offset + (origin.verbatim ? offset - origin.start : 0)};
+}
+
+std::vector<Note> Expansion::include_chain(size_t offset) const {
+  std::vector<Note> notes;
+  const auto later = origin_after(origins, offset);
+  for (size_t link = later == origins.begin() ? 0 : std::prev(later)->inclusion; link != 0;
+       link = inclusions[link - 1].outer) {
+    notes.push_back({inclusions[link - 1].where.locate(), "included from here"});
+  }
+  return notes;
+}
+
+}  // namespace shadergen::tool

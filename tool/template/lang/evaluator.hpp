@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "template/lang/expression.hpp"
+#include "template/lang/format.hpp"
+
+namespace shadergen::tool::lang {
+
+// Where the dialects read one tree differently. The defaults are Python's.
+struct Meaning {
+  Show show = str;
+  Value (*apply)(Operator, const Value&, const Value&) = lang::apply;
+  Value (*element)(const Value& subject, const Value& index) = element_at;
+  Builtins (*functions)() = python_functions;
+  bool undefined_is_value = false;          // a missing name can be passed on and tested
+  bool undefined_is_false = false;          // and is false in a condition, as are its members
+  bool conditions_must_be_defined = false;  // takes back the first half of that
+  bool logic_gives_bools = false;           // `and` and `or` do not give an operand
+  bool attributes_are_keys = false;
+};
+
+inline constexpr Meaning kPython;
+
+struct Scope {
+  Bindings variables;
+  std::shared_ptr<Scope> parent;
+
+  const Value* find(std::string_view name) const;
+};
+
+using ScopePtr = std::shared_ptr<Scope>;
+
+inline ScopePtr nested_scope(ScopePtr parent, Bindings variables = {}) {
+  return std::make_shared<Scope>(Scope{std::move(variables), std::move(parent)});
+}
+
+class Evaluator {
+ public:
+  explicit Evaluator(const Meaning& meaning) : meaning_(meaning) {}
+
+  Value value(const Expr& expr, const ScopePtr& scope) const;
+  // May give an undefined value, where the meaning has them.
+  Value maybe(const Expr& expr, const ScopePtr& scope) const;
+  bool test(const Expr& expr, const ScopePtr& scope) const;
+  // To a name, an element, an attribute, or a sequence of those.
+  void assign(const Expr& target, Value value, const ScopePtr& scope) const;
+
+ private:
+  Value compute(const Expr& expr, const ScopePtr& scope) const;
+  Value look_up(const std::string& name, const Scope& scope) const;
+  Value member(const Expr& expr, const ScopePtr& scope) const;
+  Value call(const Expr& expr, const ScopePtr& scope) const;
+  Value compare(const Expr& expr, const ScopePtr& scope) const;
+  Value logic(const Expr& expr, const ScopePtr& scope) const;
+  Arguments gather(std::span<const Expr> operands, const ScopePtr& scope) const;
+  void comprehend(const Expr& expr, size_t clause, const ScopePtr& scope, Items& out) const;
+
+  const Meaning& meaning_;
+};
+
+}  // namespace shadergen::tool::lang
