@@ -26,6 +26,7 @@ function(shadergen_install_library root export)
   endforeach()
 endfunction()
 
+shadergen_install_library(shadergen_format shadergenLibraries)
 shadergen_install_library(shadergen_runtime shadergenLibraries)
 install(DIRECTORY runtime/include/ TYPE INCLUDE)
 install(DIRECTORY runtime/ DESTINATION ${runtime_sources} PATTERN ops EXCLUDE)

@@ -11,8 +11,13 @@ if(NOT SHADERGEN_VULKAN_INCLUDE_DIR)
 endif()
 find_package(Threads REQUIRED)
 
-add_library(shadergen_runtime STATIC
-  format/fault.cpp format/support.cpp format/tuning.cpp vulkan/commands/commands.cpp
+# Tuning files, and whether a kernel fits a device. It cannot open a device.
+add_library(shadergen_format STATIC
+  format/device_info.cpp format/fault.cpp format/support.cpp format/tuning.cpp)
+
+# It holds the objects of shadergen_format, so that a program links a single archive.
+add_library(shadergen_runtime STATIC $<TARGET_OBJECTS:shadergen_format>
+  vulkan/commands/commands.cpp
   vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp vulkan/commands/fields.cpp
   vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp vulkan/commands/recording.cpp
   vulkan/commands/timing.cpp vulkan/device/api.cpp vulkan/device/candidates.cpp
@@ -20,13 +25,17 @@ add_library(shadergen_runtime STATIC
   vulkan/device/instance.cpp vulkan/device/queue.cpp vulkan/memory/buffers.cpp
   vulkan/memory/free_list.cpp vulkan/memory/images.cpp vulkan/memory/memory.cpp
   vulkan/memory/samplers.cpp vulkan/pipeline/pipeline_cache.cpp vulkan/pipeline/pipelines.cpp)
-add_library(shadergen::runtime ALIAS shadergen_runtime)
-target_include_directories(shadergen_runtime SYSTEM PUBLIC
-  $<BUILD_INTERFACE:${SHADERGEN_VULKAN_INCLUDE_DIR}>)
-target_include_directories(shadergen_runtime PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(shadergen_runtime PUBLIC shadergen_headers
-                                        PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-# As one unit it builds in a quarter of the time, and a dispatch's steps inline into each other.
-set_target_properties(shadergen_runtime PROPERTIES
-  POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-shadergen_enable_warnings(shadergen_runtime)
+target_link_libraries(shadergen_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+foreach(name format runtime)
+  set(target shadergen_${name})
+  add_library(shadergen::${name} ALIAS ${target})
+  target_include_directories(${target} SYSTEM PUBLIC
+    $<BUILD_INTERFACE:${SHADERGEN_VULKAN_INCLUDE_DIR}>)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${target} PUBLIC shadergen_headers)
+  # As one unit it builds in a quarter of the time, and a dispatch's steps inline into each other.
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  shadergen_enable_warnings(${target})
+endforeach()

@@ -22,6 +22,10 @@ std::string first_of(std::initializer_list<std::string> problems) {
   return "";
 }
 
+bool has_feature(const DeviceInfo& device, std::string_view feature) {
+  return std::binary_search(device.features.begin(), device.features.end(), feature);
+}
+
 std::string check_features(const DeviceInfo& device, const Specialised& use) {
   if (use.kernel.vulkan_version > device.vulkan_version) {
     return concat({"needs Vulkan ", version_text(use.kernel.vulkan_version),
@@ -29,7 +33,7 @@ std::string check_features(const DeviceInfo& device, const Specialised& use) {
   }
   std::string missing;
   for (const Text& feature : use.kernel.features) {
-    if (!std::binary_search(device.features.begin(), device.features.end(), feature.view())) {
+    if (!has_feature(device, feature.view())) {
       (missing += missing.empty() ? "" : ", ") += feature.view();
     }
   }
@@ -210,7 +214,7 @@ std::string check_subgroups(const DeviceInfo& device, const Specialised& use) {
 std::string check_matrices(const DeviceInfo& device, const Specialised& use) {
   // A profile lists no shapes, and neither does a device for matrices that span a workgroup.
   if (device.matrix_shapes.empty() || use.needs("cooperativeMatrixWorkgroupScope")) return "";
-  const bool flexible = device.has("cooperativeMatrixFlexibleDimensions");
+  const bool flexible = has_feature(device, "cooperativeMatrixFlexibleDimensions");
   const auto fits = [&](std::uint32_t step, std::uint32_t size) {
     return flexible ? use.steps[step] % size == 0 : use.steps[step] == size;
   };

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <vector>
 
-#include "shadergen/device.hpp"
+#include "shadergen/device_info.hpp"
 
 namespace shadergen::detail {
 

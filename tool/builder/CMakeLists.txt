@@ -1,5 +1,6 @@
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/tool/*.[ch]pp ${PROJECT_SOURCE_DIR}/runtime/include/*.hpp)
+  ${PROJECT_SOURCE_DIR}/tool/*.[ch]pp ${PROJECT_SOURCE_DIR}/runtime/include/*.hpp
+  ${PROJECT_SOURCE_DIR}/runtime/format/*.[ch]pp)
 # SPIRV-Cross has no call that gives its version, but this header holds it.
 find_file(SHADERGEN_SPIRV_CROSS_HEADER spirv_cross/spirv_cross_c.h REQUIRED)
 list(APPEND generator_sources ${SHADERGEN_SPIRV_CROSS_HEADER})
@@ -24,7 +25,7 @@ shadergen_stage(driver
           ../publish/inputs.cpp ../publish/produce.cpp ../publish/publish.cpp
   USES shadergen_cache shadergen_glsl shadergen_optimize shadergen_emit shadergen_spec
   HIDES nlohmann_json::nlohmann_json shadergen_cross shadergen_profile shadergen_reflect
-        shadergen::runtime shadergen_wgsl)
+        shadergen::format shadergen_wgsl)
 target_include_directories(shadergen_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # It changes with every edit to the generator, so it compiles alone.
 set_source_files_properties(../project/request.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <shadergen/device.hpp>
+#include <shadergen/device_info.hpp>
 
 #include "base/diagnostic.hpp"
 #include "compile/library.hpp"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "device_info.hpp"
 #include "resources.hpp"
 
 namespace shadergen {
@@ -28,39 +29,6 @@ class OutOfMemory : public Error {
 class DeviceLost : public Error {
  public:
   using Error::Error;
-};
-
-// A cooperative multiply-add that a device has: (m x k) * (k x n) + (m x n), in a subgroup.
-struct MatrixShape {
-  std::uint32_t m, n, k;
-  Scalar a, b, c, result;
-
-  friend bool operator==(const MatrixShape&, const MatrixShape&) = default;
-};
-
-struct DeviceInfo {
-  std::uint32_t index = 0;  // in the loader's order
-  std::string name;
-  std::string driver;
-  VkPhysicalDeviceProperties properties{};  // with the limits
-  std::uint32_t vulkan_version = 0;         // that the device and the instance both have
-  std::uint64_t memory_bytes = 0;           // of the largest device-local heap
-  std::uint64_t max_allocation_bytes = 0;   // of one buffer or image
-  std::uint32_t subgroup_size = 0;
-  std::uint32_t min_subgroup_size = 0;  // that a kernel may ask for
-  std::uint32_t max_subgroup_size = 0;
-  std::uint32_t max_subgroups = 0;    // in a workgroup of such a kernel; 0 if the size is fixed
-  std::uint32_t compute_units = 0;    // multiprocessors, where the driver tells; otherwise 0
-  std::vector<std::string> features;  // that kernels may use; sorted
-  std::vector<MatrixShape> matrix_shapes;
-  std::string turned_down;  // why the runtime would not pick it; empty for the one that it would
-
-  const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
-  // By Vulkan's name, such as "shaderFloat16". Throws for one that the runtime does not know.
-  bool has(std::string_view feature) const;
-  // At least that many workgroups, in as few rows along y as the limit along x allows. The kernel
-  // finds its own as y * gl_NumWorkGroups.x + x, and does nothing in those past the last.
-  Groups folded(std::uint64_t workgroups) const;
 };
 
 struct Message {
@@ -120,13 +88,6 @@ struct DeviceStatistics {
 // Every device that the loader shows, with why each would be turned down. Throws an Error that
 // says what to install if there is no loader or no driver.
 std::vector<DeviceInfo> list_devices(const DeviceOptions& options = {});
-
-// The features that the runtime can enable, by Vulkan's names; sorted.
-std::vector<std::string_view> known_features();
-
-// As Device::why_unsupported, for a device that need not be present.
-std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
-                            std::span<const std::byte> constants = {});
 
 // The user's cache folder with "shadergen" appended, or "" if the environment names none.
 std::string default_cache_folder();

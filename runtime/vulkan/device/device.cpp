@@ -51,12 +51,6 @@ auto making_room(detail::Queue& queue, const auto& make) {
 
 }  // namespace
 
-Groups DeviceInfo::folded(std::uint64_t workgroups) const {
-  if (workgroups == 0) return Groups(0);
-  const std::uint64_t rows = (workgroups - 1) / limits().maxComputeWorkGroupCount[0] + 1;
-  return Groups((workgroups - 1) / rows + 1, rows);
-}
-
 std::vector<DeviceInfo> list_devices(const DeviceOptions& options) {
   std::vector<DeviceInfo> all;
   for (detail::Candidate& candidate : detail::candidates(detail::Instance(options), options)) {
