@@ -8,7 +8,6 @@
 
 #include "bench/stopwatch.hpp"
 #include "bench_kernels.hpp"
-#include "emit/cross/cross.hpp"
 #include "emit/libraries.hpp"
 #include "profile/profile.hpp"
 
@@ -49,26 +48,29 @@ tool::Library library_of(size_t kernels, bool in_one_op) {
 
 void time_emitters(const DeviceInfo& device) {
   using namespace tool;
-  Diagnostics faults;
-  const std::pair<const char*, std::function<void(Library&)>> emitters[] = {
-      {"cpp", [](Library& library) { emit_cpp(library, {}); }},
-      {"cpp, portable", [](Library& library) { emit_cpp(library, {.portable = true}); }},
-      {"cpp, compressed", [](Library& library) { emit_cpp(library, {.compress = true}); }},
-      {"json", [](Library& library) { emit_manifest(library); }},
-      {"msl", [&](Library& library) { cross_compile(library, CrossLanguage::msl, 1, faults); }},
-      {"hlsl", [&](Library& library) { cross_compile(library, CrossLanguage::hlsl, 1, faults); }},
-      {"profile check", [&](Library& library) { check_library(library, device, faults); }},
+  const auto emitting = [](const char* kind, CppOptions cpp = {}) {
+    return [=](const Library& library) { return emit(library, {{kind}, cpp}, false, 1).messages; };
+  };
+  const std::pair<const char*, std::function<Diagnostics(const Library&)>> emitters[] = {
+      {"cpp", emitting("cpp")},
+      {"cpp, portable", emitting("cpp", {.portable = true})},
+      {"cpp, compressed", emitting("cpp", {.compress = true})},
+      {"json", emitting("json")},
+      {"msl", emitting("msl")},
+      {"hlsl", emitting("hlsl")},
+      {"profile check", [&](const Library& library) { return check_library(library, device); }},
   };
   for (const auto& emitter : emitters) {
     for (const bool in_one_op : {true, false}) {
       row(fmt::format("{} ({})", emitter.first, in_one_op ? "one op" : "an op a kernel"),
           [&](size_t count) {
-            Library library = shadergen::library_of(count, in_one_op);
-            return thread_seconds([&] { emitter.second(library); });
+            const Library library = shadergen::library_of(count, in_one_op);
+            return thread_seconds([&] {
+              if (auto faults = emitter.second(library); !faults.empty()) throw tool::Error(faults);
+            });
           });
     }
   }
-  if (!faults.empty()) throw tool::Error(faults);
 }
 
 void time_look_ups(const Device& device) {
@@ -76,7 +78,7 @@ void time_look_ups(const Device& device) {
       [](std::string_view name,
          const std::function<void(const LibraryInfo&, const std::string&)>& action) {
         row(name, [&](size_t count) {
-          const std::string blob = tool::emit_blob(library_of(count, false));
+          const std::string blob = tool::kernel_tables(library_of(count, false));
           const auto& library = *reinterpret_cast<const LibraryInfo*>(blob.data());
           std::vector<std::string> names(1000);
           for (size_t i = 0; i < 1000; ++i) names[i] = library.kernels[i * 7919 % count].name.str();

@@ -123,7 +123,7 @@ TEST_F(Errors, KeepGoingWritesWhatCompiled) {
   ASSERT_EQ(build(), "");
   write("a.comp", glsl("absent;"));
   write("c.comp", glsl(""));
-  options.keep_going = true;
+  options.emit.keep_going = true;
   EXPECT_THAT(build(), HasSubstr("error"));
   EXPECT_THAT(kernels(), ElementsAre("b", "c"));
 }

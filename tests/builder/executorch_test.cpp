@@ -8,9 +8,9 @@ namespace {
 class DropIn : public Build {
  protected:
   DropIn() {
-    run = [this](Context& context) {
+    run = [this](const Request& wanted) {
       flags.destination = options.destination;
-      return build_for_executorch(context, flags);
+      return build_for_executorch(wanted, flags);
     };
   }
 

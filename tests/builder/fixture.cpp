@@ -23,9 +23,8 @@ Build::Build() { fs::current_path(scratch.root()); }
 Build::~Build() { fs::current_path(first_folder_); }
 
 std::string Build::build() {
-  Context context(request);
   try {
-    const BuildResult result = run(context);
+    const BuildResult result = run(request);
     explanation = result.explanation;
     std::string text;
     for (const Diagnostic& message : result.messages) text += render(message);
@@ -39,9 +38,8 @@ Files Build::clean_build() {
   fs::remove_all("clean");
   Request uncached = request;
   uncached.cache = {};
-  Context context(uncached);
   const Destination usual = std::exchange(options.destination, {"clean", options.destination.name});
-  error_of([&] { run(context); });
+  error_of([&] { run(uncached); });
   options.destination = usual;
   return files_under("clean");
 }

@@ -40,9 +40,9 @@ class Build : public testing::Test {
   Scratch scratch;
   Request request{.inputs = {"in"}, .cache = {"cache"}};
   BuildOptions options{.destination = {.folder = "out", .explain = true},
-                       .emit = {"cpp", "spv", "source", "json"}};
-  std::function<BuildResult(Context&)> run = [this](Context& context) {
-    return tool::build(context, options);
+                       .emit = {{"cpp", "spv", "source", "json"}}};
+  std::function<BuildResult(const Request&)> run = [this](const Request& wanted) {
+    return tool::build(wanted, options);
   };
   std::vector<std::string> explanation;
 

@@ -45,8 +45,8 @@ TEST_F(Freshness, EverySettingCounts) {
       [&] { request.compile.debug = true; },
       [&] { request.compile.trusted = true; },
       [&] { request.include_dirs = {"other"}; },
-      [&] { options.embed_source = true; },
-      [&] { options.cpp.compress = true; },
+      [&] { options.emit.cpp.embed_source = true; },
+      [&] { options.emit.cpp.compress = true; },
       [&] { options.cpp_namespace = "elsewhere"; }};
   for (const auto& change : changes) {
     const Files before = files_under("out");

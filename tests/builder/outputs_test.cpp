@@ -1,4 +1,5 @@
 #include "builder/fixture.hpp"
+#include "emit/source/flatten.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -88,10 +89,7 @@ TEST_F(Outputs, TheStampIsOlderThanAFileSavedDuringTheBuild) {
 TEST_F(Outputs, D6_AreBuiltAgainIfAFileIsSavedDuringTheBuild) {
   write("k.comp", glsl(""));
   request.progress = [&](auto...) { write("k.comp", glsl("y[0] = 1;")); };
-  until_settled([&] {
-    Context context(request);
-    return run(context);
-  });
+  until_settled([&] { return run(request); });
   EXPECT_EQ(files_under("out"), clean_build());
 }
 
@@ -100,13 +98,14 @@ class EmbeddedSource : public Build {
   // Also checks that the text gives the same module with no headers at hand.
   std::string of(std::string_view shader) {
     write("k.comp", shader);
-    Context context(request);
-    const Compilation compilation = compile_request(context);
-    const LibraryKernel kernel = library_of(compilation, true).ops.at(0).kernels.at(0);
-    scratch.write("flat/k.comp", kernel.embedded_source);
-    Context flat({.inputs = {"flat"}});
-    EXPECT_EQ(compile_request(flat).kernels.at(0).module->spirv, kernel.module->spirv);
-    return kernel.embedded_source;
+    Workspace workspace;
+    const Compilation compilation = plan_and_compile(request, workspace);
+    const LibraryKernel& kernel = *compilation.library.kernels().at(0);
+    std::string text = flattened(kernel.units);
+    scratch.write("flat/k.comp", text);
+    const Compilation flat = plan_and_compile({.inputs = {"flat"}}, workspace);
+    EXPECT_EQ(flat.library.kernels().at(0)->module->spirv, kernel.module->spirv);
+    return text;
   }
 };
 
@@ -148,9 +147,8 @@ TEST_F(Outputs, ComeWithAReportByOpAndAxis) {
   write("s.yaml", "k: {forall: {N: [1, 2], M: [1, 2, 3]}}");
   write("k.glsl", glsl(""));
   options.destination.report = true;
-  Context context(request);
   EXPECT_THAT(
-      run(context).report,
+      run(request).report,
       ContainsRegex(" 6 [ 0-9.]+k\n +2 [ 0-9.]+M=1\n.* 3 [ 0-9.]+N=2\n +6 [ 0-9.]+total\n"));
 }
 

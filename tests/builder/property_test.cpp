@@ -37,10 +37,10 @@ class RandomHistory : public Build, public testing::WithParamInterface<unsigned>
         [&] { request.definitions = {parse_definition(fmt::format("D={}", value))}; },
         [&] { request.compile.optimization = static_cast<Optimization>(value); },
         [&] { request.compile.debug = value == 0; },
-        [&] { options.cpp = {.portable = value == 0, .bin_file = value == 1}; },
+        [&] { options.emit.cpp = {.portable = value == 0, .bin_file = value == 1}; },
         [&] {
-          options.emit = value == 0 ? std::set<std::string>{"spv"}
-                                    : std::set<std::string>{"cpp", "spv", "source"};
+          options.emit.kinds = value == 0 ? std::set<std::string>{"spv"}
+                                          : std::set<std::string>{"cpp", "spv", "source"};
         },
         [&] { finish(start([] {}), true); },
         [&] { finish(start([&] { fill_disk_at(value * 600); }), false); }};

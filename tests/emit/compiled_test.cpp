@@ -47,17 +47,19 @@ TEST_F(Compiled, EveryFormHoldsThirtyMegabytesAndAnAwkwardSource) {
   for (size_t i = 0; i < 7'500'000; ++i)
     module.spirv.push_back(i % 5 == 0 ? random() % 9999 : '1' << 8 | 3);
   kernel.module = std::make_shared<CompiledModule>(std::move(module));
-  while (kernel.embedded_source.size() < 70'000)
-    kernel.embedded_source += ")\" \\ ?\?/ \xc3\xa9 */\n";
-  const std::string expected =
-      std::string(bytes_of(std::span(kernel.module->spirv))) + kernel.embedded_source;
+  Expansion source;
+  std::string& code = source.output.text;
+  while (code.size() < 70'000) code += ")\" \\ ?\?/ \xc3\xa9 */\n";
+  kernel.units = {{.text = std::make_shared<Expansion>(source)}};
+  const std::string expected = std::string(bytes_of(std::span(kernel.module->spirv))) + code;
   const Library library = library_of_ops({{"big", {}, {kernel}}});
 
   write(library);
   scratch.write("dump.cpp", kDump);
   ASSERT_EQ(shell(cxx("-c -Iout dump.cpp")), "ok");
-  for (const CppOptions options :
+  for (CppOptions options :
        {CppOptions{}, {.compress = true}, {.bin_file = true}, {.portable = true}}) {
+    options.embed_source = true;
     write(library, options);
     ASSERT_EQ(shell("ulimit -d 500000 && " + cxx("-c out/kernels.cpp")), "ok");
     ASSERT_EQ(shell(cxx("dump.o kernels.o -lzstd -o dump && ./dump >dumped")), "ok");

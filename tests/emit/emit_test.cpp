@@ -8,6 +8,8 @@
 namespace shadergen::tool {
 namespace {
 
+std::string manifest_of(const Library& library) { return emit_json({library, {}}).files[0].bytes; }
+
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
@@ -34,12 +36,12 @@ TEST(Emit, TheBytesDependOnNoPlace) {
   for (LibraryKernel& kernel : moved.ops[0].kernels)
     kernel.defined_at.file = "/elsewhere/scale.yaml";
   EXPECT_EQ(files_of(moved, {.compress = true}), files_of(scale_library(), {.compress = true}));
-  EXPECT_EQ(emit_manifest(moved), emit_manifest(scale_library()));
+  EXPECT_EQ(manifest_of(moved), manifest_of(scale_library()));
 }
 
 TEST(Emit, IdenticalModulesAreStoredOnce) {
   const Library library = scale_library();
-  const std::string blob = emit_blob(library);
+  const std::string blob = kernel_tables(library);
   const auto& kernels = reinterpret_cast<const LibraryInfo*>(blob.data())->op("scale").kernels;
   EXPECT_EQ(kernels[0].spirv.data(), kernels[1].spirv.data());
   EXPECT_THAT(kernels[2].spirv.span(),
@@ -55,7 +57,7 @@ TEST(Emit, EveryOpAndKernelIsFoundByName) {
     if (i % 7 == 0) library.ops.push_back({fmt::format("op{}", i * 3 % 10)});
     library.ops.back().kernels.emplace_back(model).name = fmt::format("k{}", i * 17 % 50);
   }
-  const std::string blob = emit_blob(library);
+  const std::string blob = kernel_tables(library);
   const auto& info = *reinterpret_cast<const LibraryInfo*>(blob.data());
   for (const OpInfo& op : info.ops) {
     EXPECT_EQ(detail::search(info.ops, info.ops_by_name, op.name.view()), &op);
@@ -75,7 +77,7 @@ TEST(Emit, NamesThatCollideAreRefusedWithBothPlaces) {
   for (const auto& [first, second, why] : cases) {
     const Library library = library_of_ops(
         {{"op", {}, {kernel_of(first, "void main() {}"), kernel_of(second, "void main() {}")}}});
-    EXPECT_THAT(error_of([&] { emit_cpp(library, {}); }),
+    EXPECT_THAT(error_of([&] { files_of(library); }),
                 AllOf(HasSubstr(why), HasSubstr(first + ".yaml:1"), HasSubstr(second + ".yaml:1")));
   }
 }
@@ -104,7 +106,7 @@ TEST(Emit, VariantsShareArgumentsUnlessLayoutsDiffer) {
 }
 
 TEST(Emit, TheManifestIsTheInterfaceAsData) {
-  const auto kernel = nlohmann::json::parse(emit_manifest(scale_library()))["ops"][0]["kernels"][1];
+  const auto kernel = nlohmann::json::parse(manifest_of(scale_library()))["ops"][0]["kernels"][1];
   EXPECT_EQ(kernel["choices"].dump(), R"({"DTYPE":"float","WIDTH":2})");
   EXPECT_EQ(kernel["constants"].dump(), R"([{"default":4,"id":0,"name":"TILE","type":"i32"}])");
   EXPECT_EQ(kernel["bindings"][1]["access"].dump(), "\"write\"");

@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "emit/emit.hpp"
+#include "emit/cpp/tables.hpp"
+#include "emit/emitter.hpp"
 #include "reflect/module_of.hpp"
 
 namespace shadergen::tool {
@@ -21,7 +22,8 @@ inline Library library_of_ops(std::vector<LibraryOp> ops) {
 inline std::map<std::string, std::string> files_of(const Library& library,
                                                    const CppOptions& options = {}) {
   std::map<std::string, std::string> files;
-  for (OutputFile& file : emit_cpp(library, options)) files[file.path] = std::move(file.bytes);
+  for (OutputFile& file : emit_cpp({library, {.cpp = options}}).files)
+    files[file.path] = std::move(file.bytes);
   return files;
 }
 

@@ -47,6 +47,10 @@ std::string render_one(Severity severity, const Location& where, std::string_vie
 
 }  // namespace
 
+bool has_error(const Diagnostics& messages) {
+  return std::ranges::count(messages, Severity::error, &Diagnostic::severity) != 0;
+}
+
 Error::Error(Diagnostics all) : diagnostics_(std::move(all)) { render_all(); }
 
 void Error::move_to(Location where) {

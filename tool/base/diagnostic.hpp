@@ -31,6 +31,8 @@ struct Diagnostic {
 
 using Diagnostics = std::vector<Diagnostic>;
 
+bool has_error(const Diagnostics& messages);
+
 // The one way that a stage of the generator reports a fault.
 class Error : public std::exception {
  public:

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
-#include "compile/messages.hpp"
-#include "emit/cross/cross.hpp"
-#include "emit/source/sources.hpp"
 #include "profile/profile.hpp"
 
 namespace shadergen::tool {
 namespace {
 
-void add_files(std::vector<OutputFile> more, Publication& to) {
-  std::ranges::move(more, std::back_inserter(to.files));
+std::string settings_of(const BuildOptions& options) {
+  const CppOptions& cpp = options.emit.cpp;
+  return fmt::format("build {} {} {} {} {} {} {}:{}", fmt::join(options.emit.kinds, ","),
+                     cpp.compress, cpp.portable, cpp.bin_file, cpp.embed_source,
+                     options.cpp_namespace, options.profile.string(), options.profile_name);
 }
 
 std::optional<DeviceInfo> target_device(Workspace& workspace, const BuildOptions& options) {
@@ -22,86 +22,48 @@ std::optional<DeviceInfo> target_device(Workspace& workspace, const BuildOptions
                       });
 }
 
-std::vector<OutputFile> other_languages(Library& library, const BuildOptions& options,
-                                        unsigned jobs, Diagnostics& faults) {
-  std::vector<OutputFile> files;
-  for (const auto& [kind, language] :
-       {std::pair("msl", CrossLanguage::msl), {"hlsl", CrossLanguage::hlsl}}) {
-    if (!options.emit.contains(kind)) continue;
-    std::ranges::move(cross_compile(library, language, jobs, faults), std::back_inserter(files));
-  }
-  return files;
-}
-
-void emit_library(const Library& library, const BuildOptions& options, Publication& to) {
-  if (options.emit.contains("cpp") || options.emit.contains("hpp")) {
-    add_files(emit_cpp(library, options.cpp), to);
-    if (!options.emit.contains("cpp")) {
-      std::erase_if(to.files, [](const OutputFile& file) { return !file.path.ends_with(".hpp"); });
-    }
-    // The first file is the depfile's target.
-    std::ranges::stable_sort(to.files, {}, [&](const OutputFile& file) {
-      return std::pair(file.path != library.name + ".cpp", file.path != library.name + ".hpp");
-    });
-  }
-  if (options.emit.contains("json")) {
-    to.files.push_back({library.name + ".json", emit_manifest(library)});
-  }
-}
-
-void emit_each_kernel(const Compilation& compilation, const BuildOptions& options,
-                      Publication& to) {
-  if (options.emit.contains("spv")) {
-    for (const BuiltKernel& kernel : compilation.kernels) {
-      to.files.push_back({fmt::format("spv/{}.spv", kernel.planned->name),
-                          std::string(bytes_of(kernel.module->spirv))});
-    }
-  }
-  if (options.emit.contains("source")) add_files(source_files(compilation.kernels), to);
-}
-
-void emit_build(Compilation& compilation, const BuildOptions& options,
-                const std::optional<DeviceInfo>& device, Publication& to) {
-  Library library = library_of(compilation, options.embed_source);
-  library.name = options.destination.name;
-  library.cpp_namespace = options.cpp_namespace.empty() ? library.name : options.cpp_namespace;
-  if (device) check_library(library, *device, compilation.messages);
-  std::vector<OutputFile> translated =
-      other_languages(library, options, to.jobs, compilation.messages);
-  if (!has_error(compilation.messages)) {
-    emit_library(library, options, to);
-  } else if (options.keep_going) {
-    // A kernel that failed loses its own files, which would be stale.
-    to.spare = [](std::string_view path) {
-      return std::ranges::none_of(std::array{"spv/", "source/", "msl/", "hlsl/"},
-                                  [&](const char* folder) { return path.starts_with(folder); });
-    };
-  } else {
-    return;
-  }
-  emit_each_kernel(compilation, options, to);
-  add_files(std::move(translated), to);
+// The compiler's, and an error for each kernel that the profile's device could not run.
+Diagnostics messages_for(const Compilation& compilation, const std::optional<DeviceInfo>& device) {
+  Diagnostics messages = compilation.messages;
+  if (!device) return messages;
+  std::ranges::move(check_library(compilation.library, *device), std::back_inserter(messages));
+  return messages;
 }
 
 }  // namespace
 
-BuildResult build(Context& context, const BuildOptions& options) {
-  check_name(options.destination.name, {});
-  std::optional<DeviceInfo> device;
-  return produce(
-      context, options.destination,
-      {.settings = fmt::format("build {} {} {} {} {} {} {}:{}", fmt::join(options.emit, ","),
-                               options.cpp.compress, options.cpp.portable, options.cpp.bin_file,
-                               options.embed_source, options.cpp_namespace,
-                               options.profile.string(), options.profile_name),
-       .compile =
-           [&](const auto& likely_cached) {
-             device = target_device(context.workspace, options);
-             return compile_project(context, discover(context), usual_headers(context),
-                                    likely_cached);
-           },
-       .emit = [&](Compilation& compilation,
-                   Publication& to) { emit_build(compilation, options, device, to); }});
+BuildResult build(const Request& request, const BuildOptions& options) {
+  const std::string& name = options.destination.name;
+  check_name(name, {});
+  Store cache = open_cache(request);
+  OutputFolder folder(options.destination, request, settings_of(options), cache);
+  if (auto unchanged = folder.reuse_last_build()) return *std::move(unchanged);
+
+  Workspace workspace;
+  const std::optional<DeviceInfo> device = target_device(workspace, options);
+  const LibraryOptions library{name, options.cpp_namespace.empty() ? name : options.cpp_namespace,
+                               folder.history().texts()};
+
+  Plan plan = make_plan(request, workspace, cache);
+  const Compilation compilation = compile(std::move(plan), request, cache, library);
+  const Diagnostics messages = messages_for(compilation, device);
+  Outputs outputs = emit(compilation.library, options.emit, has_error(messages), request.jobs);
+  return folder.publish(compilation, messages, std::move(outputs), workspace);
+}
+
+BuildResult until_settled(const std::function<BuildResult()>& build) {
+  constexpr int kMostBuilds = 5;
+  Diagnostics messages;  // of all the builds, as a warning about a file left behind comes only once
+  for (int i = 0; i < kMostBuilds; ++i) {
+    BuildResult result = build();
+    std::erase_if(messages, [&](const Diagnostic& earlier) {
+      return std::ranges::count(result.messages, earlier) != 0;
+    });
+    result.messages.insert(result.messages.begin(), messages.begin(), messages.end());
+    if (!result.inputs_changed) return result;
+    messages = std::move(result.messages);
+  }
+  fail(Location{}, "the inputs changed during each of {} builds; build again", kMostBuilds);
 }
 
 }  // namespace shadergen::tool

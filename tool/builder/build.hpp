@@ -1,27 +1,25 @@
 #pragma once
 
-#include <set>
+#include <functional>
 
-#include "emit/emit.hpp"
-#include "publish/produce.hpp"
+#include "publish/output_folder.hpp"
 
 namespace shadergen::tool {
 
-inline constexpr std::array<std::string_view, 7> kOutputKinds{"cpp",  "hpp", "spv", "source",
-                                                              "json", "msl", "hlsl"};
-
 struct BuildOptions {
   Destination destination;
-  std::set<std::string> emit{"cpp"};  // of kOutputKinds
-  std::string cpp_namespace;          // empty for the destination's name
-  CppOptions cpp;
+  std::string cpp_namespace;  // empty for the destination's name
+  EmitOptions emit;
   fs::path profile;          // a Vulkan Profiles file that every kernel must fit; may be empty
   std::string profile_name;  // needed if that file has several
-  bool embed_source = false;
-  bool keep_going = false;
 };
 
-// `shadergen build`.
-BuildResult build(Context& context, const BuildOptions& options);
+// `shadergen build`. Throws Error for faults in specs and in writing; those of templates and
+// shaders are in the messages.
+BuildResult build(const Request& request, const BuildOptions& options);
+
+// Builds again while inputs change during the build, since a build system takes an output that is
+// newer than its inputs for up to date.
+BuildResult until_settled(const std::function<BuildResult()>& build);
 
 }  // namespace shadergen::tool

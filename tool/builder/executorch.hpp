@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "publish/produce.hpp"
+#include "publish/output_folder.hpp"
 
 namespace shadergen::tool {
 
@@ -15,6 +15,6 @@ struct ExecutorchOptions {
 };
 
 // `shadergen executorch`: the files that ExecuTorch's gen_vulkan_spv.py writes.
-BuildResult build_for_executorch(Context& context, const ExecutorchOptions& options);
+BuildResult build_for_executorch(const Request& request, const ExecutorchOptions& options);
 
 }  // namespace shadergen::tool

@@ -1,12 +1,12 @@
 add_executable(shadergen_cli
-  build.cpp console.cpp crash.cpp devices.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp
+  build.cpp console.cpp devices.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp
   list.cpp main.cpp run.cpp tune.cpp)
 add_executable(shadergen::shadergen ALIAS shadergen_cli)
 # CLI11 is all headers, and takes longer to compile than these files together.
 set_target_properties(shadergen_cli PROPERTIES
   OUTPUT_NAME shadergen EXPORT_NAME shadergen UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(shadergen_cli PRIVATE
-  shadergen_driver shadergen_tune shadergen_workbench shadergen_ext::cli11)
+  shadergen_builder shadergen_tune shadergen_workbench shadergen_ext::cli11)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
 shadergen_enable_warnings(shadergen_cli)
 

@@ -32,13 +32,12 @@ Action declare_build(CLI::App& command) {
       ->type_name("NAME");
   command
       .add_option_function<std::vector<std::string>>(
-          "--emit", [&](const auto& kinds) { options.emit = {kinds.begin(), kinds.end()}; },
+          "--emit", [&](const auto& kinds) { options.emit.kinds = {kinds.begin(), kinds.end()}; },
           "What to write, with commas between (default: cpp)")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->type_name("KINDS")
-      ->check(CLI::IsMember(
-          std::vector<std::string>(tool::kOutputKinds.begin(), tool::kOutputKinds.end())));
+      ->check(CLI::IsMember(tool::output_kinds()));
   add_selection_flags(command, flags->request);
   add_compile_flags(command, flags->request);
   CLI::Option* profile = add_path(command, "--profile", options.profile,
@@ -47,11 +46,14 @@ Action declare_build(CLI::App& command) {
       .add_option("--profile-name", options.profile_name, "Which profile, if the file has several")
       ->type_name("NAME")
       ->needs(profile);
-  command.add_flag("--compress", options.cpp.compress, "Embed with zstd, and unpack on first use");
-  command.add_flag("--portable", options.cpp.portable, "Embed as C++ literals, which MSVC needs");
-  command.add_flag("--bin-file", options.cpp.bin_file,
+  command.add_flag("--compress", options.emit.cpp.compress,
+                   "Embed with zstd, and unpack on first use");
+  command.add_flag("--portable", options.emit.cpp.portable,
+                   "Embed as C++ literals, which MSVC needs");
+  command.add_flag("--bin-file", options.emit.cpp.bin_file,
                    "Keep the bytes beside NAME.cpp, which compiles sooner but must not use LTO");
-  command.add_flag("--embed-source", options.embed_source, "Embed each kernel's expanded text too");
+  command.add_flag("--embed-source", options.emit.cpp.embed_source,
+                   "Embed each kernel's expanded text too");
   add_path(command, "--depfile", destination.depfile, "Write what was read, for Make or Ninja");
   CLI::Option* stamp = add_path(command, "--stamp", destination.stamp,
                                 "Date this file on success; the depfile's target");
@@ -62,7 +64,7 @@ Action declare_build(CLI::App& command) {
   add_cache_flags(command, flags->request);
   command.add_flag("--explain", destination.explain, "Say why each kernel was rebuilt");
   command.add_flag("--report", destination.report, "Print bytes and seconds by op and by axis");
-  command.add_flag("--keep-going", options.keep_going,
+  command.add_flag("--keep-going", options.emit.keep_going,
                    "On errors, still write the files of each kernel that compiled");
   command.add_flag("--check", destination.check,
                    "Write nothing; exit with 1 if the folder is stale");
@@ -72,9 +74,8 @@ Action declare_build(CLI::App& command) {
     settle_request(command, flags->request, to.folder / ".shadergen-cache");
     flags->request.cache.read_only = to.check;
     flags->request.progress = progress_line();
-    return show(
-        tool::until_settled([&] { return build(lasting_context(flags->request), flags->options); }),
-        to.explain);
+    return show(tool::until_settled([&] { return build(flags->request, flags->options); }),
+                to.explain);
   };
 }
 

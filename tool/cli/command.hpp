@@ -3,7 +3,7 @@
 #include <CLI/App.hpp>
 #include <functional>
 
-#include "project/context.hpp"
+#include "project/request.hpp"
 
 namespace shadergen::cli {
 
@@ -23,9 +23,6 @@ Action declare_inspect(CLI::App& command);
 Action declare_run(CLI::App& command);
 Action declare_tune(CLI::App& command);
 Action declare_devices(CLI::App& command);
-
-// A context that is never taken apart, which would only put off the exit.
-tool::Context& lasting_context(const tool::Request& request);
 
 CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path,
                       const std::string& help);
@@ -48,7 +45,7 @@ void add_compile_flags(CLI::App& command, tool::Request& request);
 // --cache-dir, --cache-size and --no-cache.
 void add_cache_flags(CLI::App& command, tool::Request& request);
 // For a command that compiles, and so has those flags: applies --no-cache, or `fallback` if no
-// folder was given, and has a crash name its variant.
+// folder was given.
 void settle_request(const CLI::App& command, tool::Request& request,
                     const tool::fs::path& fallback = {});
 

@@ -1,23 +1,19 @@
 #include "cli/console.hpp"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 
 #include "cli/command.hpp"
-#include "compile/messages.hpp"
+#include "platform/terminal.hpp"
 
 namespace shadergen::cli {
 namespace {
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
+bool wants_colour() {
+  const char* refusal = std::getenv("NO_COLOR");
+  return tool::stderr_is_terminal() && (refusal == nullptr || *refusal == '\0');
 }
-
-bool on_terminal() { return isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb"; }
 
 void to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -31,7 +27,7 @@ void print(std::string_view text) {
 }
 
 int show(const tool::Diagnostics& messages) {
-  const bool colour = on_terminal() && variable("NO_COLOR").empty();
+  const bool colour = wants_colour();
   for (const tool::Diagnostic& message : messages) to_stderr(render(message, colour));
   return has_error(messages) ? kFault : kDone;
 }
@@ -46,7 +42,7 @@ int show(const tool::BuildResult& result, bool explain) {
 }
 
 tool::Progress progress_line() {
-  if (!on_terminal()) return {};
+  if (!tool::stderr_is_terminal()) return {};
   using Clock = std::chrono::steady_clock;
   return [shown = Clock::now()](size_t done, size_t total, std::string_view kernel) mutable {
     if (done == total) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "publish/produce.hpp"
+#include "publish/output_folder.hpp"
 
 namespace shadergen::cli {
 

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "base/text.hpp"
+#include "builder/build.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 
@@ -143,9 +144,7 @@ Action declare_executorch(CLI::App& command) {
     settle_request(command, *request,
                    (flags->scratch.empty() ? to.folder : flags->scratch) / ".shadergen-cache");
     if (flags->force) request->cache.folder.clear();
-    const auto once = [&] {
-      return build_for_executorch(lasting_context(*request), flags->options);
-    };
+    const auto once = [&] { return build_for_executorch(*request, flags->options); };
     return show(tool::until_settled(once), to.explain);
   };
 }

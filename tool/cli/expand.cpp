@@ -14,9 +14,9 @@ Action declare_expand(CLI::App& command) {
   add_selection_flags(command, *request);
 
   return [request] {
-    tool::Context& context = lasting_context(*request);
-    const tool::Project project = discover(context);
-    const tool::Plan plan = make_plan(context, project);
+    tool::Workspace workspace;
+    tool::Store cache = open_cache(*request);
+    const tool::Plan plan = make_plan(*request, workspace, cache);
     if (show(gather_messages(plan, {})) != kDone) return kFault;
     const auto is_wanted = [](const tool::Job& job) { return !job.kernels.empty(); };
     const bool several = std::ranges::count_if(plan.jobs, is_wanted) > 1;

@@ -1,8 +1,7 @@
 #include <CLI/CLI.hpp>
-#include <list>
 
 #include "cli/command.hpp"
-#include "cli/crash.hpp"
+#include "platform/crash.hpp"
 
 namespace shadergen::cli {
 
@@ -17,11 +16,6 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const st
   };
   return command.add_option_function<std::vector<std::string>>(name, take_all, help)
       ->allow_extra_args(false);
-}
-
-tool::Context& lasting_context(const tool::Request& request) {
-  static auto* const contexts = new std::list<tool::Context>;
-  return contexts->emplace_back(request);
 }
 
 // CLI11's own conversion reads a path as a quoted word, and so cuts it at a space.
@@ -73,9 +67,9 @@ void add_selection_flags(CLI::App& command, tool::Request& request) {
 void add_time_limit_flag(CLI::App& command) {
   command
       .add_option_function<unsigned>(
-          "--time-limit", set_time_limit,
+          "--time-limit", tool::set_time_limit,
           fmt::format("CPU time for the GLSL compiler on one kernel (default: {})",
-                      kDefaultTimeLimit))
+                      tool::kDefaultTimeLimit))
       ->type_name("SECONDS")
       ->check(CLI::Range(1, 1'000'000).description(""));
 }
@@ -109,7 +103,6 @@ void add_cache_flags(CLI::App& command, tool::Request& request) {
 
 void settle_request(const CLI::App& command, tool::Request& request,
                     const tool::fs::path& fallback) {
-  request.on_compile = note_compiling;
   if (request.cache.folder.empty()) request.cache.folder = fallback;
   if (command.count("--no-cache") != 0) request.cache.folder.clear();
 }

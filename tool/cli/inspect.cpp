@@ -24,11 +24,12 @@ Action declare_inspect(CLI::App& command) {
   return [request, &command] {
     settle_request(command, *request);
     request->progress = progress_line();
-    const tool::Compilation compilation = compile_request(lasting_context(*request));
+    tool::Workspace workspace;
+    const tool::Compilation compilation = plan_and_compile(*request, workspace);
     if (show(compilation.messages) != kDone) return kFault;
     const bool with_code = command.count("--disassemble") != 0;
     std::string_view gap;
-    for (const tool::LibraryOp& op : library_of(compilation).ops) {
+    for (const tool::LibraryOp& op : compilation.library.ops) {
       for (const tool::LibraryKernel& kernel : op.kernels) {
         print(fmt::format("{}{}", std::exchange(gap, "\n"), describe(kernel)));
         if (with_code) print('\n' + tool::disassemble(kernel.module->spirv));

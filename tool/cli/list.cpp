@@ -16,9 +16,9 @@ Action declare_list(CLI::App& command) {
       "Print each kernel's op, shader and parameters too, as JSON");
 
   return [request, &command] {
-    tool::Context& context = lasting_context(*request);
-    const tool::Project project = discover(context);
-    const tool::Plan plan = make_plan(context, project, tool::Expand::for_names);
+    tool::Workspace workspace;
+    tool::Store cache = open_cache(*request);
+    const tool::Plan plan = make_plan(*request, workspace, cache, tool::Expand::for_names);
     if (show(gather_messages(plan, {})) != kDone) return kFault;
     print(command.count("--json") != 0 ? listing_as_json(plan) : listing_as_lines(plan));
     return kDone;

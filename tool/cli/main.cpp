@@ -1,10 +1,13 @@
 #include <CLI/CLI.hpp>
-#include <csignal>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/crash.hpp"
+#include "platform/crash.hpp"
+
+#ifdef SHADERGEN_MIMALLOC
+#include <mimalloc.h>
+#endif
 
 namespace shadergen::cli {
 namespace {
@@ -71,9 +74,15 @@ int run_command_line(int argc, char** argv) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails
   using namespace shadergen;
-  // Past a file size limit, a write then fails with a message instead of killing the process.
-  std::signal(SIGXFSZ, SIG_IGN);
-  cli::report_crashes();
+  tool::install_crash_handlers();
+#ifdef SHADERGEN_MIMALLOC
+  // Its operator new aborts where the standard one calls the handler.
+  mi_register_error(
+      [](int error, void*) {
+        if (error == ENOMEM) tool::exit_out_of_memory();
+      },
+      nullptr);
+#endif
   try {
     return cli::run_command_line(argc, argv);
   } catch (const tool::Error& error) {

@@ -68,8 +68,8 @@ void add_run_flags(CLI::App& command, tool::RunOptions& options) {
       ->excludes(robust);
 }
 
-int run_and_show(tool::Runner& runner, tool::Context& context) {
-  const tool::RunResult result = runner.run(context);
+int run_and_show(tool::Runner& runner, const tool::Request& request, tool::Workspace& workspace) {
+  const tool::RunResult result = runner.run(request, workspace);
   print(result.report);
   return show(result.messages);
 }
@@ -77,10 +77,10 @@ int run_and_show(tool::Runner& runner, tool::Context& context) {
 [[noreturn]] void watch(tool::Runner& runner, const tool::Request& request) {
   for (;;) {
     const tool::Watch changes(runner.data_files());
-    tool::Context context(request);
-    run_and_show(runner, context);
+    tool::Workspace workspace;
+    run_and_show(runner, request, workspace);
     print("-- waiting for a change --\n");
-    changes.wait(context.workspace.observations());
+    changes.wait(workspace.observations());
   }
 }
 
@@ -113,7 +113,8 @@ Action declare_run(CLI::App& command) {
     settle_request(command, flags->request);
     tool::Runner runner(flags->options);
     if (command.count("--watch") != 0) watch(runner, flags->request);
-    return run_and_show(runner, lasting_context(flags->request));
+    tool::Workspace workspace;
+    return run_and_show(runner, flags->request, workspace);
   };
 }
 

@@ -59,7 +59,8 @@ Action declare_tune(CLI::App& command) {
     settle_request(command, flags->request);
     flags->options.jobs = flags->request.jobs;
     flags->options.progress = flags->request.progress = progress_line();
-    const tool::Compilation compilation = compile_request(lasting_context(flags->request));
+    tool::Workspace workspace;
+    const tool::Compilation compilation = plan_and_compile(flags->request, workspace);
     if (show(compilation.messages) != kDone) return kFault;
 
     Device device(flags->device);

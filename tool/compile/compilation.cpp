@@ -1,7 +1,6 @@
 #include "compile/compilation.hpp"
 
 #include "compile/messages.hpp"
-#include "emit/source/sources.hpp"
 #include "template/lang/budget.hpp"
 #include "template/lang/format.hpp"
 
@@ -21,51 +20,53 @@ Choice choice_of(const AxisChoice& from) {
   return choice;
 }
 
+LibraryKernel library_kernel(const Job& job, size_t index, const Translation& translation) {
+  const PlannedKernel& planned = job.kernels[index];
+  LibraryKernel kernel{
+      .name = planned.name,
+      .defined_at = job.variant->defined_at,
+      .module = translation.modules[index],
+      .subgroup_size = planned.subgroup_size != 0 ? planned.subgroup_size : job.subgroup_size,
+      .language = job.owner->language,
+      .units = translation.units};
+  for (const AxisChoice& choice : job.variant->choices) kernel.choices.push_back(choice_of(choice));
+  if (!planned.entry.empty()) kernel.choices.push_back({"entry", planned.entry, planned.entry});
+  return kernel;
+}
+
 }  // namespace
 
-Compilation compile_project(Context& context, Project project, const Headers& headers,
-                            const std::unordered_set<Hash>& likely_cached) {
-  Compilation all{.project = std::move(project)};
-  all.plan = make_plan(context, all.project);
-  all.translations = translate(context, all.plan.jobs, headers, likely_cached);
-  all.messages = gather_messages(all.plan, all.translations);
-  for (size_t i = 0; i < all.translations.size(); ++i) {
-    const Job& job = all.plan.jobs[i];
-    const Translation& translation = all.translations[i];
-    for (size_t k = 0; k < translation.modules.size(); ++k) {
-      all.kernels.push_back({&job, &job.kernels[k], &translation, translation.modules[k]});
-    }
-  }
-  return all;
-}
-
-Compilation compile_request(Context& context) {
-  Compilation all = compile_project(context, discover(context), usual_headers(context));
-  if (auto warning = context.store.finish()) all.messages.push_back(*std::move(warning));
-  return all;
-}
-
-Library library_of(const Compilation& compilation, bool with_source) {
-  Library library;
+Compilation compile(Plan plan, const Request& request, Store& cache,
+                    const LibraryOptions& options) {
+  const std::vector<Translation> translations =
+      translate(plan, cache, request, options.likely_cached);
+  Compilation result{std::move(plan), {options.name, options.cpp_namespace}};
+  result.messages = gather_messages(result.plan, translations);
   const Template* owner = nullptr;
-  for (const BuiltKernel& kernel : compilation.kernels) {
-    const Job& job = *kernel.job;
-    if (std::exchange(owner, job.owner) != job.owner) {
-      library.ops.push_back({owner->op.name, owner->op.defined_at});
+  for (size_t i = 0; i < translations.size(); ++i) {
+    const Job& job = result.plan.jobs[i];
+    const Translation& translation = translations[i];
+    for (size_t k = 0; k < translation.modules.size(); ++k) {
+      if (std::exchange(owner, job.owner) != job.owner) {
+        result.library.ops.push_back({owner->op.name, owner->op.defined_at});
+      }
+      result.library.ops.back().kernels.push_back(library_kernel(job, k, translation));
+      result.kernels.push_back({&job, nullptr, translation.work,
+                                translation.seconds / static_cast<float>(job.kernels.size())});
     }
-    LibraryKernel made{.name = kernel.planned->name,
-                       .defined_at = job.variant->defined_at,
-                       .module = kernel.module,
-                       .subgroup_size = job.subgroup_size};
-    if (kernel.planned->subgroup_size != 0) made.subgroup_size = kernel.planned->subgroup_size;
-    for (const AxisChoice& choice : job.variant->choices) made.choices.push_back(choice_of(choice));
-    if (const std::string& entry = kernel.planned->entry; !entry.empty()) {
-      made.choices.push_back({"entry", entry, entry});
-    }
-    if (with_source) made.embedded_source = flattened(kernel.translation->units);
-    library.ops.back().kernels.push_back(std::move(made));
   }
-  return library;
+  for (auto built = result.kernels.begin(); const LibraryOp& op : result.library.ops) {
+    for (const LibraryKernel& kernel : op.kernels) (built++)->kernel = &kernel;
+  }
+  return result;
+}
+
+Compilation plan_and_compile(const Request& request, Workspace& workspace) {
+  Store cache = open_cache(request);
+  Compilation result =
+      compile(make_plan(request, workspace, cache), request, cache, {"the library"});
+  if (auto warning = cache.finish()) result.messages.push_back(*std::move(warning));
+  return result;
 }
 
 }  // namespace shadergen::tool

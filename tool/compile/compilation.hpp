@@ -1,32 +1,40 @@
 #pragma once
 
+#include "compile/library.hpp"
 #include "compile/translate.hpp"
 
 namespace shadergen::tool {
 
+// Ties a kernel of the library to its job.
 struct BuiltKernel {
   const Job* job = nullptr;
-  const PlannedKernel* planned = nullptr;
-  const Translation* translation = nullptr;
-  ModulePtr module;
+  const LibraryKernel* kernel = nullptr;
+  Work work = Work::none;
+  float seconds = 0;  // its share of what the job took when it was compiled
 };
 
-// Every stage up to the emitters. The parts point at each other and into the context.
+// A plan and what came of it. The parts point at each other, so it can be moved but not copied.
 struct Compilation {
-  Project project;
   Plan plan;
-  std::vector<Translation> translations;
-  std::vector<BuiltKernel> kernels;  // that compiled, in the order of the specs
-  Diagnostics messages;
+  Library library;                   // the kernels that compiled
+  std::vector<BuiltKernel> kernels;  // the same, in the same order
+  Diagnostics messages;              // the plan's too
 };
 
-// Throws Error for faults in specs and names. Those of templates and shaders are in `messages`.
-Compilation compile_project(Context& context, Project project, const Headers& headers,
-                            const std::unordered_set<Hash>& likely_cached = {});
-// The same, from the request alone.
-Compilation compile_request(Context& context);
+struct LibraryOptions {
+  std::string name = "kernels";
+  std::string cpp_namespace = name;
+  // Hashes of expanded shaders. These start last, so that the compiler's start-up overlaps their
+  // loading.
+  std::unordered_set<Hash> likely_cached;
+};
 
-// What the emitters take. `with_source` has each kernel carry its expanded text.
-Library library_of(const Compilation& compilation, bool with_source = false);
+// Faults in templates and shaders are in the messages. `request` gives the threads and the
+// progress.
+Compilation compile(Plan plan, const Request& request, Store& cache,
+                    const LibraryOptions& options = {});
+
+// Plans and compiles, for a command that writes no files. Throws Error as make_plan does.
+Compilation plan_and_compile(const Request& request, Workspace& workspace);
 
 }  // namespace shadergen::tool

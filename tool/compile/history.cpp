@@ -9,9 +9,9 @@ History::History(const Store& store, Hash key)
 
 void History::save(Store& store, Hash key, const Compilation& compilation) {
   std::vector<Entry> entries;
-  for (const BuiltKernel& kernel : compilation.kernels) {
-    Entry& entry = entries.emplace_back(Entry{kernel.planned->name, kernel.job->options.text()});
-    for (const Unit& unit : kernel.translation->units) entry.units.push_back(unit.text->hash);
+  for (const BuiltKernel& built : compilation.kernels) {
+    Entry& entry = entries.emplace_back(Entry{built.kernel->name, built.job->options.text()});
+    for (const Unit& unit : built.kernel->units) entry.units.push_back(unit.text->hash);
   }
   put_entry(store, key, entries);
 }
@@ -22,11 +22,11 @@ std::unordered_set<Hash> History::texts() const {
   return all;
 }
 
-std::string History::change_in(const Entry& old, const BuiltKernel& kernel) {
-  if (const std::string options = kernel.job->options.text(); options != old.options) {
+std::string History::change_in(const Entry& old, const BuiltKernel& built) {
+  if (const std::string options = built.job->options.text(); options != old.options) {
     return fmt::format("its options changed from '{}' to '{}'", old.options, options);
   }
-  const Units& units = kernel.translation->units;
+  const Units& units = built.kernel->units;
   for (size_t i = 0; i < units.size(); ++i) {
     if (i < old.units.size() && units[i].text->hash == old.units[i]) continue;
     return fmt::format(
@@ -42,17 +42,17 @@ std::vector<std::string> History::explain(const Compilation& compilation) const 
   std::map<std::string_view, const Entry*> by_name;
   for (const Entry& entry : entries_) by_name[entry.name] = &entry;
   std::vector<std::string> lines;
-  for (const BuiltKernel& kernel : compilation.kernels) {
-    const auto old = by_name.find(kernel.planned->name);
-    std::string cause = old != by_name.end() ? change_in(*old->second, kernel)
+  for (const BuiltKernel& built : compilation.kernels) {
+    const auto old = by_name.find(built.kernel->name);
+    std::string cause = old != by_name.end() ? change_in(*old->second, built)
                         : entries_.empty()
                             ? "the cache knows no earlier build here by this shadergen"
                             : "it is new";
-    const Work work = kernel.translation->work;
+    const Work work = built.work;
     if (cause.empty() && work == Work::none) continue;
     if (cause.empty()) cause = "the cache lacks it";
-    lines.push_back(fmt::format("{}: {}; {}", kernel.planned->name, cause,
-                                kOutcomes[static_cast<size_t>(work)]));
+    lines.push_back(
+        fmt::format("{}: {}; {}", built.kernel->name, cause, kOutcomes[static_cast<size_t>(work)]));
   }
   return lines;
 }

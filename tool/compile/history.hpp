@@ -30,7 +30,7 @@ class History {
     }
   };
 
-  static std::string change_in(const Entry& old, const BuiltKernel& kernel);
+  static std::string change_in(const Entry& old, const BuiltKernel& built);
 
   std::vector<Entry> entries_;
 };

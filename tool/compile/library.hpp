@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "base/source.hpp"
+#include "frontend/glsl/glsl.hpp"
 #include "reflect/interface.hpp"
+#include "template/dialects/expander.hpp"
 
-// What the emitters are given: the result of every earlier stage, as plain data.
+// What the emitters are given: the result of every earlier stage, as plain data. Its units point
+// into the plan and the workspace.
 namespace shadergen::tool {
 
 struct CompiledModule {
@@ -25,31 +28,24 @@ struct Choice {
   std::string suffix;                              // its part of the kernel's name; may be empty
 };
 
-// Where a binding, or the push constants, went in another shading language.
-struct CrossSlot {
-  std::string name;
-  std::string kind;  // MSL's "buffer", "texture" or "sampler", or HLSL's register letter
-  uint32_t index = 0;
-  uint32_t space = 0;
+inline constexpr size_t kMaxIncludedBytes = size_t{64} << 20;  // by one kernel
 
-  friend bool operator==(const CrossSlot&, const CrossSlot&) = default;
+// A text that went into a kernel: first the shader, then each header as it was included.
+struct Unit {
+  IncludeRequest request;
+  const Source* source = nullptr;
+  ExpansionPtr text;
 };
-
-struct CrossForm {
-  std::string language;
-  std::string file;
-  std::string entry_point;
-  std::vector<CrossSlot> slots;
-};
+using Units = std::vector<Unit>;
 
 struct LibraryKernel {
   std::string name;
   Location defined_at;
   std::vector<Choice> choices;  // lacks an axis for which the kernel has no value
   std::shared_ptr<const CompiledModule> module;
-  uint32_t subgroup_size = 0;   // that the pipeline must have; 0 for any
-  std::string embedded_source;  // empty unless the library is to carry the text
-  std::vector<CrossForm> cross_forms;
+  uint32_t subgroup_size = 0;  // that the pipeline must have; 0 for any
+  Language language = Language::glsl;
+  Units units;
 };
 
 struct LibraryOp {
@@ -62,11 +58,15 @@ struct Library {
   std::string name;  // of the files
   std::string cpp_namespace;
   std::vector<LibraryOp> ops;
-};
 
-struct OutputFile {
-  std::string path;  // relative to the output folder
-  std::string bytes;
+  // Of all the ops, in order.
+  std::vector<const LibraryKernel*> kernels() const {
+    std::vector<const LibraryKernel*> all;
+    for (const LibraryOp& op : ops) {
+      for (const LibraryKernel& kernel : op.kernels) all.push_back(&kernel);
+    }
+    return all;
+  }
 };
 
 }  // namespace shadergen::tool

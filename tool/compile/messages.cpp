@@ -97,8 +97,4 @@ Diagnostics gather_messages(const Plan& plan, const std::vector<Translation>& tr
   return messages;
 }
 
-bool has_error(const Diagnostics& messages) {
-  return std::ranges::count(messages, Severity::error, &Diagnostic::severity) != 0;
-}
-
 }  // namespace shadergen::tool

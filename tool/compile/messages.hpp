@@ -8,6 +8,4 @@ namespace shadergen::tool {
 // `translations` may be empty.
 Diagnostics gather_messages(const Plan& plan, const std::vector<Translation>& translations);
 
-bool has_error(const Diagnostics& messages);
-
 }  // namespace shadergen::tool

@@ -14,10 +14,10 @@ struct Cost {
   size_t bytes = 0;
   double seconds = 0;
 
-  void add(const BuiltKernel& kernel) {
+  void add(const BuiltKernel& built) {
     ++kernels;
-    bytes += bytes_of(kernel.module->spirv).size();
-    seconds += kernel.translation->seconds / static_cast<double>(kernel.job->kernels.size());
+    bytes += bytes_of(built.kernel->module->spirv).size();
+    seconds += built.seconds;
   }
 
   std::string row(std::string_view label) const {
@@ -36,14 +36,14 @@ struct OpCost {
 std::string cost_report(const Compilation& compilation) {
   Cost total;
   std::vector<OpCost> ops;
-  for (const BuiltKernel& kernel : compilation.kernels) {
-    const std::string& name = kernel.job->owner->op.name;
+  for (const BuiltKernel& built : compilation.kernels) {
+    const std::string& name = built.job->owner->op.name;
     if (ops.empty() || ops.back().name != name) ops.push_back({name});
-    total.add(kernel);
-    ops.back().total.add(kernel);
+    total.add(built);
+    ops.back().total.add(built);
     lang::reset_steps();
-    for (const AxisChoice& choice : kernel.job->variant->choices) {
-      ops.back().by_choice[fmt::format("  {}={}", choice.axis, str(choice.value))].add(kernel);
+    for (const AxisChoice& choice : built.job->variant->choices) {
+      ops.back().by_choice[fmt::format("  {}={}", choice.axis, str(choice.value))].add(built);
     }
   }
   std::ranges::stable_sort(ops, std::greater{}, [](const OpCost& op) { return op.total.bytes; });

@@ -6,6 +6,7 @@
 #include "cache/entry.hpp"
 #include "compile/front_end.hpp"
 #include "compile/module_cache.hpp"
+#include "platform/crash.hpp"
 #include "platform/parallel.hpp"
 
 namespace shadergen::tool {
@@ -80,11 +81,12 @@ Hash source_key(const Job& job) {
 
 class Translator {
  public:
-  Translator(Store& store, const Headers& headers)
-      : store_(store), headers_(headers), modules_(store) {}
+  Translator(Store& store, const Project& project)
+      : store_(store), project_(project), modules_(store) {}
 
   Translation run(const Job& job, Hash key, Twins& twins) {
-    UnitList units(job, headers_);
+    const VariantScope blame(job.owner->source->path, job.variant->name);
+    UnitList units(job, project_);
     Translation result;
     std::shared_ptr<const Precedent> made;
     const auto precedents = precedents_of(key, twins);
@@ -193,15 +195,15 @@ class Translator {
   }
 
   Store& store_;
-  const Headers& headers_;
+  const Project& project_;
   ModuleCache modules_;
 };
 
 }  // namespace
 
-std::vector<Translation> translate(Context& context, const std::vector<Job>& jobs,
-                                   const Headers& headers,
+std::vector<Translation> translate(const Plan& plan, Store& cache, const Request& request,
                                    const std::unordered_set<Hash>& likely_cached) {
+  const std::vector<Job>& jobs = plan.jobs;
   struct Task {
     size_t job;
     Hash key;
@@ -224,17 +226,15 @@ std::vector<Translation> translate(Context& context, const std::vector<Job>& job
   std::ranges::stable_sort(tasks, {}, &Task::rank);
 
   std::vector<Translation> results(jobs.size());
-  Translator translator(context.store, headers);
+  Translator translator(cache, plan.project);
   std::mutex progress_mutex;
   size_t done = 0;
-  parallel_for(tasks.size(), context.request.jobs, [&](size_t i) {
+  parallel_for(tasks.size(), request.jobs, [&](size_t i) {
     const Job& job = jobs[tasks[i].job];
-    context.request.on_compile(job.owner->source->path, job.variant->name);
     results[tasks[i].job] = translator.run(job, tasks[i].key, *tasks[i].twins);
-    context.request.on_compile({}, {});
-    if (!context.request.progress) return;
+    if (!request.progress) return;
     const std::lock_guard lock(progress_mutex);
-    context.request.progress(++done, tasks.size(), job.variant->name);
+    request.progress(++done, tasks.size(), job.variant->name);
   });
   return results;
 }

@@ -26,10 +26,8 @@ struct Translation {
   float seconds = 0;  // that it took when it was compiled
 };
 
-// One for each job. Jobs whose text is in `likely_cached` start last, so that the compiler's
-// start-up overlaps their loading.
-std::vector<Translation> translate(Context& context, const std::vector<Job>& jobs,
-                                   const Headers& headers,
-                                   const std::unordered_set<Hash>& likely_cached = {});
+// One for each job. Those whose text is in `likely_cached` start last.
+std::vector<Translation> translate(const Plan& plan, Store& cache, const Request& request,
+                                   const std::unordered_set<Hash>& likely_cached);
 
 }  // namespace shadergen::tool

@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "project/directives.hpp"
+#include "project/headers.hpp"
+#include "project/includes.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -58,17 +60,8 @@ std::vector<Note> move_to_template(Location& where, std::string_view message, co
 
 }  // namespace
 
-Headers usual_headers(Context& context) {
-  return {
-      [&](const Job& job, const Source& from, const IncludeRequest& request) {
-        return find_include(context.workspace, *job.owner, request.quoted ? &from : nullptr,
-                            request.name);
-      },
-      [&](const Job& job, const Source& header) { return expand_header(context, job, header); }};
-}
-
-UnitList::UnitList(const Job& job, const Headers& headers)
-    : job_(job), headers_(headers), units_{{{}, job.owner->source, job.text}} {}
+UnitList::UnitList(const Job& job, const Project& project)
+    : job_(job), project_(project), units_{{{}, job.owner->source, job.text}} {}
 
 void UnitList::restart() {
   units_.resize(1);
@@ -92,14 +85,14 @@ const Unit& UnitList::include(const IncludeRequest& request) {
     refuse(fmt::format("the kernel includes more than the limit of {} files or {} MiB",
                        kMaxIncludes, kMaxIncludedBytes >> 20));
   }
-  const Source* source = headers_.find(job_, *units_[request.from].source, request);
+  const Source* source = find_header(project_, job_, *units_[request.from].source, request);
   if (source == nullptr) {
     refuse(fmt::format("cannot find '{}'; add its folder with -I", request.name));
   }
   ExpansionPtr& text = expanded_[source];
   units_.push_back({request, source});
   try {
-    if (!text) text = headers_.expand(job_, *source);
+    if (!text) text = expand_header(project_, job_, *source, request);
   } catch (Error& error) {
     const size_t offset = offset_of_include(units_[request.from], request.name);
     error.add_note({units_[request.from].text->position_of(offset).locate(), "included from here"});

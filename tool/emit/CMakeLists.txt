@@ -8,9 +8,11 @@ foreach(name types.hpp kernel.hpp arguments.hpp)
 endforeach()
 file(CONFIGURE OUTPUT view_headers.inc CONTENT "@view_headers@" @ONLY)
 
+# A new emitter needs no line here.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 shadergen_stage(emit
-  SOURCES cpp/blob.cpp cpp/choices.cpp cpp/cpp.cpp cpp/embed.cpp cpp/names.cpp cpp/op_header.cpp
-          cpp/signature.cpp cpp/structs.cpp json/manifest.cpp kernel_faults.cpp
-  USES shadergen_reflect
-  HIDES nlohmann_json::nlohmann_json shadergen_ext::zstd)
+  SOURCES ${sources}
+  USES shadergen_compile
+  HIDES nlohmann_json::nlohmann_json shadergen_ext::zstd shadergen_optimize spirv-cross-hlsl
+        spirv-cross-msl)
 target_include_directories(shadergen_emit PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
+#include "base/diagnostic.hpp"
 #include "compile/library.hpp"
 
 namespace shadergen::tool {
@@ -12,17 +14,32 @@ struct CppOptions {
   // By default the bytes are in NAME.cpp as assembler text, which GCC and Clang take.
   bool portable = false;  // they are there as literals, which any compiler takes
   bool bin_file = false;  // unless portable, they are in a file that NAME.cpp names
+  bool embed_source = false;
 };
 
-// NAME.hpp, NAME.cpp, its .bin if it has one, and under NAME/ a header for each op and a
-// copy of the header-only view. Only NAME.cpp is to be compiled, with the output folder on the
-// include path. Throws Error for names that collide as C++ identifiers or as file names.
-std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& options);
+struct EmitOptions {
+  std::set<std::string> kinds{"cpp"};  // of output_kinds()
+  CppOptions cpp;
+  bool keep_going = false;  // after an error, still give the files of each kernel that has none
+};
 
-// The text of NAME.json.
-std::string emit_manifest(const Library& library);
+struct OutputFile {
+  std::string path;  // relative to the output folder
+  std::string bytes;
+};
 
-// The bytes that NAME.cpp embeds. They start with a LibraryInfo, and need 8-byte alignment.
-std::string emit_blob(const Library& library);
+struct Outputs {
+  std::vector<OutputFile> files;  // the first is the depfile's target
+  Diagnostics messages;           // errors about kernels that have no file of some kind
+  // After an error under `keep_going`, the folders that `files` bring up to date. The rest of an
+  // earlier build stays.
+  std::vector<std::string> partial_folders;
+};
+
+std::vector<std::string> output_kinds();
+
+// `has_failed` says that an earlier stage had an error, so that the library may lack kernels.
+// Throws Error for names that collide as C++ identifiers or as file names.
+Outputs emit(const Library& library, const EmitOptions& options, bool has_failed, unsigned jobs);
 
 }  // namespace shadergen::tool

@@ -279,10 +279,10 @@ void Runner::run_on_device(Kernel kernel, const Interface& interface, RunResult&
                   checked ? ", with bounds checks" : "", matches);
 }
 
-RunResult Runner::run(Context& context) {
+RunResult Runner::run(const Request& request, Workspace& workspace) {
   RunResult result;
   try {
-    const Compilation compilation = compile_request(context);
+    const Compilation compilation = plan_and_compile(request, workspace);
     const CompiledLibrary library = load_library(compilation);
     result.messages = compilation.messages;
     const List<KernelInfo>& kernels = library.info().kernels;
@@ -291,7 +291,7 @@ RunResult Runner::run(Context& context) {
                          [](const KernelInfo& kernel) { return kernel.name.view(); });
     }
     open_device(kernels[0]);
-    run_on_device(kernels[0], compilation.kernels[0].module->interface, result);
+    run_on_device(kernels[0], compilation.kernels[0].kernel->module->interface, result);
   } catch (const Error& error) {
     append(result.messages, error.diagnostics());
   } catch (const DeviceLost& error) {

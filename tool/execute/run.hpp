@@ -5,7 +5,8 @@
 
 #include "execute/bindings.hpp"
 #include "execute/compare.hpp"
-#include "project/context.hpp"
+#include "project/request.hpp"
+#include "project/workspace.hpp"
 #include "reflect/interface.hpp"
 
 namespace shadergen::tool {
@@ -41,7 +42,7 @@ class Runner {
   Runner& operator=(const Runner&) = delete;
 
   // Builds the context's one kernel and dispatches it. Every fault ends up in the messages.
-  RunResult run(Context& context);
+  RunResult run(const Request& request, Workspace& workspace);
   // That a run reads and does not write.
   std::vector<std::string> data_files() const;
 

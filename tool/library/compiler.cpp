@@ -1,5 +1,4 @@
-#include "compile/messages.hpp"
-#include "emit/emit.hpp"
+#include "emit/cpp/tables.hpp"
 #include "library/load.hpp"
 
 namespace shadergen {
@@ -27,9 +26,7 @@ CompiledLibrary tool::load_library(const Compilation& compilation) {
   if (has_error(compilation.messages)) throw Error(compilation.messages);
   std::string warnings;
   for (const Diagnostic& message : compilation.messages) warnings += render(message);
-  Library library = library_of(compilation);
-  library.name = "the library";
-  return {emit_blob(library), std::move(warnings)};
+  return {kernel_tables(compilation.library), std::move(warnings)};
 }
 
 CompiledLibrary::CompiledLibrary(std::string tables, std::string warnings)
@@ -49,9 +46,9 @@ Kernel CompiledLibrary::kernel() const {
 
 CompiledLibrary compile(const CompileRequest& request) {
   try {
-    tool::Context context(request_of(request));
-    for (const auto& [path, text] : request.files) context.workspace.supply(path, text);
-    return load_library(compile_request(context));
+    tool::Workspace workspace;
+    for (const auto& [path, text] : request.files) workspace.supply(path, text);
+    return load_library(plan_and_compile(request_of(request), workspace));
   } catch (const tool::Error& error) {
     throw Error(error.what());
   }

@@ -1,2 +1,3 @@
-shadergen_stage(platform SOURCES files.cpp jobserver.cpp parallel.cpp
+shadergen_stage(platform
+  SOURCES crash.cpp file_clock.cpp files.cpp folders.cpp jobserver.cpp parallel.cpp terminal.cpp
   USES shadergen_base Threads::Threads)

@@ -1,12 +1,13 @@
-#include "emit/emit.hpp"
+#include "emit/cpp/tables.hpp"
 #include "emit/kernel_faults.hpp"
 #include "profile/profile.hpp"
 
 namespace shadergen::tool {
 
-void check_library(const Library& library, const DeviceInfo& device, Diagnostics& faults) {
+Diagnostics check_library(const Library& library, const DeviceInfo& device) {
+  Diagnostics faults;
   // The runtime's own check reads the embedded tables, so the desk and the device cannot disagree.
-  const std::string blob = emit_blob(library);
+  const std::string blob = kernel_tables(library);
   const KernelInfo* tables = reinterpret_cast<const LibraryInfo*>(blob.data())->kernels.data();
   for (const LibraryOp& op : library.ops) {
     KernelFaults of_op;
@@ -18,6 +19,7 @@ void check_library(const Library& library, const DeviceInfo& device, Diagnostics
     }
     of_op.report(faults);
   }
+  return faults;
 }
 
 }  // namespace shadergen::tool

@@ -16,8 +16,8 @@ using SiblingFile = std::function<const Source*(const std::string& file_name)>;
 // there is only one. Where the profile is silent, the Vulkan specification's minimum holds.
 DeviceInfo read_profile(const Source& file, std::string name, const SiblingFile& sibling);
 
-// Adds an error for each way in which an op's kernels, with their constants' defaults, would not
+// An error for each way in which an op's kernels, with their constants' defaults, would not
 // run.
-void check_library(const Library& library, const DeviceInfo& device, Diagnostics& faults);
+Diagnostics check_library(const Library& library, const DeviceInfo& device);
 
 }  // namespace shadergen::tool

@@ -54,8 +54,8 @@ bool is_header_op(const Template& owner) {
 
 class Discovery {
  public:
-  explicit Discovery(Context& context)
-      : context_(context), request_(context.request), workspace_(context.workspace) {
+  Discovery(const Request& request, Workspace& workspace)
+      : request_(request), workspace_(workspace) {
     for (const auto& [macro, value] : request_.definitions) define(overrides_, macro.name, value);
   }
 
@@ -287,8 +287,8 @@ class Discovery {
 
   bool is_template(const Source& header, const Op& op) {
     return op.dialect || request_.dialect || dialect_by_ending(header.path) ||
-           context_.expander.dialect_of(header, Language::glsl,
-                                        op.variants.empty() ? overrides_ : op.variants[0].params) !=
+           project_.loader->expander().dialect_of(
+               header, Language::glsl, op.variants.empty() ? overrides_ : op.variants[0].params) !=
                Dialect::plain;
   }
 
@@ -407,7 +407,6 @@ class Discovery {
     return shader.language == Language::glsl || own != nullptr;
   }
 
-  Context& context_;
   const Request& request_;
   Workspace& workspace_;
   lang::Bindings overrides_;
@@ -421,13 +420,15 @@ class Discovery {
   FilesByStem by_stem_;
   FilesByStem headers_by_stem_;
   std::shared_ptr<HeaderVariants> header_variants_ = std::make_shared<HeaderVariants>();
-  IncludeGraph graph_{context_};
   size_t header_bytes_ = 0;
-  Project project_;
+  Project project_{std::make_unique<TemplateLoader>(workspace_, request_.dialect)};
+  IncludeGraph graph_{*project_.loader};
 };
 
 }  // namespace
 
-Project discover(Context& context) { return Discovery(context).run(); }
+Project discover(const Request& request, Workspace& workspace) {
+  return Discovery(request, workspace).run();
+}
 
 }  // namespace shadergen::tool

@@ -3,48 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "project/file_kind.hpp"
-
 namespace shadergen::tool {
-
-const Source* find_include(Workspace& workspace, const Template& owner, const Source* from,
-                           std::string_view name) {
-  if (const auto made = owner.header_variants->find(name); made != owner.header_variants->end()) {
-    return &made->second.source;
-  }
-  if (from != nullptr) {
-    if (const Source* beside = workspace.find(fs::path(from->path).parent_path() / name)) {
-      return beside;
-    }
-  }
-  for (const fs::path& folder : owner.search_path) {
-    if (const Source* found = workspace.find(folder / name)) return found;
-  }
-  return nullptr;
-}
-
-const HeaderVariant* header_variant(const Template& owner, const Source& header) {
-  for (const auto& [name, made] : *owner.header_variants) {
-    if (&made.source == &header) return &made;
-  }
-  return nullptr;
-}
-
-std::optional<Dialect> named_dialect(const Request& request, const Template& owner,
-                                     const Source& file) {
-  const HeaderVariant* made = header_variant(owner, file);
-  if (const auto in_spec = made != nullptr ? made->dialect : owner.op.dialect) return in_spec;
-  return request.dialect ? request.dialect : dialect_by_ending(file.path);
-}
-
-Dialect dialect_of(Context& context, const Template& owner, const Source& file,
-                   const lang::Bindings& params) {
-  if (const auto named = named_dialect(context.request, owner, file)) return *named;
-  const Dialect found = context.expander.dialect_of(file, owner.language, params);
-  // The shader's ending also says whose braces its headers have.
-  return found == Dialect::tera_or_jinja2 ? dialect_by_ending(owner.source->path).value_or(found)
-                                          : found;
-}
 
 Reachable IncludeGraph::from(const Template& owner, const Source& first) {
   lang::Bindings params;
@@ -60,7 +19,7 @@ Reachable IncludeGraph::from(const Template& owner, const Source& first) {
   std::set<std::pair<fs::path, bool>> real_paths;
   const auto follow = [&](std::string_view name, const Source* from, Visit next) {
     try {
-      next.source = find_include(context_.workspace, owner, from, name);
+      next.source = loader_.find_include(owner, from, name);
     } catch (const Error&) {
       found.complete = false;
     }
@@ -80,12 +39,12 @@ Reachable IncludeGraph::from(const Template& owner, const Source& first) {
     const auto [source, unit, inherited] = visits[i];
     Dialect dialect = Dialect::plain;
     try {
-      dialect = inherited ? *inherited : dialect_of(context_, owner, *source, params);
+      dialect = inherited ? *inherited : loader_.dialect_of(owner, *source, params);
     } catch (const Error&) {
       found.complete = false;
     }
     const Outline* outline =
-        dialect == Dialect::plain ? nullptr : &context_.expander.outline(*source, dialect);
+        dialect == Dialect::plain ? nullptr : &loader_.expander().outline(*source, dialect);
     found.files.push_back({source, outline, inherited.has_value()});
     if (outline != nullptr) {
       found.complete &= outline->complete;

@@ -5,27 +5,12 @@
 
 #include "base/memo.hpp"
 #include "project/directives.hpp"
-#include "project/project.hpp"
+#include "project/loader.hpp"
 
-// Which files a shader reads, and in which dialects.
+// Which files a shader reads.
 namespace shadergen::tool {
 
 inline constexpr size_t kMaxIncludes = 10'000;  // by one kernel
-
-// The file that `from` includes as `name`, or null. Without a `from`, only the search path counts.
-const Source* find_include(Workspace& workspace, const Template& owner, const Source* from,
-                           std::string_view name);
-
-// Null if `header` is an ordinary file.
-const HeaderVariant* header_variant(const Template& owner, const Source& header);
-
-// The dialect that the spec, --dialect or the file's ending names, in that order.
-std::optional<Dialect> named_dialect(const Request& request, const Template& owner,
-                                     const Source& file);
-
-// Of the op's shader or one of its headers. Throws Error if that is unclear.
-Dialect dialect_of(Context& context, const Template& owner, const Source& file,
-                   const lang::Bindings& params);
 
 // The files that any variant of an op could read, found without expanding one.
 struct Reachable {
@@ -42,12 +27,12 @@ struct Reachable {
 // Works on any number of threads. Faults are left for the expansion and the compiler to report.
 class IncludeGraph {
  public:
-  explicit IncludeGraph(Context& context) : context_(context) {}
+  explicit IncludeGraph(TemplateLoader& loader) : loader_(loader) {}
 
   Reachable from(const Template& owner, const Source& first);
 
  private:
-  Context& context_;
+  TemplateLoader& loader_;
   Memo<const Source*, std::vector<IncludeLine>> lines_;
 };
 

@@ -11,8 +11,8 @@ namespace {
 
 bool is_setting(std::string_view name) { return name == "VK_VERSION" || name == "SUBGROUP_SIZE"; }
 
-bool is_from_flag(const Request& request, std::string_view name) {
-  return std::ranges::any_of(request.definitions,
+bool is_from_flag(const std::vector<Definition>& definitions, std::string_view name) {
+  return std::ranges::any_of(definitions,
                              [&](const Definition& given) { return given.macro.name == name; });
 }
 
@@ -95,7 +95,7 @@ bool ParameterUse::is_read(const Template& owner, std::string_view name) {
 
 void ParameterUse::add_candidates(const Template& owner, Candidates& to) {
   const auto add = [&](std::string_view name, bool has_default) {
-    if (!is_from_flag(context_.request, name))
+    if (!is_from_flag(definitions_, name))
       (has_default ? to.with_default : to.others).push_back(name);
   };
   for (const Reachable::File& file : readers(owner).reachable.files) {
@@ -141,8 +141,7 @@ void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
   if (!readers(owner).plain) return;
   for (const std::string& name : op.parameters) {
     if (is_variants_name(name) || on_axes.contains(name) || read(name) ||
-        is_from_flag(context_.request, name) ||
-        readers(owner).parameters.at(name).in_glsl.declared) {
+        is_from_flag(definitions_, name) || readers(owner).parameters.at(name).in_glsl.declared) {
       continue;
     }
     Diagnostic message = report(op.defined_at, "parameter", name);
@@ -152,7 +151,7 @@ void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
 
 void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
   std::set<std::string_view> seen;
-  for (const Definition& given : context_.request.definitions) {
+  for (const Definition& given : definitions_) {
     const std::string& name = given.macro.name;
     const auto reads = [&](const Template& owner) {
       if (is_variants_name(name)) return true;
@@ -179,7 +178,7 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
     Candidates candidates;
     for (const Template& owner : project.templates) {
       for (const std::string& other : owner.op.parameters) {
-        if (is_variants_name(other) || is_from_flag(context_.request, other)) continue;
+        if (is_variants_name(other) || is_from_flag(definitions_, other)) continue;
         candidates.with_default.push_back(other);
       }
       add_candidates(owner, candidates);

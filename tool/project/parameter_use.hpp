@@ -8,6 +8,7 @@
 
 #include "project/glsl_names.hpp"
 #include "project/includes.hpp"
+#include "project/project.hpp"
 
 namespace shadergen::tool {
 
@@ -15,7 +16,8 @@ namespace shadergen::tool {
 // so it does not depend on which kernels are built. Works on any number of threads.
 class ParameterUse {
  public:
-  explicit ParameterUse(Context& context) : context_(context), graph_(context) {}
+  ParameterUse(const std::vector<Definition>& definitions, TemplateLoader& loader)
+      : definitions_(definitions), graph_(loader) {}
 
   // For the parameters that the shader reads as macros, by name. One that is to stay undefined has
   // no value.
@@ -51,7 +53,7 @@ class ParameterUse {
   static Diagnostic unread(Location where, std::string text, std::string_view name,
                            Candidates candidates);
 
-  Context& context_;
+  const std::vector<Definition>& definitions_;  // each -D
   IncludeGraph graph_;
   std::array<Memo<const Source*, NameUses>, 2> glsl_names_;  // by GlslPart
   Memo<const Template*, Readers> readers_;

@@ -74,14 +74,6 @@ void read_settings(Job& job) {
   }
 }
 
-ExpansionPtr expand_in(Context& context, const Template& owner, const Source& source,
-                       Dialect dialect, const lang::Bindings& params) {
-  const FindSource find = [&](std::string_view name, const Source& from) {
-    return find_include(context.workspace, owner, &from, name);
-  };
-  return context.expander.expand(source, {dialect, owner.language, params, find});
-}
-
 // The macros go into the text, so that it alone gives the kernel, here and in any other compiler.
 void add_macros(const Request& request, ParameterUse* use, Job& job) {
   const Op& op = job.owner->op;
@@ -128,27 +120,27 @@ void name_entry_points(Job& job) {
   }
 }
 
-void expand_job(Context& context, ParameterUse* use, Job& job) {
+void expand_job(const Request& request, TemplateLoader& loader, ParameterUse* use, Job& job) {
   const Template& owner = *job.owner;
   read_settings(job);
-  job.dialect_is_named = named_dialect(context.request, owner, *owner.source).has_value();
-  job.dialect = dialect_of(context, owner, *owner.source, job.variant->params);
-  job.text = expand_in(context, owner, *owner.source, job.dialect, job.variant->params);
-  if (owner.language == Language::glsl) add_macros(context.request, use, job);
+  job.dialect_is_named = loader.named_dialect(owner, *owner.source).has_value();
+  job.dialect = loader.dialect_of(owner, *owner.source, job.variant->params);
+  job.text = loader.expand(owner, *owner.source, job.dialect, job.variant->params);
+  if (owner.language == Language::glsl) add_macros(request, use, job);
   if (owner.language == Language::wgsl) name_entry_points(job);
 }
 
-void expand_jobs(Context& context, const Project& project, ParameterUse* use,
+void expand_jobs(const Request& request, const Project& project, ParameterUse* use,
                  std::vector<Job>& jobs, Expand depth) {
   // A runaway template is refused once, not once for each of its variants.
   std::vector<std::atomic<bool>> runaway(project.templates.size());
   std::atomic<size_t> total_bytes = 0;
-  parallel_for(jobs.size(), context.request.jobs, [&](size_t i) {
+  parallel_for(jobs.size(), request.jobs, [&](size_t i) {
     Job& job = jobs[i];
     auto& stopped = runaway[static_cast<size_t>(job.owner - project.templates.data())];
     if (stopped || (depth == Expand::for_names && job.owner->language == Language::glsl)) return;
     try {
-      expand_job(context, use, job);
+      expand_job(request, *project.loader, use, job);
     } catch (const Error& error) {
       job.text = nullptr;
       job.diagnostics = error.diagnostics();
@@ -172,7 +164,7 @@ void report_unread(ParameterUse& use, const Project& project, Plan& plan) {
   for (const Template* owner = nullptr; const Job& job : plan.jobs) {
     if (std::exchange(owner, job.owner) != job.owner) use.check_op(*job.owner, messages);
   }
-  if (std::ranges::count(messages, Severity::error, &Diagnostic::severity) != 0) {
+  if (has_error(messages)) {
     throw Error(std::move(messages));
   }
   std::ranges::move(messages, std::back_inserter(plan.notices));
@@ -180,9 +172,12 @@ void report_unread(ParameterUse& use, const Project& project, Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(Context& context, const Project& project, Expand depth) {
-  const Selection selection(context);
-  Plan plan{.notices = project.notices};
+Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Store& cache,
+               Expand depth) {
+  const Selection selection(request, workspace);
+  Plan plan{std::move(discovered)};
+  const Project& project = plan.project;
+  plan.notices = project.notices;
   std::vector<std::string_view> names;  // of every kernel that a pattern may mean
   DistinctNames ops("ops");
   DistinctNames variants("variants");
@@ -194,16 +189,16 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
       if (glsl ? selection.wants(variant.name) : selection.may_want(variant.name)) {
         plan.jobs.push_back({.owner = &owner,
                              .variant = &variant,
-                             .options = context.request.compile,
+                             .options = request.compile,
                              .kernels = {{variant.name}}});
       } else {
         names.push_back(variant.name);
       }
     }
   }
-  leave_out_unsupported(context.store, plan, names);
-  ParameterUse use(context);
-  expand_jobs(context, project, project.passes_macros ? &use : nullptr, plan.jobs, depth);
+  leave_out_unsupported(cache, plan, names);
+  ParameterUse use(request.definitions, *project.loader);
+  expand_jobs(request, project, project.passes_macros ? &use : nullptr, plan.jobs, depth);
 
   DistinctNames kernels("kernels");
   bool names_are_known = true;
@@ -225,17 +220,8 @@ Plan make_plan(Context& context, const Project& project, Expand depth) {
   return plan;
 }
 
-ExpansionPtr expand_header(Context& context, const Job& job, const Source& header) {
-  const Template& owner = *job.owner;
-  const HeaderVariant* made = header_variant(owner, header);
-  const lang::Bindings& params = (made != nullptr ? made->variant : *job.variant).params;
-  Dialect dialect = dialect_of(context, owner, header, params);
-  // A dollar template's headers share its escapes, though they hold no markup.
-  if (dialect == Dialect::plain && job.dialect == Dialect::dollar &&
-      header.text.find('$') == std::string::npos) {
-    dialect = Dialect::dollar;
-  }
-  return expand_in(context, owner, header, dialect, params);
+Plan make_plan(const Request& request, Workspace& workspace, Store& cache, Expand depth) {
+  return make_plan(discover(request, workspace), request, workspace, cache, depth);
 }
 
 }  // namespace shadergen::tool

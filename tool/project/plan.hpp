@@ -26,7 +26,9 @@ struct Job {
   Diagnostics diagnostics;
 };
 
+// What is to be compiled. It points into the workspace.
 struct Plan {
+  Project project;
   std::vector<Job> jobs;  // in the order of the specs
   Diagnostics notices;
 };
@@ -34,10 +36,12 @@ struct Plan {
 enum class Expand { all, for_names };
 
 // Picks the wanted variants and expands them; under `for_names`, only those whose kernels' names
-// depend on it. A template's fault goes into its job. Throws Error for faults in names.
-Plan make_plan(Context& context, const Project& project, Expand depth = Expand::all);
-
-// A file that the job's shader includes, expanded with the job's parameters.
-ExpansionPtr expand_header(Context& context, const Job& job, const Source& header);
+// depend on it. A template's fault goes into its job. Throws Error for faults in specs and names.
+// `cache` remembers which extensions the GLSL compiler has.
+Plan make_plan(const Request& request, Workspace& workspace, Store& cache,
+               Expand depth = Expand::all);
+// The same, for a project that the caller has discovered and adjusted.
+Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Store& cache,
+               Expand depth = Expand::all);
 
 }  // namespace shadergen::tool

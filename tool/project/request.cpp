@@ -1,6 +1,6 @@
 #include "project/request.hpp"
 
-#include "source_hash.hpp"
+#include "cache/identity.hpp"
 
 namespace shadergen::tool {
 
@@ -20,6 +20,8 @@ std::string Request::text() const {
   return out;
 }
 
-Hash Request::tool_identity() const { return hash(toolchain + kSourceHash); }
+Store open_cache(const Request& request) {
+  return Store(request.cache, generator_identity(request.toolchain));
+}
 
 }  // namespace shadergen::tool

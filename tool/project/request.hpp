@@ -30,13 +30,11 @@ struct Request {
   CacheOptions cache;
   unsigned jobs = 0;  // 0 for one a core
   Progress progress;
-  // Called on a thread before it enters the shader toolchain, and with no names after it leaves.
-  void (*on_compile)(std::string_view file, std::string_view variant) = [](auto, auto) {};
 
   // Differs wherever the results can.
   std::string text() const;
-  // Stands for this program and its shader toolchain in the cache.
-  Hash tool_identity() const;
 };
+
+Store open_cache(const Request& request);
 
 }  // namespace shadergen::tool

@@ -8,11 +8,11 @@
 
 namespace shadergen::tool {
 
-Selection::Selection(Context& context)
-    : everything_(context.request.only.empty() && context.request.only_files.empty()) {
-  for (const std::string& pattern : context.request.only) add(pattern, {});
-  for (const fs::path& path : context.request.only_files) {
-    const Source& file = context.workspace.read(path);
+Selection::Selection(const Request& request, Workspace& workspace)
+    : everything_(request.only.empty() && request.only_files.empty()) {
+  for (const std::string& pattern : request.only) add(pattern, {});
+  for (const fs::path& path : request.only_files) {
+    const Source& file = workspace.read(path);
     if (Tuning::is_tuning(file.text)) {
       const Tuning tuning = Tuning::parse(file.text, path.string());
       for (const TunedChoice& entry : tuning.entries()) add(entry.choice.kernel, {path.string()});

@@ -4,14 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "project/context.hpp"
+#include "project/request.hpp"
+#include "project/workspace.hpp"
 
 namespace shadergen::tool {
 
 // The kernels that --only and --only-file ask for.
 class Selection {
  public:
-  explicit Selection(Context& context);
+  Selection(const Request& request, Workspace& workspace);
 
   // Whether `variant`, or a kernel named after it and an entry point, could be wanted.
   bool may_want(const std::string& variant) const;

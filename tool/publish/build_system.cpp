@@ -1,10 +1,8 @@
 #include "publish/build_system.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <ctime>
-#include <thread>
 
+#include "project/ownership.hpp"
 #include "publish/depfile.hpp"
 
 namespace shadergen::tool {
@@ -29,27 +27,6 @@ std::set<std::string> output_folders(const Destination& destination,
 }
 
 }  // namespace
-
-fs::file_time_type moment_before_now() {
-  using namespace std::chrono;
-#ifdef __linux__
-  // Linux dates files by a clock that lags by up to a tick.
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return file_clock::from_sys(sys_seconds{seconds{now.tv_sec}} + nanoseconds{now.tv_nsec - 1});
-#else
-  return file_clock::now();
-#endif
-}
-
-fs::file_time_type moment_between_writes() {
-  constexpr int kMostWaits = 50;  // in case the clock is set back
-  const auto now = fs::file_time_type::clock::now();
-  for (int i = 0; i < kMostWaits && moment_before_now() < now; ++i) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-  return moment_before_now();
-}
 
 void check_depfile_and_stamp(const Destination& destination, const Inputs& inputs,
                              const std::vector<fs::path>& outputs) {

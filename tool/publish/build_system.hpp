@@ -1,14 +1,10 @@
 #pragma once
 
-#include "publish/produce.hpp"
+#include "publish/destination.hpp"
+#include "publish/inputs.hpp"
 
 // The depfile and the stamp, from which a build system learns when to run the generator again.
 namespace shadergen::tool {
-
-// Older than any file saved from now on.
-fs::file_time_type moment_before_now();
-// The same, and no older than any file saved so far. Waits for the clock to tick.
-fs::file_time_type moment_between_writes();
 
 // Throws Error if the depfile or the stamp is an input, an output, or the other of the two.
 void check_depfile_and_stamp(const Destination& destination, const Inputs& inputs,

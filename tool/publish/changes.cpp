@@ -130,7 +130,9 @@ class ChangePlanner {
   void retire(const std::string& path) {
     const fs::path place = folder_ / path;
     if (inputs_.has_file(place)) return;
-    if (publication_.spare && publication_.spare(path)) {
+    const auto holds_it = [&](const std::string& folder) { return path.starts_with(folder); };
+    const std::vector<std::string>& updated = publication_.partial_folders;
+    if (!updated.empty() && std::ranges::none_of(updated, holds_it)) {
       changes_.after.add_from(changes_.before, path);
       return;
     }

@@ -1,11 +1,8 @@
 #include "publish/publish.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "platform/folders.hpp"
 #include "platform/parallel.hpp"
 #include "publish/changes.hpp"
 
@@ -20,9 +17,8 @@ void remove_outputs(const Publication& publication, const std::vector<std::strin
       fail(Location{(publication.folder / path).string()}, "cannot remove the file: {}",
            error.message());
     }
-    // rmdir takes only an empty folder, and never a link to one.
     for (fs::path folder = path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-      if (rmdir((publication.folder / folder).c_str()) != 0) break;
+      if (!remove_empty_folder(publication.folder / folder)) break;
     }
   }
 }
@@ -40,19 +36,6 @@ void sweep_temporaries(const fs::path& root, const Ownership& owned) {
 
 }  // namespace
 
-FolderLock::FolderLock(const fs::path& folder) {
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) fail(Location{folder.string()}, "cannot make the folder: {}", error.message());
-  descriptor_ = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  // Where the file system has no locks, each file is still replaced whole.
-  if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
-}
-
-FolderLock::~FolderLock() {
-  if (descriptor_ >= 0) close(descriptor_);
-}
-
 std::vector<std::string> stale_paths(const Publication& publication, const Inputs& inputs) {
   const Changes changes = plan_changes(publication, inputs);
   std::vector<std::string> paths;
@@ -64,7 +47,7 @@ std::vector<std::string> stale_paths(const Publication& publication, const Input
   return paths;
 }
 
-Published publish(const Publication& publication, const Inputs& inputs) {
+Published write_outputs(const Publication& publication, const Inputs& inputs) {
   Changes changes = plan_changes(publication, inputs);
   if (!changes.refusals.empty()) throw Error(std::move(changes.refusals));
   // The record is widened first, so that whatever a killed build leaves is still known as ours.

@@ -49,8 +49,9 @@ class Tune : public testing::Test {
     std::string spec(kSpec);
     for (const auto& [from, to] : edits) spec = replace_all(spec, from, to);
     scratch.write("scale.glsl", kShader);
-    Context context({.inputs = {scratch.write("scale.yaml", spec)}});
-    return tune(compile_request(context), device, options);
+    const Request request{.inputs = {scratch.write("scale.yaml", spec)}};
+    Workspace workspace;
+    return tune(plan_and_compile(request, workspace), device, options);
   }
 
   static std::set<double> passed(const TuneResult& result, const std::string& constant) {
@@ -189,11 +190,12 @@ TEST_F(Tune, KeepsToItsBudgetInAHugeSpace) {
 TEST_F(Tune, ATuningFileSelectsItsWinners) {
   Tuning tuning;
   tuning.set(run({}, {.problem = {{"DTYPE", "int"}}, .budget = 1}).winner);
-  Context context({.inputs = {scratch.write("scale.yaml", kSpec)},
-                   .only_files = {scratch.write("tuning.txt", tuning.text())}});
-  const Compilation compilation = compile_request(context);
+  const Request request{.inputs = {scratch.write("scale.yaml", kSpec)},
+                        .only_files = {scratch.write("tuning.txt", tuning.text())}};
+  Workspace workspace;
+  const Compilation compilation = plan_and_compile(request, workspace);
   ASSERT_EQ(compilation.kernels.size(), 1);
-  EXPECT_EQ(compilation.kernels[0].planned->name, "scale_int");
+  EXPECT_EQ(compilation.kernels[0].kernel->name, "scale_int");
 }
 
 TEST_F(Tune, SaysWhatIsWrongWithASpec) {
@@ -250,8 +252,9 @@ TEST(TuneBundled, EveryCandidateIsRightAndTheOpsTakeIt) {
       {"pad_texture", pad_problem, reference::Pad{pad_shape, Medium::texture}},
       {"pack", {{"BATCH", 9}, {"SLICES", 3}, {"PLANE", 6}}, PackShape{{9, 12, 2, 3}}}};
 
-  Context context({.inputs = {SHADERGEN_SPECS_DIR}});
-  const Compilation compilation = compile_request(context);
+  const Request request{.inputs = {SHADERGEN_SPECS_DIR}};
+  Workspace workspace;
+  const Compilation compilation = plan_and_compile(request, workspace);
   for (const Case& each : cases) {
     const TuneResult result = tune(compilation, checked_device(),
                                    {.name = each.name, .problem = each.problem, .budget = 5});

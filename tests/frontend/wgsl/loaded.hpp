@@ -3,7 +3,7 @@
 #include <shadergen/runtime.hpp>
 
 #include "compile/optimize/spirv.hpp"
-#include "emit/emit.hpp"
+#include "emit/cpp/tables.hpp"
 #include "frontend/wgsl/wgsl.hpp"
 #include "reflect/reflect.hpp"
 
@@ -17,7 +17,8 @@ class Loaded {
     optimiser_failure_ = optimized.warning;
     module_ = std::make_shared<CompiledModule>(
         CompiledModule{optimized.spirv, reflect(entry.spirv, optimized.spirv)});
-    blob_ = emit_blob({"test", "test", {{"op", {}, {{.name = entry.name, .module = module_}}}}});
+    blob_ =
+        kernel_tables({"test", "test", {{"op", {}, {{.name = entry.name, .module = module_}}}}});
   }
 
   const std::string& optimiser_failure() const { return optimiser_failure_; }

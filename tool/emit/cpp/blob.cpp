@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
+#include "emit/source/flatten.hpp"
 
 // The tables come first and the modules last, so that finding a kernel touches few pages.
 namespace shadergen::tool::emission {
@@ -27,15 +28,12 @@ std::string_view name_in(const LibraryKernel* kernel) { return kernel->name; }
 
 class BlobWriter {
  public:
+  explicit BlobWriter(bool with_source) : with_source_(with_source) {}
+
   std::string write(const Library& library, const std::vector<Signatures>& signatures) && {
-    std::vector<const LibraryKernel*> kernels;
+    const std::vector<const LibraryKernel*> kernels = library.kernels();
     size_t module_bytes = 0;
-    for (const LibraryOp& op : library.ops) {
-      for (const LibraryKernel& kernel : op.kernels) {
-        kernels.push_back(&kernel);
-        module_bytes += kernel.module->spirv.size() * 4 + kernel.embedded_source.size();
-      }
-    }
+    for (const LibraryKernel* kernel : kernels) module_bytes += kernel->module->spirv.size() * 4;
     bytes_.reserve(module_bytes + kernels.size() * 2048);
     const Run header = allocate<LibraryInfo>(1);
     nothing_ = allocate<uint64_t>(1).start;
@@ -243,13 +241,14 @@ class BlobWriter {
     const auto [entry, is_new] = modules_.try_emplace(code);
     if (is_new) entry->second = plain(kernel.module->spirv);
     link(kernels_, index, &KernelInfo::spirv, entry->second);
-    link(kernels_, index, &KernelInfo::source, text(kernel.embedded_source));
+    link(kernels_, index, &KernelInfo::source, text(with_source_ ? flattened(kernel.units) : ""));
     const Hash id = combine(combine(code, interfaces_[index]), {0, kernel.subgroup_size});
     auto& info = at<KernelInfo>(kernels_, index);
     info.id[0] = id.low;
     info.id[1] = id.high;
   }
 
+  bool with_source_;
   std::string bytes_;
   size_t nothing_ = 0;  // where empty lists point: at zeros that suit any alignment
   Run kernels_;
@@ -261,8 +260,9 @@ class BlobWriter {
 
 }  // namespace
 
-std::string blob_of(const Library& library, const std::vector<Signatures>& signatures) {
-  return BlobWriter().write(library, signatures);
+std::string blob_of(const Library& library, const std::vector<Signatures>& signatures,
+                    bool with_source) {
+  return BlobWriter(with_source).write(library, signatures);
 }
 
 }  // namespace shadergen::tool::emission

@@ -4,6 +4,7 @@
 
 namespace shadergen::tool::emission {
 
-std::string blob_of(const Library& library, const std::vector<Signatures>& signatures);
+std::string blob_of(const Library& library, const std::vector<Signatures>& signatures,
+                    bool with_source);
 
 }  // namespace shadergen::tool::emission

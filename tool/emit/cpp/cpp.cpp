@@ -7,7 +7,8 @@
 #include "emit/cpp/embed.hpp"
 #include "emit/cpp/names.hpp"
 #include "emit/cpp/op_header.hpp"
-#include "emit/emit.hpp"
+#include "emit/cpp/tables.hpp"
+#include "emit/emitter.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -44,17 +45,10 @@ void check_library_name(std::string_view name) {
   }
 }
 
-}  // namespace
-
-std::string emit_blob(const Library& library) {
-  return emission::blob_of(library, emission::signatures_of(library));
-}
-
-std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& options) {
+// NAME.hpp and NAME.base.hpp, and under NAME/ a header for each op and a copy of the view headers.
+std::vector<OutputFile> headers_of(const Library& library,
+                                   const std::vector<emission::Signatures>& signatures) {
   using namespace emission;
-  check_library_name(library.name);
-  check_names(library);
-  const std::vector<Signatures> signatures = signatures_of(library);
   const std::string& name = library.name;
 
   std::vector<OutputFile> files;
@@ -82,9 +76,38 @@ std::vector<OutputFile> emit_cpp(const Library& library, const CppOptions& optio
                    fmt::arg("hash", headers.hex()), fmt::arg("name", name),
                    fmt::arg("version", kFormatVersion), fmt::arg("outer", namespace_of(library)),
                    fmt::arg("scope", scope_of(library)))});
-  std::ranges::move(embed(library, blob_of(library, signatures), options),
-                    std::back_inserter(files));
   return files;
+}
+
+Outputs cpp_files(const EmitterInput& input, bool with_code) {
+  using namespace emission;
+  const Library& library = input.library;
+  check_library_name(library.name);
+  check_names(library);
+  const std::vector<Signatures> signatures = signatures_of(library);
+  std::vector<OutputFile> files = headers_of(library, signatures);
+  if (with_code) {
+    const CppOptions& options = input.options.cpp;
+    std::ranges::move(embed(library, blob_of(library, signatures, options.embed_source), options),
+                      std::back_inserter(files));
+  }
+  // The first file is the depfile's target.
+  std::ranges::stable_sort(files, {}, [&](const OutputFile& file) {
+    return std::pair(file.path != library.name + ".cpp", file.path != library.name + ".hpp");
+  });
+  return {std::move(files)};
+}
+
+}  // namespace
+
+std::string kernel_tables(const Library& library) {
+  return emission::blob_of(library, emission::signatures_of(library), false);
+}
+
+Outputs emit_cpp(const EmitterInput& input) { return cpp_files(input, true); }
+
+Outputs emit_hpp(const EmitterInput& input) {
+  return input.options.kinds.contains("cpp") ? Outputs{} : cpp_files(input, false);
 }
 
 }  // namespace shadergen::tool

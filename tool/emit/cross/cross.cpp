@@ -10,17 +10,10 @@
 #include "base/text.hpp"
 #include "compile/optimize/spirv.hpp"
 #include "emit/cross/array_lengths.hpp"
-#include "emit/kernel_faults.hpp"
 #include "platform/parallel.hpp"
 
 namespace shadergen::tool {
 namespace {
-
-struct Crossed {
-  CrossForm form;
-  std::string text;
-  std::string failure;
-};
 
 struct Variable {
   uint32_t id;
@@ -57,8 +50,8 @@ std::vector<Variable> named_variables(spirv_cross::Compiler& compiler, const Int
   return variables;
 }
 
-void add_slot(CrossForm& form, CrossSlot slot) {
-  if (std::ranges::count(form.slots, slot) == 0) form.slots.push_back(std::move(slot));
+void add_slot(CrossCompiled& result, CrossSlot slot) {
+  if (std::ranges::count(result.slots, slot) == 0) result.slots.push_back(std::move(slot));
 }
 
 // Two constants may share an id. If one became a macro and the other a function constant, setting
@@ -74,7 +67,7 @@ void spell_shared_ids_alike(spirv_cross::Compiler& compiler) {
   }
 }
 
-Crossed to_msl(const CompiledModule& module) {
+CrossCompiled to_msl(const CompiledModule& module) {
   spirv_cross::CompilerMSL compiler(with_scalar_array_lengths(module.spirv));
   spell_shared_ids_alike(compiler);
   spirv_cross::CompilerMSL::Options options;
@@ -82,29 +75,29 @@ Crossed to_msl(const CompiledModule& module) {
   options.texture_buffer_native = true;
   compiler.set_msl_options(options);
   const std::vector<Variable> variables = named_variables(compiler, module.interface);
-  Crossed crossed{.text = compiler.compile()};
-  crossed.form.entry_point = compiler.get_cleansed_entry_point_name(module.interface.entry_point,
-                                                                    spv::ExecutionModelGLCompute);
+  CrossCompiled result{.text = compiler.compile()};
+  result.entry_point = compiler.get_cleansed_entry_point_name(module.interface.entry_point,
+                                                              spv::ExecutionModelGLCompute);
   for (const auto& [id, name, binding] : variables) {
     const uint32_t index = compiler.get_automatic_msl_resource_binding(id);
     if (index == UINT32_MAX) continue;
     const BindingKind kind = binding != nullptr ? binding->kind : BindingKind::uniform_buffer;
-    add_slot(crossed.form, {name,
-                            kind >= BindingKind::uniform_buffer ? "buffer"
-                            : kind == BindingKind::sampler      ? "sampler"
-                                                                : "texture",
-                            index});
+    add_slot(result, {name,
+                      kind >= BindingKind::uniform_buffer ? "buffer"
+                      : kind == BindingKind::sampler      ? "sampler"
+                                                          : "texture",
+                      index});
     if (const uint32_t second = compiler.get_automatic_msl_resource_binding_secondary(id);
         second != UINT32_MAX) {
       // An image that takes atomics has a buffer beside it.
-      add_slot(crossed.form,
+      add_slot(result,
                {name, kind == BindingKind::combined_image_sampler ? "sampler" : "buffer", second});
     }
   }
   if (compiler.needs_buffer_size_buffer()) {
-    add_slot(crossed.form, {"buffer sizes", "buffer", options.buffer_size_buffer_index});
+    add_slot(result, {"buffer sizes", "buffer", options.buffer_size_buffer_index});
   }
-  return crossed;
+  return result;
 }
 
 // A letter for each register that the binding takes.
@@ -117,7 +110,7 @@ std::string_view hlsl_registers(const spirv_cross::Compiler& compiler, const Var
   return read_only ? "t" : kRegisters[static_cast<int>(variable.binding->kind)];
 }
 
-Crossed to_hlsl(const CompiledModule& module) {
+CrossCompiled to_hlsl(const CompiledModule& module) {
   const Interface& interface = module.interface;
   spirv_cross::CompilerHLSL compiler(module.spirv);
   spirv_cross::CompilerHLSL::Options options;
@@ -127,31 +120,30 @@ Crossed to_hlsl(const CompiledModule& module) {
   });
   options.shader_model = options.enable_16bit_types ? 62 : 60;
   compiler.set_hlsl_options(options);
-  Crossed crossed{.form = {.entry_point = "main"}};
+  CrossCompiled result{.entry_point = "main"};
   // What Vulkan passes outside descriptors goes into a space of its own.
   const uint32_t spare = interface.bindings.empty() ? 0 : interface.bindings.back().set + 1;
   const uint32_t counts = compiler.remap_num_workgroups_builtin();
   for (const Variable& variable : named_variables(compiler, interface, counts)) {
     if (variable.binding == nullptr) {
       compiler.set_root_constant_layouts({{0, (interface.push->size + 3) & ~3U, 0, spare}});
-      add_slot(crossed.form, {variable.name, "b", 0, spare});
+      add_slot(result, {variable.name, "b", 0, spare});
       continue;
     }
     for (const char letter : hlsl_registers(compiler, variable)) {
-      add_slot(crossed.form,
-               {variable.name, {letter}, variable.binding->binding, variable.binding->set});
+      add_slot(result, {variable.name, {letter}, variable.binding->binding, variable.binding->set});
     }
   }
   if (counts != 0) {
     compiler.set_decoration(counts, spv::DecorationDescriptorSet, spare);
     compiler.set_decoration(counts, spv::DecorationBinding, 1);
-    add_slot(crossed.form, {"workgroup count", "b", 1, spare});
+    add_slot(result, {"workgroup count", "b", 1, spare});
   }
-  crossed.text = compiler.compile();
-  return crossed;
+  result.text = compiler.compile();
+  return result;
 }
 
-Crossed to_language(const CompiledModule& module, CrossLanguage language) {
+CrossCompiled to_language(const CompiledModule& module, CrossLanguage language) {
   const auto translate = language == CrossLanguage::msl ? to_msl : to_hlsl;
   try {
     return translate(module);
@@ -176,7 +168,7 @@ std::string missing_builtin(const std::string& text, std::string_view before) {
                      trim(std::string_view(line).substr(line.rfind(' ')), " \n"));
 }
 
-Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
+CrossCompiled try_cross(const CompiledModule& module, CrossLanguage language) {
   // For these, SPIRV-Cross would skip instructions or write types that the language lacks.
   const std::vector<std::string>& features = module.interface.features;
   for (const std::string& feature : features) {
@@ -192,18 +184,18 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
     }
   }
   try {
-    Crossed crossed = to_language(module, language);
+    CrossCompiled result = to_language(module, language);
     // It leaves a comment in place of an instruction that it does not know.
     constexpr std::string_view kGap = "// unimplemented ";
-    if (const size_t at = crossed.text.find(kGap); at != std::string::npos) {
+    if (const size_t at = result.text.find(kGap); at != std::string::npos) {
       const size_t start = at + kGap.size();
-      std::string what = crossed.text.substr(start, crossed.text.find('\n', start) - start);
+      std::string what = result.text.substr(start, result.text.find('\n', start) - start);
       if (what.starts_with("op ")) what = opcode_name(std::stoul(what.substr(3)));
-      crossed.failure = "the linked SPIRV-Cross lacks " + what;
+      result.failure = "the linked SPIRV-Cross lacks " + what;
     }
     // For a built-in that it does not know, it makes up a name.
-    if (crossed.failure.empty()) crossed.failure = missing_builtin(crossed.text, "gl_BuiltIn_");
-    return crossed;
+    if (result.failure.empty()) result.failure = missing_builtin(result.text, "gl_BuiltIn_");
+    return result;
   } catch (const spirv_cross::CompilerError& error) {
     std::string failure = missing_builtin(error.what(), "builtin in HLSL: ");
     if (!failure.empty()) return {.failure = std::move(failure)};
@@ -217,37 +209,13 @@ Crossed try_cross(const CompiledModule& module, CrossLanguage language) {
 
 }  // namespace
 
-std::vector<OutputFile> cross_compile(Library& library, CrossLanguage language, unsigned jobs,
-                                      Diagnostics& faults) {
-  const bool msl = language == CrossLanguage::msl;
-  std::vector<const CompiledModule*> modules;
-  for (const LibraryOp& op : library.ops) {
-    for (const LibraryKernel& kernel : op.kernels) modules.push_back(kernel.module.get());
-  }
-  std::vector<Crossed> results(modules.size());
-  parallel_for(modules.size(), jobs,
-               [&](size_t i) { results[i] = try_cross(*modules[i], language); });
-
-  std::vector<OutputFile> files;
-  auto next = results.begin();
-  for (LibraryOp& op : library.ops) {
-    KernelFaults of_op;
-    for (LibraryKernel& kernel : op.kernels) {
-      auto& [form, text, failure] = *next++;
-      if (!failure.empty()) {
-        of_op.add(kernel,
-                  fmt::format("cannot be translated to {}: {}", msl ? "MSL" : "HLSL", failure));
-        continue;
-      }
-      form.language = msl ? "msl" : "hlsl";
-      form.file = fmt::format("{}/{}.{}", form.language, kernel.name, msl ? "metal" : "hlsl");
-      files.push_back(
-          {form.file, "// Written by shadergen through SPIRV-Cross; edits will be lost.\n" + text});
-      kernel.cross_forms.push_back(std::move(form));
-    }
-    of_op.report(faults);
-  }
-  return files;
+std::vector<CrossCompiled> cross_compile(const Library& library, CrossLanguage language,
+                                         unsigned jobs) {
+  const std::vector<const LibraryKernel*> kernels = library.kernels();
+  std::vector<CrossCompiled> results(kernels.size());
+  parallel_for(kernels.size(), jobs,
+               [&](size_t i) { results[i] = try_cross(*kernels[i]->module, language); });
+  return results;
 }
 
 }  // namespace shadergen::tool

@@ -126,15 +126,15 @@ Annotations annotations_of(const Expansion& shader) {
   return found;
 }
 
-std::string layout_of(const BuiltKernel& kernel) {
+std::string layout_of(const LibraryKernel& kernel) {
   std::string letters;
   for (const Binding& binding : kernel.module->interface.bindings) {
     const auto* type = std::ranges::find(kDescriptorTypes, binding.kind, &DescriptorType::kind);
     if (binding.set != 0 || binding.binding != letters.size() || type == kDescriptorTypes.end()) {
-      fail(Location{kernel.job->owner->source->path},
+      fail(Location{kernel.units[0].source->path},
            "ExecuTorch cannot bind '{}' of {}: it takes buffers, images and combined samplers, "
            "numbered from 0 without gaps, in set 0",
-           binding.name, kernel.planned->name);
+           binding.name, kernel.name);
     }
     letters += type->letter;
   }
@@ -143,20 +143,21 @@ std::string layout_of(const BuiltKernel& kernel) {
 
 }  // namespace
 
-std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, bool assembly) {
+OutputFile executorch_registry(const Library& library, bool assembly) {
   std::string code;
   std::map<Hash, size_t> offsets;
   std::string rows;
   std::string dispatches;
-  for (const BuiltKernel& kernel : kernels) {
+  for (const LibraryKernel* listed : library.kernels()) {
+    const LibraryKernel& kernel = *listed;
     const std::string_view bytes = bytes_of(kernel.module->spirv);
     const auto [offset, is_new] = offsets.try_emplace(hash(bytes), code.size());
     if (is_new) code += bytes;
-    const std::string name = literal_of(kernel.planned->name);
-    const Annotations notes = annotations_of(*kernel.job->text);
+    const std::string name = literal_of(kernel.name);
+    const Annotations notes = annotations_of(*kernel.units[0].text);
     rows += fmt::format("  {{{}, {}, {}, \"{}\", {{{}}}, {}, {}}},\n", name, offset->second,
                         bytes.size(), layout_of(kernel), fmt::join(notes.tile, ", "),
-                        fmt::join(notes.flags, ", "), kernel.job->subgroup_size);
+                        fmt::join(notes.flags, ", "), kernel.subgroup_size);
     for (size_t i = 1; i < notes.registered_for.size(); ++i) {
       dispatches += fmt::format(
           "  api::shader_registry().register_op_dispatch(\"{}\", api::DispatchKey::{}, {});\n",
@@ -169,15 +170,12 @@ std::vector<OutputFile> registry_files(const std::vector<BuiltKernel>& kernels, 
   }
   // A program may link several libraries, each from a file of the same name.
   const std::string symbol = "shadergen_spirv_" + hash(rows).hex().substr(0, 16);
-  std::vector<OutputFile> files;
-  files.push_back(
-      {"spv.cpp",
-       fmt::format(kRegistry, fmt::arg("notice", emission::kNotice), fmt::arg("rows", rows),
-                   fmt::arg("cases", cases), fmt::arg("symbol", symbol),
-                   fmt::arg("code", assembly ? emission::as_assembly(code, symbol)
-                                             : emission::as_literals(code, symbol)),
-                   fmt::arg("dispatches", dispatches))});
-  return files;
+  return {"spv.cpp",
+          fmt::format(kRegistry, fmt::arg("notice", emission::kNotice), fmt::arg("rows", rows),
+                      fmt::arg("cases", cases), fmt::arg("symbol", symbol),
+                      fmt::arg("code", assembly ? emission::as_assembly(code, symbol)
+                                                : emission::as_literals(code, symbol)),
+                      fmt::arg("dispatches", dispatches))};
 }
 
 }  // namespace shadergen::tool

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/hash.hpp"
-#include "emit/emit.hpp"
+#include "emit/emitter.hpp"
 
 // docs/header.md describes every key.
 namespace shadergen::tool {
@@ -92,24 +92,41 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
                         {"c", facts(product.c).name},
                         {"result", facts(product.result).name}};
   });
-  for (const CrossForm& form : kernel.cross_forms) {
-    json[form.language] = {{"file", form.file},
-                           {"entry_point", form.entry_point},
-                           {"slots", list_json(form.slots, slot_json)}};
-  }
   return json;
+}
+
+// `index` is the kernel's place in the library.
+void add_other_languages(const EmitterInput& input, const LibraryKernel& kernel, size_t index,
+                         ManifestJson& json) {
+  for (const CrossTarget& target : {kMsl, kHlsl}) {
+    if (!input.options.kinds.contains(target.kind)) continue;
+    const CrossCompiled& result = input.in_language(target.language)[index];
+    json[target.kind] = {{"file", target.file_of(kernel)},
+                         {"entry_point", result.entry_point},
+                         {"slots", list_json(result.slots, slot_json)}};
+  }
 }
 
 }  // namespace
 
-std::string emit_manifest(const Library& library) {
+Outputs emit_json(const EmitterInput& input) {
+  size_t index = 0;
+  const auto with_languages = [&](const LibraryKernel& kernel) {
+    ManifestJson json = kernel_json(kernel);
+    add_other_languages(input, kernel, index++, json);
+    return json;
+  };
+  const auto op_json = [&](const LibraryOp& op) {
+    return ManifestJson{{"name", op.name}, {"kernels", list_json(op.kernels, with_languages)}};
+  };
+  const Library& library = input.library;
   const ManifestJson json = {
-      {"format", 1},
-      {"name", library.name},
-      {"ops", list_json(library.ops, [](const LibraryOp& op) {
-         return ManifestJson{{"name", op.name}, {"kernels", list_json(op.kernels, kernel_json)}};
-       })}};
-  return json.dump(1, ' ', false, ManifestJson::error_handler_t::replace) + '\n';
+      {"format", 1}, {"name", library.name}, {"ops", list_json(library.ops, op_json)}};
+  Outputs outputs;
+  outputs.files.push_back(
+      {library.name + ".json",
+       json.dump(1, ' ', false, ManifestJson::error_handler_t::replace) + '\n'});
+  return outputs;
 }
 
 }  // namespace shadergen::tool

@@ -80,7 +80,7 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Libra
     const auto found = recipes.find(built.job->owner);
     if (found == recipes.end() || !agrees(*built.job->variant, problem)) continue;
     const Recipe& recipe = found->second;
-    Contender contender{.recipe = &recipe, .kernel = &loaded.kernel(built.planned->name)};
+    Contender contender{.recipe = &recipe, .kernel = &loaded.kernel(built.kernel->name)};
     contender.scope =
         lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
     lang::reset_steps();
@@ -98,7 +98,7 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Libra
         fail(recipe.prepare->where, "no kernel of an op '{}' agrees with the problem",
              recipe.prepare->op);
       }
-      contender.preparer = &loaded.kernel(preparer->planned->name);
+      contender.preparer = &loaded.kernel(preparer->kernel->name);
     }
     contenders.push_back(std::move(contender));
   }
@@ -204,7 +204,7 @@ bool ties_with(const Outcome& best, const Outcome& other) {
 }  // namespace
 
 TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options) {
-  const Recipes recipes = recipes_named(compilation.project, options.name);
+  const Recipes recipes = recipes_named(compilation.plan.project, options.name);
   const lang::Bindings problem = problem_of(recipes, options.problem);
   const CompiledLibrary loaded = load_library(compilation);
   Space space(contenders_of(compilation, loaded.info(), recipes, problem, device.info()), device);

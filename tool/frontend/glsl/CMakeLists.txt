@@ -1,3 +1,3 @@
 shadergen_stage(glsl SOURCES glsl.cpp overlong.cpp
   USES shadergen_toolchain
-  HIDES shadergen_ext::shaderc)
+  HIDES shadergen_platform shadergen_ext::shaderc)

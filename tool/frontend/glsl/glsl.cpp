@@ -2,26 +2,19 @@
 
 #include <algorithm>
 #include <charconv>
-#include <csignal>
 #include <deque>
 #include <exception>
 #include <shaderc/shaderc.hpp>
 
 #include "base/text.hpp"
 #include "frontend/glsl/overlong.hpp"
+#include "platform/crash.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 constexpr std::string_view kUnitPrefix = "shadergen-unit-";
 constexpr std::string_view kUnsupported = "extension not supported";
-
-thread_local volatile std::sig_atomic_t in_compiler = 0;
-
-struct InCompiler {
-  InCompiler() { in_compiler = 1; }
-  ~InCompiler() { in_compiler = 0; }
-};
 
 std::optional<size_t> whole_number(std::string_view text) {
   size_t number = 0;
@@ -104,7 +97,8 @@ std::optional<size_t> unit_number(std::string_view name) {
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer) {
   refuse_overlong_expressions(text, 0);
-  const InCompiler mark;
+  // glslang sets no limit on the expansion of macros.
+  const TimeLimitScope limit;
   // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
   static const auto* const compiler = new shaderc::Compiler;
   shaderc::CompileOptions settings;
@@ -121,16 +115,13 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
   if (result.GetCompilationStatus() == shaderc_compilation_status_success) {
     compiled.spirv.assign(result.cbegin(), result.cend());
-  } else if (std::ranges::count(compiled.diagnostics, Severity::error, &Diagnostic::severity) ==
-             0) {
+  } else if (!has_error(compiled.diagnostics)) {
     compiled.diagnostics.push_back(
         {.where = {unit_name(0)},
          .text = fmt::format("the compiler failed: {}", trim(result.GetErrorMessage()))});
   }
   return compiled;
 }
-
-bool is_compiling_glsl() { return in_compiler != 0; }
 
 bool glsl_has_extension(std::string_view name) {
   const std::string probe =

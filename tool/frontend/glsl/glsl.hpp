@@ -33,9 +33,6 @@ struct GlslResult {
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer);
 
-// Whether this thread is in compile_glsl, which nothing can stop. A signal handler may ask.
-bool is_compiling_glsl();
-
 bool glsl_has_extension(std::string_view name);
 
 }  // namespace shadergen::tool

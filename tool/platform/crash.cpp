@@ -1,22 +1,19 @@
-#include "cli/crash.hpp"
+#include "platform/crash.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 #include <new>
 
-#include "cli/command.hpp"
-#include "frontend/glsl/glsl.hpp"
-
-#ifdef SHADERGEN_MIMALLOC
-#include <mimalloc.h>
-#endif
-
-namespace shadergen::cli {
+namespace shadergen::tool {
 namespace {
+
+bool installed = false;
+unsigned time_limit = kDefaultTimeLimit;
 
 // Plain data, as a signal handler reads it.
 thread_local std::string_view current_file;
@@ -32,10 +29,8 @@ thread_local std::string_view current_variant;
                              current_variant);
   [[maybe_unused]] const auto sent =
       write(STDERR_FILENO, message.data(), written.out - message.data());
-  std::_Exit(kFault);
+  std::_Exit(EXIT_FAILURE);
 }
-
-[[noreturn]] void run_out_of_memory() { give_up("out of memory"); }
 
 // The signal has its default action again, so any other crash stays a crash.
 void on_crash(int signal) {
@@ -45,13 +40,7 @@ void on_crash(int signal) {
   std::raise(signal);
 }
 
-unsigned time_limit = kDefaultTimeLimit;
-thread_local volatile std::sig_atomic_t seconds_compiling = 0;
-
-void on_second(int /*signal*/) {
-  if (!tool::is_compiling_glsl()) return;
-  seconds_compiling = seconds_compiling + 1;
-  if (static_cast<unsigned>(seconds_compiling) < time_limit) return;
+void on_time_limit(int /*signal*/) {
   std::array<char, 256> text{};
   fmt::format_to_n(
       text.data(), text.size() - 1,
@@ -61,53 +50,54 @@ void on_second(int /*signal*/) {
   give_up(text.data());
 }
 
-// Gives its thread a stack for signals, and a signal after each second of its own CPU time, which
-// a busy machine does not use up.
-class ThreadWatch {
- public:
-  ThreadWatch() {
-    const stack_t spare{.ss_sp = stack_.data(), .ss_size = stack_.size()};
+// A handler cannot run on a stack that has overflowed.
+struct SignalStack {
+  SignalStack() {
+    const stack_t spare{.ss_sp = bytes.data(), .ss_size = bytes.size()};
     if (stack_t now{}; sigaltstack(nullptr, &now) == 0 && now.ss_flags == SS_DISABLE) {
       sigaltstack(&spare, nullptr);
     }
+  }
+
+  std::array<char, 64 << 10> bytes{};
+};
+
+// Counts its own thread's CPU time, which a busy machine does not use up.
+class ThreadTimer {
+ public:
+  ThreadTimer() {
     sigevent event{.sigev_signo = SIGVTALRM, .sigev_notify = SIGEV_THREAD_ID};
     event._sigev_un._tid = gettid();
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) != 0) give_up("cannot make a timer");
   }
-  ~ThreadWatch() { timer_delete(timer_); }
-  ThreadWatch(const ThreadWatch&) = delete;
-  ThreadWatch& operator=(const ThreadWatch&) = delete;
+  ~ThreadTimer() { timer_delete(timer_); }
+  ThreadTimer(const ThreadTimer&) = delete;
+  ThreadTimer& operator=(const ThreadTimer&) = delete;
 
-  void restart(bool ticking) {
-    const timespec period{.tv_sec = ticking ? 1 : 0};
-    const itimerspec ticks{.it_interval = period, .it_value = period};
-    timer_settime(timer_, 0, &ticks, nullptr);
-    seconds_compiling = 0;
+  // 0 stops it.
+  void set(unsigned seconds) {
+    const itimerspec once{.it_value = {.tv_sec = seconds}};
+    timer_settime(timer_, 0, &once, nullptr);
   }
 
  private:
-  std::array<char, 64 << 10> stack_;
   timer_t timer_{};
 };
 
+void set_thread_timer(unsigned seconds) {
+  if (!installed) return;
+  thread_local ThreadTimer timer;
+  timer.set(seconds);
+}
+
 }  // namespace
 
-void set_time_limit(unsigned seconds) { time_limit = seconds; }
-
-void report_crashes() {
-  struct sigaction tick{};
-  tick.sa_handler = on_second;
-  tick.sa_flags = SA_RESTART;
-  sigaction(SIGVTALRM, &tick, nullptr);
-#ifdef SHADERGEN_MIMALLOC
-  // Its operator new aborts where the standard one calls the handler.
-  mi_register_error(
-      [](int error, void*) {
-        if (error == ENOMEM) run_out_of_memory();
-      },
-      nullptr);
-#endif
-  std::set_new_handler(run_out_of_memory);
+void install_crash_handlers() {
+  installed = true;
+  std::set_new_handler(exit_out_of_memory);
+  std::signal(SIGVTALRM, on_time_limit);
+  // Past a file size limit, a write then fails with a message instead of killing the process.
+  std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL}) {
     struct sigaction action{};
     // A sanitizer's own handler tells more.
@@ -118,11 +108,21 @@ void report_crashes() {
   }
 }
 
-void note_compiling(std::string_view file, std::string_view variant) {
-  thread_local ThreadWatch watch;
-  watch.restart(!variant.empty());
+void exit_out_of_memory() { give_up("out of memory"); }
+
+VariantScope::VariantScope(std::string_view file, std::string_view variant) {
+  if (installed) {
+    thread_local SignalStack stack;
+  }
   current_file = file;
   current_variant = variant;
 }
 
-}  // namespace shadergen::cli
+VariantScope::~VariantScope() { current_variant = {}; }
+
+void set_time_limit(unsigned seconds) { time_limit = seconds; }
+
+TimeLimitScope::TimeLimitScope() { set_thread_timer(time_limit); }
+TimeLimitScope::~TimeLimitScope() { set_thread_timer(0); }
+
+}  // namespace shadergen::tool

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "compile/library.hpp"
+
+namespace shadergen::tool {
+
+// The bytes that NAME.cpp embeds. They start with a LibraryInfo, and need 8-byte alignment.
+std::string kernel_tables(const Library& library);
+
+}  // namespace shadergen::tool
