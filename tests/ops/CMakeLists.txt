@@ -15,15 +15,3 @@ set(generate shadergen::shadergen build specs/conv2d.yaml specs/pool2d.yaml spec
 add_custom_target(update_generated COMMAND ${generate} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME generated_is_fresh COMMAND ${generate} --check
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-
-find_package(nlohmann_json 3 REQUIRED)
-foreach(program kernel_bench kernel_fit)
-  add_executable(${program} ../bench/${program}.cpp)
-  target_link_libraries(${program} PRIVATE shadergen_ops_reference nlohmann_json::nlohmann_json)
-  shadergen_enable_warnings(${program})
-endforeach()
-target_include_directories(kernel_fit PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)
-if(SHADERGEN_REFERENCE_DIR)
-  shadergen_add_kernels(peer_kernels SPECS ${SHADERGEN_REFERENCE_DIR} OPTIONS -O2)
-  target_link_libraries(kernel_bench PRIVATE peer_kernels)
-endif()

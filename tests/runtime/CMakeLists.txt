@@ -1,11 +1,2 @@
 shadergen_test(runtime SOURCES free_list_test.cpp types_test.cpp USES shadergen::runtime)
 target_include_directories(runtime_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime)
-
-shadergen_add_kernels(bench_kernels SPECS ../bench/shaders/step.comp)
-foreach(program dispatch_bench runtime_bench)
-  add_executable(${program} ../bench/${program}.cpp)
-  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${program} PRIVATE bench_kernels fmt::fmt)
-  shadergen_enable_warnings(${program})
-endforeach()
-target_link_libraries(runtime_bench PRIVATE shadergen_glsl shadergen_optimize shadergen_profile)

@@ -58,7 +58,7 @@ struct Rates {
   double unit_overlap, wait_overlap;
 };
 
-// Fitted to an H100 by tests/bench/kernel_fit.cpp.
+// Fitted to an H100 by tests/benchmarks/kernel_fit.cpp.
 extern const Rates kTensorRates, kTiledRates;
 
 // False for one that would spill many registers, or take long to compile.

@@ -9,10 +9,3 @@ shadergen_test(wgsl
   SOURCES cases.cpp interface_test.cpp language_test.cpp limits_test.cpp run_test.cpp
   USES shadergen_wgsl_validation shadergen_glsl shadergen_optimize shadergen_emit shadergen_test_device)
 target_compile_definitions(wgsl_test PRIVATE SHADERGEN_WGSL_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
-
-foreach(program wgsl_bench wgsl_results)
-  add_executable(${program} ../../bench/${program}.cpp)
-  target_link_libraries(${program} PRIVATE shadergen_wgsl_validation)
-  shadergen_enable_warnings(${program})
-endforeach()
-target_link_libraries(wgsl_results PRIVATE shadergen_glsl shadergen_optimize shadergen_emit shadergen::runtime)

@@ -10,7 +10,7 @@
 #include <optional>
 #include <shadergen/runtime.hpp>
 
-#include "bench/stopwatch.hpp"
+#include "benchmarks/stopwatch.hpp"
 #include "bench_kernels.hpp"
 #include "support/allocations.hpp"
 #include "support/hooks.hpp"

@@ -6,7 +6,7 @@
 #include <random>
 #include <shadergen/runtime.hpp>
 
-#include "bench/stopwatch.hpp"
+#include "benchmarks/stopwatch.hpp"
 #include "bench_kernels.hpp"
 #include "emit/libraries.hpp"
 #include "profile/profile.hpp"
