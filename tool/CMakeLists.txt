@@ -1,6 +1,7 @@
 # Each folder links only those above it.
 add_subdirectory(base)
 add_subdirectory(platform)
+add_subdirectory(spirv)
 add_subdirectory(template/lang)
 add_subdirectory(template/dialects)
 add_subdirectory(spec)

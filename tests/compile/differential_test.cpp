@@ -54,12 +54,9 @@ Words results_of(Kernel kernel, uint32_t seed) {
 }
 
 bool has_calls(Kernel kernel) {
-  constexpr uint32_t kOpFunctionCall = 57;
-  const std::span<const uint32_t> words = kernel.spirv();
-  for (size_t at = 5; at < words.size(); at += words[at] >> 16) {
-    if ((words[at] & 0xffff) == kOpFunctionCall) return true;
-  }
-  return false;
+  using namespace tool::spirv;
+  return std::ranges::count(Instructions(kernel.spirv()), Op::OpFunctionCall, &Instruction::op) !=
+         0;
 }
 
 // A level may give another result only where it warns that it might.

@@ -1,13 +1,14 @@
 #include <gmock/gmock.h>
 
-#include "compile/optimize/instructions.hpp"
 #include "compile/optimize/spirv.hpp"
 #include "frontend/glsl/glsl.hpp"
+#include "spirv/encode.hpp"
+#include "spirv/module.hpp"
 
 namespace shadergen::tool {
 namespace {
 
-using enum spv::Op;
+using enum spirv::Op;
 using testing::HasSubstr;
 
 Words compiled(std::string_view body) {
@@ -24,21 +25,21 @@ Words compiled(std::string_view body) {
   return compile_glsl(text, {}, {}).spirv;
 }
 
-size_t count_in(const Words& module, spv::Op wanted) {
-  size_t count = 0;
-  for_each_instruction(module, [&](spv::Op op, auto) { count += op == wanted ? 1 : 0; });
-  return count;
+size_t count_in(const Words& module, spirv::Op wanted) {
+  return std::ranges::count(spirv::Instructions(module), wanted, &spirv::Instruction::op);
 }
 
-size_t count_at(Optimization level, spv::Op wanted, std::string_view body) {
+size_t count_at(Optimization level, spirv::Op wanted, std::string_view body) {
   const Optimized result = optimize(compiled(body), {level}).value();
   EXPECT_EQ(result.warning, "");
   return count_in(result.spirv, wanted);
 }
 
 Words code_of(const Words& module) {
-  const uint32_t start = 5U << spv::WordCountShift | static_cast<uint32_t>(OpFunction);
-  return {std::ranges::find(module, start), module.end()};
+  Words code;
+  const spirv::Module parsed(module);
+  for (const spirv::Instruction instruction : parsed.code()) spirv::append(code, instruction);
+  return code;
 }
 
 TEST(DefaultLevel, OnlyDropsTheNamesOfMostModules) {

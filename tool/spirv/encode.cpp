@@ -27,4 +27,10 @@ void append_with_text(Words& out, Op op, WordSpan before, std::string_view text,
   out[start] = first_word(op, out.size() - start);
 }
 
+void overwrite(Words& module, Instruction old, Op op, WordSpan first, WordSpan rest) {
+  Words replacement;
+  append(replacement, op, first, rest);
+  std::ranges::copy(replacement, module.begin() + (old.words().data() - module.data()));
+}
+
 }  // namespace shadergen::tool::spirv

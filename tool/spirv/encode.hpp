@@ -16,6 +16,9 @@ void append(Words& out, Op op, WordSpan first = {}, WordSpan rest = {});
 void append_with_text(Words& out, Op op, WordSpan before, std::string_view text,
                       WordSpan after = {});
 
+// Puts an instruction of the same length in place of `old`, which points into `module`.
+void overwrite(Words& module, Instruction old, Op op, WordSpan first, WordSpan rest = {});
+
 inline void append(Words& out, Instruction copied) {
   out.insert(out.end(), copied.words().begin(), copied.words().end());
 }

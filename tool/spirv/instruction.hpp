@@ -12,6 +12,11 @@ namespace shadergen::tool::spirv {
 // Whether `op` is in a run of opcodes that the specification numbers together.
 constexpr bool within(Op op, Op first, Op last) { return op >= first && op <= last; }
 
+// modf and frexp give their second result through their second argument.
+constexpr bool writes_through_pointer(GLSLstd450 function) {
+  return function == GLSLstd450::Modf || function == GLSLstd450::Frexp;
+}
+
 // A view of one instruction. The structs in operands.hpp give its operands by name:
 //
 //   if (const auto array = type.as<OpTypeArray>()) use(array.length());

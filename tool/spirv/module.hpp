@@ -31,6 +31,8 @@ class Module {
   std::optional<uint32_t> decoration(Id id, Decoration which) const;
   size_t members_decorated(Id structure, Decoration which) const;
 
+  // The low word of a scalar constant, or of a specialisation constant's default.
+  uint32_t constant_value(Id id) const { return OpConstant{(*this)[id]}.value().front(); }
   Instruction type_of(Instruction value) const { return (*this)[value.result_type()]; }
   Instruction pointee(OpVariable variable) const {
     return (*this)[type_of(variable).as<OpTypePointer>().type()];

@@ -3,13 +3,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/source.hpp"
+#include "spirv/words.hpp"
 
 namespace shadergen::tool {
-
-using Words = std::vector<uint32_t>;
 
 enum class Optimization {
   automatic,    // passes only for the modules where they pay

@@ -2,4 +2,4 @@ shadergen_stage(optimize
   SOURCES debug_lines.cpp disassemble.cpp known_faults.cpp optimize.cpp passes.cpp survey.cpp
           validate.cpp
   USES shadergen_toolchain
-  HIDES SPIRV-Tools-opt shadergen_ext::spirv_headers)
+  HIDES SPIRV-Tools-opt)

@@ -1,21 +1,22 @@
-#include "compile/optimize/instructions.hpp"
 #include "compile/optimize/known_faults.hpp"
 #include "compile/optimize/passes.hpp"
 #include "compile/optimize/spirv.hpp"
 #include "compile/optimize/survey.hpp"
+#include "spirv/encode.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 // As --strip-debug does for a module that has no lines, but with no need to load the optimiser.
 Words without_names(const Words& module) {
-  Words result(module.begin(), module.begin() + kHeaderWords);
+  Words result = spirv::encode(spirv::header_of(module));
   result.reserve(module.size());
-  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    using enum spv::Op;
-    if (op == OpName || op == OpMemberName || op == OpSource || op == OpSourceExtension) return;
-    result.insert(result.end(), words.begin(), words.end());
-  });
+  for (const spirv::Instruction instruction : spirv::Instructions(module)) {
+    using enum spirv::Op;
+    const spirv::Op op = instruction.op();
+    if (op == OpName || op == OpMemberName || op == OpSource || op == OpSourceExtension) continue;
+    spirv::append(result, instruction);
+  }
   return result;
 }
 
@@ -58,9 +59,8 @@ Words tuned_level(const Words& module, const PassRunner& runner) {
 }
 
 size_t count_loops(const Words& module) {
-  size_t count = 0;
-  for_each_instruction(module, [&](spv::Op op, auto) { count += op == spv::Op::OpLoopMerge; });
-  return count;
+  return std::ranges::count(spirv::Instructions(module), spirv::Op::OpLoopMerge,
+                            &spirv::Instruction::op);
 }
 
 // The bytes are glslc's, even where they are wrong.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "compile/optimize/environment.hpp"
-#include "compile/optimize/instructions.hpp"
 #include "compile/optimize/known_faults.hpp"
 
 namespace shadergen::tool {
@@ -24,7 +23,7 @@ PassList spelt_out(const PassList& passes, const CompileOptions& options) {
 }  // namespace
 
 PassRunner::PassRunner(const Words& unoptimized, const CompileOptions& options)
-    : options_(options), max_id_(unoptimized[kIdBoundWord] + kMaxNewIds) {}
+    : options_(options), max_id_(spirv::header_of(unoptimized).bound + kMaxNewIds) {}
 
 Words PassRunner::run(const Words& module, const PassList& passes) const {
   spvtools::Optimizer optimizer(environment_for(options_));

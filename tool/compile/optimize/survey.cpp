@@ -5,104 +5,125 @@
 #include <set>
 #include <utility>
 
-#include "compile/optimize/instructions.hpp"
+#include "compile/optimize/known_faults.hpp"
+#include "spirv/operands.hpp"
 
 namespace shadergen::tool {
 namespace {
 
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+
 // The ids that each block leads to or names: blocks, functions and resources. Any word that equals
 // such an id counts as a use of it, so a literal can only make something seem live.
 struct UseGraph {
-  std::vector<uint32_t> entry_points;
-  std::set<uint32_t> resources;
-  std::map<uint32_t, std::vector<uint32_t>> uses;
+  std::vector<Id> entry_points;
+  std::set<Id> resources;
+  std::map<Id, std::vector<Id>> uses;
 };
 
-bool is_resource(spv::StorageClass storage) {
-  using enum spv::StorageClass;
+bool is_resource(spirv::StorageClass storage) {
+  using enum spirv::StorageClass;
   return storage == UniformConstant || storage == Uniform || storage == StorageBuffer ||
          storage == PushConstant || storage == Workgroup;
 }
 
+// What an OpBranchConditional or an OpSwitch tests; otherwise 0.
+Id tested_by(Instruction branch) {
+  return branch.op() == Op::OpSwitch ? spirv::OpSwitch{branch}.selector()
+                                     : branch.as<spirv::OpBranchConditional>().condition();
+}
+
 // The value of each constant that some branch tests. Most modules have none.
-std::map<uint32_t, uint32_t> constant_conditions(const Words& module) {
-  std::map<uint32_t, uint32_t> constants;
-  std::map<uint32_t, uint32_t> tested;
-  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    using enum spv::Op;
-    if (op == OpConstantTrue || op == OpConstantFalse) constants[words[2]] = op == OpConstantTrue;
-    if (op == OpConstant) constants[words[2]] = words[3];
-    if (op != OpBranchConditional && op != OpSwitch) return;
-    if (const auto found = constants.find(words[1]); found != constants.end()) {
-      tested.insert(*found);
+std::map<Id, uint32_t> constant_conditions(const Words& module) {
+  std::map<Id, uint32_t> constants;
+  std::map<Id, uint32_t> tested;
+  for (const Instruction instruction : spirv::Instructions(module)) {
+    const Op op = instruction.op();
+    if (op == Op::OpConstantTrue || op == Op::OpConstantFalse) {
+      constants[instruction.result()] = op == Op::OpConstantTrue;
+    } else if (const auto constant = instruction.as<spirv::OpConstant>()) {
+      constants[constant.result()] = constant.value().front();
+    } else if (const Id condition = tested_by(instruction)) {
+      if (const auto found = constants.find(condition); found != constants.end())
+        tested.insert(*found);
     }
-  });
+  }
   return tested;
 }
 
-uint32_t branch_taken(spv::Op op, std::span<const uint32_t> words, uint32_t value) {
-  if (op == spv::Op::OpBranchConditional) return words[value != 0 ? 2 : 3];
-  for (size_t at = 3; at + 1 < words.size(); at += 2) {
-    if (words[at] == value) return words[at + 1];
+Id branch_taken(Instruction branch, uint32_t value) {
+  if (const auto two_way = branch.as<spirv::OpBranchConditional>()) {
+    return value != 0 ? two_way.true_label() : two_way.false_label();
   }
-  return words[2];
+  const spirv::OpSwitch selection{branch};
+  const spirv::WordSpan cases = selection.literal_label_pairs();
+  for (size_t at = 0; at + 1 < cases.size(); at += 2) {
+    if (cases[at] == value) return cases[at + 1];
+  }
+  return selection.default_label();
 }
 
-UseGraph live_uses(const Words& module, const std::map<uint32_t, uint32_t>& conditions) {
+UseGraph live_uses(const Words& module, const std::map<Id, uint32_t>& conditions) {
   UseGraph graph;
-  std::vector<uint32_t>* uses = nullptr;  // of the current block or function
+  std::vector<Id>* uses = nullptr;  // of the current block or function
   bool at_function_start = false;
-  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    using enum spv::Op;
-    const bool branches = op == OpBranchConditional || op == OpSwitch;
-    if (op == OpEntryPoint) {
-      graph.entry_points.push_back(words[2]);
-    } else if (op == OpVariable) {
-      if (is_resource(static_cast<spv::StorageClass>(words[3]))) graph.resources.insert(words[2]);
-    } else if (op == OpFunction) {
-      uses = &graph.uses[words[2]];
+  for (const Instruction instruction : spirv::Instructions(module)) {
+    const Op op = instruction.op();
+    if (const auto entry = instruction.as<spirv::OpEntryPoint>()) {
+      graph.entry_points.push_back(entry.entry_point());
+    } else if (const auto variable = instruction.as<spirv::OpVariable>()) {
+      if (is_resource(variable.storage_class())) graph.resources.insert(variable.result());
+    } else if (op == Op::OpFunction) {
+      uses = &graph.uses[instruction.result()];
       at_function_start = true;
-    } else if (op == OpLabel) {
-      if (std::exchange(at_function_start, false)) uses->push_back(words[1]);
-      uses = &graph.uses[words[1]];
-    } else if (branches && conditions.contains(words[1])) {
-      uses->push_back(branch_taken(op, words, conditions.at(words[1])));
-    } else if (uses != nullptr && op != OpLine && op != OpPhi && op != OpSelectionMerge &&
-               op != OpLoopMerge) {
-      uses->insert(uses->end(), words.begin() + 1, words.end());
+    } else if (op == Op::OpLabel) {
+      if (std::exchange(at_function_start, false)) uses->push_back(instruction.result());
+      uses = &graph.uses[instruction.result()];
+    } else if (const Id tested = tested_by(instruction);
+               tested != 0 && conditions.contains(tested)) {
+      uses->push_back(branch_taken(instruction, conditions.at(tested)));
+    } else if (uses != nullptr && op != Op::OpLine && op != Op::OpPhi &&
+               op != Op::OpSelectionMerge && op != Op::OpLoopMerge) {
+      const spirv::WordSpan words = instruction.words_after_opcode();
+      uses->insert(uses->end(), words.begin(), words.end());
     }
-  });
+  }
   return graph;
 }
 
 }  // namespace
 
 bool copies_parameter_in_loop(const Words& module) {
-  std::set<uint32_t> constants;
-  std::set<uint32_t> parameters;
-  std::set<uint32_t> copies;
-  std::set<uint32_t> open_loops;  // by their merge blocks
-  bool found = false;
-  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    if (op == spv::Op::OpConstant) constants.insert(words[2]);
-    if (op == spv::Op::OpFunctionParameter) parameters.insert(words[2]);
-    if (op == spv::Op::OpStore && parameters.contains(words[2])) copies.insert(words[1]);
-    if (op == spv::Op::OpLoopMerge && !asks_to_unroll(words)) open_loops.insert(words[1]);
-    if (op == spv::Op::OpLabel) open_loops.erase(words[1]);
-    if (op == spv::Op::OpAccessChain && !open_loops.empty() && copies.contains(words[3])) {
-      found |= !std::ranges::all_of(words.subspan(4),
-                                    [&](uint32_t id) { return constants.contains(id); });
+  std::set<Id> constants;
+  std::set<Id> parameters;
+  std::set<Id> copies;
+  std::set<Id> open_loops;  // by their merge blocks
+  const auto is_constant = [&](Id id) { return constants.contains(id); };
+  for (const Instruction instruction : spirv::Instructions(module)) {
+    const Op op = instruction.op();
+    if (op == Op::OpConstant) constants.insert(instruction.result());
+    if (op == Op::OpFunctionParameter) parameters.insert(instruction.result());
+    if (op == Op::OpLabel) open_loops.erase(instruction.result());
+    if (const auto store = instruction.as<spirv::OpStore>()) {
+      if (parameters.contains(store.object())) copies.insert(store.pointer());
+    } else if (const auto loop = instruction.as<spirv::OpLoopMerge>()) {
+      if (!asks_to_unroll(loop)) open_loops.insert(loop.merge_block());
+    } else if (const auto chain = instruction.as<spirv::OpAccessChain>()) {
+      const bool indexes_copy = !open_loops.empty() && copies.contains(chain.base());
+      if (indexes_copy && !std::ranges::all_of(chain.indexes(), is_constant)) return true;
     }
-  });
-  return found;
+  }
+  return false;
 }
 
 bool has_resource_in_dead_code(const Words& module) {
   const auto conditions = constant_conditions(module);
   if (conditions.empty()) return false;
   UseGraph graph = live_uses(module, conditions);
-  for (std::vector<uint32_t> pending = graph.entry_points; !pending.empty();) {
-    const uint32_t id = pending.back();
+  for (std::vector<Id> pending = graph.entry_points; !pending.empty();) {
+    const Id id = pending.back();
     pending.pop_back();
     graph.resources.erase(id);
     if (auto reached = graph.uses.extract(id)) {
@@ -111,7 +132,7 @@ bool has_resource_in_dead_code(const Words& module) {
   }
   return std::ranges::any_of(graph.uses, [&](const auto& unreached) {
     return std::ranges::any_of(unreached.second,
-                               [&](uint32_t id) { return graph.resources.contains(id); });
+                               [&](Id id) { return graph.resources.contains(id); });
   });
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "toolchain/options.hpp"
+#include "spirv/words.hpp"
 
 // Where the optimiser's passes pay, read from an unoptimised module.
 namespace shadergen::tool {
 
-// Whether an unmarked loop copies a struct or array parameter in order to index it, as glslang has
-// it do for one that is passed by value.
+// Whether a loop without `[[unroll]]` copies a struct or array parameter in order to index it, as
+// glslang has it do for one that is passed by value.
 bool copies_parameter_in_loop(const Words& module);
 
 // Whether a binding or a shared variable is used only behind conditions that are constant and

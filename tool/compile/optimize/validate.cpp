@@ -3,21 +3,24 @@
 
 #include "base/text.hpp"
 #include "compile/optimize/environment.hpp"
-#include "compile/optimize/instructions.hpp"
 #include "compile/optimize/spirv.hpp"
+#include "spirv/operands.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 // The last debug line before the instruction that is `index`th, counting from 1.
 Location line_before(const Words& module, size_t index) {
-  std::map<uint32_t, std::string_view> strings;
+  std::map<spirv::Id, std::string_view> strings;
   Location where;
   size_t seen = 0;
-  for_each_instruction(module, [&](spv::Op op, std::span<const uint32_t> words) {
-    if (op == spv::Op::OpString) strings[words[1]] = literal_string(words.subspan(2));
-    if (++seen < index && op == spv::Op::OpLine) where = {std::string(strings[words[1]]), words[2]};
-  });
+  for (const spirv::Instruction instruction : spirv::Instructions(module)) {
+    if (++seen >= index) break;
+    if (const auto text = instruction.as<spirv::OpString>()) strings[text.result()] = text.string();
+    if (const auto line = instruction.as<spirv::OpLine>()) {
+      where = {std::string(strings[line.file()]), line.line()};
+    }
+  }
   return where;
 }
 

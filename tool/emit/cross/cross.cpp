@@ -11,6 +11,7 @@
 #include "compile/optimize/spirv.hpp"
 #include "emit/cross/array_lengths.hpp"
 #include "platform/parallel.hpp"
+#include "spirv/encode.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -161,9 +162,13 @@ std::string missing_builtin(const std::string& text, std::string_view before) {
   if (at == std::string::npos) return "";
   const auto number = static_cast<uint32_t>(std::strtoul(&text[at + before.size()], nullptr, 10));
   // The disassembler has the names.
-  const std::string line =
-      disassemble({spv::MagicNumber, 0x10000, 0, 2, 0, 4U << spv::WordCountShift | spv::OpDecorate,
-                   1, spv::DecorationBuiltIn, number});
+  constexpr spirv::Id kVariable = 1;
+  Words module = spirv::encode({.magic_number = spirv::kMagicNumber,
+                                .version = spirv::make_version(1, 0),
+                                .bound = kVariable + 1});
+  spirv::append(module, spirv::Op::OpDecorate,
+                {kVariable, word(spirv::Decoration::BuiltIn), number});
+  const std::string line = disassemble(module);
   return fmt::format("it uses the built-in {}, which SPIRV-Cross cannot express there",
                      trim(std::string_view(line).substr(line.rfind(' ')), " \n"));
 }

@@ -24,7 +24,7 @@ ENUMS = """
 NAMED_OPERANDS = """
     OpSource OpName OpMemberName OpString OpLine OpExtension OpExtInstImport OpExtInst
     OpEntryPoint OpExecutionMode OpExecutionModeId OpCapability OpDecorate OpMemberDecorate
-    OpTypeInt OpTypeFloat OpTypeVector OpTypeMatrix OpTypeImage OpTypeSampledImage OpTypeArray
+    OpTypeInt OpTypeFloat OpTypeVector OpTypeMatrix OpTypeImage OpTypeArray
     OpTypeRuntimeArray OpTypeStruct OpTypePointer OpTypeCooperativeMatrixKHR
     OpConstant OpConstantComposite OpConstantCompositeReplicateEXT OpSpecConstantOp
     OpFunctionCall OpVariable OpImageTexelPointer OpLoad OpStore OpCopyMemory OpAccessChain
