@@ -37,6 +37,10 @@ struct WordSpan : std::span<const uint32_t> {
 inline constexpr uint32_t kWordCountShift = 16;
 inline constexpr uint32_t kOpcodeMask = 0xffff;
 
+// The values of OpTypeImage's `sampled`, which the grammar leaves as a plain number.
+inline constexpr uint32_t kSampledImage = 1;
+inline constexpr uint32_t kStorageImage = 2;
+
 constexpr uint32_t make_version(uint32_t major, uint32_t minor) { return major << 16 | minor << 8; }
 
 // The first words of a module, in their order.

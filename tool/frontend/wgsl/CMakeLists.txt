@@ -5,7 +5,7 @@ shadergen_stage(wgsl
           check/operator.cpp check/statement.cpp check/type.cpp check/uniformity.cpp
           lower/builtin.cpp lower/expression.cpp lower/memory.cpp lower/module.cpp
           lower/operator.cpp lower/override.cpp lower/statement.cpp lower/texture.cpp
-          lower/types.cpp lower/view.cpp lower/writer.cpp parse/attribute.cpp parse/declaration.cpp
+          lower/types.cpp lower/view.cpp parse/attribute.cpp parse/declaration.cpp
           parse/expression.cpp parse/lexer.cpp parse/order.cpp parse/statement.cpp parse/unicode.cpp
           wgsl.cpp
-  USES shadergen_base shadergen_ext::spirv_headers)
+  USES shadergen_base shadergen_spirv)

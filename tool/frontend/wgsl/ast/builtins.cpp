@@ -1,7 +1,5 @@
 #include "frontend/wgsl/ast/builtins.hpp"
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include <algorithm>
 #include <stdexcept>
 
@@ -10,7 +8,8 @@
 namespace shadergen::tool::wgsl {
 namespace {
 
-using spv::Op;
+using spirv::GLSLstd450;
+using spirv::Op;
 
 struct Word {
   std::string_view text;
@@ -107,7 +106,7 @@ constexpr Instruction kGroupAdd =
 constexpr Instruction kGroupMul =
     by_kind(Op::OpGroupNonUniformFMul, Op::OpGroupNonUniformIMul, Op::OpGroupNonUniformIMul);
 constexpr Instruction kNone;  // where the emitter picks the instructions
-using Memory = spv::MemorySemanticsMask;
+using Memory = spirv::MemorySemantics;
 
 template <typename Test>
 constexpr uint32_t textures_where(Test test) {
@@ -119,7 +118,7 @@ constexpr uint32_t textures_where(Test test) {
 constexpr uint32_t textures_of(TextureClass category) {
   return textures_where([=](const TextureKind& t) { return t.is(category) && !t.multisampled; });
 }
-constexpr uint32_t textures_in(spv::Dim dim) {
+constexpr uint32_t textures_in(spirv::Dim dim) {
   return textures_where([=](const TextureKind& t) { return t.dim == dim; });
 }
 constexpr uint32_t kSampled = textures_of(TextureClass::sampled);
@@ -128,9 +127,9 @@ constexpr uint32_t kStorage = textures_of(TextureClass::storage);
 constexpr uint32_t kExternal = textures_of(TextureClass::external);
 constexpr uint32_t kMultisampled = textures_where([](const auto& t) { return t.multisampled; });
 constexpr uint32_t kArrayed = textures_where([](const auto& t) { return t.arrayed; });
-constexpr uint32_t k1D = textures_in(spv::Dim::Dim1D);
-constexpr uint32_t k2D = textures_in(spv::Dim::Dim2D);
-constexpr uint32_t kCube = textures_in(spv::Dim::Cube);
+constexpr uint32_t k1D = textures_in(spirv::Dim::Dim1D);
+constexpr uint32_t k2D = textures_in(spirv::Dim::Dim2D);
+constexpr uint32_t kCube = textures_in(spirv::Dim::Cube);
 
 constexpr Overload kOverloads[] = {
     // Logic, bits and arrays.
@@ -143,85 +142,85 @@ constexpr Overload kOverloads[] = {
     {"bufferLength", Fn::buffer_length, "buffer -> u32"_sig, 0},
     {"bufferView", Fn::buffer_view, "buffer bytes"_sig, 0},
     {"bufferArrayView", Fn::buffer_view, "buffer bytes bytes"_sig, 0},
-    {"countLeadingZeros", Fn::count_leading_zeros, "T -> T"_sig, kInts, as(GLSLstd450FindUMsb)},
+    {"countLeadingZeros", Fn::count_leading_zeros, "T -> T"_sig, kInts, as(GLSLstd450::FindUMsb)},
     {"countOneBits", Fn::count_one_bits, "T -> T"_sig, kInts, as(Op::OpBitCount)},
-    {"countTrailingZeros", Fn::count_trailing_zeros, "T -> T"_sig, kInts, as(GLSLstd450FindILsb)},
+    {"countTrailingZeros", Fn::count_trailing_zeros, "T -> T"_sig, kInts, as(GLSLstd450::FindILsb)},
     {"firstLeadingBit", Fn::first_leading_bit, "T -> T"_sig, kInts,
-     by_kind(GLSLstd450Bad, GLSLstd450FindSMsb, GLSLstd450FindUMsb)},
-    {"firstTrailingBit", Fn::first_trailing_bit, "T -> T"_sig, kInts, as(GLSLstd450FindILsb)},
+     by_kind(GLSLstd450::Bad, GLSLstd450::FindSMsb, GLSLstd450::FindUMsb)},
+    {"firstTrailingBit", Fn::first_trailing_bit, "T -> T"_sig, kInts, as(GLSLstd450::FindILsb)},
     {"reverseBits", Fn::reverse_bits, "T -> T"_sig, kInts, as(Op::OpBitReverse)},
     {"extractBits", Fn::extract_bits, "T u32 u32 -> T"_sig, kInts,
      by_kind(Op::OpNop, Op::OpBitFieldSExtract, Op::OpBitFieldUExtract)},
     {"insertBits", Fn::insert_bits, "T T u32 u32 -> T"_sig, kInts, as(Op::OpBitFieldInsert)},
     // Numbers.
     {"abs", Fn::abs, "T -> T"_sig, kNumbers,
-     by_kind(GLSLstd450FAbs, GLSLstd450SAbs, GLSLstd450Bad)},
+     by_kind(GLSLstd450::FAbs, GLSLstd450::SAbs, GLSLstd450::Bad)},
     {"sign", Fn::sign, "T -> T"_sig, kNumbers & ~kU32,
-     by_kind(GLSLstd450FSign, GLSLstd450SSign, GLSLstd450Bad)},
+     by_kind(GLSLstd450::FSign, GLSLstd450::SSign, GLSLstd450::Bad)},
     {"max", Fn::max, "T T -> T"_sig, kNumbers},
     {"min", Fn::min, "T T -> T"_sig, kNumbers},
     {"clamp", Fn::clamp, "T T T -> T"_sig, kNumbers},
     {"saturate", Fn::saturate, "T -> T"_sig, kFloats},
-    {"acos", Fn::acos, "T -> T"_sig, kFloats, as(GLSLstd450Acos)},
-    {"acosh", Fn::acosh, "T -> T"_sig, kFloats, as(GLSLstd450Acosh)},
-    {"asin", Fn::asin, "T -> T"_sig, kFloats, as(GLSLstd450Asin)},
-    {"asinh", Fn::asinh, "T -> T"_sig, kFloats, as(GLSLstd450Asinh)},
-    {"atan", Fn::atan, "T -> T"_sig, kFloats, as(GLSLstd450Atan)},
-    {"atanh", Fn::atanh, "T -> T"_sig, kFloats, as(GLSLstd450Atanh)},
-    {"ceil", Fn::ceil, "T -> T"_sig, kFloats, as(GLSLstd450Ceil)},
-    {"cos", Fn::cos, "T -> T"_sig, kFloats, as(GLSLstd450Cos)},
-    {"cosh", Fn::cosh, "T -> T"_sig, kFloats, as(GLSLstd450Cosh)},
-    {"degrees", Fn::degrees, "T -> T"_sig, kFloats, as(GLSLstd450Degrees)},
-    {"exp", Fn::exp, "T -> T"_sig, kFloats, as(GLSLstd450Exp)},
-    {"exp2", Fn::exp2, "T -> T"_sig, kFloats, as(GLSLstd450Exp2)},
-    {"floor", Fn::floor, "T -> T"_sig, kFloats, as(GLSLstd450Floor)},
-    {"fract", Fn::fract, "T -> T"_sig, kFloats, as(GLSLstd450Fract)},
-    {"inverseSqrt", Fn::inverse_sqrt, "T -> T"_sig, kFloats, as(GLSLstd450InverseSqrt)},
-    {"log", Fn::log, "T -> T"_sig, kFloats, as(GLSLstd450Log)},
-    {"log2", Fn::log2, "T -> T"_sig, kFloats, as(GLSLstd450Log2)},
-    {"radians", Fn::radians, "T -> T"_sig, kFloats, as(GLSLstd450Radians)},
-    {"round", Fn::round, "T -> T"_sig, kFloats, as(GLSLstd450RoundEven)},
-    {"sin", Fn::sin, "T -> T"_sig, kFloats, as(GLSLstd450Sin)},
-    {"sinh", Fn::sinh, "T -> T"_sig, kFloats, as(GLSLstd450Sinh)},
-    {"sqrt", Fn::sqrt, "T -> T"_sig, kFloats, as(GLSLstd450Sqrt)},
-    {"tan", Fn::tan, "T -> T"_sig, kFloats, as(GLSLstd450Tan)},
-    {"tanh", Fn::tanh, "T -> T"_sig, kFloats, as(GLSLstd450Tanh)},
-    {"trunc", Fn::trunc, "T -> T"_sig, kFloats, as(GLSLstd450Trunc)},
-    {"atan2", Fn::atan2, "T T -> T"_sig, kFloats, as(GLSLstd450Atan2)},
-    {"pow", Fn::pow, "T T -> T"_sig, kFloats, as(GLSLstd450Pow)},
-    {"step", Fn::step, "T T -> T"_sig, kFloats, as(GLSLstd450Step)},
-    {"fma", Fn::fma, "T T T -> T"_sig, kFloats, as(GLSLstd450Fma)},
-    {"mix", Fn::mix, "T T T -> T"_sig, kFloats, as(GLSLstd450FMix)},
-    {"mix", Fn::mix, "V V S -> V"_sig, kFloats, as(GLSLstd450FMix)},
+    {"acos", Fn::acos, "T -> T"_sig, kFloats, as(GLSLstd450::Acos)},
+    {"acosh", Fn::acosh, "T -> T"_sig, kFloats, as(GLSLstd450::Acosh)},
+    {"asin", Fn::asin, "T -> T"_sig, kFloats, as(GLSLstd450::Asin)},
+    {"asinh", Fn::asinh, "T -> T"_sig, kFloats, as(GLSLstd450::Asinh)},
+    {"atan", Fn::atan, "T -> T"_sig, kFloats, as(GLSLstd450::Atan)},
+    {"atanh", Fn::atanh, "T -> T"_sig, kFloats, as(GLSLstd450::Atanh)},
+    {"ceil", Fn::ceil, "T -> T"_sig, kFloats, as(GLSLstd450::Ceil)},
+    {"cos", Fn::cos, "T -> T"_sig, kFloats, as(GLSLstd450::Cos)},
+    {"cosh", Fn::cosh, "T -> T"_sig, kFloats, as(GLSLstd450::Cosh)},
+    {"degrees", Fn::degrees, "T -> T"_sig, kFloats, as(GLSLstd450::Degrees)},
+    {"exp", Fn::exp, "T -> T"_sig, kFloats, as(GLSLstd450::Exp)},
+    {"exp2", Fn::exp2, "T -> T"_sig, kFloats, as(GLSLstd450::Exp2)},
+    {"floor", Fn::floor, "T -> T"_sig, kFloats, as(GLSLstd450::Floor)},
+    {"fract", Fn::fract, "T -> T"_sig, kFloats, as(GLSLstd450::Fract)},
+    {"inverseSqrt", Fn::inverse_sqrt, "T -> T"_sig, kFloats, as(GLSLstd450::InverseSqrt)},
+    {"log", Fn::log, "T -> T"_sig, kFloats, as(GLSLstd450::Log)},
+    {"log2", Fn::log2, "T -> T"_sig, kFloats, as(GLSLstd450::Log2)},
+    {"radians", Fn::radians, "T -> T"_sig, kFloats, as(GLSLstd450::Radians)},
+    {"round", Fn::round, "T -> T"_sig, kFloats, as(GLSLstd450::RoundEven)},
+    {"sin", Fn::sin, "T -> T"_sig, kFloats, as(GLSLstd450::Sin)},
+    {"sinh", Fn::sinh, "T -> T"_sig, kFloats, as(GLSLstd450::Sinh)},
+    {"sqrt", Fn::sqrt, "T -> T"_sig, kFloats, as(GLSLstd450::Sqrt)},
+    {"tan", Fn::tan, "T -> T"_sig, kFloats, as(GLSLstd450::Tan)},
+    {"tanh", Fn::tanh, "T -> T"_sig, kFloats, as(GLSLstd450::Tanh)},
+    {"trunc", Fn::trunc, "T -> T"_sig, kFloats, as(GLSLstd450::Trunc)},
+    {"atan2", Fn::atan2, "T T -> T"_sig, kFloats, as(GLSLstd450::Atan2)},
+    {"pow", Fn::pow, "T T -> T"_sig, kFloats, as(GLSLstd450::Pow)},
+    {"step", Fn::step, "T T -> T"_sig, kFloats, as(GLSLstd450::Step)},
+    {"fma", Fn::fma, "T T T -> T"_sig, kFloats, as(GLSLstd450::Fma)},
+    {"mix", Fn::mix, "T T T -> T"_sig, kFloats, as(GLSLstd450::FMix)},
+    {"mix", Fn::mix, "V V S -> V"_sig, kFloats, as(GLSLstd450::FMix)},
     {"smoothstep", Fn::smoothstep, "T T T -> T"_sig, kFloats},
-    {"frexp", Fn::frexp, "T -> frexp"_sig, kFloats, as(GLSLstd450FrexpStruct)},
-    {"modf", Fn::modf, "T -> modf"_sig, kFloats, as(GLSLstd450ModfStruct)},
-    {"ldexp", Fn::ldexp, "T exponent -> T"_sig, kFloats, as(GLSLstd450Ldexp)},
+    {"frexp", Fn::frexp, "T -> frexp"_sig, kFloats, as(GLSLstd450::FrexpStruct)},
+    {"modf", Fn::modf, "T -> modf"_sig, kFloats, as(GLSLstd450::ModfStruct)},
+    {"ldexp", Fn::ldexp, "T exponent -> T"_sig, kFloats, as(GLSLstd450::Ldexp)},
     {"quantizeToF16", Fn::quantize, "T -> T"_sig, kF32, as(Op::OpQuantizeToF16)},
     // Vectors and matrices.
     {"dot", Fn::dot, "V V -> S"_sig, kNumbers, as(Op::OpDot)},
-    {"cross", Fn::cross, "V3 V3 -> V3"_sig, kFloats, as(GLSLstd450Cross)},
-    {"length", Fn::length, "T -> S"_sig, kFloats, as(GLSLstd450Length)},
-    {"distance", Fn::distance, "T T -> S"_sig, kFloats, as(GLSLstd450Distance)},
-    {"normalize", Fn::normalize, "V -> V"_sig, kFloats, as(GLSLstd450Normalize)},
-    {"faceForward", Fn::face_forward, "V V V -> V"_sig, kFloats, as(GLSLstd450FaceForward)},
-    {"reflect", Fn::reflect, "V V -> V"_sig, kFloats, as(GLSLstd450Reflect)},
-    {"refract", Fn::refract, "V V S -> V"_sig, kFloats, as(GLSLstd450Refract)},
-    {"determinant", Fn::determinant, "square -> S"_sig, kFloats, as(GLSLstd450Determinant)},
+    {"cross", Fn::cross, "V3 V3 -> V3"_sig, kFloats, as(GLSLstd450::Cross)},
+    {"length", Fn::length, "T -> S"_sig, kFloats, as(GLSLstd450::Length)},
+    {"distance", Fn::distance, "T T -> S"_sig, kFloats, as(GLSLstd450::Distance)},
+    {"normalize", Fn::normalize, "V -> V"_sig, kFloats, as(GLSLstd450::Normalize)},
+    {"faceForward", Fn::face_forward, "V V V -> V"_sig, kFloats, as(GLSLstd450::FaceForward)},
+    {"reflect", Fn::reflect, "V V -> V"_sig, kFloats, as(GLSLstd450::Reflect)},
+    {"refract", Fn::refract, "V V S -> V"_sig, kFloats, as(GLSLstd450::Refract)},
+    {"determinant", Fn::determinant, "square -> S"_sig, kFloats, as(GLSLstd450::Determinant)},
     {"transpose", Fn::transpose, "matrix -> matrix"_sig, kFloats, as(Op::OpTranspose)},
     // Packing.
     {"dot4I8Packed", Fn::dot_packed, "u32 u32 -> i32"_sig, 0},
     {"dot4U8Packed", Fn::dot_packed, "u32 u32 -> u32"_sig, 0},
-    {"pack4x8snorm", Fn::pack_snorm, "vec4f -> u32"_sig, 0, as(GLSLstd450PackSnorm4x8)},
-    {"pack4x8unorm", Fn::pack_unorm, "vec4f -> u32"_sig, 0, as(GLSLstd450PackUnorm4x8)},
-    {"pack2x16snorm", Fn::pack_snorm, "vec2f -> u32"_sig, 0, as(GLSLstd450PackSnorm2x16)},
-    {"pack2x16unorm", Fn::pack_unorm, "vec2f -> u32"_sig, 0, as(GLSLstd450PackUnorm2x16)},
-    {"pack2x16float", Fn::pack_half, "vec2f -> u32"_sig, 0, as(GLSLstd450PackHalf2x16)},
-    {"unpack4x8snorm", Fn::unpack_snorm, "u32 -> vec4f"_sig, 0, as(GLSLstd450UnpackSnorm4x8)},
-    {"unpack4x8unorm", Fn::unpack_unorm, "u32 -> vec4f"_sig, 0, as(GLSLstd450UnpackUnorm4x8)},
-    {"unpack2x16snorm", Fn::unpack_snorm, "u32 -> vec2f"_sig, 0, as(GLSLstd450UnpackSnorm2x16)},
-    {"unpack2x16unorm", Fn::unpack_unorm, "u32 -> vec2f"_sig, 0, as(GLSLstd450UnpackUnorm2x16)},
-    {"unpack2x16float", Fn::unpack_half, "u32 -> vec2f"_sig, 0, as(GLSLstd450UnpackHalf2x16)},
+    {"pack4x8snorm", Fn::pack_snorm, "vec4f -> u32"_sig, 0, as(GLSLstd450::PackSnorm4x8)},
+    {"pack4x8unorm", Fn::pack_unorm, "vec4f -> u32"_sig, 0, as(GLSLstd450::PackUnorm4x8)},
+    {"pack2x16snorm", Fn::pack_snorm, "vec2f -> u32"_sig, 0, as(GLSLstd450::PackSnorm2x16)},
+    {"pack2x16unorm", Fn::pack_unorm, "vec2f -> u32"_sig, 0, as(GLSLstd450::PackUnorm2x16)},
+    {"pack2x16float", Fn::pack_half, "vec2f -> u32"_sig, 0, as(GLSLstd450::PackHalf2x16)},
+    {"unpack4x8snorm", Fn::unpack_snorm, "u32 -> vec4f"_sig, 0, as(GLSLstd450::UnpackSnorm4x8)},
+    {"unpack4x8unorm", Fn::unpack_unorm, "u32 -> vec4f"_sig, 0, as(GLSLstd450::UnpackUnorm4x8)},
+    {"unpack2x16snorm", Fn::unpack_snorm, "u32 -> vec2f"_sig, 0, as(GLSLstd450::UnpackSnorm2x16)},
+    {"unpack2x16unorm", Fn::unpack_unorm, "u32 -> vec2f"_sig, 0, as(GLSLstd450::UnpackUnorm2x16)},
+    {"unpack2x16float", Fn::unpack_half, "u32 -> vec2f"_sig, 0, as(GLSLstd450::UnpackHalf2x16)},
     {"pack4xI8", Fn::pack_bytes, "V4 -> u32"_sig, kI32},
     {"pack4xI8Clamp", Fn::pack_bytes_clamped, "V4 -> u32"_sig, kI32},
     {"unpack4xI8", Fn::unpack_bytes, "u32 -> V4"_sig, kI32},
@@ -345,7 +344,7 @@ constexpr uint8_t kVertexOut = BuiltinValue::use(Stage::vertex, true);
 constexpr uint8_t kFragmentIn = BuiltinValue::use(Stage::fragment, false);
 constexpr uint8_t kFragmentOut = BuiltinValue::use(Stage::fragment, true);
 using Uniform = BuiltinValue::Uniform;
-using spv::BuiltIn;
+using spirv::BuiltIn;
 
 // The two linear indices name the vector that they are computed from.
 constexpr BuiltinValue kBuiltinValues[] = {

@@ -3,10 +3,10 @@
 #include <array>
 #include <cstdint>
 #include <span>
-#include <spirv/unified1/spirv.hpp11>
 #include <string_view>
 
 #include "frontend/wgsl/ast/module.hpp"
+#include "spirv/grammar.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -137,7 +137,7 @@ struct BuiltinValue {
   uint8_t uses;  // of use()
   Scalar scalar;
   uint8_t width;  // 0 for an array
-  spv::BuiltIn spirv = spv::BuiltIn::Max;
+  spirv::BuiltIn spirv = spirv::BuiltIn::Max;
   Uniform uniform = Uniform::never;
   bool Extensions::* extension = nullptr;
 

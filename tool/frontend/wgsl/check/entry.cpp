@@ -135,7 +135,7 @@ const BuiltinValue* Checker::interface_attributes(List attributes, const Type* t
       interpolation(attribute);
       insist(located, "@interpolate needs @location");
     } else if (attribute.kind == Attr::invariant) {
-      insist(builtin != nullptr && builtin->spirv == spv::BuiltIn::Position,
+      insist(builtin != nullptr && builtin->spirv == spirv::BuiltIn::Position,
              "@invariant needs @builtin(position)");
     } else if (attribute.kind == Attr::blend_src) {
       require(m_.enabled.dual_source_blending, "dual_source_blending", attribute.offset);
@@ -228,7 +228,7 @@ void Checker::entry_point(DeclId id) {
     add(outputs, entry.result_attributes, entry.type, m_.exprs[entry.type_expr].offset);
   }
   if (entry.stage == Stage::vertex &&
-      std::ranges::count(outputs.builtins, spv::BuiltIn::Position, &BuiltinValue::spirv) == 0) {
+      std::ranges::count(outputs.builtins, spirv::BuiltIn::Position, &BuiltinValue::spirv) == 0) {
     m_.fail(entry.offset, "a vertex shader must return @builtin(position)");
   }
 

@@ -4,24 +4,24 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 namespace {
 
 // SPIR-V numbers the subgroup instructions so that each capability covers a run of them.
 struct SubgroupRun {
   Op last;
-  spv::Capability capability;
+  spirv::Capability capability;
 };
 
 constexpr SubgroupRun kSubgroupRuns[] = {
-    {Op::OpGroupNonUniformElect, spv::Capability::GroupNonUniform},
-    {Op::OpGroupNonUniformAllEqual, spv::Capability::GroupNonUniformVote},
-    {Op::OpGroupNonUniformBallotFindMSB, spv::Capability::GroupNonUniformBallot},
-    {Op::OpGroupNonUniformShuffleXor, spv::Capability::GroupNonUniformShuffle},
-    {Op::OpGroupNonUniformShuffleDown, spv::Capability::GroupNonUniformShuffleRelative},
-    {Op::OpGroupNonUniformLogicalXor, spv::Capability::GroupNonUniformArithmetic},
-    {Op::OpGroupNonUniformQuadSwap, spv::Capability::GroupNonUniformQuad},
+    {Op::OpGroupNonUniformElect, spirv::Capability::GroupNonUniform},
+    {Op::OpGroupNonUniformAllEqual, spirv::Capability::GroupNonUniformVote},
+    {Op::OpGroupNonUniformBallotFindMSB, spirv::Capability::GroupNonUniformBallot},
+    {Op::OpGroupNonUniformShuffleXor, spirv::Capability::GroupNonUniformShuffle},
+    {Op::OpGroupNonUniformShuffleDown, spirv::Capability::GroupNonUniformShuffleRelative},
+    {Op::OpGroupNonUniformLogicalXor, spirv::Capability::GroupNonUniformArithmetic},
+    {Op::OpGroupNonUniformQuadSwap, spirv::Capability::GroupNonUniformQuad},
 };
 
 }  // namespace
@@ -35,14 +35,14 @@ Operand Emitter::builtin(const Expr& expr) {
   if (fn == Fn::array_length) return runtime_length(place(ids[0]));
   if (fn == Fn::buffer_length) return {place(ids[0]).size, expr.type};
   if (fn == Fn::barrier) {
-    barrier(static_cast<spv::MemorySemanticsMask>(overload.instruction.operand));
+    barrier(static_cast<spirv::MemorySemantics>(overload.instruction.operand));
     return {};
   }
   if (fn == Fn::uniform_load) {
     const Place shared = place(ids[0]);
-    barrier(spv::MemorySemanticsMask::WorkgroupMemory);
+    barrier(spirv::MemorySemantics::WorkgroupMemory);
     const Id loaded = load(shared);
-    barrier(spv::MemorySemanticsMask::WorkgroupMemory);
+    barrier(spirv::MemorySemantics::WorkgroupMemory);
     return {loaded, expr.type};
   }
   std::array<Operand, 4> all;
@@ -54,7 +54,7 @@ Operand Emitter::builtin(const Expr& expr) {
 }
 
 // The one instruction that the builtin's row names.
-Operand Emitter::tabled(const Expr& expr, Words operands) {
+Operand Emitter::tabled(const Expr& expr, WordSpan operands) {
   const Instruction& instruction = overload_of(expr).instruction;
   const uint32_t code = instruction.of(expr.type->scalar);
   return instruction.extended ? glsl(static_cast<GLSLstd450>(code), expr.type, operands)
@@ -66,7 +66,7 @@ Operand Emitter::lowered_builtin(const Expr& expr, std::span<const Operand> args
   const Type* of = expr.type;
   const Operand x = args[0];
   const auto saturate = [&](Operand t) {
-    return glsl(GLSLstd450NClamp, of, {t, number(of, 0), number(of, 1)});
+    return glsl(GLSLstd450::NClamp, of, {t, number(of, 0), number(of, 1)});
   };
   switch (const Fn fn = overload_of(expr).fn) {
     case Fn::all:
@@ -151,15 +151,15 @@ Operand Emitter::integer_builtin(const Expr& expr, std::span<const Operand> args
 Operand Emitter::minimum(Operand a, Operand b) {
   if (specialising_) return choose(apply(Tok::less, b, a), b, a);
   const Scalar scalar = a.type->scalar;
-  const GLSLstd450 integer = scalar == Scalar::i32 ? GLSLstd450SMin : GLSLstd450UMin;
-  return glsl(is_float(scalar) ? GLSLstd450NMin : integer, a.type, {a, b});
+  const GLSLstd450 integer = scalar == Scalar::i32 ? GLSLstd450::SMin : GLSLstd450::UMin;
+  return glsl(is_float(scalar) ? GLSLstd450::NMin : integer, a.type, {a, b});
 }
 
 Operand Emitter::maximum(Operand a, Operand b) {
   if (specialising_) return choose(apply(Tok::less, a, b), b, a);
   const Scalar scalar = a.type->scalar;
-  const GLSLstd450 integer = scalar == Scalar::i32 ? GLSLstd450SMax : GLSLstd450UMax;
-  return glsl(is_float(scalar) ? GLSLstd450NMax : integer, a.type, {a, b});
+  const GLSLstd450 integer = scalar == Scalar::i32 ? GLSLstd450::SMax : GLSLstd450::UMax;
+  return glsl(is_float(scalar) ? GLSLstd450::NMax : integer, a.type, {a, b});
 }
 
 Operand Emitter::reduce(Tok token, Operand vector) {
@@ -168,7 +168,7 @@ Operand Emitter::reduce(Tok token, Operand vector) {
   return total;
 }
 
-Operand Emitter::u32_vector(Words numbers) {
+Operand Emitter::u32_vector(WordSpan numbers) {
   return compose(numeric(Scalar::u32, word(numbers.size())),
                  [&](uint32_t i) { return u32(numbers[i]); });
 }
@@ -184,9 +184,9 @@ Operand Emitter::atomic(const Expr& expr) {
   const auto args = m_[expr.args];
   const Place target = place(args[0]);
   const Type* held = target.type->element;
-  const Id relaxed = u32(0);
-  const spv::Scope scope =
-      target.space == Space::workgroup ? spv::Scope::Workgroup : spv::Scope::Device;
+  const Id relaxed = u32(word(spirv::MemorySemantics::Relaxed));
+  const spirv::Scope scope =
+      target.space == Space::workgroup ? spirv::Scope::Workgroup : spirv::Scope::Device;
   std::vector<Id> operands{address(target), u32(word(scope)), relaxed};
   const Fn fn = overload_of(expr).fn;
   if (fn == Fn::atomic_load) return tabled(expr, operands);
@@ -205,10 +205,10 @@ Operand Emitter::atomic(const Expr& expr) {
 Operand Emitter::subgroup(const Expr& expr, std::span<const Operand> args) {
   const Overload& overload = overload_of(expr);
   const auto code = static_cast<Op>(overload.instruction.of(expr.type->scalar));
-  out_.require(spv::Capability::GroupNonUniform);
+  out_.require(spirv::Capability::GroupNonUniform);
   out_.require(std::ranges::lower_bound(kSubgroupRuns, code, {}, &SubgroupRun::last)->capability);
-  std::vector<uint32_t> operands{u32(word(spv::Scope::Subgroup))};
-  using Group = spv::GroupOperation;
+  std::vector<uint32_t> operands{u32(word(spirv::Scope::Subgroup))};
+  using Group = spirv::GroupOperation;
   if (overload.fn == Fn::subgroup_reduce) operands.push_back(word(Group::Reduce));
   if (overload.fn == Fn::subgroup_inclusive) operands.push_back(word(Group::InclusiveScan));
   if (overload.fn == Fn::subgroup_exclusive) operands.push_back(word(Group::ExclusiveScan));
@@ -221,10 +221,10 @@ Operand Emitter::subgroup(const Expr& expr, std::span<const Operand> args) {
   return op(code, expr.type, operands);
 }
 
-void Emitter::barrier(spv::MemorySemanticsMask memory) {
+void Emitter::barrier(spirv::MemorySemantics memory) {
   fenced_memory_ |= word(memory);
-  const Id workgroup = u32(word(spv::Scope::Workgroup));
-  const Id semantics = u32(word(memory) | word(spv::MemorySemanticsMask::AcquireRelease));
+  const Id workgroup = u32(word(spirv::Scope::Workgroup));
+  const Id semantics = u32(word(memory) | word(spirv::MemorySemantics::AcquireRelease));
   out_.effect(Op::OpControlBarrier, {workgroup, workgroup, semantics});
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <spirv/unified1/GLSL.std.450.h>
-
 #include <array>
 #include <deque>
 #include <functional>
@@ -12,10 +10,16 @@
 #include "frontend/wgsl/ast/builtins.hpp"
 #include "frontend/wgsl/ast/module.hpp"
 #include "frontend/wgsl/ast/scoped.hpp"
-#include "frontend/wgsl/lower/writer.hpp"
 #include "frontend/wgsl/wgsl.hpp"
+#include "spirv/builder.hpp"
 
 namespace shadergen::tool::wgsl {
+
+using spirv::GLSLstd450;
+using spirv::Id;
+using spirv::Label;
+using spirv::word;
+using spirv::WordSpan;
 
 // A SPIR-V value with its WGSL type.
 struct Operand {
@@ -71,7 +75,7 @@ inline bool is_split(const Type* type, Layout layout) {
   return layout == Layout::uniform && type->is(Kind::matrix) && type->stride() % 16 != 0;
 }
 
-spv::StorageClass storage_class(Space space);
+spirv::StorageClass storage_class(Space space);
 
 // Writes the module of one entry point.
 class Emitter {
@@ -101,12 +105,12 @@ class Emitter {
 
   // emit_module.cpp
   void global_variable(DeclId id);
-  Id declare_variable(Id pointee, spv::StorageClass storage, Id initializer = 0);
+  Id declare_variable(Id pointee, spirv::StorageClass storage, Id initializer = 0);
   void main_function(Id id);
   void initialise(DeclId id);
   void zero_workgroup_memory();
   void zero(const Place& place, Operand invocation, Operand invocations);
-  Operand input(spv::BuiltIn builtin, const Type* type);
+  Operand input(spirv::BuiltIn builtin, const Type* type);
   Operand entry_argument(const Decl& parameter);
   Operand call(const Expr& expr);
   void function(Instance& instance);
@@ -128,7 +132,7 @@ class Emitter {
   Id array_type(const Type* array, Layout layout);
   Id structure_type(std::string_view name, std::span<const Member> members, Layout layout);
   Id image_type(const Type* texture);
-  Id pointer_type(Id pointee, spv::StorageClass storage);
+  Id pointer_type(Id pointee, spirv::StorageClass storage);
   Operand length_of(const Type* fixed_size);
   Operand constant(Value value);
   Operand from_word(const Type* of, uint32_t bits);  // in every component
@@ -164,9 +168,10 @@ class Emitter {
   void store_cells(const Place& place, Operand value);
 
   // emit_expression.cpp
-  Operand op(spv::Op code, const Type* result, Words operands);
-  Operand componentwise(spv::Op code, const Type* result, std::initializer_list<Operand> operands);
-  Operand glsl(GLSLstd450 code, const Type* result, Words operands);
+  Operand op(spirv::Op code, const Type* result, WordSpan operands);
+  Operand componentwise(spirv::Op code, const Type* result,
+                        std::initializer_list<Operand> operands);
+  Operand glsl(GLSLstd450 code, const Type* result, WordSpan operands);
   Operand value(ExprId id);
   Operand name(const Expr& expr);
   Operand component(const Expr& expr);
@@ -190,21 +195,21 @@ class Emitter {
 
   // emit_builtin.cpp
   Operand builtin(const Expr& expr);
-  Operand tabled(const Expr& expr, Words operands);
+  Operand tabled(const Expr& expr, WordSpan operands);
   Operand lowered_builtin(const Expr& expr, std::span<const Operand> args);
   Operand integer_builtin(const Expr& expr, std::span<const Operand> args);
   Operand minimum(Operand a, Operand b);
   Operand maximum(Operand a, Operand b);
   Operand reduce(Tok token, Operand vector);
-  Operand u32_vector(Words numbers);
+  Operand u32_vector(WordSpan numbers);
   Operand unpack_bytes(Operand packed, Scalar scalar);
   Operand atomic(const Expr& expr);
   Operand subgroup(const Expr& expr, std::span<const Operand> args);
-  void barrier(spv::MemorySemanticsMask memory);
+  void barrier(spirv::MemorySemantics memory);
 
   // emit_texture.cpp
   Operand texture_builtin(const Expr& expr);
-  Operand texture_query(spv::Op code, Operand texture);
+  Operand texture_query(spirv::Op code, Operand texture);
   Operand texture_level(const TextureCall& call);
   Operand texture_extent(Operand texture, Operand level);
   Operand texel_address(const TextureCall& call);
@@ -231,7 +236,7 @@ class Emitter {
   Shared& shared_;
   const Module& m_;
   const Entry& entry_;
-  Writer out_;
+  spirv::Builder out_;
   Id file_ = 0;
   uint32_t offset_ = 0;  // of what is being written
 
@@ -243,7 +248,7 @@ class Emitter {
   std::unordered_map<const Type*, Operand> lengths_;    // of arrays sized by an override
   std::unordered_map<const Type*, std::vector<uint32_t>> member_slots_;
   std::unordered_map<DeclId, Place> places_;
-  std::map<spv::BuiltIn, Id> inputs_;
+  std::map<spirv::BuiltIn, Id> inputs_;
   std::array<Operand, 3> workgroup_size_;
   uint32_t variables_ = 0;      // at module scope
   uint32_t fenced_memory_ = 0;  // that barriers have named, as MemorySemantics

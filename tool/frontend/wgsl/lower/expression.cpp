@@ -4,9 +4,9 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
-Operand Emitter::op(Op code, const Type* result, Words operands) {
+Operand Emitter::op(Op code, const Type* result, WordSpan operands) {
   if (!specialising_) return {out_.value(code, type(result), operands), result};
   if (code == Op::OpCompositeConstruct) {
     return {out_.declare(Op::OpSpecConstantComposite, type(result), operands), result};
@@ -31,7 +31,7 @@ Operand Emitter::componentwise(Op code, const Type* result,
   });
 }
 
-Operand Emitter::glsl(GLSLstd450 code, const Type* result, Words operands) {
+Operand Emitter::glsl(GLSLstd450 code, const Type* result, WordSpan operands) {
   return {out_.extended(code, type(result), operands), result};
 }
 
@@ -157,7 +157,7 @@ Operand Emitter::convert(Operand value, Scalar to) {
   }
   if (is_integer(from)) return reinterpret(value, result);
   const auto [low, high] = conversion_range(from, to);
-  const Operand clamped = glsl(GLSLstd450NClamp, value.type,
+  const Operand clamped = glsl(GLSLstd450::NClamp, value.type,
                                {value, number(value.type, low), number(value.type, high)});
   return op(to == Scalar::i32 ? Op::OpConvertFToS : Op::OpConvertFToU, result, {clamped});
 }

@@ -2,7 +2,7 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 // `id` is a reference, a pointer or a handle.
 Place Emitter::place(ExprId id) {
@@ -53,7 +53,8 @@ Operand Emitter::runtime_length(const Place& array) {
 }
 
 Place Emitter::local(const Type* of) {
-  return {out_.variable(pointer_type(type(of), spv::StorageClass::Function)), Space::function, of};
+  return {out_.variable(pointer_type(type(of), spirv::StorageClass::Function)), Space::function,
+          of};
 }
 
 Place Emitter::spill(Operand value) {
@@ -69,7 +70,7 @@ Place Emitter::addressable(ExprId id) {
     const Operand table = constant(expr.value());
     Id& variable = tables_[table];
     if (variable == 0)
-      variable = declare_variable(type(expr.type), spv::StorageClass::Private, table);
+      variable = declare_variable(type(expr.type), spirv::StorageClass::Private, table);
     return {variable, Space::private_, expr.type};
   }
   if (expr.kind == ExprKind::name) return places_[expr.decl];

@@ -6,16 +6,16 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 namespace {
 
 bool is_passed_as_place(const Type* type) { return type->is(Kind::pointer) || type->is_handle(); }
 
-spv::Capability half_access(Space space) {
-  if (space == Space::storage) return spv::Capability::StorageBuffer16BitAccess;
-  return space == Space::uniform ? spv::Capability::UniformAndStorageBuffer16BitAccess
-                                 : spv::Capability::StoragePushConstant16;
+spirv::Capability half_access(Space space) {
+  if (space == Space::storage) return spirv::Capability::StorageBuffer16BitAccess;
+  return space == Space::uniform ? spirv::Capability::UniformAndStorageBuffer16BitAccess
+                                 : spirv::Capability::StoragePushConstant16;
 }
 
 }  // namespace
@@ -57,10 +57,10 @@ std::vector<uint32_t> Emitter::run() {
   for (const DeclId id : entry_.uses) {
     const Decl& decl = m_.decls[id];
     if (decl.kind != DeclKind::variable) continue;
-    using enum spv::MemorySemanticsMask;
+    using enum spirv::MemorySemantics;
     const auto memory = decl.space == Space::storage ? UniformMemory : ImageMemory;
     if (decl.resource_access() == Access::read_write && (fenced_memory_ & word(memory)) != 0) {
-      out_.decorate(places_[id].variable, spv::Decoration::Coherent);
+      out_.decorate(places_[id].variable, spirv::Decoration::Coherent);
     }
   }
   check_size();
@@ -78,7 +78,7 @@ void Emitter::check_size() const {
   }
 }
 
-Id Emitter::declare_variable(Id pointee, spv::StorageClass storage, Id initializer) {
+Id Emitter::declare_variable(Id pointee, spirv::StorageClass storage, Id initializer) {
   if (++variables_ > limit::kSpirvVariables) {
     m_.fail(offset_, "the program needs more than the limit of {} SPIR-V variables",
             limit::kSpirvVariables);
@@ -100,7 +100,7 @@ void Emitter::global_variable(DeclId id) {
     pointee = decl.type->is(Kind::structure)
                   ? structure_type(decl.type->name, decl.type->members, layout)
                   : structure_type(fmt::format("{}_block", whole.name), {&whole, 1}, layout);
-    out_.decorate(pointee, spv::Decoration::Block);
+    out_.decorate(pointee, spirv::Decoration::Block);
     if (decl.type->has_f16) out_.require(half_access(decl.space));
   }
   const Expr& init = m_.exprs[decl.init];
@@ -110,11 +110,11 @@ void Emitter::global_variable(DeclId id) {
   places_[id] = {variable, decl.space, decl.type};
   out_.name(variable, m_.name(decl));
   if (decl.space < Space::uniform || decl.space == Space::immediate) return;
-  out_.decorate(variable, spv::Decoration::DescriptorSet, {decl.group});
-  out_.decorate(variable, spv::Decoration::Binding, {decl.binding});
+  out_.decorate(variable, spirv::Decoration::DescriptorSet, {decl.group});
+  out_.decorate(variable, spirv::Decoration::Binding, {decl.binding});
   const Access access = decl.resource_access();
-  if (access == Access::read) out_.decorate(variable, spv::Decoration::NonWritable);
-  if (access == Access::write) out_.decorate(variable, spv::Decoration::NonReadable);
+  if (access == Access::read) out_.decorate(variable, spirv::Decoration::NonWritable);
+  if (access == Access::write) out_.decorate(variable, spirv::Decoration::NonReadable);
 }
 
 void Emitter::main_function(Id id) {
@@ -148,14 +148,14 @@ void Emitter::zero_workgroup_memory() {
   for (const DeclId id : entry_.uses) {
     if (m_.decls[id].space != Space::workgroup) continue;
     if (invocation.id == 0) {
-      invocation = input(spv::BuiltIn::LocalInvocationIndex, numeric(Scalar::u32));
+      invocation = input(spirv::BuiltIn::LocalInvocationIndex, numeric(Scalar::u32));
       const auto [x, y, z] = workgroup_size_;
       invocations = apply(Tok::star, apply(Tok::star, x, y), z);
     }
     offset_ = m_.decls[id].offset;
     zero(places_[id], invocation, invocations);
   }
-  if (invocation.id != 0) barrier(spv::MemorySemanticsMask::WorkgroupMemory);
+  if (invocation.id != 0) barrier(spirv::MemorySemantics::WorkgroupMemory);
 }
 
 // The invocations take turns at the innermost elements of nested arrays.
@@ -187,11 +187,11 @@ void Emitter::zero(const Place& place, Operand invocation, Operand invocations) 
   });
 }
 
-Operand Emitter::input(spv::BuiltIn builtin, const Type* of) {
+Operand Emitter::input(spirv::BuiltIn builtin, const Type* of) {
   Id& variable = inputs_[builtin];
   if (variable == 0) {
-    variable = declare_variable(type(of), spv::StorageClass::Input);
-    out_.decorate(variable, spv::Decoration::BuiltIn, {word(builtin)});
+    variable = declare_variable(type(of), spirv::StorageClass::Input);
+    out_.decorate(variable, spirv::Decoration::BuiltIn, {word(builtin)});
   }
   return op(Op::OpLoad, of, {variable});
 }
@@ -202,14 +202,14 @@ Operand Emitter::entry_argument(const Decl& parameter) {
     return compose(parameter.type,
                    [&](uint32_t i) { return entry_argument(m_.decls[members[i]]); });
   }
-  const spv::BuiltIn builtin = parameter.builtin->spirv;
-  if (parameter.builtin->extension != nullptr) out_.require(spv::Capability::GroupNonUniform);
-  const bool global = builtin == spv::BuiltIn::GlobalInvocationId;
-  if (parameter.type->is(Kind::vector) || (!global && builtin != spv::BuiltIn::WorkgroupId)) {
+  const spirv::BuiltIn builtin = parameter.builtin->spirv;
+  if (parameter.builtin->extension != nullptr) out_.require(spirv::Capability::GroupNonUniform);
+  const bool global = builtin == spirv::BuiltIn::GlobalInvocationId;
+  if (parameter.type->is(Kind::vector) || (!global && builtin != spirv::BuiltIn::WorkgroupId)) {
     return input(builtin, parameter.type);
   }
   const Operand position = input(builtin, numeric(Scalar::u32, 3));
-  const Operand groups = input(spv::BuiltIn::NumWorkgroups, position.type);
+  const Operand groups = input(spirv::BuiltIn::NumWorkgroups, position.type);
   Operand index = extract(position, 2);
   for (const uint32_t axis : {1U, 0U}) {
     index = apply(Tok::star, index, extract(groups, axis));
@@ -278,7 +278,7 @@ void Emitter::function(Instance& instance) {
     }
     Place& passed = places_[id] = std::move(*next_place++);
     if (passed.space == Space::function) {
-      takes(pointer_type(type(passed.root), spv::StorageClass::Function), passed.variable);
+      takes(pointer_type(type(passed.root), spirv::StorageClass::Function), passed.variable);
     }
     if (passed.buffer != nullptr) {
       for (Id* bound : {&passed.start, &passed.size}) takes(type(numeric(Scalar::u32)), *bound);

@@ -2,7 +2,7 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 namespace {
 
@@ -53,7 +53,7 @@ Operand Emitter::short_circuit(const Expr& expr) {
   const Id skipped_from = out_.block();
   Label second = out_.label();
   Label merge = out_.label();
-  out_.effect(Op::OpSelectionMerge, {merge.id, 0});
+  out_.effect(Op::OpSelectionMerge, {merge.id, word(spirv::SelectionControl::None)});
   out_.branch(left, decisive ? merge : second, decisive ? second : merge);
   out_.enter(second);
   const Operand right = value(expr.right);

@@ -5,7 +5,7 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 namespace {
 
@@ -51,7 +51,7 @@ void Emitter::override_declaration(DeclId id) {
     const Scoped specialising(specialising_, true);
     current = given_or_default(decl, current);
   } else {
-    places_[id] = {declare_variable(type(decl.type), spv::StorageClass::Private), Space::private_,
+    places_[id] = {declare_variable(type(decl.type), spirv::StorageClass::Private), Space::private_,
                    decl.type};
   }
 }
@@ -61,7 +61,7 @@ Id Emitter::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
       of->scalar == Scalar::boolean
           ? out_.declare(bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse, type(of))
           : out_.declare(Op::OpSpecConstant, type(of), {bits});
-  out_.decorate(id, spv::Decoration::SpecId, {decl.binding});
+  out_.decorate(id, spirv::Decoration::SpecId, {decl.binding});
   // Reflection reads these marks.
   const char* mark = decl.init == 0 ? "!" : m_.exprs[decl.init].is_constant() ? "" : "?";
   out_.name(id, std::string(m_.name(decl)) + mark);
@@ -140,7 +140,7 @@ std::vector<uint32_t> Emitter::declare_workgroup_size() {
     const auto [x, y, z] = workgroup_size_;
     const Id size =
         out_.declare(Op::OpSpecConstantComposite, type(numeric(Scalar::u32, 3)), {x, y, z});
-    out_.decorate(size, spv::Decoration::BuiltIn, {word(spv::BuiltIn::WorkgroupSize)});
+    out_.decorate(size, spirv::Decoration::BuiltIn, {word(spirv::BuiltIn::WorkgroupSize)});
   }
   return fixed;
 }

@@ -4,7 +4,7 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 void Emitter::statement(StmtId id) {
   if (id == 0 || !out_.reachable()) return;
@@ -99,7 +99,7 @@ void Emitter::when(Operand condition, const Code& then, const Code& otherwise) {
   Label first = out_.label();
   Label merge = out_.label();
   Label second = otherwise ? out_.label() : Label{};
-  out_.effect(Op::OpSelectionMerge, {merge.id, 0});
+  out_.effect(Op::OpSelectionMerge, {merge.id, word(spirv::SelectionControl::None)});
   out_.branch(condition, first, otherwise ? second : merge);
   out_.enter(first);
   then();
@@ -124,6 +124,7 @@ void Emitter::if_statement(const Stmt& stmt) {
 
 void Emitter::switch_statement(const Stmt& stmt) {
   std::vector<uint32_t> operands{value(stmt.expr), 0};
+  constexpr size_t kDefaultLabel = 1;  // in `operands`, filled in below
   Label merge = out_.label();
   std::vector<std::pair<Label, StmtId>> arms;
   StmtId last_resort = 0;
@@ -132,17 +133,17 @@ void Emitter::switch_statement(const Stmt& stmt) {
     const auto selectors = m_[clause.children];
     const bool is_default = std::ranges::count(selectors, 0) != 0;
     if (is_default && !stmt.falls_through()) {
-      operands[1] = merge.id;
+      operands[kDefaultLabel] = merge.id;
       last_resort = clause.body;
       continue;
     }
     const Id label = arms.emplace_back(out_.label(), clause.body).first.id;
-    if (is_default) operands[1] = label;
+    if (is_default) operands[kDefaultLabel] = label;
     for (const ExprId selector : selectors) {
       if (selector != 0) operands.insert(operands.end(), {known(m_.exprs[selector]), label});
     }
   }
-  out_.effect(Op::OpSelectionMerge, {merge.id, 0});
+  out_.effect(Op::OpSelectionMerge, {merge.id, word(spirv::SelectionControl::None)});
   out_.terminate(Op::OpSwitch, operands);
   for (const auto& [label, body] : arms) {
     const Scoped leaving(break_, &merge);
@@ -184,7 +185,7 @@ void Emitter::loop(const Code& body, const Code& continuing) {
   const Scoped leaving(break_, &merge);
   out_.branch(header);
   out_.enter(header);
-  out_.effect(Op::OpLoopMerge, {merge.id, next.id, 0});
+  out_.effect(Op::OpLoopMerge, {merge.id, next.id, word(spirv::LoopControl::None)});
   out_.branch(first);
   out_.enter(first);
   body();

@@ -3,8 +3,8 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
-using ImageOperand = spv::ImageOperandsMask;
+using spirv::Op;
+using ImageOperand = spirv::ImageOperands;
 
 struct Emitter::TextureCall {
   // An id of 0 where the call has no such argument.
@@ -51,7 +51,7 @@ Operand Emitter::leading(Operand vector, uint32_t count) {
 }
 
 Operand Emitter::texture_query(Op code, Operand texture) {
-  out_.require(spv::Capability::ImageQuery);
+  out_.require(spirv::Capability::ImageQuery);
   return op(code, numeric(Scalar::u32), {texture});
 }
 
@@ -67,7 +67,7 @@ Operand Emitter::texture_level(const TextureCall& call) {
 Operand Emitter::texture_extent(Operand texture, Operand level) {
   const TextureKind& kind = *texture.type->texture;
   const Type* extent = numeric(Scalar::u32, kind.dimensions() + (kind.arrayed ? 1 : 0));
-  out_.require(spv::Capability::ImageQuery);
+  out_.require(spirv::Capability::ImageQuery);
   return kind.multisampled || kind.is(TextureClass::storage)
              ? op(Op::OpImageQuerySize, extent, {texture})
              : op(Op::OpImageQuerySizeLod, extent, {texture, level});
@@ -129,7 +129,7 @@ Operand Emitter::texture_sample(const Overload& overload, const TextureCall& cal
   }
 
   const size_t mask = operands.size();
-  const auto add = [&](ImageOperand kind, Words ids) {
+  const auto add = [&](ImageOperand kind, WordSpan ids) {
     operands.resize(std::max(operands.size(), mask + 1));
     operands[mask] |= word(kind);
     operands.insert(operands.end(), ids.begin(), ids.end());

@@ -4,7 +4,7 @@
 
 namespace shadergen::tool::wgsl {
 
-using spv::Op;
+using spirv::Op;
 
 namespace {
 
@@ -12,11 +12,11 @@ uint64_t pair_key(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | l
 
 }  // namespace
 
-spv::StorageClass storage_class(Space space) {
-  using enum spv::StorageClass;
+spirv::StorageClass storage_class(Space space) {
+  using enum spirv::StorageClass;
   // In the order of Space.
-  constexpr spv::StorageClass kClasses[] = {Max,     Function,      Private,      Workgroup,
-                                            Uniform, StorageBuffer, PushConstant, UniformConstant};
+  constexpr spirv::StorageClass kClasses[] = {
+      Max, Function, Private, Workgroup, Uniform, StorageBuffer, PushConstant, UniformConstant};
   return kClasses[word(space)];
 }
 
@@ -31,7 +31,7 @@ Id Emitter::declare_type(const Type* of, Layout layout) {
   switch (of->kind) {
     case Kind::scalar:
       if (of->scalar == Scalar::boolean) return out_.declare(Op::OpTypeBool, 0);
-      if (of->has_f16) out_.require(spv::Capability::Float16);
+      if (of->has_f16) out_.require(spirv::Capability::Float16);
       if (is_float(of->scalar)) return out_.declare(Op::OpTypeFloat, 0, {word(of->size) * 8});
       return out_.declare(Op::OpTypeInt, 0, {32, word(of->scalar == Scalar::i32)});
     case Kind::vector:
@@ -65,7 +65,7 @@ Id Emitter::array_type(const Type* array, Layout layout) {
   const Id id = array->runtime_sized
                     ? out_.declare(Op::OpTypeRuntimeArray, 0, {element})
                     : out_.declare(Op::OpTypeArray, 0, {element, length_of(array)});
-  if (layout != Layout::none) out_.decorate(id, spv::Decoration::ArrayStride, {array->stride()});
+  if (layout != Layout::none) out_.decorate(id, spirv::Decoration::ArrayStride, {array->stride()});
   return id;
 }
 
@@ -85,7 +85,7 @@ Id Emitter::structure_type(std::string_view name, std::span<const Member> member
   uint32_t slot = 0;
   const auto describe = [&](std::string_view text, uint32_t offset) {
     out_.name_member(id, slot, text);
-    if (layout != Layout::none) out_.decorate_member(id, slot, spv::Decoration::Offset, {offset});
+    if (layout != Layout::none) out_.decorate_member(id, slot, spirv::Decoration::Offset, {offset});
     ++slot;
   };
   for (const Member& member : members) {
@@ -98,8 +98,8 @@ Id Emitter::structure_type(std::string_view name, std::span<const Member> member
     }
     while (inner->is(Kind::array)) inner = inner->element;
     if (layout != Layout::none && inner->is(Kind::matrix) && !is_split(inner, layout)) {
-      out_.decorate_member(id, slot, spv::Decoration::ColMajor);
-      out_.decorate_member(id, slot, spv::Decoration::MatrixStride, {inner->stride()});
+      out_.decorate_member(id, slot, spirv::Decoration::ColMajor);
+      out_.decorate_member(id, slot, spirv::Decoration::MatrixStride, {inner->stride()});
     }
     describe(member.name, member.offset);
   }
@@ -107,24 +107,25 @@ Id Emitter::structure_type(std::string_view name, std::span<const Member> member
 }
 
 Id Emitter::image_type(const Type* texture) {
-  using enum spv::Capability;
+  using enum spirv::Capability;
   const TextureKind& kind = *texture->texture;
   const TexelFormat* format = texture->format;
-  if (kind.dim == spv::Dim::Dim1D) out_.require(format != nullptr ? Image1D : Sampled1D);
+  if (kind.dim == spirv::Dim::Dim1D) out_.require(format != nullptr ? Image1D : Sampled1D);
   if (kind.is_cube() && kind.arrayed) out_.require(SampledCubeArray);
   if (format != nullptr && format->extended) out_.require(StorageImageExtendedFormats);
-  if (format != nullptr && format->spirv == spv::ImageFormat::Unknown) {
+  if (format != nullptr && format->spirv == spirv::ImageFormat::Unknown) {
     if (texture->access != Access::write) out_.require(StorageImageReadWithoutFormat);
     if (texture->access != Access::read) out_.require(StorageImageWriteWithoutFormat);
   }
   return out_.declare_once(
       Op::OpTypeImage,
       {type(numeric(texture->scalar)), word(kind.dim), word(kind.is(TextureClass::depth)),
-       word(kind.arrayed), word(kind.multisampled), format != nullptr ? 2U : 1U,
-       word(format != nullptr ? format->spirv : spv::ImageFormat::Unknown)});
+       word(kind.arrayed), word(kind.multisampled),
+       format != nullptr ? spirv::kStorageImage : spirv::kSampledImage,
+       word(format != nullptr ? format->spirv : spirv::ImageFormat::Unknown)});
 }
 
-Id Emitter::pointer_type(Id pointee, spv::StorageClass storage) {
+Id Emitter::pointer_type(Id pointee, spirv::StorageClass storage) {
   Id& id = pointer_types_[pair_key(pointee, word(storage))];
   if (id == 0) id = out_.declare(Op::OpTypePointer, 0, {word(storage), pointee});
   return id;
