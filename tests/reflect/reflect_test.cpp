@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "reflect/features.hpp"
+#include "reflect/feature_table.hpp"
 #include "reflect/module_of.hpp"
 #include "shadergen/device.hpp"
 #include "support/scratch.hpp"
@@ -166,9 +166,12 @@ TEST(Reflect, NeededFeaturesAreNamedAsInVulkan) {
 }
 
 TEST(Reflect, TheRuntimeCanEnableEveryFeatureThatIsNamed) {
-  for (const std::string_view feature : reflection::tabled_features()) {
-    EXPECT_THAT(known_features(), Contains(feature));
+  const std::vector<std::string_view> known = known_features();
+  for (const auto& need : reflection::kCapabilityNeeds) {
+    EXPECT_TRUE(need.feature.empty() || std::ranges::binary_search(known, need.feature))
+        << need.feature;
   }
+  for (const auto& need : reflection::kExtensionNeeds) EXPECT_THAT(known, Contains(need.feature));
 }
 
 TEST(Reflect, CooperativeMatricesGiveTheirProducts) {

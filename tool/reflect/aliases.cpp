@@ -63,7 +63,8 @@ Binding merge(std::span<const Alias> aliases, const Usage& usage, Formulas& size
 
 }  // namespace
 
-std::vector<Binding> merge_aliases(const Module& module, Declared declared, Formulas& sizes) {
+std::vector<Binding> merge_aliases(const spirv::Module& module, Declared declared,
+                                   Formulas& sizes) {
   std::vector<Alias> all;
   all.reserve(declared.ids.size());
   for (size_t i = 0; i < declared.ids.size(); ++i) {

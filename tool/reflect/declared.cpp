@@ -5,6 +5,8 @@
 
 #include "base/diagnostic.hpp"
 #include "reflect/member_use.hpp"
+#include "reflect/resource_module.hpp"
+#include "reflect/scalar.hpp"
 
 namespace shadergen::tool::reflection {
 namespace {
@@ -13,101 +15,6 @@ using spirv_cross::SPIRType;
 
 // A struct that holds another twice, thirty deep, would otherwise take all memory.
 constexpr size_t kMaxFields = 1 << 16;
-
-bool is_resource(Instruction variable) {
-  const uint32_t storage = variable[3];
-  return storage == spv::StorageClassUniformConstant || storage == spv::StorageClassUniform ||
-         storage == spv::StorageClassStorageBuffer || storage == spv::StorageClassPushConstant;
-}
-
-bool is_address(Instruction type) {
-  return type.op() == spv::OpTypePointer && type[2] == spv::StorageClassPhysicalStorageBuffer;
-}
-
-// The resource variables and their types alone, under their own ids. SPIRV-Cross reads that ten
-// times faster than the whole, and meets nothing in it that is newer than itself: addresses become
-// integers, and array lengths plain numbers.
-class CutDown {
- public:
-  CutDown(const Module& module, Formulas& sizes)
-      : module_(module), kept_(module.bound(), false), next_id_(module.bound()) {
-    for (const Instruction& instruction : module.head()) {
-      if (instruction.op() == spv::OpVariable && is_resource(instruction)) {
-        kept_[instruction[2]] = true;
-        keep(instruction[1]);
-      } else if (is_address(instruction)) {
-        keep(instruction[3]);
-      }
-    }
-    write(sizes);
-  }
-
-  std::vector<uint32_t> words;
-
- private:
-  void keep(uint32_t id) {
-    const Instruction type = module_[id];
-    if (type.size() == 0 || kept_[id]) return;
-    kept_[id] = true;
-    if (type.op() == spv::OpTypeStruct) {
-      for (const uint32_t member : type.from(2)) keep(member);
-    } else if (type.op() == spv::OpTypePointer) {
-      if (!is_address(type)) keep(type[3]);
-    } else if (type.op() >= spv::OpTypeVector && type.op() <= spv::OpTypeRuntimeArray) {
-      keep(type[2]);
-    }
-  }
-
-  void add(uint32_t op, std::initializer_list<uint32_t> operands) {
-    words.push_back(static_cast<uint32_t>(operands.size() + 1) << spv::WordCountShift | op);
-    words.insert(words.end(), operands);
-  }
-  void copy(Instruction instruction) {
-    words.insert(words.end(), instruction.words.begin(), instruction.words.end());
-  }
-  bool kept(uint32_t id) const { return id < kept_.size() && kept_[id]; }
-
-  void write(Formulas& sizes) {
-    const uint32_t entry = next_id_++;
-    const uint32_t uint_type = next_id_++;
-    words = {spv::MagicNumber, spv::Version & 0xff0000U, 0, 0, 0};
-    add(spv::OpEntryPoint, {spv::ExecutionModelGLCompute, entry, 'm'});
-    for (const Instruction& instruction : module_.head()) {
-      const uint32_t op = instruction.op();
-      const bool annotates = op == spv::OpName || op == spv::OpMemberName ||
-                             op == spv::OpDecorate || op == spv::OpMemberDecorate;
-      if (annotates && kept(instruction[1])) copy(instruction);
-    }
-    add(spv::OpTypeInt, {uint_type, 32, 0});
-    for (const Instruction& type : module_.head()) {
-      if (is_address(type) && kept(type[1])) add(spv::OpTypeInt, {type[1], 64, 0});
-    }
-    for (const Instruction& instruction : module_.head()) {
-      if (!kept(instruction.defined_id()) || is_address(instruction)) continue;
-      if (instruction.op() == spv::OpTypeArray) {
-        add(spv::OpConstant, {uint_type, next_id_, sizes.default_of(instruction[3])});
-        add(spv::OpTypeArray, {instruction[1], instruction[2], next_id_++});
-      } else if (instruction.op() == spv::OpTypeFloat && instruction.size() > 3) {
-        add(spv::OpTypeInt, {instruction[1], instruction[2], 0});
-      } else {
-        copy(instruction);
-      }
-    }
-    const uint32_t void_type = next_id_++;
-    const uint32_t function_type = next_id_++;
-    add(spv::OpTypeVoid, {void_type});
-    add(spv::OpTypeFunction, {function_type, void_type});
-    add(spv::OpFunction, {void_type, entry, 0, function_type});
-    add(spv::OpLabel, {next_id_++});
-    add(spv::OpReturn, {});
-    add(spv::OpFunctionEnd, {});
-    words[3] = next_id_;
-  }
-
-  const Module& module_;
-  std::vector<bool> kept_;
-  uint32_t next_id_;
-};
 
 Field repeated(Shape shape, Field part, uint32_t count, uint32_t stride) {
   if (count > INT32_MAX) fail(Location{}, "an array in a block has a negative length by default");
@@ -137,11 +44,8 @@ ImageShape image_shape_of(const SPIRType::ImageType& image) {
 
 class ResourceReader {
  public:
-  ResourceReader(const Module& module, Formulas& sizes)
-      : module_(module),
-        sizes_(sizes),
-        use_(module),
-        cross_(std::move(CutDown(module, sizes).words)) {}
+  ResourceReader(const spirv::Module& module, Formulas& sizes)
+      : module_(module), sizes_(sizes), use_(module), cross_(resource_module(module, sizes)) {}
 
   Declared read() {
     const spirv_cross::ShaderResources all = cross_.get_shader_resources();
@@ -169,10 +73,11 @@ class ResourceReader {
       declared.push_sized_by =
           sizes_.block_bytes(module_[resource.base_type_id], declared.push->size);
     }
-    for (const Instruction& type : module_.head()) {
-      if (is_address(type) && module_.decoration(type[3], spv::DecorationBlock)) {
-        declared.referenced.push_back(field(type[3], {}));
-      }
+    for (const spirv::Instruction type : module_.declarations()) {
+      if (!is_address(type)) continue;
+      const spirv::Id pointee = spirv::OpTypePointer{type}.type();
+      if (module_.decoration(pointee, spirv::Decoration::Block))
+        declared.referenced.push_back(field(pointee, {}));
     }
     return declared;
   }
@@ -192,14 +97,16 @@ class ResourceReader {
       const uint32_t stride = cross_.get_decoration(id, spv::DecorationArrayStride);
       sizes_.confine(module_[type.parent_type], element.size, stride);
       Field array = repeated(Shape::array, std::move(element), type.array.back(), stride);
-      if (module_[id].op() == spv::OpTypeArray)
-        array.count_set_by = sizes_.names_behind(module_[id][3]);
+      if (const auto sized = module_[id].as<spirv::OpTypeArray>()) {
+        array.count_set_by = sizes_.names_behind(sized.length());
+      }
       return array;
     }
     if (type.basetype == SPIRType::Struct) return structure(type);
-    const Scalar scalar = is_address(module_[id])
-                              ? Scalar::u64
-                              : module_.scalar(type.columns > 1 ? uint32_t{type.parent_type} : id);
+    const Scalar scalar =
+        is_address(module_[id])
+            ? Scalar::u64
+            : scalar_of(module_, type.columns > 1 ? uint32_t{type.parent_type} : id);
     Field component{.scalar = scalar, .size = facts(scalar).bytes};
     if (type.vecsize == 1) return component;
     const bool by_rows = type.columns > 1 && layout.row_major;
@@ -252,7 +159,7 @@ class ResourceReader {
 
   // Fields are sorted by offset, and the code counts members as they were declared.
   void for_each_member(Field& whole, uint32_t type, const auto& visit) const {
-    const std::span<const uint32_t> members = module_[type].from(2);
+    const spirv::WordSpan members = module_[type].as<spirv::OpTypeStruct>().member_types();
     for (uint32_t i = 0; i < members.size(); ++i) {
       const uint32_t offset = cross_.get_member_decoration(type, i, spv::DecorationOffset);
       const auto found = std::ranges::lower_bound(whole.parts, offset, {}, &Field::offset);
@@ -279,8 +186,9 @@ class ResourceReader {
                    .kind = kind};
     for (const uint32_t length : type.array) result.count *= length;
     // The pipeline layout cannot follow a length that specialisation may change.
-    const Instruction declared = module_.pointee(module_[resource.id]);
-    if (declared.op() == spv::OpTypeArray && module_[declared[3]].op() != spv::OpConstant) {
+    const auto array =
+        module_.pointee(spirv::OpVariable{module_[resource.id]}).as<spirv::OpTypeArray>();
+    if (array && module_[array.length()].op() != spirv::Op::OpConstant) {
       result.count = 0;
     }
     if (kind >= BindingKind::uniform_buffer) {
@@ -291,7 +199,7 @@ class ResourceReader {
       result.scalar = result.block->scalar;
       result.sized_by = sizes_.block_bytes(module_[resource.base_type_id], result.block->size);
     } else if (kind != BindingKind::sampler) {
-      result.scalar = module_.scalar(type.image.type);
+      result.scalar = scalar_of(module_, type.image.type);
       result.format = static_cast<Format>(type.image.format);
       result.image_shape = image_shape_of(type.image);
       if (type.image.dim == spv::DimBuffer) {
@@ -303,7 +211,7 @@ class ResourceReader {
     return result;
   }
 
-  const Module& module_;
+  const spirv::Module& module_;
   Formulas& sizes_;
   const MemberUse use_;
   spirv_cross::Compiler cross_;
@@ -312,7 +220,7 @@ class ResourceReader {
 
 }  // namespace
 
-Declared read_declared(const Module& module, Formulas& sizes) {
+Declared read_declared(const spirv::Module& module, Formulas& sizes) {
   try {
     return ResourceReader(module, sizes).read();
   } catch (const spirv_cross::CompilerError& error) {

@@ -13,6 +13,6 @@ struct Declared {
 };
 
 // Arrays have the lengths that the constants' defaults give them.
-Declared read_declared(const Module& module, Formulas& sizes);
+Declared read_declared(const spirv::Module& module, Formulas& sizes);
 
 }  // namespace shadergen::tool::reflection

@@ -3,55 +3,60 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
+#include "reflect/scalar.hpp"
 
 namespace shadergen::tool::reflection {
 namespace {
 
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+
 constexpr uint32_t kMaxDepth = 4096;  // bounds the recursion
 
 struct BinaryRule {
-  spv::Op op;
+  Op op;
   Operator becomes;
   bool swapped = false;
   bool negated = false;
 };
 
 constexpr BinaryRule kBinaryRules[] = {
-    {spv::OpIAdd, Operator::add},
-    {spv::OpISub, Operator::subtract},
-    {spv::OpIMul, Operator::multiply},
-    {spv::OpUDiv, Operator::u_divide},
-    {spv::OpSDiv, Operator::s_divide},
-    {spv::OpUMod, Operator::u_modulo},
-    {spv::OpSRem, Operator::s_remainder},
-    {spv::OpSMod, Operator::s_modulo},
-    {spv::OpShiftLeftLogical, Operator::shift_left},
-    {spv::OpShiftRightLogical, Operator::u_shift_right},
-    {spv::OpShiftRightArithmetic, Operator::s_shift_right},
-    {spv::OpBitwiseAnd, Operator::bit_and},
-    {spv::OpBitwiseOr, Operator::bit_or},
-    {spv::OpBitwiseXor, Operator::bit_xor},
-    {spv::OpLogicalAnd, Operator::bit_and},
-    {spv::OpLogicalOr, Operator::bit_or},
-    {spv::OpLogicalEqual, Operator::equal},
-    {spv::OpLogicalNotEqual, Operator::bit_xor},
-    {spv::OpIEqual, Operator::equal},
-    {spv::OpINotEqual, Operator::equal, false, true},
-    {spv::OpULessThan, Operator::u_less},
-    {spv::OpSLessThan, Operator::s_less},
-    {spv::OpUGreaterThan, Operator::u_less, true},
-    {spv::OpSGreaterThan, Operator::s_less, true},
-    {spv::OpULessThanEqual, Operator::u_less, true, true},
-    {spv::OpSLessThanEqual, Operator::s_less, true, true},
-    {spv::OpUGreaterThanEqual, Operator::u_less, false, true},
-    {spv::OpSGreaterThanEqual, Operator::s_less, false, true},
+    {Op::OpIAdd, Operator::add},
+    {Op::OpISub, Operator::subtract},
+    {Op::OpIMul, Operator::multiply},
+    {Op::OpUDiv, Operator::u_divide},
+    {Op::OpSDiv, Operator::s_divide},
+    {Op::OpUMod, Operator::u_modulo},
+    {Op::OpSRem, Operator::s_remainder},
+    {Op::OpSMod, Operator::s_modulo},
+    {Op::OpShiftLeftLogical, Operator::shift_left},
+    {Op::OpShiftRightLogical, Operator::u_shift_right},
+    {Op::OpShiftRightArithmetic, Operator::s_shift_right},
+    {Op::OpBitwiseAnd, Operator::bit_and},
+    {Op::OpBitwiseOr, Operator::bit_or},
+    {Op::OpBitwiseXor, Operator::bit_xor},
+    {Op::OpLogicalAnd, Operator::bit_and},
+    {Op::OpLogicalOr, Operator::bit_or},
+    {Op::OpLogicalEqual, Operator::equal},
+    {Op::OpLogicalNotEqual, Operator::bit_xor},
+    {Op::OpIEqual, Operator::equal},
+    {Op::OpINotEqual, Operator::equal, false, true},
+    {Op::OpULessThan, Operator::u_less},
+    {Op::OpSLessThan, Operator::s_less},
+    {Op::OpUGreaterThan, Operator::u_less, true},
+    {Op::OpSGreaterThan, Operator::s_less, true},
+    {Op::OpULessThanEqual, Operator::u_less, true, true},
+    {Op::OpSLessThanEqual, Operator::s_less, true, true},
+    {Op::OpUGreaterThanEqual, Operator::u_less, false, true},
+    {Op::OpSGreaterThanEqual, Operator::s_less, false, true},
 };
 
-[[noreturn]] void fail_on_size(uint32_t op) {
+[[noreturn]] void fail_on_size(Op op) {
   fail(Location{},
        "a size depends on a constant expression that only the device can evaluate (SPIR-V opcode "
        "{}); make the size a specialisation constant of its own",
-       op);
+       word(op));
 }
 
 }  // namespace
@@ -75,7 +80,7 @@ uint32_t Formulas::apply(Operator op, uint32_t a, uint32_t b, uint32_t c) {
   return add({op, a, b, c});
 }
 
-uint32_t Formulas::value(uint32_t id, uint32_t component) {
+uint32_t Formulas::value(Id id, uint32_t component) {
   const uint64_t key = uint64_t{id} << 32 | component;
   if (const auto found = values_.find(key); found != values_.end()) return found->second;
   if (++depth_ > kMaxDepth) {
@@ -88,7 +93,7 @@ uint32_t Formulas::value(uint32_t id, uint32_t component) {
 }
 
 uint32_t Formulas::translate(Instruction constant, uint32_t component) {
-  if (const auto id = module_.decoration(constant[2], spv::DecorationSpecId)) {
+  if (const auto id = module_.decoration(constant.result(), spirv::Decoration::SpecId)) {
     const std::vector<SpecConstant>& all = interface_.constants;
     const auto found = std::ranges::find(all, *id, &SpecConstant::id);
     if (found != all.end()) {
@@ -96,33 +101,33 @@ uint32_t Formulas::translate(Instruction constant, uint32_t component) {
     }
   }
   switch (constant.op()) {
-    case spv::OpConstantTrue:
-    case spv::OpSpecConstantTrue:
+    case Op::OpConstantTrue:
+    case Op::OpSpecConstantTrue:
       return literal(1);
-    case spv::OpConstantFalse:
-    case spv::OpSpecConstantFalse:
-    case spv::OpConstantNull:
-    case spv::OpUndef:
+    case Op::OpConstantFalse:
+    case Op::OpSpecConstantFalse:
+    case Op::OpConstantNull:
+    case Op::OpUndef:
       return literal(0);
-    case spv::OpConstant:
-    case spv::OpSpecConstant:
-      return literal(constant[3]);
-    case spv::OpConstantComposite:
-    case spv::OpSpecConstantComposite:
-      return value(constant[3 + component]);
-    case kOpConstantCompositeReplicate:
-    case kOpSpecConstantCompositeReplicate:
-      return value(constant[3]);
-    case spv::OpSpecConstantOp:
-      return operation(constant, component);
+    case Op::OpConstant:
+    case Op::OpSpecConstant:
+      return literal(spirv::OpConstant{constant}.value().front());
+    case Op::OpConstantComposite:
+    case Op::OpSpecConstantComposite:
+      return value(spirv::OpConstantComposite{constant}.constituents()[component]);
+    case Op::OpConstantCompositeReplicateEXT:
+    case Op::OpSpecConstantCompositeReplicateEXT:
+      return value(spirv::OpConstantCompositeReplicateEXT{constant}.value());
+    case Op::OpSpecConstantOp:
+      return translate_operation(spirv::OpSpecConstantOp{constant}.operation(), component);
     default:
       fail_on_size(constant.op());
   }
 }
 
-uint32_t Formulas::operation(Instruction constant, uint32_t component) {
-  const uint32_t op = constant[3];
-  const auto operand = [&](size_t index) { return value(constant[4 + index], component); };
+uint32_t Formulas::translate_operation(Instruction operation, uint32_t component) {
+  const Op op = operation.op();
+  const auto operand = [&](size_t index) { return value(operation.operands()[index], component); };
   if (const auto* rule = std::ranges::find(kBinaryRules, op, &BinaryRule::op);
       rule != std::end(kBinaryRules)) {
     const uint32_t left = operand(rule->swapped ? 1 : 0);
@@ -130,42 +135,51 @@ uint32_t Formulas::operation(Instruction constant, uint32_t component) {
     return rule->negated ? apply(Operator::bit_xor, result, literal(1)) : result;
   }
   switch (op) {
-    case spv::OpSConvert:
-    case spv::OpUConvert:
+    case Op::OpSConvert:
+    case Op::OpUConvert:
       return operand(0);
-    case spv::OpSNegate:
+    case Op::OpSNegate:
       return apply(Operator::subtract, 0, operand(0));
-    case spv::OpNot:
-    case spv::OpLogicalNot: {
-      const uint32_t mask = literal(op == spv::OpNot ? UINT32_MAX : 1);
+    case Op::OpNot:
+    case Op::OpLogicalNot: {
+      const uint32_t mask = literal(op == Op::OpNot ? UINT32_MAX : 1);
       return apply(Operator::bit_xor, operand(0), mask);
     }
-    case spv::OpSelect: {
-      const uint32_t condition = operand(0);
-      const uint32_t chosen = operand(1);
-      return apply(Operator::select, condition, chosen, operand(2));
+    case Op::OpSelect: {
+      const spirv::OpSelect select{operation};
+      const uint32_t condition = value(select.condition(), component);
+      const uint32_t if_true = value(select.object_1(), component);
+      return apply(Operator::select, condition, if_true, value(select.object_2(), component));
     }
-    case spv::OpCompositeExtract: {
-      uint32_t composite = constant[4];
-      const bool yields_vector = module_[constant[1]].op() == spv::OpTypeVector;
-      const std::span<const uint32_t> path = constant.from(5);
-      for (const uint32_t index : path.first(path.size() - (yields_vector ? 0 : 1))) {
-        if (module_[composite].op() == spv::OpSpecConstantOp) fail_on_size(op);
-        composite = module_[composite][3 + index];
-      }
-      return value(composite, yields_vector ? component : path.back());
+    case Op::OpCompositeExtract:
+      return extracted(spirv::OpCompositeExtract{operation}, component);
+    case Op::OpCompositeInsert: {
+      const spirv::OpCompositeInsert insert{operation};
+      return insert.indexes().front() == component ? value(insert.object())
+                                                   : value(insert.composite(), component);
     }
-    case spv::OpCompositeInsert:
-      return constant[6] == component ? value(constant[4]) : operand(1);
-    case spv::OpVectorShuffle: {
-      const uint32_t first_size = module_[module_[constant[4]][1]][3];
-      const uint32_t index = constant[6 + component];
-      return index < first_size ? value(constant[4], index)
-                                : value(constant[5], index - first_size);
+    case Op::OpVectorShuffle: {
+      const spirv::OpVectorShuffle shuffle{operation};
+      const spirv::OpTypeVector first_type{module_.type_of(module_[shuffle.vector_1()])};
+      const uint32_t first_size = first_type.component_count();
+      const uint32_t index = shuffle.components()[component];
+      return index < first_size ? value(shuffle.vector_1(), index)
+                                : value(shuffle.vector_2(), index - first_size);
     }
     default:
       fail_on_size(op);
   }
+}
+
+uint32_t Formulas::extracted(spirv::OpCompositeExtract extract, uint32_t component) {
+  Id composite = extract.composite();
+  const bool yields_vector = module_.type_of(extract).op() == Op::OpTypeVector;
+  const spirv::WordSpan path = extract.indexes();
+  for (const uint32_t index : path.first(path.size() - (yields_vector ? 0 : 1))) {
+    if (module_[composite].op() == Op::OpSpecConstantOp) fail_on_size(extract.op());
+    composite = spirv::OpConstantComposite{module_[composite]}.constituents()[index];
+  }
+  return value(composite, yields_vector ? component : path.back());
 }
 
 uint32_t Formulas::round_up(uint32_t bytes, uint32_t alignment) {
@@ -175,64 +189,72 @@ uint32_t Formulas::round_up(uint32_t bytes, uint32_t alignment) {
 }
 
 Formulas::Extent Formulas::extent(Instruction type) {
-  if (const auto found = extents_.find(type[1]); found != extents_.end()) return found->second;
+  if (const auto found = extents_.find(type.result()); found != extents_.end())
+    return found->second;
   const Extent measured = measure(type);
-  return extents_[type[1]] = measured;
+  return extents_[type.result()] = measured;
 }
 
 Formulas::Extent Formulas::measure(Instruction type) {
   switch (type.op()) {
-    case spv::OpTypeVector: {
-      const uint32_t bytes = facts(module_.scalar(type[1])).bytes;
-      return {literal(bytes * type[3]), bytes * std::bit_ceil(type[3])};
+    case Op::OpTypeVector: {
+      const uint32_t bytes = facts(scalar_of(module_, type.result())).bytes;
+      const uint32_t count = spirv::OpTypeVector{type}.component_count();
+      return {literal(bytes * count), bytes * std::bit_ceil(count)};
     }
-    case spv::OpTypeMatrix:
-    case spv::OpTypeArray: {
-      const Extent element = extent(module_[type[2]]);
-      const uint32_t count = type.op() == spv::OpTypeMatrix ? literal(type[3]) : value(type[3]);
-      const auto declared = module_.decoration(type[1], spv::DecorationArrayStride);
+    case Op::OpTypeMatrix:
+    case Op::OpTypeArray: {
+      const auto matrix = type.as<spirv::OpTypeMatrix>();
+      const auto array = type.as<spirv::OpTypeArray>();
+      const Extent element = extent(module_[matrix ? matrix.column_type() : array.element_type()]);
+      const uint32_t count = matrix ? literal(matrix.column_count()) : value(array.length());
+      const auto declared = module_.decoration(type.result(), spirv::Decoration::ArrayStride);
       const uint32_t stride =
           declared ? literal(*declared) : round_up(element.bytes, element.alignment);
       return {apply(Operator::product, count, stride), element.alignment};
     }
-    case spv::OpTypeStruct: {
+    case Op::OpTypeStruct: {
       Extent all{literal(0), 1};
-      for (const uint32_t member_type : type.from(2)) {
+      for (const Id member_type : spirv::OpTypeStruct{type}.member_types()) {
         const Extent member = extent(module_[member_type]);
         all.bytes = apply(Operator::sum, round_up(all.bytes, member.alignment), member.bytes);
         all.alignment = std::max(all.alignment, member.alignment);
       }
       return all;
     }
-    case spv::OpTypePointer:
+    case Op::OpTypePointer:
       return {literal(8), 8};
     default: {
-      const uint32_t bytes = facts(module_.scalar(type[1])).bytes;
+      const uint32_t bytes = facts(scalar_of(module_, type.result())).bytes;
       return {literal(bytes), std::max(bytes, 1U)};
     }
   }
 }
 
-uint32_t Formulas::shared_bytes(std::span<const Instruction> variables) {
+uint32_t Formulas::shared_bytes(std::span<const spirv::OpVariable> variables) {
   uint32_t total = literal(0);
-  for (const Instruction& variable : variables) {
+  for (const spirv::OpVariable variable : variables) {
     const Instruction type = module_.pointee(variable);
     const uint32_t bytes = extent(type).bytes;
     // Blocks in workgroup memory all start at its first byte.
-    total = module_.decoration(type[1], spv::DecorationBlock) ? larger(total, bytes)
-                                                              : apply(Operator::sum, total, bytes);
+    total = module_.decoration(type.result(), spirv::Decoration::Block)
+                ? larger(total, bytes)
+                : apply(Operator::sum, total, bytes);
   }
   return total;
 }
 
 std::vector<SizedArray> Formulas::sized_arrays(bool raised) {
   std::vector<SizedArray> arrays;
-  for (const Instruction& type : module_.head()) {
-    if (type.op() != spv::OpTypeArray || module_[type[3]].op() == spv::OpConstant) continue;
-    const Instruction length = module_[type[3]];
-    const bool is_maximum = length.op() == spv::OpSpecConstantOp && length[3] == spv::OpSelect;
+  for (const Instruction declaration : module_.declarations()) {
+    const auto type = declaration.as<spirv::OpTypeArray>();
+    if (!type || module_[type.length()].op() == Op::OpConstant) continue;
+    const auto computed = module_[type.length()].as<spirv::OpSpecConstantOp>();
+    // max(length, 1) is `length < 1 ? 1 : length`.
+    const auto maximum = computed.operation().as<spirv::OpSelect>();
     try {
-      const SizedArray array{value(raised && is_maximum ? length[6] : type[3]), extent(type).bytes};
+      const SizedArray array{value(raised && maximum ? maximum.object_2() : type.length()),
+                             extent(type).bytes};
       if (std::ranges::count(arrays, array) == 0) arrays.push_back(array);
     } catch (const Error&) {
       depth_ = 0;  // The host need not know the size of a thread's own array, so this one builds.
@@ -244,11 +266,16 @@ std::vector<SizedArray> Formulas::sized_arrays(bool raised) {
 // Specialisation changes the array's length, and leaves every offset and stride as it is.
 uint32_t Formulas::block_bytes(Instruction block, uint32_t by_default) {
   Instruction last = block;
-  while (last.op() == spv::OpTypeStruct && last.size() > 2) last = module_[last[last.size() - 1]];
-  if (last.op() != spv::OpTypeArray || module_[last[3]].op() == spv::OpConstant) return 0;
-  const uint32_t stride = module_.decoration(last[1], spv::DecorationArrayStride).value_or(0);
-  const uint32_t start = literal(by_default - default_of(last[3]) * stride);
-  const uint32_t length = value(last[3]);
+  while (const auto structure = last.as<spirv::OpTypeStruct>()) {
+    if (structure.member_types().empty()) break;
+    last = module_[structure.member_types().back()];
+  }
+  const auto array = last.as<spirv::OpTypeArray>();
+  if (!array || module_[array.length()].op() == Op::OpConstant) return 0;
+  const uint32_t stride =
+      module_.decoration(array.result(), spirv::Decoration::ArrayStride).value_or(0);
+  const uint32_t start = literal(by_default - default_of(array.length()) * stride);
+  const uint32_t length = value(array.length());
   return apply(Operator::sum, start, apply(Operator::product, length, literal(stride)));
 }
 

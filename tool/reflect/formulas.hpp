@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "reflect/interface.hpp"
-#include "reflect/module.hpp"
+#include "spirv/module.hpp"
 
 namespace shadergen::tool::reflection {
 
@@ -11,27 +11,28 @@ namespace shadergen::tool::reflection {
 // Each function returns the index of a step.
 class Formulas {
  public:
-  Formulas(const Module& module, Interface& interface) : module_(module), interface_(interface) {}
+  Formulas(const spirv::Module& module, Interface& interface)
+      : module_(module), interface_(interface) {}
 
   // An integer or boolean constant, or one component of a vector of them.
-  uint32_t value(uint32_t id, uint32_t component = 0);
-  uint32_t default_of(uint32_t id) {
+  uint32_t value(spirv::Id id, uint32_t component = 0);
+  uint32_t default_of(spirv::Id id) {
     return static_cast<uint32_t>(interface_.by_default(value(id)));
   }
   uint32_t literal(uint32_t number) { return add({Operator::literal, number}); }
   uint32_t larger(uint32_t a, uint32_t b) {
     return apply(Operator::select, apply(Operator::u_less, a, b), b, a);
   }
-  std::vector<std::string> names_behind(uint32_t id) { return interface_.names_behind(value(id)); }
-  // Every array type whose length a constant sets. WGSL's compiler raises such a length to 1, to
-  // keep the module valid whatever the defaults; with `raised`, this gives the length before that.
+  std::vector<std::string> names_behind(spirv::Id id) { return interface_.names_behind(value(id)); }
+  // Every array type whose length a constant sets. With `raised`, the front end has wrapped each
+  // length in max(length, 1), and this gives the length inside.
   std::vector<SizedArray> sized_arrays(bool raised);
   // What the variables take of the workgroup's memory, with each laid out as in std430.
-  uint32_t shared_bytes(std::span<const Instruction> variables);
+  uint32_t shared_bytes(std::span<const spirv::OpVariable> variables);
   // The size of a block that ends with an array whose length a constant sets; 0 for any other.
-  uint32_t block_bytes(Instruction block, uint32_t by_default);
-  // Has the interface's `overlaps` hold where a value of this type outgrows its `room`.
-  void confine(Instruction type, uint32_t by_default, uint32_t room);
+  uint32_t block_bytes(spirv::Instruction block, uint32_t by_default);
+  // Makes the interface's `overlaps` true where a value of this type outgrows `room` bytes.
+  void confine(spirv::Instruction type, uint32_t by_default, uint32_t room);
 
  private:
   struct Extent {
@@ -41,13 +42,14 @@ class Formulas {
 
   uint32_t add(Step step);
   uint32_t apply(Operator op, uint32_t a, uint32_t b, uint32_t c = 0);
-  uint32_t translate(Instruction constant, uint32_t component);
-  uint32_t operation(Instruction constant, uint32_t component);
+  uint32_t translate(spirv::Instruction constant, uint32_t component);
+  uint32_t translate_operation(spirv::Instruction operation, uint32_t component);
+  uint32_t extracted(spirv::OpCompositeExtract extract, uint32_t component);
   uint32_t round_up(uint32_t bytes, uint32_t alignment);
-  Extent extent(Instruction type);
-  Extent measure(Instruction type);
+  Extent extent(spirv::Instruction type);
+  Extent measure(spirv::Instruction type);
 
-  const Module& module_;
+  const spirv::Module& module_;
   Interface& interface_;
   std::unordered_map<uint64_t, uint32_t> values_;
   std::unordered_map<uint32_t, Extent> extents_;

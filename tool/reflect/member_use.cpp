@@ -2,30 +2,37 @@
 
 namespace shadergen::tool::reflection {
 
-MemberUse::MemberUse(const Module& module) {
-  const auto note = [&](uint32_t pointer, uint32_t member_id, uint32_t inner_id) {
-    const Instruction variable = module[pointer];
-    if (variable.op() != spv::OpVariable) return;
-    if (variable[3] != spv::StorageClassUniform && variable[3] != spv::StorageClassPushConstant)
-      return;
-    const auto index = [&](uint32_t id) {
-      return module[id].op() == spv::OpConstant ? module[id][3] : kAny;
-    };
-    paths_.insert({pointer, index(member_id), index(inner_id)});
+MemberUse::MemberUse(const spirv::Module& module) {
+  using spirv::Id;
+  using spirv::Op;
+  const auto index = [&](Id id) {
+    return module[id].op() == Op::OpConstant ? module.constant_value(id) : kAny;
   };
-  for (const Instruction& instruction : module.code()) {
-    const uint32_t op = instruction.op();
-    if (op == spv::OpAccessChain || op == spv::OpInBoundsAccessChain) {
-      note(instruction[3], instruction[4], instruction[5]);
-    } else if (op == spv::OpLoad || op == spv::OpCopyObject) {
-      note(instruction[3], 0, 0);
-    } else if (op == spv::OpCopyMemory || op == spv::OpFunctionCall) {
-      for (const uint32_t id : instruction.from(2)) note(id, 0, 0);
+  const auto note = [&](Id pointer, spirv::WordSpan indexes = {}) {
+    const auto variable = module[pointer].as<spirv::OpVariable>();
+    if (variable && (variable.storage_class() == spirv::StorageClass::Uniform ||
+                     variable.storage_class() == spirv::StorageClass::PushConstant)) {
+      paths_.insert({pointer, index(indexes[0]), index(indexes[1])});
+    }
+  };
+  for (const spirv::Instruction instruction : module.code()) {
+    const Op op = instruction.op();
+    if (op == Op::OpAccessChain || op == Op::OpInBoundsAccessChain) {
+      const spirv::OpAccessChain chain{instruction};
+      note(chain.base(), chain.indexes());
+    } else if (const auto load = instruction.as<spirv::OpLoad>()) {
+      note(load.pointer());
+    } else if (const auto alias = instruction.as<spirv::OpCopyObject>()) {
+      note(alias.operand());
+    } else if (const auto copy = instruction.as<spirv::OpCopyMemory>()) {
+      note(copy.source());
+    } else if (const auto call = instruction.as<spirv::OpFunctionCall>()) {
+      for (const Id argument : call.arguments()) note(argument);
     }
   }
 }
 
-bool MemberUse::reaches(uint32_t variable, uint32_t member, uint32_t inner) const {
+bool MemberUse::reaches(spirv::Id variable, uint32_t member, uint32_t inner) const {
   if (paths_.contains({variable, kAny, kAny}) || paths_.contains({variable, member, kAny}))
     return true;
   if (inner != kAny) return paths_.contains({variable, member, inner});

@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "reflect/module.hpp"
+#include "spirv/module.hpp"
 
 namespace shadergen::tool::reflection {
 
@@ -12,9 +12,9 @@ class MemberUse {
  public:
   static constexpr uint32_t kAny = UINT32_MAX;
 
-  explicit MemberUse(const Module& module);
+  explicit MemberUse(const spirv::Module& module);
 
-  bool reaches(uint32_t variable, uint32_t member, uint32_t inner = kAny) const;
+  bool reaches(spirv::Id variable, uint32_t member, uint32_t inner = kAny) const;
 
  private:
   std::set<std::array<uint32_t, 3>> paths_;  // a variable and two indices

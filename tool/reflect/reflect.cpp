@@ -8,41 +8,55 @@
 #include "reflect/features.hpp"
 #include "reflect/formulas.hpp"
 #include "reflect/layout.hpp"
+#include "reflect/scalar.hpp"
 #include "reflect/usage.hpp"
 
 namespace shadergen::tool {
 namespace reflection {
 namespace {
 
-Instruction compute_entry_point(const Module& module) {
-  const auto found = std::ranges::find(module.head(), spv::OpEntryPoint, &Instruction::op);
-  if (found == module.head().end() || (*found)[1] != spv::ExecutionModelGLCompute) {
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Op;
+
+spirv::OpEntryPoint compute_entry_point(const spirv::Module& module) {
+  const auto found = std::ranges::find(module.declarations(), Op::OpEntryPoint, &Instruction::op);
+  if (found == module.declarations().end() ||
+      spirv::OpEntryPoint{*found}.execution_model() != spirv::ExecutionModel::GLCompute) {
     fail(Location{}, "the module is not a compute shader");
   }
-  return *found;
+  return spirv::OpEntryPoint{*found};
 }
 
-uint32_t least_vulkan_version(const Module& module) {
-  constexpr uint32_t kMinorFor[] = {0, 1, 1, 1, 2, 2, 3};
-  return 1U << 22 | kMinorFor[std::min(module.version() >> 8 & 0xffU, 6U)] << 12;
+uint32_t least_vulkan_version(const spirv::Module& module) {
+  constexpr std::array<uint32_t, 7> kVulkanMinorBySpirvMinor{0, 1, 1, 1, 2, 2, 3};
+  constexpr uint32_t kMajorShift = 22;  // as in VK_MAKE_API_VERSION
+  constexpr uint32_t kMinorShift = 12;
+  const size_t spirv_minor =
+      std::min<size_t>(module.header().minor_version(), kVulkanMinorBySpirvMinor.size() - 1);
+  return 1U << kMajorShift | kVulkanMinorBySpirvMinor[spirv_minor] << kMinorShift;
 }
 
-std::vector<SpecConstant> spec_constants(const Module& module) {
+uint64_t default_bits(Instruction constant, Scalar scalar) {
+  if (constant.op() == Op::OpSpecConstantTrue) return 1;
+  const spirv::WordSpan low_first = spirv::OpConstant{constant}.value();
+  const uint64_t bits = uint64_t{low_first[1]} << 32 | low_first[0];
+  return bits & (UINT64_MAX >> (64 - 8 * facts(scalar).bytes));
+}
+
+std::vector<SpecConstant> spec_constants(const spirv::Module& module) {
   std::vector<SpecConstant> all;
-  for (const Instruction& constant : module.head()) {
-    const uint32_t op = constant.op();
-    if (op < spv::OpSpecConstantTrue || op > spv::OpSpecConstant) continue;
-    const auto id = module.decoration(constant[2], spv::DecorationSpecId);
+  for (const Instruction constant : module.declarations()) {
+    if (!within(constant.op(), Op::OpSpecConstantTrue, Op::OpSpecConstant)) continue;
+    const auto id = module.decoration(constant.result(), spirv::Decoration::SpecId);
     if (!id) continue;
-    std::string_view name = module.name(constant[2]);
+    std::string_view name = module.name(constant.result());
     const bool required = name.ends_with('!');
     const bool derived = name.ends_with('?');
     if (required || derived) name.remove_suffix(1);
-    const Scalar scalar = module.scalar(constant[1]);
-    const uint64_t bits =
-        op == spv::OpSpecConstantTrue ? 1 : uint64_t{constant[4]} << 32 | constant[3];
-    all.push_back({std::string(name), *id, scalar, required, derived,
-                   bits & (UINT64_MAX >> (64 - 8 * facts(scalar).bytes))});
+    const Scalar scalar = scalar_of(module, constant.result_type());
+    all.push_back(
+        {std::string(name), *id, scalar, required, derived, default_bits(constant, scalar)});
   }
   // `local_size_x_id = 0` and `constant_id = 0` make two constants of one id. The named one stays.
   std::ranges::stable_sort(all, {}, [](const SpecConstant& constant) {
@@ -52,21 +66,21 @@ std::vector<SpecConstant> spec_constants(const Module& module) {
   return all;
 }
 
-std::array<uint32_t, 3> workgroup_size(const Module& module, Formulas& formulas) {
+std::array<uint32_t, 3> workgroup_size(const spirv::Module& module, Formulas& formulas) {
   std::array<uint32_t, 3> size{};
-  for (const Instruction& instruction : module.head()) {
-    const uint32_t op = instruction.op();
-    const bool by_number =
-        op == spv::OpExecutionMode && instruction[2] == spv::ExecutionModeLocalSize;
-    const bool by_id =
-        op == spv::OpExecutionModeId && instruction[2] == spv::ExecutionModeLocalSizeId;
+  for (const Instruction declaration : module.declarations()) {
+    const auto numbers = declaration.as<spirv::OpExecutionMode>();
+    const auto ids = declaration.as<spirv::OpExecutionModeId>();
+    const auto decorate = declaration.as<spirv::OpDecorate>();
+    const bool by_number = numbers && numbers.mode() == spirv::ExecutionMode::LocalSize;
+    const bool by_id = ids && ids.mode() == spirv::ExecutionMode::LocalSizeId;
     // Decorations follow the execution modes, so the built-in wins, as it must.
-    const bool built_in = op == spv::OpDecorate && instruction[2] == spv::DecorationBuiltIn &&
-                          instruction[3] == spv::BuiltInWorkgroupSize;
+    const bool built_in = decorate && decorate.decoration() == spirv::Decoration::BuiltIn &&
+                          decorate.parameters().front() == word(spirv::BuiltIn::WorkgroupSize);
     for (uint32_t axis = 0; axis < 3; ++axis) {
-      if (by_number) size[axis] = formulas.literal(instruction[3 + axis]);
-      if (by_id) size[axis] = formulas.value(instruction[3 + axis]);
-      if (built_in) size[axis] = formulas.value(instruction[1], axis);
+      if (by_number) size[axis] = formulas.literal(numbers.parameters()[axis]);
+      if (by_id) size[axis] = formulas.value(ids.parameters()[axis]);
+      if (built_in) size[axis] = formulas.value(decorate.target(), axis);
     }
   }
   return size;
@@ -85,16 +99,17 @@ void name_unnamed_constants(Interface& interface) {
 }
 
 template <typename Bindings>
-auto* binding_of(Bindings& bindings, const Module& module, uint32_t variable) {
-  const auto set = module.decoration(variable, spv::DecorationDescriptorSet);
-  const auto number = module.decoration(variable, spv::DecorationBinding);
+auto* binding_of(Bindings& bindings, const spirv::Module& module, Id variable) {
+  const auto set = module.decoration(variable, spirv::Decoration::DescriptorSet);
+  const auto number = module.decoration(variable, spirv::Decoration::Binding);
   const auto found = std::ranges::find_if(bindings, [&](const Binding& binding) {
     return binding.set == set.value_or(0) && binding.binding == number;
   });
   return found != bindings.end() ? &*found : nullptr;
 }
 
-void pair_samplers(std::vector<Binding>& bindings, const Module& module, const Usage& usage) {
+void pair_samplers(std::vector<Binding>& bindings, const spirv::Module& module,
+                   const Usage& usage) {
   for (const auto& [image_variable, sampler_variable] : usage.sampled()) {
     Binding* image = binding_of(bindings, module, image_variable);
     Binding* sampler = binding_of(bindings, module, sampler_variable);
@@ -106,15 +121,16 @@ void pair_samplers(std::vector<Binding>& bindings, const Module& module, const U
 }
 
 // Only blocks that are still in the shipped module count.
-void add_layout_features(const Declared& declared, const Module& shipped,
+void add_layout_features(const Declared& declared, const spirv::Module& shipped,
                          std::vector<std::string>& features) {
   const auto add = [&](const Field& block, bool is_uniform) {
     const std::string_view feature = layout_feature(block, is_uniform);
     if (!feature.empty()) features.emplace_back(feature);
   };
-  for (const Instruction& variable : shipped.variables()) {
-    if (variable[3] == spv::StorageClassPushConstant && declared.push) add(*declared.push, false);
-    const Binding* first = binding_of(declared.variables, shipped, variable[2]);
+  for (const spirv::OpVariable variable : shipped.global_variables()) {
+    if (variable.storage_class() == spirv::StorageClass::PushConstant && declared.push)
+      add(*declared.push, false);
+    const Binding* first = binding_of(declared.variables, shipped, variable.result());
     if (first == nullptr) continue;
     for (const Binding& alias : declared.variables) {
       if (alias.block && alias.set == first->set && alias.binding == first->binding) {
@@ -125,37 +141,36 @@ void add_layout_features(const Declared& declared, const Module& shipped,
   for (const Field& block : declared.referenced) add(block, false);
 }
 
-std::vector<MatrixProduct> matrix_products(const Module& module, Formulas& formulas) {
-  std::unordered_map<uint32_t, Instruction> type_of;
+std::vector<MatrixProduct> matrix_products(const spirv::Module& module, Formulas& formulas) {
+  using MatrixType = spirv::OpTypeCooperativeMatrixKHR;
   std::vector<MatrixProduct> products;
-  const auto note_type = [&](const Instruction& instruction) {
-    const Instruction type = module[instruction[1]];
-    if (type.op() == kOpTypeCooperativeMatrix) type_of[instruction[2]] = type;
-  };
-  for (const Instruction& instruction : module.head()) {
-    if (instruction.defined_id() == instruction[2]) note_type(instruction);
-  }
-  for (const Instruction& instruction : module.code()) {
-    note_type(instruction);
-    if (instruction.op() != kOpCooperativeMatrixMulAdd) continue;
-    const Instruction a = type_of[instruction[3]];
-    const Instruction b = type_of[instruction[4]];
-    const MatrixProduct product{formulas.value(a[4]),
-                                formulas.value(b[5]),
-                                formulas.value(a[5]),
-                                module.scalar(a[2]),
-                                module.scalar(b[2]),
-                                module.scalar(type_of[instruction[5]][2]),
-                                module.scalar(type_of[instruction[2]][2])};
+  if (std::ranges::count(module.declarations(), MatrixType::kOp, &Instruction::op) == 0)
+    return products;
+  std::unordered_map<Id, MatrixType> type_of;
+  for (const Instruction instruction : module.instructions()) {
+    if (const auto type = module.type_of(instruction).as<MatrixType>())
+      type_of[instruction.result()] = type;
+    const auto multiply = instruction.as<spirv::OpCooperativeMatrixMulAddKHR>();
+    if (!multiply) continue;
+    const MatrixType a = type_of[multiply.a()];
+    const MatrixType b = type_of[multiply.b()];
+    const MatrixProduct product{
+        .m = formulas.value(a.rows()),
+        .n = formulas.value(b.columns()),
+        .k = formulas.value(a.columns()),
+        .a = scalar_of(module, a.component_type()),
+        .b = scalar_of(module, b.component_type()),
+        .c = scalar_of(module, type_of[multiply.c()].component_type()),
+        .result = scalar_of(module, type_of[multiply.result()].component_type())};
     if (std::ranges::count(products, product) == 0) products.push_back(product);
   }
   return products;
 }
 
-Interface interface_of(const Module& named, const Module& shipped) {
+Interface interface_of(const spirv::Module& named, const spirv::Module& shipped) {
   Interface interface;
-  interface.entry_point = compute_entry_point(shipped).text(3);
-  interface.source_entry_point = named.name(compute_entry_point(named)[2]);
+  interface.entry_point = compute_entry_point(shipped).name();
+  interface.source_entry_point = named.name(compute_entry_point(named).entry_point());
   interface.vulkan_version = least_vulkan_version(shipped);
   interface.constants = spec_constants(named);
 
@@ -173,21 +188,23 @@ Interface interface_of(const Module& named, const Module& shipped) {
   interface.push = std::move(declared.push);
   interface.push_sized_by = declared.push_sized_by;
   interface.bindings = merge_aliases(named, std::move(declared), declared_sizes);
-  const bool from_glsl = std::ranges::any_of(named.head(), [](const Instruction& instruction) {
-    return instruction.op() == spv::OpSource && instruction[1] != spv::SourceLanguageUnknown;
-  });
+  const bool from_glsl =
+      std::ranges::any_of(named.declarations(), [](const Instruction& instruction) {
+        return instruction.as<spirv::OpSource>().source_language() !=
+               spirv::SourceLanguage::Unknown;
+      });
   for (Binding& binding : interface.bindings) {
     binding.needs_element = !from_glsl && binding.unsized_array() != nullptr;
   }
 
-  std::vector<Instruction> shared;
-  for (const Instruction& variable : shipped.variables()) {
-    const Access access = usage.access(variable[2]);
+  std::vector<spirv::OpVariable> shared;
+  for (const spirv::OpVariable variable : shipped.global_variables()) {
+    const Access access = usage.access(variable.result());
     if (access == Access::unused) continue;
-    if (variable[3] == spv::StorageClassWorkgroup) shared.push_back(variable);
-    if (Binding* binding = binding_of(interface.bindings, shipped, variable[2])) {
+    if (variable.storage_class() == spirv::StorageClass::Workgroup) shared.push_back(variable);
+    if (Binding* binding = binding_of(interface.bindings, shipped, variable.result())) {
       binding->access = join(binding->access, access);
-      binding->length_is_read |= usage.length_is_read(variable[2]);
+      binding->length_is_read |= usage.length_is_read(variable.result());
     }
   }
   pair_samplers(interface.bindings, shipped, usage);
@@ -203,7 +220,7 @@ Interface interface_of(const Module& named, const Module& shipped) {
 }  // namespace reflection
 
 Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped) {
-  return reflection::interface_of(reflection::Module(named), reflection::Module(shipped));
+  return reflection::interface_of(spirv::Module(named), spirv::Module(shipped));
 }
 
 }  // namespace shadergen::tool

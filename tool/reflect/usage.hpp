@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "reflect/module.hpp"
 #include "shadergen/kernel.hpp"
+#include "spirv/module.hpp"
 
 namespace shadergen::tool::reflection {
 
@@ -13,27 +13,28 @@ Access join(Access first, Access second);
 // is not followed, the answer is all that the declaration allows.
 class Usage {
  public:
-  explicit Usage(const Module& module);
+  explicit Usage(const spirv::Module& module);
 
-  Access access(uint32_t variable) const { return access_[variable]; }
+  Access access(spirv::Id variable) const { return access_[variable]; }
   // The global variable that a pointer or an image comes from, or 0.
-  uint32_t origin(uint32_t id) const { return id < origins_.size() ? origins_[id] : 0; }
-  bool length_is_read(uint32_t variable) const { return measured_.contains(variable); }
+  spirv::Id origin(spirv::Id id) const { return id < origins_.size() ? origins_[id] : 0; }
+  bool length_is_read(spirv::Id variable) const { return measured_.contains(variable); }
   // The variables of each image and separate sampler that the code combines.
-  const std::set<std::pair<uint32_t, uint32_t>>& sampled() const { return sampled_; }
+  const std::set<std::pair<spirv::Id, spirv::Id>>& sampled() const { return sampled_; }
 
  private:
-  void follow(Instruction instruction);
-  void account(Instruction instruction);
-  void note(uint32_t id, Access access);
-  bool is_opaque(uint32_t variable) const;
-  bool is_writable(Instruction variable) const;
+  void trace_origin(spirv::Instruction instruction);
+  void note_accesses(spirv::Instruction instruction);
+  void note(spirv::Id id, Access access);
+  void note_each(spirv::WordSpan ids, Access access);
+  bool is_opaque(spirv::Id variable) const;
+  bool is_writable(spirv::OpVariable variable) const;
 
-  const Module& module_;
-  std::vector<uint32_t> origins_;
+  const spirv::Module& module_;
+  std::vector<spirv::Id> origins_;
   std::vector<Access> access_;
-  std::set<uint32_t> measured_;
-  std::set<std::pair<uint32_t, uint32_t>> sampled_;
+  std::set<spirv::Id> measured_;
+  std::set<std::pair<spirv::Id, spirv::Id>> sampled_;
 };
 
 }  // namespace shadergen::tool::reflection

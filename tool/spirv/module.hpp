@@ -56,6 +56,9 @@ class Module {
   std::vector<OpVariable> variables_;
 };
 
+// Whether the type is not IEEE 754's. An absent encoding reads as 0, which is bfloat16's number.
+inline bool has_encoding(OpTypeFloat type) { return type.operands().size() > 1; }
+
 // The id that an OpName, OpMemberName, OpDecorate or OpMemberDecorate is about; otherwise 0.
 Id annotation_target(Instruction instruction);
 

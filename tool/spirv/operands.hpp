@@ -133,11 +133,6 @@ struct OpTypeImage : Instruction {
   ImageFormat image_format() const { return ImageFormat{word_at(8)}; }
 };
 
-struct OpTypeSampledImage : Instruction {
-  static constexpr Op kOp = Op::OpTypeSampledImage;
-  Id image_type() const { return word_at(2); }
-};
-
 struct OpTypeArray : Instruction {
   static constexpr Op kOp = Op::OpTypeArray;
   Id element_type() const { return word_at(2); }
@@ -237,12 +232,6 @@ struct OpArrayLength : Instruction {
   uint32_t array_member() const { return word_at(4); }
 };
 
-struct OpPtrEqual : Instruction {
-  static constexpr Op kOp = Op::OpPtrEqual;
-  Id operand_1() const { return word_at(3); }
-  Id operand_2() const { return word_at(4); }
-};
-
 struct OpVectorShuffle : Instruction {
   static constexpr Op kOp = Op::OpVectorShuffle;
   Id vector_1() const { return word_at(3); }
@@ -318,11 +307,6 @@ struct OpAtomicStore : Instruction {
   Id value() const { return word_at(4); }
 };
 
-struct OpPhi : Instruction {
-  static constexpr Op kOp = Op::OpPhi;
-  WordSpan value_parent_pairs() const { return words_from(3); }
-};
-
 struct OpLoopMerge : Instruction {
   static constexpr Op kOp = Op::OpLoopMerge;
   Id merge_block() const { return word_at(1); }
@@ -344,11 +328,6 @@ struct OpSwitch : Instruction {
   Id selector() const { return word_at(1); }
   Id default_label() const { return word_at(2); }
   WordSpan literal_label_pairs() const { return words_from(3); }
-};
-
-struct OpReturnValue : Instruction {
-  static constexpr Op kOp = Op::OpReturnValue;
-  Id value() const { return word_at(1); }
 };
 
 struct OpGroupNonUniformRotateKHR : Instruction {

@@ -28,9 +28,9 @@ NAMED_OPERANDS = """
     OpTypeRuntimeArray OpTypeStruct OpTypePointer OpTypeCooperativeMatrixKHR
     OpConstant OpConstantComposite OpConstantCompositeReplicateEXT OpSpecConstantOp
     OpFunctionCall OpVariable OpImageTexelPointer OpLoad OpStore OpCopyMemory OpAccessChain
-    OpArrayLength OpPtrEqual OpVectorShuffle OpCompositeExtract OpCompositeInsert OpCopyObject
+    OpArrayLength OpVectorShuffle OpCompositeExtract OpCompositeInsert OpCopyObject
     OpSampledImage OpImage OpImageRead OpImageWrite OpSelect OpAtomicLoad OpAtomicStore
-    OpPhi OpLoopMerge OpBranchConditional OpSwitch OpReturnValue
+    OpLoopMerge OpBranchConditional OpSwitch
     OpGroupNonUniformRotateKHR OpReadClockKHR OpCooperativeMatrixLoadKHR
     OpCooperativeMatrixStoreKHR OpCooperativeMatrixMulAddKHR
 """.split()
@@ -40,7 +40,6 @@ ACCESSOR_NAMES = {
     "Operand 1, Operand 2, ...": "arguments",
     "Argument 0, Argument 1, ...": "arguments",
     "Member 0 type, member 1 type, ...": "member_types",
-    "Variable, Parent, ...": "value_parent_pairs",
     "Target*": "literal_label_pairs",
     "Default": "default_label",
 }
