@@ -12,7 +12,7 @@ inline CompiledModule module_of(std::string_view text, const CompileOptions& opt
   const GlslResult named = compile_glsl(fmt::format("#version 450\n{}", text), options, {});
   if (named.spirv.empty()) throw Error(named.diagnostics);
   Words shipped = optimize(named.spirv, options).value().spirv;
-  Interface interface = reflect(named.spirv, shipped);
+  Interface interface = reflect(named.spirv, shipped, {});
   return {std::move(shipped), std::move(interface)};
 }
 

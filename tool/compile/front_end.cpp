@@ -14,7 +14,8 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
     wgsl::Compiled compiled = wgsl::compile(unit, {options.trusted, options.debug});
     result.diagnostics = std::move(compiled.diagnostics);
     for (wgsl::EntryPoint& entry : compiled.entry_points) {
-      result.modules.push_back({std::move(entry.name), std::move(entry.spirv)});
+      result.modules.push_back(
+          {std::move(entry.name), std::move(entry.spirv), std::move(entry.facts)});
     }
     if (result.modules.empty()) fail(Location{unit.path}, "there is no @compute entry point");
   } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compile/units.hpp"
+#include "spirv/source_facts.hpp"
 
 namespace shadergen::tool {
 
@@ -9,6 +10,7 @@ struct FrontEndResult {
   struct Module {
     std::string entry;
     Words spirv;
+    SourceFacts facts;
   };
   std::vector<Module> modules;  // empty if there are errors
   Diagnostics diagnostics;

@@ -20,8 +20,10 @@ struct StoredModule {
 
 }  // namespace
 
-Hash ModuleCache::key_of(const Words& unoptimized, const CompileOptions& options) {
-  return combine(hash("module " + options.text()), hash(bytes_of(unoptimized)));
+Hash ModuleCache::key_of(const Words& unoptimized, const SourceFacts& facts,
+                         const CompileOptions& options) {
+  return combine(hash("module " + options.text() + " " + facts.text()),
+                 hash(bytes_of(unoptimized)));
 }
 
 ModuleCache::Slot& ModuleCache::slot(Hash key) {
@@ -45,6 +47,7 @@ std::optional<ModuleCache::Finished> ModuleCache::find(Hash key) {
 }
 
 const ModuleCache::Finished& ModuleCache::finish(Hash key, const Words& unoptimized,
+                                                 const SourceFacts& facts,
                                                  const CompileOptions& options, Work& work) {
   Slot& known = slot(key);
   const std::lock_guard lock(known.mutex);
@@ -53,7 +56,7 @@ const ModuleCache::Finished& ModuleCache::finish(Hash key, const Words& unoptimi
   work = Work::all;
   std::optional<Optimized> optimized = optimize(unoptimized, options);
   if (!optimized) return known.finished.emplace();
-  Interface interface = reflect(unoptimized, optimized->spirv);
+  Interface interface = reflect(unoptimized, optimized->spirv, facts);
   put_entry(store_, key, StoredModule{optimized->spirv, serialize(interface), optimized->warning});
   known.finished = {std::make_shared<const CompiledModule>(
                         CompiledModule{std::move(optimized->spirv), std::move(interface)}),

@@ -2,6 +2,7 @@
 
 #include "base/memo.hpp"
 #include "compile/translate.hpp"
+#include "spirv/source_facts.hpp"
 
 namespace shadergen::tool {
 
@@ -15,12 +16,13 @@ class ModuleCache {
 
   explicit ModuleCache(Store& store) : store_(store) {}
 
-  static Hash key_of(const Words& unoptimized, const CompileOptions& options);
+  static Hash key_of(const Words& unoptimized, const SourceFacts& facts,
+                     const CompileOptions& options);
 
   std::optional<Finished> find(Hash key);
   // Raises `work` if this call had to optimise. Throws Error for a module no host could dispatch.
-  const Finished& finish(Hash key, const Words& unoptimized, const CompileOptions& options,
-                         Work& work);
+  const Finished& finish(Hash key, const Words& unoptimized, const SourceFacts& facts,
+                         const CompileOptions& options, Work& work);
 
  private:
   struct Slot {

@@ -172,10 +172,10 @@ class Translator {
     FrontEndResult compiled = run_front_end(job, job.options, units);
     Precedent made{.warnings = std::move(compiled.diagnostics)};
     bool failed = compiled.modules.empty();
-    for (const auto& [entry, spirv] : compiled.modules) {
-      const Hash key = ModuleCache::key_of(spirv, job.options);
+    for (const auto& [entry, spirv, facts] : compiled.modules) {
+      const Hash key = ModuleCache::key_of(spirv, facts, job.options);
       made.modules.push_back({entry, key});
-      failed = !modules_.finish(key, spirv, job.options, result.work).module;
+      failed = !modules_.finish(key, spirv, facts, job.options, result.work).module;
       if (!failed) continue;
       made.warnings.push_back(explain_invalid(job, units));
       break;

@@ -44,19 +44,19 @@ uint64_t default_bits(Instruction constant, Scalar scalar) {
   return bits & (UINT64_MAX >> (64 - 8 * facts(scalar).bytes));
 }
 
-std::vector<SpecConstant> spec_constants(const spirv::Module& module) {
+std::vector<SpecConstant> spec_constants(const spirv::Module& module, const SourceFacts& source) {
   std::vector<SpecConstant> all;
   for (const Instruction constant : module.declarations()) {
     if (!within(constant.op(), Op::OpSpecConstantTrue, Op::OpSpecConstant)) continue;
     const auto id = module.decoration(constant.result(), spirv::Decoration::SpecId);
     if (!id) continue;
-    std::string_view name = module.name(constant.result());
-    const bool required = name.ends_with('!');
-    const bool derived = name.ends_with('?');
-    if (required || derived) name.remove_suffix(1);
     const Scalar scalar = scalar_of(module, constant.result_type());
-    all.push_back(
-        {std::string(name), *id, scalar, required, derived, default_bits(constant, scalar)});
+    all.push_back({.name = std::string(module.name(constant.result())),
+                   .id = *id,
+                   .scalar = scalar,
+                   .required = std::ranges::count(source.required_constants, *id) != 0,
+                   .derived = std::ranges::count(source.derived_constants, *id) != 0,
+                   .default_bits = default_bits(constant, scalar)});
   }
   // `local_size_x_id = 0` and `constant_id = 0` make two constants of one id. The named one stays.
   std::ranges::stable_sort(all, {}, [](const SpecConstant& constant) {
@@ -167,12 +167,13 @@ std::vector<MatrixProduct> matrix_products(const spirv::Module& module, Formulas
   return products;
 }
 
-Interface interface_of(const spirv::Module& named, const spirv::Module& shipped) {
+Interface interface_of(const spirv::Module& named, const spirv::Module& shipped,
+                       const SourceFacts& source) {
   Interface interface;
   interface.entry_point = compute_entry_point(shipped).name();
   interface.source_entry_point = named.name(compute_entry_point(named).entry_point());
   interface.vulkan_version = least_vulkan_version(shipped);
-  interface.constants = spec_constants(named);
+  interface.constants = spec_constants(named, source);
 
   Formulas declared_sizes(named, interface);
   interface.workgroup_size = workgroup_size(named, declared_sizes);
@@ -188,13 +189,9 @@ Interface interface_of(const spirv::Module& named, const spirv::Module& shipped)
   interface.push = std::move(declared.push);
   interface.push_sized_by = declared.push_sized_by;
   interface.bindings = merge_aliases(named, std::move(declared), declared_sizes);
-  const bool from_glsl =
-      std::ranges::any_of(named.declarations(), [](const Instruction& instruction) {
-        return instruction.as<spirv::OpSource>().source_language() !=
-               spirv::SourceLanguage::Unknown;
-      });
   for (Binding& binding : interface.bindings) {
-    binding.needs_element = !from_glsl && binding.unsized_array() != nullptr;
+    binding.needs_element =
+        source.unsized_arrays_need_element && binding.unsized_array() != nullptr;
   }
 
   std::vector<spirv::OpVariable> shared;
@@ -211,7 +208,7 @@ Interface interface_of(const spirv::Module& named, const spirv::Module& shipped)
   Formulas shipped_sizes(shipped, interface);
   interface.shared_bytes = shipped_sizes.shared_bytes(shared);
   interface.matrix_products = matrix_products(shipped, shipped_sizes);
-  interface.sized_arrays = shipped_sizes.sized_arrays(!from_glsl);
+  interface.sized_arrays = shipped_sizes.sized_arrays(source.array_lengths_raised_to_one);
   prune_steps(interface);
   return interface;
 }
@@ -219,8 +216,9 @@ Interface interface_of(const spirv::Module& named, const spirv::Module& shipped)
 }  // namespace
 }  // namespace reflection
 
-Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped) {
-  return reflection::interface_of(spirv::Module(named), spirv::Module(shipped));
+Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped,
+                  const SourceFacts& source) {
+  return reflection::interface_of(spirv::Module(named), spirv::Module(shipped), source);
 }
 
 }  // namespace shadergen::tool

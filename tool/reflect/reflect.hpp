@@ -4,6 +4,7 @@
 #include <span>
 
 #include "reflect/interface.hpp"
+#include "spirv/source_facts.hpp"
 
 namespace shadergen::tool {
 
@@ -11,6 +12,7 @@ namespace shadergen::tool {
 // depend on what the optimiser drops. Use, access, shared memory and needed features come from
 // `shipped`. Both must be valid. Throws an Error with no location for a module that is not a
 // compute shader, or whose bindings a host could not supply.
-Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped);
+Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped,
+                  const SourceFacts& source);
 
 }  // namespace shadergen::tool

@@ -15,9 +15,12 @@ using testing::FieldsAre;
 using testing::HasSubstr;
 using testing::Not;
 
+Interface interface_of(const EntryPoint& entry) {
+  return reflect(entry.spirv, entry.spirv, entry.facts);
+}
+
 Interface interface_of(std::string_view text) {
-  const std::vector<uint32_t> spirv = compile_valid(text).entry_points.at(0).spirv;
-  return reflect(spirv, spirv);
+  return interface_of(compile_valid(text).entry_points.at(0));
 }
 
 std::string assembly_of(std::string_view text, const Options& options = {}) {
@@ -41,13 +44,23 @@ TEST(WgslInterface, EachComputeEntryPointGetsAModuleWithItsOwnBindings) {
   const Compiled compiled = compile_valid(kText);
   ASSERT_EQ(compiled.entry_points.size(), 2U);
   EXPECT_EQ(compiled.entry_points[1].name, "first");
-  const Interface first = reflect(compiled.entry_points[1].spirv, compiled.entry_points[1].spirv);
+  const Interface first = interface_of(compiled.entry_points[1]);
   EXPECT_EQ(first.entry_point, "main");
   ASSERT_EQ(first.bindings.size(), 1U);
   EXPECT_EQ(std::tuple(first.bindings[0].name, first.bindings[0].set, first.bindings[0].binding),
             std::tuple("b", 1, 2));
   ASSERT_EQ(compiled.diagnostics.size(), 1U);
   EXPECT_EQ(compiled.diagnostics[0].text, "the fragment entry point 'shade' is passed over");
+}
+
+TEST(WgslInterface, OverridesKeepTheirNamesAndTheRestComesAsFacts) {
+  constexpr std::string_view kText = R"(
+      @id(4) override needed: u32; @id(5) override plain = 1u; @id(6) override twice = 2 * plain;
+      MAIN() { _ = needed + twice; })";
+  const SourceFacts facts = compile_valid(kText).entry_points.at(0).facts;
+  EXPECT_THAT(facts.required_constants, ElementsAre(4));
+  EXPECT_THAT(facts.derived_constants, ElementsAre(6));
+  EXPECT_THAT(assembly_of(kText), testing::AllOf(HasSubstr("\"needed\""), HasSubstr("\"twice\"")));
 }
 
 TEST(WgslInterface, AnEntryPointCanAskForASubgroupSize) {

@@ -95,7 +95,7 @@ TEST(WgslLimits, ASizeAtTheEndOfALongChainOfOverridesIsRefused) {
   const std::string text = "override o0 = 1;" + repeat("override o{0} = o{1} + 1;", 3000) +
                            "@compute @workgroup_size(o3000) fn main() {}";
   const std::vector<uint32_t> spirv = compile(program(text), {}).entry_points.at(0).spirv;
-  EXPECT_THAT(error_of([&] { reflect(spirv, spirv); }),
+  EXPECT_THAT(error_of([&] { reflect(spirv, spirv, {}); }),
               testing::HasSubstr("a size depends on a chain of more than the limit"));
 }
 

@@ -16,7 +16,7 @@ class Loaded {
     const Optimized optimized = optimize(entry.spirv, {.optimization = level}).value();
     optimiser_failure_ = optimized.warning;
     module_ = std::make_shared<CompiledModule>(
-        CompiledModule{optimized.spirv, reflect(entry.spirv, optimized.spirv)});
+        CompiledModule{optimized.spirv, reflect(entry.spirv, optimized.spirv, entry.facts)});
     blob_ =
         kernel_tables({"test", "test", {{"op", {}, {{.name = entry.name, .module = module_}}}}});
   }

@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/source.hpp"
+#include "spirv/source_facts.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -18,6 +19,7 @@ struct Options {
 struct EntryPoint {
   std::string name;
   std::vector<uint32_t> spirv;
+  SourceFacts facts;
 };
 
 struct Compiled {

@@ -90,7 +90,7 @@ class Emitter {
   };
 
   Emitter(Shared& shared, const Entry& entry);
-  std::vector<uint32_t> run();
+  EntryPoint run();
 
  private:
   // A function is written once for each shape of the places that are passed to it.
@@ -237,6 +237,7 @@ class Emitter {
   const Module& m_;
   const Entry& entry_;
   spirv::Builder out_;
+  SourceFacts facts_{.unsized_arrays_need_element = true, .array_lengths_raised_to_one = true};
   Id file_ = 0;
   uint32_t offset_ = 0;  // of what is being written
 

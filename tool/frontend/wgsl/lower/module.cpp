@@ -28,10 +28,7 @@ std::vector<EntryPoint> emit(const Module& module, const Options& options) {
   }
   std::vector<EntryPoint> all;
   all.reserve(module.entries.size());
-  for (const Entry& entry : module.entries) {
-    all.push_back(
-        {std::string(module.name(module.decls[entry.function])), Emitter(shared, entry).run()});
-  }
+  for (const Entry& entry : module.entries) all.push_back(Emitter(shared, entry).run());
   return all;
 }
 
@@ -42,7 +39,7 @@ Emitter::Emitter(Shared& shared, const Entry& entry)
       offset_(m_.decls[entry.function].offset),
       types_(m_.types.size()) {}
 
-std::vector<uint32_t> Emitter::run() {
+EntryPoint Emitter::run() {
   if (shared_.options.debug_lines) file_ = out_.source_file(m_.source.path);
   for (const DeclId id : entry_.uses) {
     if (m_.decls[id].kind == DeclKind::override) override_declaration(id);
@@ -68,7 +65,8 @@ std::vector<uint32_t> Emitter::run() {
   std::vector<Id> inputs;
   inputs.reserve(inputs_.size());
   for (const auto& [builtin, id] : inputs_) inputs.push_back(id);
-  return out_.finish(main, inputs, local_size);
+  return {std::string(m_.name(m_.decls[entry_.function])), out_.finish(main, inputs, local_size),
+          std::move(facts_)};
 }
 
 void Emitter::check_size() const {

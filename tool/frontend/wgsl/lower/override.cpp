@@ -38,6 +38,7 @@ void Emitter::override_declaration(DeclId id) {
   const Expr& init = m_.exprs[decl.init];
   Id& current = shared_.values[id];
   offset_ = decl.offset;
+  if (decl.init == 0) facts_.required_constants.push_back(decl.binding);
   if (init.is_constant()) {
     // Any number would do for one that must be set, but 0 is no valid size.
     const Number one = is_float(decl.type->scalar) ? Number::of(1) : Number{1};
@@ -45,6 +46,7 @@ void Emitter::override_declaration(DeclId id) {
     current = spec_constant(decl, decl.type, to_bits(decl.type->scalar, initial));
     return;
   }
+  facts_.derived_constants.push_back(decl.binding);
   const Type* settable = settable_type(decl);
   current = spec_constant(decl, settable, unset_bits(settable));
   if (device_only_part(init) == nullptr) {
@@ -62,9 +64,7 @@ Id Emitter::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
           ? out_.declare(bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse, type(of))
           : out_.declare(Op::OpSpecConstant, type(of), {bits});
   out_.decorate(id, spirv::Decoration::SpecId, {decl.binding});
-  // Reflection reads these marks.
-  const char* mark = decl.init == 0 ? "!" : m_.exprs[decl.init].is_constant() ? "" : "?";
-  out_.name(id, std::string(m_.name(decl)) + mark);
+  out_.name(id, m_.name(decl));
   return id;
 }
 
