@@ -100,7 +100,7 @@ std::string type_text(const Field& field);
 // The default as a number or as true or false.
 std::string default_text(const SpecConstant& constant);
 
-// For the cache. `deserialize` throws Error for bytes that `serialize` did not write.
+// For the cache, whose checksums guard the bytes. `deserialize` throws Error if they end early.
 std::string serialize(const Interface& interface);
 Interface deserialize(std::string_view bytes);
 
