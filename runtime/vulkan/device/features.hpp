@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "vulkan/device/api.hpp"
+#include "vulkan/device/feature_table.hpp"
 
 namespace shadergen::detail {
 
@@ -32,21 +33,18 @@ class Features {
   std::vector<const char*> extensions;
 
  private:
+  // VkPhysicalDeviceFeatures is the longest struct.
+  static constexpr std::size_t kMaxMembers = sizeof(VkPhysicalDeviceFeatures) / sizeof(VkBool32);
+
   // Every features struct has this form, so none needs a header as new as itself.
   struct Struct {
     std::uint32_t type;
     void* next;
-    std::array<VkBool32, 56> flags;
+    std::array<VkBool32, kMaxMembers> flags;
   };
 
   std::vector<Struct> structs_;
 };
-
-// The names of subgroup operations, in the order of VkSubgroupFeatureFlagBits.
-inline constexpr std::string_view kSubgroupFeatures[] = {
-    "subgroupBasic",     "subgroupVote",    "subgroupArithmetic",
-    "subgroupBallot",    "subgroupShuffle", "subgroupShuffleRelative",
-    "subgroupClustered", "subgroupQuad"};
 
 // Throws Error for a name that the runtime does not know.
 void check_feature_name(std::string_view name);
