@@ -27,7 +27,6 @@ endfunction()
 
 shadergen_import(cli11 HEADER CLI/CLI.hpp)
 shadergen_import(cereal HEADER cereal/cereal.hpp)
-shadergen_import(spirv_headers HEADER spirv/unified1/spirv.hpp11)
 shadergen_import(xxhash HEADER xxhash.h NAMES xxhash)
 shadergen_import(zstd HEADER zstd.h NAMES zstd)
 # Debian 12's shared shaderc is not linked to glslang, so the archive comes first.

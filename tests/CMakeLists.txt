@@ -39,6 +39,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(platform)
+add_subdirectory(spirv)
 add_subdirectory(reflect)
 add_subdirectory(emit)
 add_subdirectory(runtime)
