@@ -31,6 +31,17 @@ TEST_F(Freshness, AnEditMadeWhileAnotherShaderWasBrokenIsKept) {
   EXPECT_NE(scratch.read("out/spv/other.spv"), old);
 }
 
+// An override with no default is given 1, so both texts have the same SPIR-V.
+TEST_F(Freshness, AFactThatSpirvCannotHoldCounts) {
+  const std::string rest = "\n@compute @workgroup_size(n) fn main() {}";
+  write("w.wgsl", "override n: u32;" + rest);
+  ASSERT_EQ(build(), "");
+  const std::string spirv = scratch.read("out/spv/w.spv");
+  write("w.wgsl", "override n: u32 = 1;" + rest);
+  expect_fresh();
+  EXPECT_EQ(scratch.read("out/spv/w.spv"), spirv);
+}
+
 TEST_F(Freshness, EverySettingCounts) {
   write("w.wgsl",
         "@group(0) @binding(0) var<storage, read_write> y: array<u32>;\n"

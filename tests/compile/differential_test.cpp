@@ -11,6 +11,7 @@
 
 #include "compile/random_program.hpp"
 #include "platform/parallel.hpp"
+#include "spirv/instruction.hpp"
 
 namespace shadergen {
 namespace {
