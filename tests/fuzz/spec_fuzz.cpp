@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     for (const Op& op : load_spec(source, {})) {
       for (const Variant& variant : op.variants) {
         if (variant.name.find_first_of("/\\\n\"") != std::string::npos) std::abort();
-        macros_of(op, variant);
+        lang::Budget budget;
+        macros_of(op, variant, budget);
       }
     }
   } catch (const Error& error) {

@@ -8,7 +8,6 @@
 namespace shadergen::tool {
 
 inline lang::Bindings sample_params() {
-  lang::reset_steps();
   return {
       {"n", 3}, {"s", "half"}, {"xs", lang::Items{2, 0.5, "a"}}, {"d", lang::dict_of({{"a", 1}})}};
 }

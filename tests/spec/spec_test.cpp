@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "support/scratch.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -17,7 +17,8 @@ std::string variants(std::string yaml, const std::vector<std::string>& shown = {
   for (const Op& op : load_spec(make_source("s.yaml", std::move(yaml)), overrides)) {
     for (const Variant& variant : op.variants) {
       all.push_back(variant.name);
-      for (const std::string& name : shown) all.back() += ':' + repr(*find(variant.params, name));
+      for (const std::string& name : shown)
+        all.back() += ':' + to_repr(*find(variant.params, name));
     }
   }
   return fmt::format("{}", fmt::join(all, " "));
@@ -65,8 +66,8 @@ TEST(Spec, ADefinitionOverridesOnlyDefaults) {
   EXPECT_EQ(variants("o: {params: {A: 1, B: 1}, forall: {C: [1]}, variants: [{NAME: o, B: 2}]}",
                      {"A", "B", "C", "D"}, {{"A", 9}, {"B", 9}, {"C", 9}, {"D", 9}}),
             "o_1:9:2:1:9");
-  EXPECT_EQ(repr(parse_definition("A=[1, x]").value), "[1, 'x']");
-  EXPECT_EQ(repr(parse_definition("A=a: b").value), "'a: b'");
+  EXPECT_EQ(to_repr(parse_definition("A=[1, x]").value), "[1, 'x']");
+  EXPECT_EQ(to_repr(parse_definition("A=a: b").value), "'a: b'");
 }
 
 TEST(Spec, GivesTheValuesThatPyyamlDoes) {
@@ -106,7 +107,8 @@ TEST(Spec, DefinesMacrosButNotForFalseOrNull) {
       {"s", "o: {params: {A: true, B: false, C: ~, D: 0, E: ON_}, defines: [A, B, C, D, $E]}"},
       {})[0];
   std::string macros;
-  for (const Macro& macro : macros_of(op, op.variants[0]))
+  lang::Budget budget;
+  for (const Macro& macro : macros_of(op, op.variants[0], budget))
     macros += macro.name + '=' + macro.value + ' ';
   EXPECT_EQ(macros, "A=1 D=0 ON_=1 ");
 }
@@ -173,7 +175,7 @@ TEST(Spec, D18_AChoiceFollowsWhateverSetsItsParameterLast) {
                            "[{parameter_values: [5]}]}}}"}) {
     const Op op = load_spec(make_source("s.yaml", yaml), {})[0];
     ASSERT_EQ(op.variants[0].choices.size(), 1U);
-    EXPECT_EQ(repr(op.variants[0].choices[0].value), "5");
+    EXPECT_EQ(to_repr(op.variants[0].choices[0].value), "5");
   }
 }
 

@@ -1,8 +1,7 @@
 #include "compile/compilation.hpp"
 
 #include "compile/messages.hpp"
-#include "template/lang/budget.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -14,8 +13,7 @@ Choice choice_of(const AxisChoice& from) {
   } else if (from.value.is(lang::Value::Kind::integer)) {
     choice.value = from.value.integer();
   } else {
-    lang::reset_steps();
-    choice.value = str(from.value);
+    choice.value = to_text(from.value);
   }
   return choice;
 }

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "template/lang/budget.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -23,8 +22,7 @@ std::string parameters_of(const Variant& variant) {
   std::vector<std::string> shown;
   for (const auto& [name, value] : variant.params) {
     if (is_variants_name(name)) continue;
-    lang::reset_steps();
-    std::string text = str(value);
+    std::string text = to_text(value);
     if (text.size() > kLongestValue) text = text.substr(0, kLongestValue) + "...";
     shown.push_back(fmt::format("{}={}", name, text));
   }

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "template/lang/budget.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -41,9 +40,10 @@ std::string cost_report(const Compilation& compilation) {
     if (ops.empty() || ops.back().name != name) ops.push_back({name});
     total.add(built);
     ops.back().total.add(built);
-    lang::reset_steps();
+    lang::Budget budget;
     for (const AxisChoice& choice : built.job->variant->choices) {
-      ops.back().by_choice[fmt::format("  {}={}", choice.axis, str(choice.value))].add(built);
+      ops.back().by_choice[fmt::format("  {}={}", choice.axis, to_text(choice.value, budget))].add(
+          built);
     }
   }
   std::ranges::stable_sort(ops, std::greater{}, [](const OpCost& op) { return op.total.bytes; });

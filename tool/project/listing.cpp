@@ -3,18 +3,17 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "template/lang/budget.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 using ListingJson = nlohmann::ordered_json;
 
-ListingJson json_of(const lang::Value& value) {
+ListingJson json_of(const lang::Value& value, lang::Budget& budget, size_t depth = 0) {
   using Kind = lang::Value::Kind;
-  const lang::Recursion recursion;
-  lang::spend(1);
+  lang::check_recursion(depth);
+  budget.spend(2);  // one to visit the value, and one to make its JSON
   ListingJson json;
   if (value.is(Kind::boolean)) {
     json = value.truthy();
@@ -24,12 +23,14 @@ ListingJson json_of(const lang::Value& value) {
     json = value.real();
   } else if (value.is(Kind::sequence)) {
     json = ListingJson::array();
-    for (const lang::Value& item : value.sequence().items) json.push_back(json_of(item));
+    for (const lang::Value& item : value.sequence().items)
+      json.push_back(json_of(item, budget, depth + 1));
   } else if (value.is(Kind::dict)) {
     json = ListingJson::object();
-    for (const auto& [key, item] : value.dict().entries) json[str(key)] = json_of(item);
+    for (const auto& [key, item] : value.dict().entries)
+      json[to_text(key, budget)] = json_of(item, budget, depth + 1);
   } else if (!value.is(Kind::none)) {
-    json = str(value);
+    json = to_text(value, budget);
   }
   return json;
 }
@@ -48,14 +49,14 @@ std::string listing_as_json(const Plan& plan) {
   ListingJson kernels = ListingJson::array();
   for (const Job& job : plan.jobs) {
     for (const PlannedKernel& kernel : job.kernels) {
-      lang::reset_steps();
+      lang::Budget budget;
       ListingJson& entry = kernels.emplace_back();
       entry["name"] = kernel.name;
       entry["op"] = job.owner->op.name;
       entry["source"] = job.owner->source->path;
       entry["language"] = job.owner->language == Language::wgsl ? "wgsl" : "glsl";
       if (!kernel.entry.empty()) entry["entry"] = kernel.entry;
-      entry["params"] = json_of(lang::dict_of(job.variant->params));
+      entry["params"] = json_of(lang::dict_of(job.variant->params), budget);
     }
   }
   return kernels.dump(2, ' ', false, ListingJson::error_handler_t::replace) + '\n';

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -24,9 +24,10 @@ bool reads_as_macro(const NameUse& use, bool plain, bool read_otherwise) {
   return !use.default_value.empty() || (!read_otherwise && (use.tested || use.evaluated));
 }
 
-std::optional<std::string> macro_value(const lang::Value& value, const NameUse& use) {
+std::optional<std::string> macro_value(const lang::Value& value, const NameUse& use,
+                                       lang::Budget& budget) {
   if (value.is(lang::Value::Kind::none)) return std::nullopt;
-  if (!value.is(lang::Value::Kind::boolean)) return str(value);
+  if (!value.is(lang::Value::Kind::boolean)) return to_text(value, budget);
   const bool in_code_only = use.default_value.empty()
                                 ? !use.tested && !use.evaluated
                                 : use.default_value == "true" || use.default_value == "false";
@@ -74,13 +75,14 @@ const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
 }
 
 std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Template& owner,
-                                                                       const Variant& variant) {
+                                                                       const Variant& variant,
+                                                                       lang::Budget& budget) {
   std::map<std::string, std::optional<std::string>> macros;
   for (const auto& [name, parameter] : readers(owner).parameters) {
     const lang::Value* value = parameter.as_macro ? find(variant.params, name) : nullptr;
     // That size stands for any.
     if (value == nullptr || (name == "SUBGROUP_SIZE" && !value->truthy())) continue;
-    macros[std::string(name)] = macro_value(*value, parameter.in_glsl);
+    macros[std::string(name)] = macro_value(*value, parameter.in_glsl, budget);
   }
   return macros;
 }

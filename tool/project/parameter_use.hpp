@@ -22,7 +22,8 @@ class ParameterUse {
   // For the parameters that the shader reads as macros, by name. One that is to stay undefined has
   // no value.
   std::map<std::string, std::optional<std::string>> macros(const Template& owner,
-                                                           const Variant& variant);
+                                                           const Variant& variant,
+                                                           lang::Budget& budget);
 
   // Messages about the op's axes and parameters that nothing reads.
   void check_op(const Template& owner, Diagnostics& to);

@@ -13,8 +13,8 @@
 #include "project/includes.hpp"
 #include "project/parameter_use.hpp"
 #include "project/selection.hpp"
-#include "template/lang/budget.hpp"
-#include "template/lang/format.hpp"
+#include "template/lang/lang.hpp"
+#include "template/lang/parse_number.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -58,7 +58,7 @@ void read_settings(Job& job) {
   const auto setting = [&](std::string_view name) -> std::optional<std::string> {
     const lang::Value* value = find(variant.params, name);
     if (value == nullptr || value->is(lang::Value::Kind::none)) return std::nullopt;
-    return str(*value);
+    return to_text(*value);
   };
   if (!variant.optimize.empty()) job.options.optimization = parse_optimization(variant.optimize);
   if (const auto version = setting("VK_VERSION")) {
@@ -78,19 +78,20 @@ void read_settings(Job& job) {
 void add_macros(const Request& request, ParameterUse* use, Job& job) {
   const Op& op = job.owner->op;
   const Variant& variant = *job.variant;
-  lang::reset_steps();
+  lang::Budget budget;
   std::map<std::string, std::optional<std::string>> macros;
-  if (use != nullptr) macros = use->macros(*job.owner, variant);
+  if (use != nullptr) macros = use->macros(*job.owner, variant, budget);
   for (const auto& [macro, value] : request.definitions) {
     // It keeps its spelling, unless the spec has a stronger value or a rule of its own for it.
     const lang::Value* own = find(variant.params, macro.name);
-    const bool holds = is_variants_name(macro.name) || repr(*own) == repr(value);
+    const bool holds =
+        is_variants_name(macro.name) || to_repr(*own, budget) == to_repr(value, budget);
     if (holds && std::ranges::count(op.defines, macro.name) == 0 &&
         (job.dialect == Dialect::plain || macros.contains(macro.name))) {
       macros[macro.name] = macro.value;
     }
   }
-  for (const Macro& macro : macros_of(op, variant)) macros[macro.name] = macro.value;
+  for (const Macro& macro : macros_of(op, variant, budget)) macros[macro.name] = macro.value;
   std::string lines;
   for (const auto& [name, value] : macros) {
     if (!value) continue;

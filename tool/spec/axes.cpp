@@ -4,6 +4,7 @@
 #include "spec/shape.hpp"
 #include "spec/spec.hpp"
 #include "template/lang/format.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool::spec {
 namespace {

@@ -1,49 +1,34 @@
 #pragma once
 
-#include <optional>
+#include <memory>
+#include <vector>
 
 #include "spec/yaml.hpp"
-#include "template/lang/evaluator.hpp"
-#include "template/lang/parser.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool::spec {
 
-// The expression of a `derive`, a `where` or an entry of `tune`.
+// The expression of a `derive`, a `where` or an entry of `tune`. A call that is given no budget
+// has one to itself.
 class Formula {
  public:
-  explicit Formula(const YamlNode& node) : node_(node), text_{"formula", node.text} {
-    if (node.scalar.is_text()) expr_ = in_spec([&] { return lang::parse_expression(text_); });
-    for (const YamlPtr& item : node.items) elements_.push_back(std::make_unique<Formula>(*item));
-  }
+  Formula(const YamlNode& node, lang::Budget& budget);
+  explicit Formula(const YamlNode& node);
+  ~Formula();
+  Formula(const Formula&) = delete;
+  Formula& operator=(const Formula&) = delete;
 
   Location where() const { return node_.where(); }
 
-  lang::Value operator()(const lang::ScopePtr& scope) const {
-    // The copy makes lists of iterators, so that a result can be used any number of times.
-    if (expr_) {
-      return in_spec(
-          [&] { return deep_copy(lang::Evaluator(lang::kPython).value(*expr_, scope)); });
-    }
-    if (node_.kind != YamlNode::Kind::list) return node_.value();
-    lang::Items items;
-    for (const auto& element : elements_) items.push_back((*element)(scope));
-    return items;
-  }
+  lang::Value operator()(const lang::ScopePtr& scope, lang::Budget& budget) const;
+  lang::Value operator()(const lang::ScopePtr& scope) const;
 
  private:
-  template <typename Action>
-  std::invoke_result_t<Action> in_spec(const Action& action) const {
-    try {
-      return action();
-    } catch (Error& error) {
-      error.move_to(node_.where());
-      throw;
-    }
-  }
+  void parse(lang::Budget& budget);
 
   const YamlNode& node_;
   Source text_;
-  std::optional<lang::Expr> expr_;
+  std::unique_ptr<const lang::Expr> expr_;  // points into `text_`
   std::vector<std::unique_ptr<Formula>> elements_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool::spec {
 

@@ -1,7 +1,7 @@
 #include "spec/spec.hpp"
 
 #include <algorithm>
-#include <deque>
+#include <memory>
 #include <set>
 
 #include "base/text.hpp"
@@ -9,6 +9,9 @@
 #include "spec/formula.hpp"
 #include "spec/shape.hpp"
 #include "template/dialects/shader_text.hpp"
+#include "template/lang/format.hpp"
+#include "template/lang/meter.hpp"
+#include "template/lang/operators.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -18,8 +21,6 @@ using lang::Bindings;
 using lang::kMaxNameBytes;
 using lang::Value;
 
-// Every variant keeps its parameters, so this bounds memory.
-constexpr size_t kMaxSpecSteps = 20'000'000;
 constexpr size_t kKeptBytesPerStep = 32;
 
 std::vector<std::string> read_extensions(const YamlNode& owner,
@@ -75,11 +76,12 @@ void spend_on(const Variant& variant) {
 class OpReader {
  public:
   OpReader(const YamlEntry& entry, const Bindings& overrides, Overriding overriding,
-           size_t& combinations)
+           size_t& combinations, lang::Budget& budget)
       : body_(*entry.value),
         overrides_(overrides),
         overriding_(overriding),
-        combinations_(combinations) {
+        combinations_(combinations),
+        budget_(budget) {
     op_.name = as_text(*entry.key, "an op's name");
     op_.defined_at = entry.key->where();
     check_name(op_.name, op_.defined_at);
@@ -123,14 +125,15 @@ class OpReader {
     }
     if (const YamlNode* derive = body_.find("derive")) {
       for (const YamlEntry& entry : as_map(*derive, "derive")) {
-        derived_.emplace_back(as_parameter_name(*entry.key), *entry.value);
+        const std::string name = as_parameter_name(*entry.key);
+        derived_.emplace_back(name, std::make_unique<Formula>(*entry.value, budget_));
       }
     }
     if (const YamlNode* where = body_.find("where")) {
       if (!where->scalar.is_text() && !where->scalar.is(Value::Kind::boolean)) {
         fail(op_.defined_at, "'where' must be one expression; join conditions with 'and'");
       }
-      where_.emplace(*where);
+      where_.emplace(*where, budget_);
     }
     if (const YamlNode* defines = body_.find("defines")) defines_ = as_list(*defines, "defines");
     for (const YamlNode* name : defines_)
@@ -267,9 +270,9 @@ class OpReader {
     const lang::ScopePtr scope = lang::nested_scope(nullptr, deep_copy(std::move(variant.params)));
     try {
       for (const auto& [name, formula] : derived_) {
-        set_parameter(scope->variables, name, formula(scope));
+        set_parameter(scope->variables, name, (*formula)(scope, budget_));
       }
-      const bool kept = !where_ || (*where_)(scope).truthy();
+      const bool kept = !where_ || (*where_)(scope, budget_).truthy();
       variant.params = std::move(scope->variables);
       for (AxisChoice& choice : variant.choices) {
         lang::spend(derived_.size() / 16);
@@ -319,10 +322,11 @@ class OpReader {
   const Bindings& overrides_;
   Overriding overriding_;
   size_t& combinations_;  // of all the ops so far
+  lang::Budget& budget_;
   Op op_;
   Bindings defaults_;
   std::vector<Axis> axes_;
-  std::deque<std::pair<std::string, Formula>> derived_;
+  std::vector<std::pair<std::string, std::unique_ptr<Formula>>> derived_;
   std::optional<Formula> where_;
   std::vector<const YamlNode*> defines_;
   std::vector<std::string> extensions_;
@@ -358,6 +362,8 @@ const std::vector<std::string_view>& op_keys() {
 }
 
 Definition parse_definition(std::string_view text) {
+  lang::Budget budget;
+  const lang::Meter meter(budget);
   const size_t equals = text.find('=');
   const std::string name(text.substr(0, equals));
   if (equals == std::string_view::npos) return {checked_macro(name, "1", {}), true};
@@ -368,16 +374,17 @@ Definition parse_definition(std::string_view text) {
   return {macro, value.text.empty() ? "" : plain_scalar(value.text)};
 }
 
-std::vector<Op> load_spec(const Source& source, const Bindings& overrides, Overriding overriding) {
+std::vector<Op> load_spec(const Source& source, const Bindings& overrides, Overriding overriding,
+                          lang::Budget budget) {
   std::vector<Op> ops;
   size_t combinations = 0;
-  const lang::OwnBudget budget({kMaxSpecSteps, "the variants of one spec"});
+  const lang::Meter meter(budget);
   for (const YamlPtr& document : parse_yaml(source)) {
     for (const YamlEntry& entry : as_map(*document, "a spec")) {
       // Such a key is a place to keep anchors.
       if (entry.key->text.starts_with('.')) continue;
       ops.push_back(lang::located(entry.key->position, [&] {
-        return OpReader(entry, overrides, overriding, combinations).read();
+        return OpReader(entry, overrides, overriding, combinations, budget).read();
       }));
     }
   }
@@ -385,7 +392,6 @@ std::vector<Op> load_spec(const Source& source, const Bindings& overrides, Overr
 }
 
 Op lone_op(std::string name, Location where, const Bindings& overrides) {
-  lang::reset_steps();
   Variant variant{name, where, overrides};
   define(variant.params, "NAME", name);
   define(variant.params, "VARIANT_NAME", name);
@@ -395,7 +401,8 @@ Op lone_op(std::string name, Location where, const Bindings& overrides) {
   return op;
 }
 
-std::vector<Macro> macros_of(const Op& op, const Variant& variant) {
+std::vector<Macro> macros_of(const Op& op, const Variant& variant, lang::Budget& budget) {
+  const lang::Meter meter(budget);
   std::vector<Macro> macros;
   for (const std::string& entry : op.defines) {
     const Value* value = find(variant.params, trim_left(entry, "$"));

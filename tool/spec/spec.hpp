@@ -13,6 +13,8 @@
 namespace shadergen::tool {
 
 inline constexpr size_t kMaxVariants = 100'000;
+// Every variant keeps its parameters, so this bounds memory.
+inline constexpr size_t kMaxSpecSteps = 20'000'000;
 
 // Where a variant stands on one axis: "variant" if its op lists several, or a parameter.
 struct AxisChoice {
@@ -74,7 +76,8 @@ Definition parse_definition(std::string_view text);
 enum class Overriding { params, params_axes_and_variants };
 
 std::vector<Op> load_spec(const Source& source, const lang::Bindings& overrides,
-                          Overriding overriding = Overriding::params);
+                          Overriding overriding = Overriding::params,
+                          lang::Budget budget = {kMaxSpecSteps, "the variants of one spec"});
 
 // The keys that an op takes.
 const std::vector<std::string_view>& op_keys();
@@ -86,7 +89,7 @@ Op lone_op(std::string name, Location where, const lang::Bindings& overrides);
 Macro checked_macro(std::string name, std::string value, const Location& where);
 
 // What the op's `defines` come to for this variant.
-std::vector<Macro> macros_of(const Op& op, const Variant& variant);
+std::vector<Macro> macros_of(const Op& op, const Variant& variant, lang::Budget& budget);
 
 // Throws Error unless `name` is fit to be a file's name on every system.
 void check_name(std::string_view name, const Location& where);

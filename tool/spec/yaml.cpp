@@ -12,7 +12,9 @@
 #include "base/text.hpp"
 #include "template/lang/format.hpp"
 #include "template/lang/library.hpp"
+#include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
+#include "template/lang/parse_number.hpp"
 
 namespace shadergen::tool::spec {
 namespace {
@@ -124,7 +126,8 @@ class TreeBuilder final : public YAML::EventHandler {
     YamlNode node = node_at(mark, YamlNode::Kind::scalar);
     node.text = text;
     node.weight += text.size() / kYamlNodeBytes;
-    const lang::OwnBudget budget;
+    lang::Budget own;  // the limit on nodes bounds the sum of these
+    const lang::Meter meter(own);
     node.scalar = lang::located(node.position, [&]() -> Value {
       if (tag == "!" || tag == "tag:yaml.org,2002:str") return text;
       if (tag == "tag:yaml.org,2002:float") {
@@ -273,6 +276,11 @@ Value YamlNode::value() const {
     fail(entry.key->where(), "the key '{}' has the value of an earlier one", entry.key->text);
   }
   return kind == Kind::list ? Value(std::move(list)) : Value(std::move(dict));
+}
+
+Value YamlNode::value(lang::Budget& budget) const {
+  const lang::Meter meter(budget);
+  return value();
 }
 
 Location YamlNode::where() const { return position.source->locate(position.offset, line, column); }

@@ -35,6 +35,8 @@ struct YamlNode {
 
   bool is_null() const { return kind == Kind::scalar && scalar.is(lang::Value::Kind::none); }
   const YamlNode* find(std::string_view key) const;
+  lang::Value value(lang::Budget& budget) const;
+  // For spec/ itself, which pays out of the budget of load_spec.
   lang::Value value() const;
   Location where() const;
 };

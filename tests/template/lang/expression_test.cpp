@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "support/scratch.hpp"
-#include "template/lang/evaluator.hpp"
-#include "template/lang/parser.hpp"
+#include "template/lang/expression.hpp"
+#include "template/lang/lang.hpp"
 
 namespace shadergen::tool::lang {
 namespace {
@@ -12,10 +12,10 @@ using testing::HasSubstr;
 // The value as Python's repr shows it, or the error.
 std::string evaluated(std::string text) {
   const Source source{"e", std::move(text)};
-  reset_steps();
+  Budget budget;
   try {
-    return repr(
-        Evaluator(kPython).value(parse_expression(source), nested_scope(nullptr, {{"TILE", 4}})));
+    const Expr expr = parse_expression(source, budget);
+    return to_repr(evaluate(expr, nested_scope(nullptr, {{"TILE", 4}}), budget), budget);
   } catch (const Error& error) {
     return error.what();
   }
@@ -28,6 +28,28 @@ void expect_values(std::initializer_list<std::pair<const char*, const char*>> ro
 void expect_errors(std::initializer_list<std::pair<std::string, const char*>> rows) {
   for (const auto& [text, part] : rows)
     EXPECT_THAT(evaluated(text), HasSubstr(part)) << text.substr(0, 80);
+}
+
+TEST(Budget, IsSharedOnlyByTheCallsThatAreGivenIt) {
+  const Source source{"e", "list(range(300))"};
+  Budget roomy;
+  const Expr expr = parse_expression(source, roomy);
+  const ScopePtr scope = nested_scope(nullptr);
+  const Budget fresh(2000, "a test");
+
+  Budget shared = fresh;
+  EXPECT_THROW(for (int i = 0; i < 10; ++i) evaluate(expr, scope, shared), OutOfSteps);
+  for (int i = 0; i < 10; ++i) {
+    Budget own = fresh;
+    const Value made_between(std::string(100'000, 'x'));
+    EXPECT_EQ(evaluate(expr, scope, own).length(), 300);
+  }
+}
+
+TEST(Budget, BoundsTheTextOfAValueThatSharesItsParts) {
+  Value doubled = std::string(1000, 'x');
+  for (int i = 0; i < 60; ++i) doubled = Items{doubled, doubled};
+  EXPECT_THROW(to_text(doubled), OutOfSteps);
 }
 
 TEST(Expression, ComputesAsPythonDoes) {

@@ -70,8 +70,9 @@ Recipe read_recipe(const Op& op) {
                 .derived = formulas_under(node, "derive"),
                 .where = formula_under(node, "where"),
                 .grid = read_grid(node)};
+  lang::Budget budget;
   for (const auto& [key, value] : entries_under(node, "problem")) {
-    recipe.problem.emplace_back(as_parameter_name(*key), value->value());
+    recipe.problem.emplace_back(as_parameter_name(*key), value->value(budget));
   }
   constexpr std::pair<std::string_view, Role> kRoles[] = {
       {"inputs", Role::input}, {"outputs", Role::output}, {"scratch", Role::scratch}};

@@ -22,7 +22,7 @@ std::vector<std::uint64_t> counts_of(const spec::Formula& formula, const lang::S
   for (const lang::Value& item :
        value.is(lang::Value::Kind::sequence) ? items_of(value) : lang::Items{value}) {
     if (!item.is_whole() || item.integer() < 1) {
-      fail(formula.where(), "expected whole numbers from 1 up, not {}", repr(value));
+      fail(formula.where(), "expected whole numbers from 1 up, not {}", to_repr(value));
     }
     counts.push_back(static_cast<std::uint64_t>(item.integer()));
   }
@@ -41,7 +41,7 @@ Format format_of(const TensorRecipe& recipe, const BindingInfo& binding,
     if (binding.format != Format::unknown) return binding.format;
     fail(recipe.where, "give the format of '{}' as its type", recipe.name);
   }
-  const std::string name = str((*recipe.type)(scope));
+  const std::string name = to_text((*recipe.type)(scope));
   const auto* found = std::ranges::find(kFormats, name, &FormatFacts::name);
   if (found == std::end(kFormats) || found->channels == 0) {
     fail(recipe.where, "'{}' is not a format; expected one such as rgba16f or r32i", name);
@@ -55,7 +55,7 @@ Scalar scalar_of(const TensorRecipe& recipe, const BindingInfo* binding,
     if (binding != nullptr && binding->scalar != Scalar::none) return binding->scalar;
     fail(recipe.where, "give the type of '{}'", recipe.name);
   }
-  const std::string name = str((*recipe.type)(scope));
+  const std::string name = to_text((*recipe.type)(scope));
   if (const Scalar scalar = scalar_named(name); scalar != Scalar::none) return scalar;
   fail(recipe.where, "'{}' is not a type; expected one such as i8 or f32", name);
 }
@@ -248,7 +248,6 @@ void Rig::check(const Recipe& recipe, const std::function<void()>& dispatch_agai
 Outcome Rig::run(const Contender& contender, Candidate candidate) {
   const Recipe& recipe = *contender.recipe;
   const lang::ScopePtr scope = candidate.scope;
-  lang::reset_steps();
   for (const TensorRecipe& named : recipe.tensors) provide(named, contender, scope);
 
   Outcome outcome{std::move(candidate)};
@@ -261,8 +260,9 @@ Outcome Rig::run(const Contender& contender, Candidate candidate) {
     record = recorder(*contender.kernel, recipe, recipe.grid, scope);
     if (recipe.prepare) {
       const lang::ScopePtr own = lang::nested_scope(scope);
+      lang::Budget budget;
       for (const auto& [name, formula] : recipe.prepare->set)
-        define(own->variables, name, (*formula)(own));
+        define(own->variables, name, (*formula)(own, budget));
       recorder(*contender.preparer, recipe, recipe.prepare->grid, own)(commands);
     }
     record(commands);

@@ -63,14 +63,14 @@ std::optional<Candidate> Space::take(std::size_t contender, std::vector<std::siz
   if (!visited_.emplace(contender, point).second) return {};
   const Contender& owner = contenders_[contender];
   const Recipe& recipe = *owner.recipe;
-  lang::reset_steps();
+  lang::Budget budget;
   const lang::ScopePtr scope = lang::nested_scope(owner.scope);
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
     define(scope->variables, recipe.tried[axis].first, owner.axes[axis][point[axis]]);
   }
   for (const auto& [name, formula] : recipe.derived)
-    define(scope->variables, name, (*formula)(scope));
-  if (recipe.where && !(*recipe.where)(scope).truthy()) return {};
+    define(scope->variables, name, (*formula)(scope, budget));
+  if (recipe.where && !(*recipe.where)(scope, budget).truthy()) return {};
 
   const KernelInfo& kernel = *owner.kernel;
   KernelChoice choice{kernel.name.str()};

@@ -8,6 +8,7 @@
 #include "execute/driver_crash.hpp"
 #include "library/load.hpp"
 #include "platform/parallel.hpp"
+#include "template/lang/operators.hpp"
 
 namespace shadergen::tool::tune {
 namespace {
@@ -49,7 +50,7 @@ lang::Bindings problem_of(const Recipes& recipes, const lang::Bindings& override
 }
 
 std::string problem_text(const lang::Value& value) {
-  return value.is_whole() ? fmt::to_string(value.integer()) : replace_all(str(value), " ", "");
+  return value.is_whole() ? fmt::to_string(value.integer()) : replace_all(to_text(value), " ", "");
 }
 
 bool agrees(const Variant& variant, const lang::Bindings& problem) {
@@ -83,9 +84,9 @@ std::vector<Contender> contenders_of(const Compilation& compilation, const Libra
     Contender contender{.recipe = &recipe, .kernel = &loaded.kernel(built.kernel->name)};
     contender.scope =
         lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
-    lang::reset_steps();
+    lang::Budget budget;
     for (const auto& [name, formula] : recipe.tried) {
-      const lang::Value values = (*formula)(contender.scope);
+      const lang::Value values = (*formula)(contender.scope, budget);
       contender.axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
     }
     if (recipe.prepare) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "template/dialects/rules.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool::dialect {
 namespace {

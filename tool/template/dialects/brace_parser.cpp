@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "template/dialects/brace_grammar.hpp"
 #include "template/dialects/tree.hpp"
+#include "template/lang/meter.hpp"
 
 // The tags of Jinja2 and Tera.
 namespace shadergen::tool::dialect {

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "template/dialects/rules.hpp"
+#include "template/lang/meter.hpp"
 
 // The functions and tables that ExecuTorch's templates call. Their output matches to the byte.
 namespace shadergen::tool::dialect {
@@ -248,7 +249,8 @@ Value by_rank(const Entry& entry) {
 }
 
 Bindings glsl_variables() {
-  const OwnBudget once;
+  Budget own;  // or the first variant would pay for all
+  const Meter meter(own);
   const auto opaque_types = [](std::string_view kind) {
     return by_rank([&](int64_t rank) {
       return by_data_type([&](const DataType& type) { return opaque_type(type, kind, rank); });

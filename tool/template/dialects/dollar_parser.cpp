@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "template/dialects/tree.hpp"
+#include "template/lang/meter.hpp"
 #include "template/lang/modules.hpp"
 #include "template/lang/parser.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "base/memo.hpp"
 #include "template/dialects/renderer.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -87,7 +88,8 @@ struct Expander::Caches {
   const Parsed& parse(const Source& source, Dialect in) {
     return trees[static_cast<size_t>(in)].get(&source, [&]() -> Parsed {
       // No variant pays for this, or the first to come would meet its limit sooner than the others.
-      const lang::OwnBudget budget({.purpose = "reading one file"});
+      lang::Budget budget(lang::kMaxSteps, "reading one file");
+      const lang::Meter meter(budget);
       try {
         if (in == Dialect::plain) return Block{{.where = {&source, 0}, .text = source.text}};
         return in == Dialect::dollar ? dialect::parse_dollar(source)
@@ -116,7 +118,8 @@ struct Expander::Caches {
   }
 
   ExpansionPtr expand(const Source& source, Dialect in, const Reading& reading) {
-    lang::reset_steps();
+    lang::Budget budget = reading.budget;
+    const lang::Meter meter(budget);
     const Block& nodes = tree(source, in);
     const ExpansionPtr& fixed =
         constant[static_cast<size_t>(in)].get(&source, [&]() -> ExpansionPtr {

@@ -22,6 +22,7 @@ struct Reading {
   Language language = Language::glsl;
   const lang::Bindings& params;
   const FindSource& find;
+  lang::Budget budget{};  // for this expansion alone
 };
 
 // What a template can read, whatever its parameters' values are.

@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "template/dialects/rules.hpp"
+#include "template/lang/meter.hpp"
+#include "template/lang/parse_number.hpp"
 
 // Jinja2's functions, filters and tests. Its operators are Python's.
 namespace shadergen::tool::dialect {

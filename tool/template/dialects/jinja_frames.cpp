@@ -2,6 +2,7 @@
 #include <map>
 
 #include "template/dialects/tree.hpp"
+#include "template/lang/meter.hpp"
 
 // Jinja decides before it runs which names belong to a frame: a file, or the body of a loop, a
 // macro or another block but `if`. A name that a frame sets before it reads it, and that no frame

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "template/lang/meter.hpp"
+
 namespace shadergen::tool::dialect {
 namespace {
 

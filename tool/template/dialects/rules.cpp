@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool::dialect {
 

@@ -5,6 +5,8 @@
 
 #include "base/text.hpp"
 #include "template/dialects/rules.hpp"
+#include "template/lang/meter.hpp"
+#include "template/lang/parse_number.hpp"
 
 // What Tera means by its operators, filters and tests.
 namespace shadergen::tool::dialect {

@@ -1,5 +1,6 @@
 #include "template/dialects/turns.hpp"
 
+#include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 
 namespace shadergen::tool::dialect {

@@ -1,4 +1,5 @@
 shadergen_stage(lang
-  SOURCES budget.cpp evaluator.cpp format.cpp functions.cpp lexer.cpp library.cpp methods.cpp
-          modules.cpp operators.cpp parser.cpp value.cpp
+  SOURCES budget.cpp evaluator.cpp format.cpp functions.cpp lang.cpp lexer.cpp library.cpp
+          meter.cpp methods.cpp modules.cpp operators.cpp parse_number.cpp parser.cpp scope.cpp
+          value.cpp
   USES shadergen_base)

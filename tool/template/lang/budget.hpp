@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/diagnostic.hpp"
+#include "template/lang/fault.hpp"
 
 // The limits that keep a runaway template from taking the machine.
 namespace shadergen::tool::lang {
@@ -26,59 +27,32 @@ class OutOfSteps : public Error {
   using Error::Error;
 };
 
-struct Budget {
-  size_t limit = kMaxSteps;
-  std::string_view purpose = "one variant";
-  size_t spent = 0;
-};
-
-// Gives this thread a fresh budget of steps.
-void reset_steps();
-
-// While it lives, this thread's steps come out of `budget`, and not out of the one before.
-class OwnBudget {
+// The work that one task may do. A step is one operation, one element made or compared, or
+// kBytesPerStep of text made. Calls that are given the same Budget share its limit.
+class Budget {
  public:
-  explicit OwnBudget(Budget budget = {});
-  ~OwnBudget();
-  OwnBudget(const OwnBudget&) = delete;
-  OwnBudget& operator=(const OwnBudget&) = delete;
+  Budget() = default;
+  // `purpose` ends the message: "this takes more than the limit of N steps for <purpose>".
+  Budget(size_t limit, std::string_view purpose) : limit_(limit), purpose_(purpose) {}
+
+  // Throws OutOfSteps.
+  void spend(size_t steps) {
+    if (steps > limit_ - spent_) run_out();
+    spent_ += steps;
+  }
 
  private:
-  Budget outer_;
+  [[noreturn]] void run_out();
+
+  size_t limit_ = kMaxSteps;
+  std::string_view purpose_ = "one variant";
+  size_t spent_ = 0;
 };
 
-// A step is one operation, one element made or compared, or kBytesPerStep of text made.
-void spend(size_t steps);
-inline void spend_bytes(size_t bytes) { spend(bytes / kBytesPerStep); }
-// For text that is only read, which takes time but no memory.
-inline void spend_reading(size_t bytes) { spend_bytes(bytes / 4); }
-// At worst, a search compares `part` at every place in `text`.
-inline void spend_searching(std::string_view text, std::string_view part) {
-  spend_reading(text.size() * (1 + part.size() / 64));
-}
-
-// Held by each level of a recursion whose depth the input decides.
-class Recursion {
- public:
-  Recursion();
-  ~Recursion();
-  Recursion(const Recursion&) = delete;
-  Recursion& operator=(const Recursion&) = delete;
-};
-
-// Values do not know where they stand, so their faults come with no place; `located` adds it.
-template <typename... Args>
-[[noreturn]] void fault(fmt::format_string<const Args&...> format, const Args&... args) {
-  vfail({}, format, fmt::make_format_args(args...));
-}
-
-template <typename Action>
-decltype(auto) located(Position where, const Action& action) {
-  try {
-    return action();
-  } catch (Error& error) {
-    if (error.diagnostics().front().where.file.empty()) error.move_to(where.locate());
-    throw;
+// Throws Error if a recursion that is `depth` levels deep may go no deeper.
+inline void check_recursion(size_t depth) {
+  if (depth >= kMaxRecursion) {
+    fault("calls, blocks and values nest deeper than the limit of {}", kMaxRecursion);
   }
 }
 

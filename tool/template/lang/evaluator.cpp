@@ -1,6 +1,7 @@
 #include "template/lang/evaluator.hpp"
 
 #include "base/text.hpp"
+#include "template/lang/meter.hpp"
 #include "template/lang/modules.hpp"
 
 namespace shadergen::tool::lang {
@@ -17,17 +18,6 @@ Value container_for(const Expr& expr, Items items) {
 }
 
 }  // namespace
-
-const Value* Scope::find(std::string_view name) const {
-  const Value* found = nullptr;
-  size_t passed = 0;
-  for (const Scope* scope = this; scope != nullptr && !found; scope = scope->parent.get()) {
-    passed += 1 + scope->variables.size();
-    found = lang::find(scope->variables, name);
-  }
-  spend(passed / 16);
-  return found;
-}
 
 Value Evaluator::maybe(const Expr& expr, const ScopePtr& scope) const {
   return located(expr.where, [&] {

@@ -5,6 +5,7 @@
 
 #include "template/lang/expression.hpp"
 #include "template/lang/format.hpp"
+#include "template/lang/scope.hpp"
 
 namespace shadergen::tool::lang {
 
@@ -22,19 +23,6 @@ struct Meaning {
 };
 
 inline constexpr Meaning kPython;
-
-struct Scope {
-  Bindings variables;
-  std::shared_ptr<Scope> parent;
-
-  const Value* find(std::string_view name) const;
-};
-
-using ScopePtr = std::shared_ptr<Scope>;
-
-inline ScopePtr nested_scope(ScopePtr parent, Bindings variables = {}) {
-  return std::make_shared<Scope>(Scope{std::move(variables), std::move(parent)});
-}
 
 class Evaluator {
  public:

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "template/lang/value.hpp"
 
-// Values to text and back, as Python does it.
+// Values to text, as Python does it.
 namespace shadergen::tool::lang {
 
 using Show = std::string (*)(const Value&);
@@ -21,10 +20,5 @@ std::string format_value(const Value& value, std::string_view spec);
 std::string percent_format(std::string_view pattern, const Value& arguments);
 // pattern.format(*arguments)
 std::string brace_format(std::string_view pattern, const Arguments& arguments);
-
-// int(text, base) and float(text); nothing if the text is no such number, and a fault if it is
-// one that does not fit.
-std::optional<int64_t> parse_integer(std::string_view text, int64_t base);
-std::optional<double> parse_real(std::string_view text);
 
 }  // namespace shadergen::tool::lang

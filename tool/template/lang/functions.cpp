@@ -4,7 +4,9 @@
 
 #include "template/lang/format.hpp"
 #include "template/lang/library.hpp"
+#include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
+#include "template/lang/parse_number.hpp"
 
 // Python's builtin functions.
 namespace shadergen::tool::lang {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "template/lang/budget.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool::lang {
 namespace {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 
 namespace shadergen::tool::lang {

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "template/lang/format.hpp"
 #include "template/lang/library.hpp"
+#include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 
 // The methods of Python's str, list, dict and int.

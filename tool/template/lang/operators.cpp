@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "template/lang/format.hpp"
+#include "template/lang/meter.hpp"
 
 namespace shadergen::tool::lang {
 namespace {

@@ -5,6 +5,8 @@
 
 #include "base/text.hpp"
 #include "template/lang/format.hpp"
+#include "template/lang/meter.hpp"
+#include "template/lang/parse_number.hpp"
 
 namespace shadergen::tool::lang {
 namespace {
@@ -415,13 +417,6 @@ Expr Parser::postfix(Expr subject) {
       subject.value = expect_name();
     }
   }
-}
-
-Expr parse_expression(const Source& source) {
-  Parser parser(source, tokenize(source, 0, source.text.size(), {}));
-  Expr expr = located(parser.here(), [&] { return parser.expression_list(); });
-  parser.expect_end();
-  return expr;
 }
 
 }  // namespace shadergen::tool::lang

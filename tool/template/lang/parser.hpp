@@ -91,7 +91,4 @@ class Parser {
   size_t next_ = 0;
 };
 
-// All of `source` as one Python expression.
-Expr parse_expression(const Source& source);
-
 }  // namespace shadergen::tool::lang

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 
 namespace shadergen::tool::lang {
