@@ -41,7 +41,7 @@ TEST_F(Parameters, D11_TheSpecThenTheFlagThenTheEndingNameTheDialect) {
   EXPECT_EQ(comment("a"), "{{ 8 / 4 }}");
   EXPECT_EQ(comment("b"), "2.0");
   EXPECT_EQ(comment("c"), "2");
-  request.dialect = Dialect::tera;
+  request.dialect = parse_dialect("tera", {});
   EXPECT_EQ(comment("a"), "2");
   EXPECT_EQ(comment("b"), "2");
   write("s.yaml", "b: {dialect: plain}");
@@ -52,7 +52,7 @@ TEST_F(Parameters, D11_AnErrorAtDoubtfulBracesSaysHowToNameTheDialect) {
   write("k.comp", glsl("float a[1][1] = {{TILE}};"));
   define({"TILE=7"});
   EXPECT_THAT(build(), HasSubstr(kNameTheDialect));
-  request.dialect = Dialect::plain;
+  request.dialect = &dialect::kPlain;
   EXPECT_EQ(build(), "");
 }
 
@@ -61,7 +61,7 @@ TEST_F(Parameters, D12_AJinjaFileAndItsHeadersRefuseAnUndefinedCondition) {
   write("h.h", "float a = {{ 8 / 4 }};{% if USE_BAIS %}{% endif %}");
   define({"USE_BIAS"});
   EXPECT_THAT(build(), HasSubstr("error: 'USE_BAIS' is not defined; did you mean 'USE_BIAS'?"));
-  request.dialect = Dialect::tera;
+  request.dialect = parse_dialect("tera", {});
   EXPECT_EQ(build(), "shadergen: warning: nothing reads -D USE_BIAS; did you mean 'USE_BAIS'?\n");
 }
 

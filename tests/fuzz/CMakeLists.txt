@@ -29,7 +29,7 @@ shadergen_fuzzer(wgsl SOURCES wgsl_fuzz.cpp USES shadergen_wgsl_validation)
 shadergen_fuzzer(expression SOURCES expression_fuzz.cpp USES shadergen_lang)
 foreach(dialect dollar jinja2 tera)
   shadergen_fuzzer(${dialect} SOURCES template_fuzz.cpp USES shadergen_dialects)
-  target_compile_definitions(${dialect}_fuzz PRIVATE FUZZED_DIALECT=${dialect})
+  target_compile_definitions(${dialect}_fuzz PRIVATE FUZZED_DIALECT="${dialect}")
 endforeach()
 shadergen_fuzzer(spec SOURCES spec_fuzz.cpp USES shadergen_spec)
 shadergen_fuzzer(cache SOURCES cache_fuzz.cpp USES shadergen_cache shadergen_test_support

@@ -18,12 +18,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   };
   const lang::Bindings params = sample_params();
   const Language language = size % 8 == 0 ? Language::wgsl : Language::glsl;
+  const Dialect* fuzzed = parse_dialect(FUZZED_DIALECT, {});
   Expander expander;
   may_be_refused([&] { expander.dialect_of(source, language, params); });
-  expander.outline(source, Dialect::FUZZED_DIALECT);
+  expander.outline(source, fuzzed);
   may_be_refused([&] {
-    const ExpansionPtr made =
-        expander.expand(source, {Dialect::FUZZED_DIALECT, language, params, find});
+    const ExpansionPtr made = expander.expand(source, {fuzzed, language, params, find});
     for (size_t at = 0; at < made->output.text.size(); at += 1 + at / 4) {
       const Position from = made->position_of(at);
       if (from.offset > from.source->text.size()) std::abort();

@@ -45,10 +45,10 @@ lang::Bindings with_env(lang::Bindings params, const ExecutorchOptions& options)
 // it into the output folder, where the compiler then finds it by its bare name. Of two with one
 // name, the later counts.
 std::map<std::string, ExpandedHeader> expand_headers(const Project& project, Workspace& workspace,
-                                                     Dialect usual,
+                                                     const Dialect* usual,
                                                      const ExecutorchOptions& options) {
   std::map<std::string, ExpandedHeader> headers;
-  const auto add = [&](const std::string& name, const Source& source, Dialect dialect,
+  const auto add = [&](const std::string& name, const Source& source, const Dialect* dialect,
                        const lang::Bindings& params) {
     const FindSource no_file = [](std::string_view, const Source&) { return nullptr; };
     headers[name] = {&source, project.loader->expander().expand(
@@ -59,19 +59,20 @@ std::map<std::string, ExpandedHeader> expand_headers(const Project& project, Wor
     add(path.filename().string(), workspace.read(path), usual, params);
   }
   for (const auto& [name, made] : *project.header_variants) {
-    add(name, made.source, made.dialect.value_or(usual), with_env(made.variant.params, options));
+    add(name, made.source, made.dialect != nullptr ? made.dialect : usual,
+        with_env(made.variant.params, options));
   }
   return headers;
 }
 
 Project discover_as_the_generator(const Request& request, Workspace& workspace,
                                   const ExecutorchOptions& options) {
-  const Dialect dialect = request.dialect.value_or(Dialect::dollar);
+  const Dialect* dialect = request.dialect != nullptr ? request.dialect : &dialect::kDollar;
   Project project = discover(request, workspace);
   std::erase_if(project.templates,
                 [](const Template& owner) { return !owner.source->path.ends_with(".glsl"); });
   for (Template& owner : project.templates) {
-    owner.op.dialect = owner.op.dialect.value_or(dialect);
+    owner.op.dialect = owner.op.dialect != nullptr ? owner.op.dialect : dialect;
     for (Variant& variant : owner.op.variants) {
       variant.params = with_env(std::move(variant.params), options);
     }

@@ -29,7 +29,7 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path
 }
 
 void add_dialect_flag(CLI::App& command, tool::Request& request) {
-  add_repeatable(command, "--dialect", "plain, dollar, jinja2 or tera; a spec's 'dialect:' wins",
+  add_repeatable(command, "--dialect", tool::dialect_names() + "; a spec's 'dialect:' wins",
                  [&](const std::string& name) { request.dialect = tool::parse_dialect(name, {}); })
       ->type_name("NAME");
 }

@@ -249,7 +249,7 @@ class Discovery {
       probe(op.source);
       return found;
     }
-    for (const std::string_view outer : kTemplateEndings) {
+    for (const std::string_view outer : template_endings()) {
       for (const std::string_view ending : endings) {
         probe(fmt::format("{}{}{}", op.name, ending, outer));
       }
@@ -286,10 +286,11 @@ class Discovery {
   }
 
   bool is_template(const Source& header, const Op& op) {
-    return op.dialect || request_.dialect || dialect_by_ending(header.path) ||
+    return op.dialect != nullptr || request_.dialect != nullptr ||
+           dialect_by_ending(header.path) != nullptr ||
            project_.loader->expander().dialect_of(
                header, Language::glsl, op.variants.empty() ? overrides_ : op.variants[0].params) !=
-               Dialect::plain;
+               &dialect::kPlain;
   }
 
   const Source& source_of(const Op& op, const fs::path& spec_folder) {

@@ -1,6 +1,7 @@
 #include "project/file_kind.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "base/text.hpp"
@@ -25,7 +26,7 @@ constexpr std::array<Ending, 8> kEndings{{{".yaml", FileKind::spec},
 // The kind, and the length of the stem.
 std::pair<FileKind, size_t> classify(std::string_view file_name) {
   const std::string lower = to_lower(file_name);
-  for (const std::string_view outer : kTemplateEndings) {
+  for (const std::string_view outer : template_endings()) {
     if (!lower.ends_with(outer)) continue;
     const std::string_view name = std::string_view(lower).substr(0, lower.size() - outer.size());
     for (const auto& [text, kind] : kEndings) {
@@ -40,11 +41,10 @@ std::pair<FileKind, size_t> classify(std::string_view file_name) {
 
 FileKind kind_of(std::string_view file_name) { return classify(file_name).first; }
 
-std::optional<Dialect> dialect_by_ending(std::string_view file_name) {
+const Dialect* dialect_by_ending(std::string_view file_name) {
   const std::string ending =
       to_lower(file_name.substr(std::min(file_name.rfind('.'), file_name.size())));
-  if (ending.empty() || std::ranges::count(kTemplateEndings, ending) == 0) return std::nullopt;
-  return ending == ".tera" ? Dialect::tera : Dialect::jinja2;
+  return dialect_with_ending(ending);
 }
 
 std::string_view stem_of(std::string_view file_name) {

@@ -17,11 +17,10 @@ ExpansionPtr expand_header(const Project& project, const Job& job, const Source&
   const Template& owner = *job.owner;
   const HeaderVariant* made = header_variant(owner, header);
   const lang::Bindings& params = (made != nullptr ? made->variant : *job.variant).params;
-  Dialect dialect = project.loader->dialect_of(owner, header, params);
-  // A dollar template's headers share its escapes, though they hold no markup.
-  if (dialect == Dialect::plain && job.dialect == Dialect::dollar &&
-      header.text.find('$') == std::string::npos) {
-    dialect = Dialect::dollar;
+  const Dialect* dialect = project.loader->dialect_of(owner, header, params);
+  if (dialect == &dialect::kPlain && job.dialect->extends_to_header != nullptr &&
+      job.dialect->extends_to_header(header)) {
+    dialect = job.dialect;
   }
   return project.loader->expand(owner, header, dialect, params);
 }

@@ -12,9 +12,9 @@ Reachable IncludeGraph::from(const Template& owner, const Source& first) {
   struct Visit {
     const Source* source;
     const Source* unit;  // the text that it becomes a part of
-    std::optional<Dialect> dialect;
+    const Dialect* dialect = nullptr;
   };
-  std::vector<Visit> visits{{&first, &first, std::nullopt}};
+  std::vector<Visit> visits{{&first, &first, nullptr}};
   std::set<std::pair<const Source*, bool>> seen{{&first, false}};
   std::set<std::pair<fs::path, bool>> real_paths;
   const auto follow = [&](std::string_view name, const Source* from, Visit next) {
@@ -24,28 +24,28 @@ Reachable IncludeGraph::from(const Template& owner, const Source& first) {
       found.complete = false;
     }
     if (next.unit == nullptr) next.unit = next.source;
-    if (next.source == nullptr || !seen.emplace(next.source, next.dialect.has_value()).second)
+    if (next.source == nullptr || !seen.emplace(next.source, next.dialect != nullptr).second)
       return;
     // Headers that include each other through "../" would get a new path each time round.
     if (next.source->path.find("..") != std::string::npos &&
         header_variant(owner, *next.source) == nullptr) {
       std::error_code supplied;
       const fs::path real = fs::weakly_canonical(next.source->path, supplied);
-      if (!real_paths.emplace(real, next.dialect.has_value()).second) return;
+      if (!real_paths.emplace(real, next.dialect != nullptr).second) return;
     }
     visits.push_back(next);
   };
   for (size_t i = 0; i < std::min(visits.size(), kMaxIncludes); ++i) {
     const auto [source, unit, inherited] = visits[i];
-    Dialect dialect = Dialect::plain;
+    const Dialect* dialect = &dialect::kPlain;
     try {
-      dialect = inherited ? *inherited : loader_.dialect_of(owner, *source, params);
+      dialect = inherited != nullptr ? inherited : loader_.dialect_of(owner, *source, params);
     } catch (const Error&) {
       found.complete = false;
     }
     const Outline* outline =
-        dialect == Dialect::plain ? nullptr : &loader_.expander().outline(*source, dialect);
-    found.files.push_back({source, outline, inherited.has_value()});
+        dialect == &dialect::kPlain ? nullptr : &loader_.expander().outline(*source, dialect);
+    found.files.push_back({source, outline, inherited != nullptr});
     if (outline != nullptr) {
       found.complete &= outline->complete;
       for (const std::string& name : outline->files) follow(name, source, {nullptr, unit, dialect});

@@ -20,24 +20,22 @@ const Source* TemplateLoader::find_include(const Template& owner, const Source* 
   return nullptr;
 }
 
-std::optional<Dialect> TemplateLoader::named_dialect(const Template& owner,
-                                                     const Source& file) const {
+const Dialect* TemplateLoader::named_dialect(const Template& owner, const Source& file) const {
   const HeaderVariant* made = header_variant(owner, file);
-  if (const auto in_spec = made != nullptr ? made->dialect : owner.op.dialect) return in_spec;
-  return dialect_ ? dialect_ : dialect_by_ending(file.path);
+  if (const Dialect* in_spec = made != nullptr ? made->dialect : owner.op.dialect) return in_spec;
+  return dialect_ != nullptr ? dialect_ : dialect_by_ending(file.path);
 }
 
-Dialect TemplateLoader::dialect_of(const Template& owner, const Source& file,
-                                   const lang::Bindings& params) {
-  if (const auto named = named_dialect(owner, file)) return *named;
-  const Dialect found = expander_.dialect_of(file, owner.language, params);
+const Dialect* TemplateLoader::dialect_of(const Template& owner, const Source& file,
+                                          const lang::Bindings& params) {
+  if (const Dialect* named = named_dialect(owner, file)) return named;
+  const Dialect* found = expander_.dialect_of(file, owner.language, params);
   // The shader's ending also says whose braces its headers have.
-  return found == Dialect::tera_or_jinja2 ? dialect_by_ending(owner.source->path).value_or(found)
-                                          : found;
+  return narrowed(found, dialect_by_ending(owner.source->path));
 }
 
-ExpansionPtr TemplateLoader::expand(const Template& owner, const Source& file, Dialect dialect,
-                                    const lang::Bindings& params) {
+ExpansionPtr TemplateLoader::expand(const Template& owner, const Source& file,
+                                    const Dialect* dialect, const lang::Bindings& params) {
   const FindSource find = [&](std::string_view name, const Source& from) {
     return find_include(owner, &from, name);
   };

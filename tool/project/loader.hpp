@@ -13,7 +13,7 @@ namespace shadergen::tool {
 class TemplateLoader {
  public:
   // `dialect` is that of every file whose spec names none.
-  TemplateLoader(Workspace& workspace, std::optional<Dialect> dialect)
+  TemplateLoader(Workspace& workspace, const Dialect* dialect)
       : workspace_(workspace), dialect_(dialect) {}
 
   // The file that `from` includes as `name`, or null. Without a `from`, only the search path
@@ -21,18 +21,19 @@ class TemplateLoader {
   const Source* find_include(const Template& owner, const Source* from, std::string_view name);
 
   // The dialect that the spec, --dialect or the file's ending names, in that order.
-  std::optional<Dialect> named_dialect(const Template& owner, const Source& file) const;
+  const Dialect* named_dialect(const Template& owner, const Source& file) const;
   // Of the op's shader or one of its headers. Throws Error if that is unclear.
-  Dialect dialect_of(const Template& owner, const Source& file, const lang::Bindings& params);
+  const Dialect* dialect_of(const Template& owner, const Source& file,
+                            const lang::Bindings& params);
 
-  ExpansionPtr expand(const Template& owner, const Source& file, Dialect dialect,
+  ExpansionPtr expand(const Template& owner, const Source& file, const Dialect* dialect,
                       const lang::Bindings& params);
 
   Expander& expander() { return expander_; }
 
  private:
   Workspace& workspace_;
-  std::optional<Dialect> dialect_;
+  const Dialect* dialect_ = nullptr;
   Expander expander_;
 };
 

@@ -87,7 +87,7 @@ void add_macros(const Request& request, ParameterUse* use, Job& job) {
     const bool holds =
         is_variants_name(macro.name) || to_repr(*own, budget) == to_repr(value, budget);
     if (holds && std::ranges::count(op.defines, macro.name) == 0 &&
-        (job.dialect == Dialect::plain || macros.contains(macro.name))) {
+        (job.dialect == &dialect::kPlain || macros.contains(macro.name))) {
       macros[macro.name] = macro.value;
     }
   }
@@ -124,7 +124,7 @@ void name_entry_points(Job& job) {
 void expand_job(const Request& request, TemplateLoader& loader, ParameterUse* use, Job& job) {
   const Template& owner = *job.owner;
   read_settings(job);
-  job.dialect_is_named = loader.named_dialect(owner, *owner.source).has_value();
+  job.dialect_is_named = loader.named_dialect(owner, *owner.source) != nullptr;
   job.dialect = loader.dialect_of(owner, *owner.source, job.variant->params);
   job.text = loader.expand(owner, *owner.source, job.dialect, job.variant->params);
   if (owner.language == Language::glsl) add_macros(request, use, job);

@@ -17,7 +17,7 @@ struct PlannedKernel {
 struct Job {
   const Template* owner = nullptr;
   const Variant* variant = nullptr;
-  Dialect dialect = Dialect::plain;
+  const Dialect* dialect = &dialect::kPlain;
   bool dialect_is_named = false;
   CompileOptions options;
   uint32_t subgroup_size = 0;

@@ -20,7 +20,7 @@ struct Request {
   std::vector<fs::path> inputs;  // specs, shaders and folders
   std::vector<fs::path> include_dirs;
   std::vector<Definition> definitions;
-  std::optional<Dialect> dialect;    // of every shader whose spec names none
+  const Dialect* dialect = nullptr;  // of every shader whose spec names none
   std::vector<std::string> only;     // globs
   std::vector<fs::path> only_files;  // of more globs, one a line
   CompileOptions compile;

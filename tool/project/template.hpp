@@ -15,7 +15,7 @@ namespace shadergen::tool {
 struct HeaderVariant {
   Source source;  // a copy of the template, so that its address stands for this variant
   Variant variant;
-  std::optional<Dialect> dialect;
+  const Dialect* dialect = nullptr;
 };
 
 using HeaderVariants = std::map<std::string, HeaderVariant, std::less<>>;  // by file name

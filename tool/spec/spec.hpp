@@ -48,7 +48,7 @@ struct Op {
   std::string name;
   Location defined_at;
   std::string source;  // as the spec writes it; empty if it does not
-  std::optional<Dialect> dialect;
+  const Dialect* dialect = nullptr;
   std::vector<std::string> defines;
   std::vector<Variant> variants;
   std::set<std::string, std::less<>> parameters;    // that some variant has

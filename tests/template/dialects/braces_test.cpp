@@ -18,8 +18,8 @@ const std::map<std::string, std::string> kFiles{
      "%}"},
     {"reader", "{% macro show() %}{{ min }}{% endmacro %}"},
     {"macros", "{% macro twice(x, by=2) %}{{ x * by }}{% endmacro %}"}};
-const Trial tera{Dialect::tera, kParams, kFiles};
-const Trial jinja{Dialect::jinja2, kParams, kFiles};
+const Trial tera{parse_dialect("tera", {}), kParams, kFiles};
+const Trial jinja{parse_dialect("jinja2", {}), kParams, kFiles};
 
 TEST(Braces, EachDialectKeepsItsOwnMeaning) {
   const std::vector<std::array<std::string, 3>> rows{
@@ -133,7 +133,7 @@ TEST(Braces, JinjaRefusesWhatWouldNotBeJinjasResult) {
 
 // The outputs are those of Tera 1.19.1.
 TEST(Braces, TeraKeepsItsOwnWays) {
-  const Trial with_json{Dialect::tera,
+  const Trial with_json{parse_dialect("tera", {}),
                         {{"null", {}},
                          {"one", 1.0},
                          {"small", 1e-5},

@@ -86,7 +86,7 @@ TEST(Detection, D12_OnlyTeraByNameTakesAnUndefinedConditionAsFalse) {
     }
   }
   EXPECT_EQ(trial(tera_only + "{% if X is defined and X %}a{% else %}b{% endif %}"), "b");
-  trial.dialect = Dialect::tera;
+  trial.dialect = parse_dialect("tera", {});
   EXPECT_EQ(trial("{% if USE_BAIS %}a{% else %}b{% endif %}"), "b");
 }
 

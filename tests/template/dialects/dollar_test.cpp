@@ -7,7 +7,7 @@ namespace {
 
 using testing::HasSubstr;
 
-const Trial dollar{Dialect::dollar, {{"TM", 4}, {"A", 2}, {"DTYPE", "half"}}};
+const Trial dollar{&dialect::kDollar, {{"TM", 4}, {"A", 2}, {"DTYPE", "half"}}};
 
 TEST(Dollar, WritesValuesAsPythonDoes) {
   EXPECT_EQ(dollar("${-7 // 2} ${-7 % 4} ${8 / 4} ${0.00001} ${True}"), "-4 1 2.0 1e-05 True\n");

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "template/dialects/expander.hpp"
 
 namespace shadergen::tool {
 
 struct Trial {
-  std::optional<Dialect> dialect;
+  const Dialect* dialect = nullptr;
   lang::Bindings params;
   std::map<std::string, std::string> files;
   Language language = Language::glsl;
@@ -24,7 +23,8 @@ struct Trial {
     const Source source = make_source("t", std::move(text));
     Expander expander;
     try {
-      const Dialect read_as = dialect ? *dialect : expander.dialect_of(source, language, params);
+      const Dialect* read_as =
+          dialect != nullptr ? dialect : expander.dialect_of(source, language, params);
       return expander.expand(source, {read_as, language, params, find})->output.text;
     } catch (const Error& error) {
       return error.what();

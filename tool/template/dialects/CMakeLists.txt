@@ -1,5 +1,10 @@
 shadergen_stage(dialects
-  SOURCES brace_grammar.cpp brace_parser.cpp dialect.cpp dollar_helpers.cpp dollar_parser.cpp
-          expander.cpp expansion.cpp jinja.cpp jinja_frames.cpp renderer.cpp rules.cpp
-          shader_text.cpp tera.cpp turns.cpp
+  SOURCES dialect.cpp expander.cpp expansion.cpp loop_iterator.cpp markup.cpp outline.cpp
+          renderer.cpp shader_text.cpp table.cpp
+          braces/filters.cpp braces/grammar.cpp braces/markup.cpp braces/parser.cpp
+          plain.cpp
+          dollar/dollar.cpp dollar/helpers.cpp dollar/parser.cpp
+          jinja2/frames.cpp jinja2/jinja2.cpp jinja2/parser.cpp
+          tera/parser.cpp tera/tera.cpp
+          tera_or_jinja2.cpp
   USES shadergen_lang)

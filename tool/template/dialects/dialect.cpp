@@ -3,238 +3,65 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "template/dialects/shader_text.hpp"
+#include "template/dialects/markup.hpp"
 
 namespace shadergen::tool {
 namespace {
 
-constexpr size_t kNoPosition = std::string_view::npos;
-// How far a sign is followed, so that a file of signs is still read in linear time.
-constexpr size_t kLookahead = 1024;
-// Nor is it followed deeper than this, as the signs inside would each be followed again.
-constexpr size_t kLookdown = 16;
-
-// What follows "{%" and its blanks, if `text` starts with a tag; otherwise empty.
-std::string_view tag_body(std::string_view text) {
-  if (!text.starts_with("{%")) return {};
-  const std::string_view body = trim_left(text.substr(2), "-+ \t\n");
-  return !body.empty() && is_lower(body[0]) ? body : std::string_view();
+std::vector<std::string_view> names_in_table() {
+  std::vector<std::string_view> names;
+  for (const Dialect* row : all_dialects()) {
+    if (!row->name.empty()) names.push_back(row->name);
+  }
+  return names;
 }
 
 }  // namespace
 
-bool opens_initializer(std::string_view text) {
-  text = text.substr(2, kLookahead);
-  size_t depth = 0;
-  bool is_list = false;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"' || c == '\'' || c == '`') {
-      at = text.find(c, at + 1);
-      if (at == kNoPosition) return false;
-    } else if (c == ';') {
-      return true;
-    } else if (c == '{' || c == '(' || c == '[') {
-      if (++depth > kLookdown) break;
-    } else if (depth > 0) {
-      if (c == '}' || c == ')' || c == ']') --depth;
-    } else if (c == ')' || c == ']') {
-      break;
-    } else if (c == ',') {
-      is_list = true;
-    } else if (c == '}') {
-      return is_list || text.substr(at, 2) != "}}";
-    }
+const Dialect* parse_dialect(std::string_view name, const Location& where) {
+  for (const Dialect* row : all_dialects()) {
+    if (!name.empty() && row->name == name) return row;
   }
-  return is_list;
+  const std::vector<std::string_view> names = names_in_table();
+  fail(where, "the dialect must be one of {}{}", fmt::to_string(fmt::join(names, ", ")),
+       did_you_mean(name, names));
 }
 
-Dialect parse_dialect(std::string_view name, const Location& where) {
-  const auto* found = std::ranges::find(kDialectNames, name);
-  if (found == kDialectNames.end()) {
-    fail(where, "the dialect must be one of {}{}", fmt::to_string(fmt::join(kDialectNames, ", ")),
-         did_you_mean(name, {kDialectNames.begin(), kDialectNames.end()}));
+std::string dialect_names() {
+  std::vector<std::string_view> names = names_in_table();
+  std::sort(names.begin() + 1, names.end());  // "plain" stays first
+  return fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
+
+std::span<const std::string_view> template_endings() {
+  static const std::vector<std::string_view> endings = [] {
+    std::vector<std::string_view> all{""};
+    for (const Dialect* row : all_dialects()) {
+      all.insert(all.end(), row->endings.begin(), row->endings.end());
+    }
+    std::ranges::sort(all);
+    return all;
+  }();
+  return endings;
+}
+
+const Dialect* dialect_with_ending(std::string_view ending) {
+  for (const Dialect* row : all_dialects()) {
+    if (std::ranges::count(row->endings, ending) != 0) return row;
   }
-  return static_cast<Dialect>(found - kDialectNames.begin());
+  return nullptr;
+}
+
+const Dialect* narrowed(const Dialect* detected, const Dialect* hint) {
+  const bool fits = hint != nullptr &&
+                    std::ranges::count(detected->candidates, hint->parse, &Dialect::parse) != 0;
+  return fits ? hint : detected;
 }
 
 bool has_markup(std::string_view file_name) {
-  return std::ranges::any_of(std::array{"${", "$<", "{{", "{%"},
-                             [&](const char* sign) { return file_name.find(sign) != kNoPosition; });
-}
-
-class Markup::Scanner {
- public:
-  Scanner(Markup& found, Language language)
-      : found_(found),
-        text_(found.source_->text),
-        code_(code_only(text_, language)),
-        glsl_(language == Language::glsl) {}
-
-  void run() {
-    for (size_t at = 0; at < text_.size(); ++at) {
-      const char c = text_[at];
-      if (c != '$' && c != '{' && c != '#') continue;
-      if (c != code_[at]) {
-        if (c == '{') quoted_brace(at);
-      } else if (c == '$') {
-        dollar(at);
-      } else if (c == '{') {
-        brace(at);
-      } else if (c == '#' && glsl_ && at >= directive_end_) {
-        directive(at);
-      }
-    }
-  }
-
- private:
-  std::string_view ahead(size_t at) const { return text_.substr(at, kLookahead); }
-
-  void dollar(size_t at) {
-    if (found_.dollar_) return;
-    const std::string_view before = trim_right(text_.substr(0, at), " \t");
-    if (ahead(at).starts_with("${") || ahead(at).starts_with("$<") || before.empty() ||
-        before.ends_with('\n')) {
-      found_.dollar_ = at;
-    }
-  }
-
-  void directive(size_t at) {
-    directive_end_ = end_of_glsl_line(text_, at);
-    const std::string_view line = text_.substr(at, directive_end_ - at);
-    if (const auto name = after_directive(line, "include"); name && name->starts_with('"')) {
-      if (has_markup(name->substr(0, name->find('"', 1)))) note_quoted(at);
-    }
-    const auto macro = after_directive(line.substr(0, kLookahead), "define");
-    in_define_ = macro.has_value();
-    arguments_.clear();
-    if (!macro) return;
-    const std::string_view rest(std::ranges::find_if_not(*macro, is_word_char), macro->end());
-    if (rest.starts_with('(')) arguments_ = identifiers_in(rest.substr(0, rest.find(')')));
-  }
-
-  // Some people put tags in comments to keep their editor content. Such tags matter if they
-  // include a file or have code between them, and one that is only talked about does neither.
-  void quoted_brace(size_t at) {
-    const std::string_view body = tag_body(ahead(at));
-    const size_t close = body.find("%}");
-    if (close == kNoPosition) return;
-    const std::string_view word = identifiers_in(body.substr(0, close))[0];
-    const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
-      return std::ranges::count(words, word) != 0;
-    };
-    if (word == "include") {
-      note_quoted(at);
-    } else if (is_one_of({"if", "for", "macro", "call", "filter", "with"})) {
-      open_tags_.push_back(at);
-    } else if (is_one_of({"endif", "endfor", "endmacro", "endcall", "endfilter", "endwith"}) &&
-               !open_tags_.empty()) {
-      const std::string_view unread =
-          std::string_view(code_).substr(code_read_to_, at - code_read_to_);
-      const size_t solid = trim_right(unread, " \t\n\"").size();
-      if (solid != 0) code_end_ = code_read_to_ + solid;
-      code_read_to_ = at;
-      if (code_end_ > open_tags_.back()) note_quoted(open_tags_.back());
-      open_tags_.pop_back();
-    }
-  }
-
-  void note_quoted(size_t at) {
-    if (!found_.quoted_markup_) found_.quoted_markup_ = at;
-  }
-
-  void brace(size_t at) {
-    const std::string_view rest = ahead(at);
-    if (!tag_body(rest).empty()) {
-      if (!found_.tag_) found_.tag_ = at;
-      found_.braces_ = true;
-    } else if (rest.starts_with("{#")) {
-      found_.braces_ = true;
-    } else if (rest.starts_with("{{") && !found_.braces_) {
-      double_brace(at);
-    }
-  }
-
-  void double_brace(size_t at) {
-    // Between braces on one line, "//" is Jinja's division and a quote may be its string's.
-    const size_t close = ahead(at).find("}}");
-    const std::string_view pair = ahead(at).substr(0, close);
-    const bool one_line =
-        close != kNoPosition && pair.find('\n') == kNoPosition && pair.find("/*") == kNoPosition;
-    const std::string_view rest =
-        (one_line ? text_ : std::string_view(code_)).substr(at, kLookahead);
-    const std::string_view inside = rest.substr(2, rest.find('}') - 2);
-    if (opens_initializer(rest) || trim_left(inside).empty()) return;
-    if (rest.starts_with("{{- ")) {
-      found_.braces_ = true;
-      return;
-    }
-
-    // Each name is read once, however many braces are open around it.
-    const size_t skipped = std::min(inside.size(), std::max(read_to_, at + 2) - (at + 2));
-    std::vector<std::string_view> names = identifiers_in(inside.substr(skipped));
-    read_to_ = std::max(read_to_, at + 2 + inside.size());
-    const bool in_macro = in_define_ && at < directive_end_;
-    bool names_an_argument = false;
-    for (std::string_view& name : names) {
-      name = text_.substr(at + static_cast<size_t>(name.data() - rest.data()), name.size());
-      if (!in_macro || std::ranges::count(arguments_, name) == 0) continue;
-      found_.macro_arguments_.insert(name);
-      names_an_argument = true;
-    }
-    if (in_macro && (names_an_argument || names.empty())) return;
-
-    // In WGSL only blocks nest.
-    const std::string_view openers = glsl_ ? "=,{" : "{";
-    const std::string_view before = trim_right(std::string_view(code_).substr(0, at));
-    found_.braces_ = before.empty() || openers.find(before.back()) == kNoPosition;
-    found_.in_initializers_.insert(names.begin(), names.end());
-  }
-
-  Markup& found_;
-  std::string_view text_;
-  std::string code_;
-  bool glsl_;
-  size_t read_to_ = 0;
-  // Of the latest preprocessor directive.
-  size_t directive_end_ = 0;
-  bool in_define_ = false;
-  std::vector<std::string_view> arguments_;
-  std::vector<size_t> open_tags_;  // in comments and strings
-  size_t code_read_to_ = 0;
-  size_t code_end_ = 0;  // of the last code before that place
-};
-
-Markup::Markup(const Source& source, Language language) : source_(&source) {
-  const auto holds = [&](const char* sign) { return source.text.find(sign) != kNoPosition; };
-  if (std::ranges::any_of(std::array{"$", "{{", "{%", "{#"}, holds)) Scanner(*this, language).run();
-}
-
-Dialect Markup::dialect(const lang::Bindings& params) const {
-  if (dollar_ && tag_) {
-    fail(Position{source_, *tag_}, "the file has both '$' and '{{%' templating; {}",
-         kNameTheDialect);
-  }
-  if (dollar_) return Dialect::dollar;
-  if (braces_ || std::ranges::any_of(params, [&](const auto& param) {
-        return in_initializers_.contains(param.first);
-      })) {
-    return Dialect::tera_or_jinja2;
-  }
-  if (quoted_markup_) {
-    fail(Position{source_, *quoted_markup_},
-         "this file's only template markup is in comments or strings, yet it would change the "
-         "code; {}",
-         kNameTheDialect);
-  }
-  for (const auto& [name, value] : params) {
-    const auto argument = macro_arguments_.find(name);
-    if (argument == macro_arguments_.end()) continue;
-    fail(Position{source_, static_cast<size_t>(argument->data() - source_->text.data())},
-         "'{}' could be the macro's argument or the template's parameter; {}", name,
-         kNameTheDialect);
-  }
-  return Dialect::plain;
+  return std::ranges::any_of(all_dialects(), [&](const Dialect* row) {
+    return row->markup != nullptr && dialect::contains_any(file_name, row->markup->openers);
+  });
 }
 
 }  // namespace shadergen::tool

@@ -1,62 +1,79 @@
 #pragma once
 
-#include <array>
-#include <optional>
+#include <memory>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
-#include <unordered_set>
+#include <vector>
 
 #include "base/source.hpp"
-#include "template/lang/value.hpp"
+#include "template/lang/scope.hpp"
 
 namespace shadergen::tool {
 
 enum class Language { glsl, wgsl };
 
-enum class Dialect {
-  plain,
-  dollar,
-  tera,
-  jinja2,
-  tera_or_jinja2,  // whichever works
+class Expander;
+struct ExpandOptions;
+struct Expansion;
+
+namespace dialect {
+struct MarkupSyntax;
+struct Node;
+struct Semantics;
+}  // namespace dialect
+
+using NameSet = std::set<std::string, std::less<>>;
+
+// A template language: one row of the table in table.cpp. Dialects are compared by address.
+struct Dialect {
+  using Parse = std::vector<dialect::Node> (*)(const Source& source);
+
+  std::string_view name;  // for --dialect and a spec's `dialect:`; empty if it is only detected
+  std::span<const std::string_view> endings;  // such as ".j2", which names it in "gemm.wgsl.j2"
+  // How it is detected in a file that names no dialect. Null if it never is.
+  const dialect::MarkupSyntax* markup = nullptr;
+  // Throws Error. The tree points into `source`.
+  Parse parse = nullptr;
+  const dialect::Semantics* semantics = nullptr;
+  // The functions and variables that lie outside the parameters, fresh for one expansion of a
+  // template that mentions `names`. May be null.
+  lang::ScopePtr (*helpers)(Language language, const NameSet& names) = nullptr;
+  // Whether a header with no markup is still read in this dialect when the shader is. May be null.
+  bool (*extends_to_header)(const Source& header) = nullptr;
+
+  // Where several dialects share one markup, a row with no parser stands for "one of these", and
+  // has a function that chooses among them as it expands.
+  std::span<const Dialect* const> candidates;
+  std::shared_ptr<const Expansion> (*choose)(Expander& expander, const Source& source,
+                                             const ExpandOptions& options) = nullptr;
 };
 
-// Of the dialects that a spec can name, in the order of the enum.
-inline constexpr std::array<std::string_view, 4> kDialectNames{"plain", "dollar", "tera", "jinja2"};
+namespace dialect {
+extern const Dialect kPlain;   // no template at all
+extern const Dialect kDollar;  // ExecuTorch's
+}  // namespace dialect
 
-// Throws Error for a name that is not in kDialectNames.
-Dialect parse_dialect(std::string_view name, const Location& where);
+std::span<const Dialect* const> all_dialects();
+
+// Throws Error for a name that no dialect has.
+const Dialect* parse_dialect(std::string_view name, const Location& where);
+// For help texts: "plain, dollar, jinja2 or tera".
+std::string dialect_names();
+
+// "", and then the endings of all dialects in alphabetical order.
+std::span<const std::string_view> template_endings();
+// Null if no dialect has this ending.
+const Dialect* dialect_with_ending(std::string_view ending);
+
+// `hint`, which may be null, if it is one of the candidates of `detected`; otherwise `detected`.
+const Dialect* narrowed(const Dialect* detected, const Dialect* hint);
+
+// Whether the name in an `#include` is computed, in any dialect.
+bool has_markup(std::string_view file_name);
 
 inline constexpr std::string_view kNameTheDialect =
     "name the dialect with --dialect, or with 'dialect:' in the spec";
-
-// Whether the name in an `#include` is computed.
-bool has_markup(std::string_view file_name);
-
-// The template markup in a shader's code. Its comments and strings never make it a template.
-class Markup {
- public:
-  Markup(const Source& source, Language language);
-
-  // Throws Error where the text could be meant in two ways.
-  Dialect dialect(const lang::Bindings& params) const;
-
- private:
-  class Scanner;
-
-  const Source* source_;
-  // The offset of the first of each, if there is one.
-  std::optional<size_t> dollar_;
-  std::optional<size_t> tag_;
-  std::optional<size_t> quoted_markup_;  // in a comment or a string, yet it would change the code
-  bool braces_ = false;
-  // The names in braces that may be the shader's own, as in `S s = {{x}};`.
-  std::unordered_set<std::string_view> in_initializers_;
-  // The same in `#define F(x) {{ x }}`, where they are the macro's arguments.
-  std::unordered_set<std::string_view> macro_arguments_;
-};
-
-// Whether the "{{" that `text` starts with is GLSL's own, as in {{1, 2}, {3, 4}}.
-bool opens_initializer(std::string_view text);
 
 }  // namespace shadergen::tool

@@ -10,7 +10,7 @@ namespace {
 
 using namespace lang;
 
-enum class Flow { onward, leave_loop, next_turn, leave_function };
+enum class Flow { onward, break_loop, continue_loop, return_from_function };
 
 // Gives a variable a value until the end of the C++ scope.
 template <typename T>
@@ -29,8 +29,11 @@ class Override {
 
 class Renderer {
  public:
-  Renderer(const Rules& rules, ScopePtr context, const LoadTree& load)
-      : rules_(rules), evaluator_(rules.meaning), context_(std::move(context)), load_(load) {}
+  Renderer(const Semantics& semantics, ScopePtr context, const LoadTree& load)
+      : semantics_(semantics),
+        evaluator_(semantics.expressions),
+        context_(std::move(context)),
+        load_(load) {}
 
   Expansion run(const Block& tree) {
     Expansion result;
@@ -42,7 +45,7 @@ class Renderer {
  private:
   // Returns the scope of the file's own variables.
   ScopePtr run_file(const Block& tree, ScopePtr outer) {
-    if (rules_.macros_have_namespaces) {
+    if (semantics_.macros_have_namespaces) {
       outer = nested_scope(outer, macros_of(tree)->variables);
     }
     ScopePtr scope = nested_scope(std::move(outer));
@@ -91,14 +94,14 @@ class Renderer {
         write(node.text, node.where, true);
         break;
       case Node::Kind::output:
-        write(rules_.meaning.show(evaluator_.value(exprs[0], scope)), node.where, false);
+        write(semantics_.expressions.show(evaluator_.value(exprs[0], scope)), node.where, false);
         break;
       case Node::Kind::evaluate:
         evaluator_.value(exprs[0], scope);
         break;
       case Node::Kind::assign:
       case Node::Kind::assign_global: {
-        const Value value = rules_.meaning.undefined_is_false
+        const Value value = semantics_.expressions.undefined_is_false
                                 ? evaluator_.value(exprs.back(), scope)
                                 : evaluator_.maybe(exprs.back(), scope);
         for (size_t i = 0; i + 1 < exprs.size(); ++i) {
@@ -131,14 +134,14 @@ class Renderer {
       case Node::Kind::repeat:
         while (evaluator_.test(exprs[0], scope)) {
           const Flow flow = run_block(node.blocks[0], scope);
-          if (flow == Flow::leave_function) return flow;
-          if (flow == Flow::leave_loop) break;
+          if (flow == Flow::return_from_function) return flow;
+          if (flow == Flow::break_loop) break;
         }
         break;
-      case Node::Kind::leave_loop:
-        return Flow::leave_loop;
-      case Node::Kind::next_turn:
-        return Flow::next_turn;
+      case Node::Kind::break_loop:
+        return Flow::break_loop;
+      case Node::Kind::continue_loop:
+        return Flow::continue_loop;
       case Node::Kind::with: {
         const ScopePtr inner = nested_scope(scope);
         for (size_t i = 0; i < exprs.size(); i += 2) {
@@ -150,7 +153,7 @@ class Renderer {
         capture(node, scope);
         break;
       case Node::Kind::macro:
-        if (rules_.macros_have_namespaces) break;
+        if (semantics_.macros_have_namespaces) break;
         spend(scope->variables.size() / 16);
         define(scope->variables, node.text, macro(node, exprs, scope));
         break;
@@ -158,9 +161,9 @@ class Renderer {
         spend(scope->variables.size() / 16);
         define(scope->variables, node.text, function(node, scope));
         break;
-      case Node::Kind::leave_function:
+      case Node::Kind::return_from_function:
         returned_ = exprs.empty() ? Value() : evaluator_.value(exprs[0], scope);
-        return Flow::leave_function;
+        return Flow::return_from_function;
       case Node::Kind::call:
         call_with_block(node, scope);
         break;
@@ -168,7 +171,7 @@ class Renderer {
         enter(node, scope, [&](const Block& file) { run_file(file, context_for(node, scope)); });
         break;
       case Node::Kind::import:
-        if (!rules_.macros_have_namespaces) import(node, scope);
+        if (!semantics_.macros_have_namespaces) import(node, scope);
         break;
     }
     return Flow::onward;
@@ -189,31 +192,31 @@ class Renderer {
   }
 
   ScopePtr block_scope(const ScopePtr& scope) const {
-    return rules_.only_loops_have_scopes ? scope : nested_scope(scope);
+    return semantics_.only_loops_have_scopes ? scope : nested_scope(scope);
   }
 
   Flow for_each(const Node& node, const ScopePtr& scope) {
     const Expr& target = node.exprs[0];
     const auto scope_for = [&](const Value& item) {
-      ScopePtr inner = rules_.loop_variable != nullptr ? nested_scope(scope) : scope;
+      ScopePtr inner = semantics_.loop_variable != nullptr ? nested_scope(scope) : scope;
       evaluator_.assign(target, item, inner);
       return inner;
     };
-    Turns::Filter keeps;
+    LoopIterator::Filter keeps;
     if (node.exprs.size() > 2) {
       keeps = [&](const Value& item) { return evaluator_.test(node.exprs[2], scope_for(item)); };
     }
-    const Value items = rules_.loop_items(evaluator_.value(node.exprs[1], scope),
-                                          target.kind == Expr::Kind::sequence);
-    const auto turns = std::make_shared<Turns>(items, std::move(keeps));
+    const Value items = semantics_.loop_items(evaluator_.value(node.exprs[1], scope),
+                                              target.kind == Expr::Kind::sequence);
+    const auto loop = std::make_shared<LoopIterator>(items, std::move(keeps));
     bool ran = false;
-    for (size_t i = 0; turns->has(i); ++i) {
-      const ScopePtr inner = scope_for(turns->at(i));
-      if (node.open_ended) define(inner->variables, "loop", rules_.loop_variable(turns, i));
+    for (size_t i = 0; loop->has(i); ++i) {
+      const ScopePtr inner = scope_for(loop->at(i));
+      if (node.open_ended) define(inner->variables, "loop", semantics_.loop_variable(loop, i));
       const Flow flow = run_block(node.blocks[0], inner);
-      if (flow == Flow::leave_function) return flow;
-      ran |= flow == Flow::onward || !rules_.else_ignores_cut_turns;
-      if (flow == Flow::leave_loop) break;
+      if (flow == Flow::return_from_function) return flow;
+      ran |= flow == Flow::onward || !semantics_.else_after_early_exit;
+      if (flow == Flow::break_loop) break;
     }
     if (ran || node.blocks.size() == 1) return Flow::onward;
     return run_block(node.blocks[1], block_scope(scope));
@@ -224,7 +227,7 @@ class Renderer {
     const std::string text = text_of([&] { run_block(node.blocks[0], inner); });
     const Value result = with_captured(node.exprs[0], text, inner);
     if (node.exprs.size() > 1) return evaluator_.assign(node.exprs[1], result, scope);
-    write(rules_.meaning.show(result), node.where, false);
+    write(semantics_.expressions.show(result), node.where, false);
   }
 
   Value with_captured(const Expr& expr, Value captured, const ScopePtr& scope) const {
@@ -237,7 +240,7 @@ class Renderer {
     for (const Expr& parameter : parameters) signature += parameter.name + "? ";
     signature += node.open_ended ? "* **" : "";
     spend_bytes(sizeof(Function) + 2 * signature.size());
-    const bool adds_caller = node.kind == Node::Kind::macro && !rules_.macros_have_namespaces &&
+    const bool adds_caller = node.kind == Node::Kind::macro && !semantics_.macros_have_namespaces &&
                              std::ranges::count(parameters, "caller", &Expr::name) == 0;
     // A scope holds its macros, so they must not keep it alive in turn.
     return Value::function([=, this, &node, weak_home = std::weak_ptr(home)](Arguments arguments) {
@@ -250,13 +253,13 @@ class Renderer {
         scope->variables.emplace_back(parameters[i].name, args[i]);
       }
       if (adds_caller) scope->variables.emplace_back("caller", caller);
-      if (node.open_ended && !rules_.macros_have_namespaces) {
+      if (node.open_ended && !semantics_.macros_have_namespaces) {
         scope->variables.emplace_back("varargs", Value(args.rest, Shape::tuple));
         scope->variables.emplace_back("kwargs", dict_of(args.extra));
       }
       for (size_t i = 0; i < parameters.size(); ++i) {
         Value value = args.given(i) ? args[i] : default_for(node, parameters[i], scope);
-        if (rules_.meaning.undefined_is_false) value.defined();
+        if (semantics_.expressions.undefined_is_false) value.defined();
         scope->variables[i].second = std::move(value);
       }
       const Override frame(frame_, scope);
@@ -285,7 +288,7 @@ class Renderer {
       for (size_t i = 0; i < node.exprs.size(); ++i) {
         scope->variables.emplace_back(node.exprs[i].name, args.given(i) ? args[i] : fallbacks[i]);
       }
-      const bool returns = run_block(node.blocks[0], scope) == Flow::leave_function;
+      const bool returns = run_block(node.blocks[0], scope) == Flow::return_from_function;
       return returns ? std::exchange(returned_, {}) : Value();
     });
   }
@@ -371,7 +374,7 @@ class Renderer {
   // Looking for a file costs about as much as this many other steps.
   static constexpr size_t kIncludeSteps = 100;
 
-  const Rules& rules_;
+  const Semantics& semantics_;
   Evaluator evaluator_;
   ScopePtr context_;
   const LoadTree& load_;
@@ -387,9 +390,9 @@ class Renderer {
 
 }  // namespace
 
-Expansion render(const Block& tree, const Rules& rules, const ScopePtr& context,
+Expansion render(const Block& tree, const Semantics& semantics, const ScopePtr& context,
                  const LoadTree& load) {
-  return Renderer(rules, context, load).run(tree);
+  return Renderer(semantics, context, load).run(tree);
 }
 
 }  // namespace shadergen::tool::dialect

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "template/dialects/expansion.hpp"
-#include "template/dialects/rules.hpp"
+#include "template/dialects/semantics.hpp"
 #include "template/dialects/tree.hpp"
 
 namespace shadergen::tool::dialect {
@@ -12,7 +12,7 @@ namespace shadergen::tool::dialect {
 using LoadTree = std::function<const Block*(std::string_view name, const Source& from)>;
 
 // Runs a tree, whatever dialect it was written in. `context` holds the parameters.
-Expansion render(const Block& tree, const Rules& rules, const lang::ScopePtr& context,
+Expansion render(const Block& tree, const Semantics& semantics, const lang::ScopePtr& context,
                  const LoadTree& load);
 
 }  // namespace shadergen::tool::dialect

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "template/dialects/dialect.hpp"
+#include "base/source.hpp"
 #include "template/lang/expression.hpp"
 
 // What every dialect's parser makes.
@@ -27,16 +27,16 @@ struct Node {
     branch,    // a condition for each block, but for the `else`
     for_each,  // the target, the items, and perhaps a filter; the blocks are body and `else`
     repeat,    // the condition
-    leave_loop,
-    next_turn,
-    with,            // targets and values in turn
-    capture,         // what becomes of the block's text, named kCaptured; perhaps a target for that
-    macro,           // its parameters, each a name or a keyword with its default
-    function,        // the same; it writes where it is called, and gives what it returns
-    leave_function,  // perhaps the value
-    call,            // the parameters of the block, then a call that passes it on as kCaptured
-    include,         // the name, or a list of names
-    import,          // the file's name, then a name for all of it or a keyword for each name taken
+    break_loop,
+    continue_loop,
+    with,      // targets and values in turn
+    capture,   // what becomes of the block's text, named kCaptured; perhaps a target for that
+    macro,     // its parameters, each a name or a keyword with its default
+    function,  // the same; it writes where it is called, and gives what it returns
+    return_from_function,  // perhaps the value
+    call,     // the parameters of the block, then a call that passes it on as kCaptured
+    include,  // the name, or a list of names
+    import,   // the file's name, then a name for all of it or a keyword for each name taken
   };
 
   Kind kind = Kind::text;
@@ -51,12 +51,5 @@ struct Node {
 
 // No template can spell this name.
 inline constexpr std::string_view kCaptured = " text";
-
-// Each throws Error. The tree points into `source`.
-Block parse_dollar(const Source& source);
-Block parse_braces(const Source& source, Dialect dialect);
-
-// Puts `declare` nodes where Jinja's scoping has them.
-void declare_jinja_frames(Block& file);
 
 }  // namespace shadergen::tool::dialect

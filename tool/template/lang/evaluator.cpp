@@ -23,7 +23,7 @@ Value Evaluator::maybe(const Expr& expr, const ScopePtr& scope) const {
   return located(expr.where, [&] {
     const Recursion recursion;
     Value result = compute(expr, scope);
-    if (!meaning_.undefined_is_value) result.defined();
+    if (!semantics_.undefined_is_value) result.defined();
     return result;
   });
 }
@@ -35,7 +35,7 @@ Value Evaluator::value(const Expr& expr, const ScopePtr& scope) const {
 }
 
 bool Evaluator::test(const Expr& expr, const ScopePtr& scope) const {
-  if (!meaning_.undefined_is_false || meaning_.conditions_must_be_defined) {
+  if (!semantics_.undefined_is_false || semantics_.conditions_must_be_defined) {
     return value(expr, scope).truthy();
   }
   const Value result = maybe(expr, scope);
@@ -69,7 +69,7 @@ Value Evaluator::compute(const Expr& expr, const ScopePtr& scope) const {
       return apply_sign(expr.name[0], operand(0));
     case Kind::binary: {
       const Value left = operand(0);
-      return meaning_.apply(expr.ops[0], left, operand(1));
+      return semantics_.apply(expr.ops[0], left, operand(1));
     }
     case Kind::comparison:
       return compare(expr, scope);
@@ -101,7 +101,7 @@ Value Evaluator::look_up(const std::string& name, const Scope& scope) const {
     if (!found->is_unset()) return *found;
     return Value::undefined(fmt::format("'{}' is not defined yet: it is set further on", name));
   }
-  const Builtins functions = meaning_.functions();
+  const Builtins functions = semantics_.functions();
   if (const Builtin* builtin = find(functions, name)) return Value::function(std::cref(*builtin));
   std::vector<std::string_view> known;
   for (const Scope* outer = &scope; outer != nullptr; outer = outer->parent.get()) {
@@ -114,13 +114,13 @@ Value Evaluator::look_up(const std::string& name, const Scope& scope) const {
 
 Value Evaluator::member(const Expr& expr, const ScopePtr& scope) const {
   Value subject = maybe(expr.operands[0], scope);
-  if (!subject.is_defined() && meaning_.undefined_is_false) return subject;
+  if (!subject.is_defined() && semantics_.undefined_is_false) return subject;
   if (expr.kind == Expr::Kind::attribute) {
-    if (meaning_.attributes_are_keys) return meaning_.element(subject, expr.value);
+    if (semantics_.attributes_are_keys) return semantics_.element(subject, expr.value);
     if (is_module(subject)) return module_member(subject, expr.value.text());
     fault("the {} has no attribute '{}'", subject.type_name(), expr.value.text());
   }
-  return meaning_.element(subject, value(expr.operands[1], scope));
+  return semantics_.element(subject, value(expr.operands[1], scope));
 }
 
 Value Evaluator::call(const Expr& expr, const ScopePtr& scope) const {
@@ -130,7 +130,7 @@ Value Evaluator::call(const Expr& expr, const ScopePtr& scope) const {
   const Value subject = value(callee.operands[0], scope);
   if (is_module(subject))
     return module_member(subject, callee.value.text()).callable()(arguments());
-  if (subject.is(Value::Kind::dict) && meaning_.attributes_are_keys) {
+  if (subject.is(Value::Kind::dict) && semantics_.attributes_are_keys) {
     const Value held = element_at(subject, callee.value);
     if (held.is(Value::Kind::function)) return held.callable()(arguments());
   }
@@ -145,7 +145,7 @@ Value Evaluator::compare(const Expr& expr, const ScopePtr& scope) const {
   Value left = value(expr.operands[0], scope);
   for (size_t i = 0; i < expr.ops.size(); ++i) {
     Value right = value(expr.operands[i + 1], scope);
-    if (!meaning_.apply(expr.ops[i], left, right).truthy()) return false;
+    if (!semantics_.apply(expr.ops[i], left, right).truthy()) return false;
     left = std::move(right);
   }
   return true;
@@ -153,7 +153,7 @@ Value Evaluator::compare(const Expr& expr, const ScopePtr& scope) const {
 
 Value Evaluator::logic(const Expr& expr, const ScopePtr& scope) const {
   const bool decides = expr.kind == Expr::Kind::disjunction;
-  if (meaning_.logic_gives_bools) {
+  if (semantics_.logic_gives_bools) {
     return test(expr.operands[0], scope) == decides ? decides : test(expr.operands[1], scope);
   }
   Value left = value(expr.operands[0], scope);

@@ -10,7 +10,7 @@
 namespace shadergen::tool::lang {
 
 // Where the dialects read one tree differently. The defaults are Python's.
-struct Meaning {
+struct ExpressionSemantics {
   Show show = str;
   Value (*apply)(Operator, const Value&, const Value&) = lang::apply;
   Value (*element)(const Value& subject, const Value& index) = element_at;
@@ -22,11 +22,11 @@ struct Meaning {
   bool attributes_are_keys = false;
 };
 
-inline constexpr Meaning kPython;
+inline constexpr ExpressionSemantics kPython;
 
 class Evaluator {
  public:
-  explicit Evaluator(const Meaning& meaning) : meaning_(meaning) {}
+  explicit Evaluator(const ExpressionSemantics& semantics) : semantics_(semantics) {}
 
   Value value(const Expr& expr, const ScopePtr& scope) const;
   // May give an undefined value, where the meaning has them.
@@ -45,7 +45,7 @@ class Evaluator {
   Arguments gather(std::span<const Expr> operands, const ScopePtr& scope) const;
   void comprehend(const Expr& expr, size_t clause, const ScopePtr& scope, Items& out) const;
 
-  const Meaning& meaning_;
+  const ExpressionSemantics& semantics_;
 };
 
 }  // namespace shadergen::tool::lang

@@ -20,16 +20,16 @@ class Lexer {
   Lexer(const Source& source, size_t begin, size_t end, const LexRules& rules)
       : source_(source),
         text_(std::string_view(source.text).substr(0, end)),
-        rules_(rules),
+        semantics_(rules),
         begin_(begin),
         at_(begin) {}
 
   std::vector<Token> run() {
     while (!finish()) {
       const char c = text_[at_];
-      if (is_space(c) || (c == '$' && rules_.dollars)) {
+      if (is_space(c) || (c == '$' && semantics_.dollars)) {
         ++at_;
-      } else if (c == '#' && rules_.python && rules_.dollars) {
+      } else if (c == '#' && semantics_.python && semantics_.dollars) {
         at_ = std::min(text_.find('\n', at_), text_.size());
       } else {
         const size_t start = at_;
@@ -45,10 +45,10 @@ class Lexer {
   char peek(size_t ahead = 0) const {
     return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
   }
-  bool is_quote(char c) const { return c == '"' || c == '\'' || (c == '`' && !rules_.escapes); }
+  bool is_quote(char c) const { return c == '"' || c == '\'' || (c == '`' && !semantics_.escapes); }
 
   bool finish() {
-    const auto& closers = rules_.closers;
+    const auto& closers = semantics_.closers;
     const auto closer = std::ranges::find_if(
         closers, [&](std::string_view text) { return text_.substr(at_).starts_with(text); });
     if (open_.empty() && closer != closers.end()) {
@@ -82,7 +82,7 @@ class Lexer {
     }
     const std::string word = to_lower(text_.substr(start, at_ - start));
     const bool prefixes = word == "f" || word == "r" || word == "rf" || word == "fr";
-    return rules_.python && prefixes && is_quote(peek()) ? string() : Token::Kind::name;
+    return semantics_.python && prefixes && is_quote(peek()) ? string() : Token::Kind::name;
   }
 
   Token::Kind number() {
@@ -90,7 +90,7 @@ class Lexer {
     const bool hex = peek() == '0' && to_lower(peek(1)) == 'x';
     bool has_point = is_index || hex;
     for (;; ++at_) {
-      if (peek() == '.' && !has_point && (rules_.python || is_digit(peek(1)))) {
+      if (peek() == '.' && !has_point && (semantics_.python || is_digit(peek(1)))) {
         has_point = true;
       } else if (!hex && to_lower(peek()) == 'e' && (peek(1) == '-' || peek(1) == '+')) {
         ++at_;
@@ -102,11 +102,11 @@ class Lexer {
 
   Token::Kind string() {
     const size_t start = at_;
-    const bool triple = rules_.python && peek(1) == peek() && peek(2) == peek();
+    const bool triple = semantics_.python && peek(1) == peek() && peek(2) == peek();
     const std::string_view quote = text_.substr(at_, triple ? 3 : 1);
     for (at_ += quote.size(); !text_.substr(at_).starts_with(quote); ++at_) {
-      if (peek() == '\\' && rules_.escapes) ++at_;
-      if (at_ >= text_.size() || (peek() == '\n' && rules_.python)) {
+      if (peek() == '\\' && semantics_.escapes) ++at_;
+      if (at_ >= text_.size() || (peek() == '\n' && semantics_.python)) {
         fail(Position{&source_, start}, "this string is never closed");
       }
     }
@@ -132,14 +132,14 @@ class Lexer {
     const auto longer = std::ranges::find_if(
         kLongSymbols, [&](std::string_view text) { return text_.substr(at_).starts_with(text); });
     // In Python "::" is two colons of a slice.
-    const bool is_long = longer != kLongSymbols.end() && (c != ':' || !rules_.escapes);
+    const bool is_long = longer != kLongSymbols.end() && (c != ':' || !semantics_.escapes);
     at_ += is_long ? longer->size() : 1;
     return Token::Kind::symbol;
   }
 
   const Source& source_;
   std::string_view text_;
-  const LexRules& rules_;
+  const LexRules& semantics_;
   size_t begin_;
   size_t at_;
   std::vector<size_t> open_;  // offsets of the brackets that are open

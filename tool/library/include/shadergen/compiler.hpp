@@ -27,7 +27,7 @@ struct CompileRequest {
   bool debug = false;
   bool trusted = false;
   std::string cache_dir;  // empty for none
-  std::string dialect;    // "plain", "dollar", "jinja2" or "tera"; empty to name none
+  std::string dialect;    // as --dialect takes it, such as "jinja2"; empty to name none
 };
 
 // Its kernels are valid while it, or a copy of it, lives. Recorded commands do not need them.

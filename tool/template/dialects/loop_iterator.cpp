@@ -1,4 +1,4 @@
-#include "template/dialects/turns.hpp"
+#include "template/dialects/loop_iterator.hpp"
 
 #include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
@@ -7,12 +7,12 @@ namespace shadergen::tool::dialect {
 
 using lang::Shape;
 
-Turns::Turns(const lang::Value& source, Filter keeps)
+LoopIterator::LoopIterator(const lang::Value& source, Filter keeps)
     : list_(source.is(Shape::list) ? source : items_of(source)), keeps_(std::move(keeps)) {
   if (source.is(Shape::iterator)) columns_ = source.sequence().columns;
 }
 
-bool Turns::has(size_t index) {
+bool LoopIterator::has(size_t index) {
   while (taken_.size() <= index) {
     lang::spend(1 + columns_.size());
     check_columns();
@@ -23,13 +23,13 @@ bool Turns::has(size_t index) {
   return true;
 }
 
-size_t Turns::count() {
+size_t LoopIterator::count() {
   has(SIZE_MAX);
   return taken_.size();
 }
 
 // The next row was made before the loop began, and Python would make it only now.
-void Turns::check_columns() const {
+void LoopIterator::check_columns() const {
   const bool ends = read_ >= list_.length();
   bool would_end = columns_.empty() && ends;
   bool differs = false;

@@ -1,9 +1,10 @@
+#include "template/dialects/braces/parser.hpp"
+
 #include <algorithm>
 #include <array>
 
 #include "base/text.hpp"
-#include "template/dialects/brace_grammar.hpp"
-#include "template/dialects/tree.hpp"
+#include "template/dialects/braces/markup.hpp"
 #include "template/lang/meter.hpp"
 
 // The tags of Jinja2 and Tera.
@@ -15,21 +16,18 @@ using Tag = std::unique_ptr<BraceGrammar>;
 
 class BraceParser {
  public:
-  BraceParser(const Source& source, Dialect dialect)
-      : source_(source), text_(source.text), dialect_(dialect), tera_(dialect == Dialect::tera) {}
+  BraceParser(const Source& source, const BraceSyntax& syntax)
+      : source_(source), text_(source.text), syntax_(syntax) {}
 
   Block run() {
     Block nodes;
     block(nodes, {}, {});
-    if (!tera_) declare_jinja_frames(nodes);
     return nodes;
   }
 
  private:
   struct Statement {
     std::string_view name;
-    bool in_tera;
-    bool in_jinja;
     void (BraceParser::*parse)(Node&, BraceGrammar&);
   };
 
@@ -81,12 +79,15 @@ class BraceParser {
   }
 
   bool is_control(size_t at) const {
-    return at < text_.size() && (text_[at] == '-' || (text_[at] == '+' && !tera_));
+    return at < text_.size() &&
+           (text_[at] == '-' || (text_[at] == '+' && syntax_.plus_keeps_blanks));
   }
 
   Tag open_tag(size_t begin, char kind) const {
-    if (kind == '{') return read_tag(source_, begin, dialect_, {"}}", "-}}"});
-    return read_tag(source_, begin, dialect_, {"%}", "-%}", "+%}"});
+    lang::LexRules rules{
+        .closers = {"%}", "-%}", "+%}"}, .python = false, .escapes = syntax_.string_escapes};
+    if (kind == '{') rules.closers = {"}}", "-}}"};
+    return syntax_.grammar(source_, tokenize(source_, begin, text_.size(), rules));
   }
 
   void add_text(Block& nodes, size_t end, bool trim_end) const {
@@ -104,7 +105,9 @@ class BraceParser {
     resume(closer.offset + closer.text.size(), closer.text.starts_with('-'));
   }
 
-  Expr value(BraceGrammar& tag) const { return tera_ ? tag.expression() : tag.expression_list(); }
+  Expr value(BraceGrammar& tag) const {
+    return syntax_.bare_tuples ? tag.expression_list() : tag.expression();
+  }
 
   // Closes `tag`, and reads the block that it opens.
   Tag body(Node& node, const BraceGrammar& tag, std::initializer_list<std::string_view> enders) {
@@ -113,7 +116,8 @@ class BraceParser {
   }
 
   void finish(const Tag& ender) {
-    if (ender->expect_name() == "endmacro" && tera_ && !ender->at_end()) ender->expect_name();
+    if (ender->expect_name() == "endmacro" && syntax_.named_endmacro && !ender->at_end())
+      ender->expect_name();
     close(*ender);
   }
 
@@ -124,45 +128,44 @@ class BraceParser {
     loops_ = loops;
   }
 
-  // These variables exist only where a block uses them. Tera's `loop` also reaches included files.
+  // These variables exist only where a block uses them.
   void note_special_names(const BraceGrammar& tag) {
     for (size_t i = 0; tag.peek(i).kind != lang::Token::Kind::end; ++i) {
       if (i > 0 && tag.at(".", i - 1)) continue;
-      if (tag.at("loop", i) || (tera_ && tag.at("include", i))) ++loop_uses_;
+      if (tag.at("loop", i) || (syntax_.loop_reaches_includes && tag.at("include", i)))
+        ++loop_uses_;
       if (tag.at("varargs", i) || tag.at("kwargs", i)) ++rest_uses_;
     }
   }
 
   void statement(Node& node, BraceGrammar& tag, Block& earlier) {
     static constexpr auto kStatements = std::to_array<Statement>({
-        {"if", true, true, &BraceParser::branch},
-        {"for", true, true, &BraceParser::for_each},
-        {"break", true, true, &BraceParser::jump},
-        {"continue", true, true, &BraceParser::jump},
-        {"set", true, true, &BraceParser::set},
-        {"set_global", true, false, &BraceParser::set},
-        {"include", true, true, &BraceParser::include},
-        {"import", true, true, &BraceParser::import_all},
-        {"from", false, true, &BraceParser::import_names},
-        {"macro", true, true, &BraceParser::macro},
-        {"call", false, true, &BraceParser::call},
-        {"filter", true, true, &BraceParser::filter},
-        {"with", false, true, &BraceParser::with},
-        {"do", false, true, &BraceParser::evaluate},
-        {"raw", true, true, &BraceParser::raw},
+        {"if", &BraceParser::branch},
+        {"for", &BraceParser::for_each},
+        {"break", &BraceParser::jump},
+        {"continue", &BraceParser::jump},
+        {"set", &BraceParser::set},
+        {"set_global", &BraceParser::set},
+        {"include", &BraceParser::include},
+        {"import", &BraceParser::import_all},
+        {"from", &BraceParser::import_names},
+        {"macro", &BraceParser::macro},
+        {"call", &BraceParser::call},
+        {"filter", &BraceParser::filter},
+        {"with", &BraceParser::with},
+        {"do", &BraceParser::evaluate},
+        {"raw", &BraceParser::raw},
     });
     if (tag.peek().kind != lang::Token::Kind::name) tag.expected("the name of a tag");
     const Position where = tag.here();
     keyword_ = tag.expect_name();
-    if (tera_ && keyword_ == "import" && !earlier.empty() && trim(earlier.back().text).empty() &&
-        earlier.back().kind == Node::Kind::text) {
+    if (syntax_.imports_drop_blanks && keyword_ == "import" && !earlier.empty() &&
+        trim(earlier.back().text).empty() && earlier.back().kind == Node::Kind::text) {
       earlier.pop_back();
     }
-    std::vector<std::string_view> known;
-    for (const Statement& candidate : kStatements) {
-      if (!(tera_ ? candidate.in_tera : candidate.in_jinja)) continue;
-      if (candidate.name == keyword_) return (this->*candidate.parse)(node, tag);
-      known.push_back(candidate.name);
+    const auto found = std::ranges::find(kStatements, keyword_, &Statement::name);
+    if (found != kStatements.end() && std::ranges::count(syntax_.tags, keyword_) != 0) {
+      return (this->*found->parse)(node, tag);
     }
     if (keyword_ == "extends" || keyword_ == "block") {
       fail(where, "template inheritance is not supported; use 'include' or a macro");
@@ -170,8 +173,8 @@ class BraceParser {
     if (keyword_.starts_with("end") || keyword_ == "else" || keyword_ == "elif") {
       fail(where, "'{}' does not belong to the block that is open here", keyword_);
     }
-    fail(where, "{} has no tag '{}'{}", kDialectNames[static_cast<size_t>(dialect_)], keyword_,
-         did_you_mean(keyword_, known));
+    fail(where, "{} has no tag '{}'{}", syntax_.name, keyword_,
+         did_you_mean(keyword_, {syntax_.tags.begin(), syntax_.tags.end()}));
   }
 
   void branch(Node& node, BraceGrammar& tag) {
@@ -191,7 +194,7 @@ class BraceParser {
     node.exprs.push_back(tag.target_list());
     tag.expect("in");
     node.exprs.push_back(tag.disjunction());
-    if (!tera_ && tag.accept("if")) node.exprs.push_back(tag.expression());
+    if (syntax_.loop_filters && tag.accept("if")) node.exprs.push_back(tag.expression());
     if (tag.at("recursive")) fail(tag.here(), "recursive loops are not supported; use a macro");
     const size_t uses = loop_uses_;
     ++loops_;
@@ -204,7 +207,7 @@ class BraceParser {
 
   void jump(Node& node, BraceGrammar& tag) {
     if (loops_ == 0) fail(node.where, "'{}' is outside any loop", keyword_);
-    node.kind = keyword_ == "break" ? Node::Kind::leave_loop : Node::Kind::next_turn;
+    node.kind = keyword_ == "break" ? Node::Kind::break_loop : Node::Kind::continue_loop;
     close(tag);
   }
 
@@ -222,13 +225,13 @@ class BraceParser {
   void set(Node& node, BraceGrammar& tag) {
     node.kind = keyword_ == "set" ? Node::Kind::assign : Node::Kind::assign_global;
     Expr target = tag.target_list();
-    if (tera_ && target.kind != Expr::Kind::name)
+    if (syntax_.sets_only_names && target.kind != Expr::Kind::name)
       fail(target.where, "Tera sets one name at a time");
-    if (!tera_ && tag.accept(".")) {
+    if (!syntax_.sets_only_names && tag.accept(".")) {
       target = BraceGrammar::node(Expr::Kind::index, node.where, std::move(target),
                                   BraceGrammar::constant(node.where, tag.expect_name()));
     }
-    if (tera_ || tag.at("=")) {
+    if (syntax_.sets_only_names || tag.at("=")) {
       tag.expect("=");
       node.exprs.push_back(std::move(target));
       node.exprs.push_back(value(tag));
@@ -247,7 +250,7 @@ class BraceParser {
   }
 
   void context_clause(Node& node, BraceGrammar& tag) {
-    if (!tera_ && (tag.at("with") || tag.at("without"))) {
+    if (syntax_.context_clauses && (tag.at("with") || tag.at("without"))) {
       node.with_context = tag.expect_name() == "with";
       tag.expect("context");
     }
@@ -272,7 +275,7 @@ class BraceParser {
     tag.expect("as");
     node.exprs.push_back(new_name(tag));
     context_clause(node, tag);
-    if (tera_) resume(at_, true);
+    if (syntax_.imports_drop_blanks) resume(at_, true);
   }
 
   void import_names(Node& node, BraceGrammar& tag) {
@@ -302,7 +305,7 @@ class BraceParser {
   void callable_body(Node& node, const BraceGrammar& tag, std::string_view ender) {
     const size_t uses = rest_uses_;
     own_body(node, tag, ender);
-    node.open_ended = tera_ || rest_uses_ > uses;
+    node.open_ended = syntax_.macros_take_any_arguments || rest_uses_ > uses;
   }
 
   void macro(Node& node, BraceGrammar& tag) {
@@ -361,8 +364,7 @@ class BraceParser {
 
   const Source& source_;
   std::string_view text_;
-  Dialect dialect_;
-  bool tera_;
+  const BraceSyntax& syntax_;
   size_t at_ = 0;
   size_t depth_ = 0;
   size_t loops_ = 0;
@@ -373,8 +375,8 @@ class BraceParser {
 
 }  // namespace
 
-Block parse_braces(const Source& source, Dialect dialect) {
-  return BraceParser(source, dialect).run();
+Block parse_braces(const Source& source, const BraceSyntax& syntax) {
+  return BraceParser(source, syntax).run();
 }
 
 }  // namespace shadergen::tool::dialect

@@ -1,4 +1,4 @@
-#include "template/dialects/rules.hpp"
+#include "template/dialects/braces/filters.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,17 +8,15 @@
 
 namespace shadergen::tool::dialect {
 
-constinit const Rules kDollarRules{
-    .loop_items = [](const lang::Value& value, bool) { return value; }};
-
-lang::Value value_at_path(const Rules& rules, lang::Value subject, const lang::Value& dotted_path) {
+lang::Value value_at_path(const Semantics& semantics, lang::Value subject,
+                          const lang::Value& dotted_path) {
   if (dotted_path.is_unset() || dotted_path.is(lang::Value::Kind::none)) return subject;
-  if (!dotted_path.is_text()) return rules.meaning.element(subject, dotted_path);
+  if (!dotted_path.is_text()) return semantics.expressions.element(subject, dotted_path);
   lang::spend_bytes(dotted_path.text().size());
   for (const std::string_view step : split(dotted_path.text(), ".")) {
     if (!subject.is_defined()) break;
-    subject =
-        rules.meaning.element(subject, is_index(step) ? lang::call_python("int", {step}) : step);
+    subject = semantics.expressions.element(
+        subject, is_index(step) ? lang::call_python("int", {step}) : step);
   }
   return subject;
 }

@@ -1,9 +1,11 @@
+#include "template/dialects/jinja2/jinja2.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "template/dialects/rules.hpp"
+#include "template/dialects/braces/filters.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/parse_number.hpp"
 
@@ -28,13 +30,13 @@ Value jinja_element(const Value& subject, const Value& index) {
   return found;
 }
 
-Value loop_member(Turns& turns, size_t index, std::string_view name) {
-  if (name == "last") return !turns.has(index + 1);
-  if (name == "length") return turns.count();
-  if (name == "revindex") return turns.count() - index;
-  if (name == "revindex0") return turns.count() - index - 1;
-  if (name == "previtem" && index > 0) return turns.at(index - 1);
-  if (name == "nextitem" && turns.has(index + 1)) return turns.at(index + 1);
+Value loop_member(LoopIterator& loop, size_t index, std::string_view name) {
+  if (name == "last") return !loop.has(index + 1);
+  if (name == "length") return loop.count();
+  if (name == "revindex") return loop.count() - index;
+  if (name == "revindex0") return loop.count() - index - 1;
+  if (name == "previtem" && index > 0) return loop.at(index - 1);
+  if (name == "nextitem" && loop.has(index + 1)) return loop.at(index + 1);
   if (name != "cycle") return Value::undefined(fmt::format("the loop has no '{}' here", name));
   return Value::function([index](const Arguments& arguments) {
     if (arguments.positional.empty()) fault("cycle() needs values");
@@ -42,10 +44,10 @@ Value loop_member(Turns& turns, size_t index, std::string_view name) {
   });
 }
 
-Value jinja_loop(const std::shared_ptr<Turns>& turns, size_t index) {
+Value jinja_loop(const std::shared_ptr<LoopIterator>& iterator, size_t index) {
   Value loop = dict_of({{"index", index + 1}, {"index0", index}, {"first", index == 0}});
-  loop.dict().computed = [index, weak = std::weak_ptr(turns)](const Value& name) {
-    const std::shared_ptr<Turns> running = weak.lock();
+  loop.dict().computed = [index, weak = std::weak_ptr(iterator)](const Value& name) {
+    const std::shared_ptr<LoopIterator> running = weak.lock();
     if (!running) fault("'loop' is used after its loop has ended");
     return loop_member(*running, index, name.text());
   };
@@ -85,7 +87,7 @@ Value jinja_round(const Args& a) {
 Items jinja_keys(const Items& items, const Value& path, bool case_sensitive) {
   Items keys;
   for (const Value& item : items) {
-    const Value key = value_at_path(kJinjaRules, item, path).defined();
+    const Value key = value_at_path(kJinjaSemantics, item, path).defined();
     keys.push_back(key.is_text() && !case_sensitive ? to_lower(ascii_text(key)) : key);
   }
   return keys;
@@ -152,7 +154,7 @@ Value jinja_map(const Args& a) {
   if (a.rest.empty() && path == nullptr) fault("map() needs a filter or an attribute");
   Items items = jinja_items(a[0]);
   for (Value& item : items) {
-    item = a.rest.empty() ? value_at_path(kJinjaRules, item, *path)
+    item = a.rest.empty() ? value_at_path(kJinjaSemantics, item, *path)
                           : apply_named(jinja_filters(), "filter", item, a);
     if (!item.is_defined() && fallback != nullptr) item = *fallback;
   }
@@ -163,7 +165,7 @@ template <bool kKeep>
 Value jinja_select(const Args& a) {
   Items items = jinja_items(a[0]);
   std::erase_if(items, [&](const Value& item) {
-    const Value tested = a.values.size() > 1 ? value_at_path(kJinjaRules, item, a[1]) : item;
+    const Value tested = a.values.size() > 1 ? value_at_path(kJinjaSemantics, item, a[1]) : item;
     return (a.rest.empty() ? tested : apply_named(jinja_tests(), "test", tested, a)).truthy() !=
            kKeep;
   });
@@ -297,16 +299,23 @@ constexpr auto kJinjaTests = std::to_array<Builtin>({
 });
 // clang-format on
 
+constexpr auto kJinjaEndings = std::to_array<std::string_view>({".j2", ".jinja", ".jinja2"});
+
 }  // namespace
 
-constinit const Rules kJinjaRules{
-    .meaning = {.element = jinja_element,
-                .functions = [] { return Builtins(kJinjaFunctions); },
-                .undefined_is_value = true,
-                .attributes_are_keys = true},
+constinit const Semantics kJinjaSemantics{
+    .expressions = {.element = jinja_element,
+                    .functions = [] { return Builtins(kJinjaFunctions); },
+                    .undefined_is_value = true,
+                    .attributes_are_keys = true},
     .loop_items = [](const Value& value, bool) { return value.is_defined() ? value : Items{}; },
     .loop_variable = jinja_loop,
-    .else_ignores_cut_turns = true};
+    .else_after_early_exit = true};
+
+constinit const Dialect kJinja2{.name = "jinja2",
+                                .endings = kJinjaEndings,
+                                .parse = parse_jinja,
+                                .semantics = &kJinjaSemantics};
 
 Builtins jinja_filters() { return kJinjaFilters; }
 Builtins jinja_tests() { return kJinjaTests; }

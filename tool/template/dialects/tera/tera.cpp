@@ -1,10 +1,12 @@
+#include "template/dialects/tera/tera.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 
 #include "base/text.hpp"
-#include "template/dialects/rules.hpp"
+#include "template/dialects/braces/filters.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/parse_number.hpp"
 
@@ -100,11 +102,11 @@ Value tera_loop_items(const Value& value, bool unpacks) {
   return sort_by(items_of(call_python("items", {value})), items_of(value), false);
 }
 
-Value tera_loop(const std::shared_ptr<Turns>& turns, size_t index) {
+Value tera_loop(const std::shared_ptr<LoopIterator>& loop, size_t index) {
   return dict_of({{"index", index + 1},
                   {"index0", index},
                   {"first", index == 0},
-                  {"last", !turns->has(index + 1)}});
+                  {"last", !loop->has(index + 1)}});
 }
 
 // Tera writes an index into a path, so 1 and "1" are the same one.
@@ -165,7 +167,7 @@ Items values_at(const Value& list, const Value& path) {
   const bool whole = path.is_text() && path.text().empty();
   Items values;
   for (const Value& item : list.sequence().items) {
-    values.push_back(whole ? item : value_at_path(kTeraRules, item, path));
+    values.push_back(whole ? item : value_at_path(kTeraSemantics, item, path));
   }
   return values;
 }
@@ -299,20 +301,33 @@ constexpr auto kTeraTests = std::to_array<Builtin>({
 });
 // clang-format on
 
+constexpr Semantics tera_semantics(bool strict) {
+  return {.expressions = {.show = tera_show,
+                          .apply = tera_apply,
+                          .element = tera_element,
+                          .functions = [] { return Builtins(); },
+                          .undefined_is_value = true,
+                          .undefined_is_false = true,
+                          .conditions_must_be_defined = strict,
+                          .logic_gives_bools = true,
+                          .attributes_are_keys = true},
+          .loop_items = tera_loop_items,
+          .loop_variable = tera_loop,
+          .macros_have_namespaces = true,
+          .only_loops_have_scopes = true};
+}
+
+constexpr Semantics kStrictTeraSemantics = tera_semantics(true);
+constexpr auto kTeraEndings = std::to_array<std::string_view>({".tera"});
+
 }  // namespace
 
-constinit const Rules kTeraRules{.meaning = {.show = tera_show,
-                                             .apply = tera_apply,
-                                             .element = tera_element,
-                                             .functions = [] { return Builtins(); },
-                                             .undefined_is_value = true,
-                                             .undefined_is_false = true,
-                                             .logic_gives_bools = true,
-                                             .attributes_are_keys = true},
-                                 .loop_items = tera_loop_items,
-                                 .loop_variable = tera_loop,
-                                 .macros_have_namespaces = true,
-                                 .only_loops_have_scopes = true};
+constinit const Semantics kTeraSemantics = tera_semantics(false);
+
+constinit const Dialect kTera{
+    .name = "tera", .endings = kTeraEndings, .parse = parse_tera, .semantics = &kTeraSemantics};
+constinit const Dialect kStrictTera{
+    .name = "tera", .parse = parse_tera, .semantics = &kStrictTeraSemantics};
 
 Builtins tera_functions() { return kTeraFunctions; }
 Builtins tera_filters() { return kTeraFilters; }

@@ -2,8 +2,11 @@
 #include <array>
 
 #include "base/text.hpp"
-#include "template/dialects/rules.hpp"
+#include "template/dialects/dollar/dollar.hpp"
+#include "template/lang/format.hpp"
+#include "template/lang/library.hpp"
 #include "template/lang/meter.hpp"
+#include "template/lang/operators.hpp"
 
 // The functions and tables that ExecuTorch's templates call. Their output matches to the byte.
 namespace shadergen::tool::dialect {
@@ -269,7 +272,7 @@ Bindings glsl_variables() {
 
 }  // namespace
 
-ScopePtr dollar_helpers(Language language, const std::set<std::string, std::less<>>& names) {
+ScopePtr dollar_helpers(Language language, const NameSet& names) {
   static const ScopePtr kWgsl = scope_of(kWgslHelpers);
   static const ScopePtr kGlsl = scope_of(kGlslHelpers);
   static const Bindings kVariables = glsl_variables();

@@ -2,7 +2,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "template/dialects/tree.hpp"
+#include "template/dialects/dollar/dollar.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/modules.hpp"
 #include "template/lang/parser.hpp"
@@ -238,12 +238,13 @@ class DollarParser {
     Node node{.kind = Node::Kind::evaluate, .where = parser.here()};
     if (parser.at("break") || parser.at("continue")) {
       if (!in_loop_) fail(node.where, "'{}' is outside any loop", parser.peek().text);
-      node.kind = parser.expect_name() == "break" ? Node::Kind::leave_loop : Node::Kind::next_turn;
+      node.kind =
+          parser.expect_name() == "break" ? Node::Kind::break_loop : Node::Kind::continue_loop;
     } else if (parser.accept("raise")) {
       raise_statement(node, parser);
     } else if (parser.accept("return")) {
       if (!in_function_) fail(node.where, "'return' is outside any function");
-      node.kind = Node::Kind::leave_function;
+      node.kind = Node::Kind::return_from_function;
       if (!parser.at_end() && !parser.at(";")) node.exprs.push_back(parser.expression_list());
     } else if (parser.accept("assert")) {
       node.kind = Node::Kind::check;

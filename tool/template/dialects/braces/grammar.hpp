@@ -1,8 +1,8 @@
 #pragma once
 
-#include <memory>
+#include <string_view>
+#include <vector>
 
-#include "template/dialects/dialect.hpp"
 #include "template/lang/parser.hpp"
 
 namespace shadergen::tool::dialect {
@@ -29,9 +29,5 @@ class BraceGrammar : public lang::Parser {
   lang::Builtins filters_;
   lang::Builtins tests_;
 };
-
-// Reads the tag whose contents start at `begin`.
-std::unique_ptr<BraceGrammar> read_tag(const Source& source, size_t begin, Dialect dialect,
-                                       std::vector<std::string_view> closers);
 
 }  // namespace shadergen::tool::dialect

@@ -1,8 +1,9 @@
-#include "template/dialects/brace_grammar.hpp"
-
 #include <algorithm>
+#include <array>
+#include <memory>
 
-#include "template/dialects/rules.hpp"
+#include "template/dialects/braces/parser.hpp"
+#include "template/dialects/tera/tera.hpp"
 #include "template/lang/meter.hpp"
 
 namespace shadergen::tool::dialect {
@@ -11,52 +12,6 @@ namespace {
 using lang::Expr;
 using lang::Operator;
 using lang::Token;
-
-class JinjaGrammar final : public BraceGrammar {
- public:
-  JinjaGrammar(const Source& source, std::vector<Token> tokens)
-      : BraceGrammar(source, std::move(tokens), jinja_filters(), jinja_tests()) {}
-
- private:
-  Expr arithmetic() override {
-    using enum Operator;
-    return left_to_right({add, subtract}, [&] {
-      return left_to_right({concatenate}, [&] {
-        return left_to_right({multiply, divide, floor_divide, remainder},
-                             [&] { return left_to_right({power}, [&] { return filtered(); }); });
-      });
-    });
-  }
-
-  Expr filtered() {
-    Expr expr = signed_value();
-    while (at("|") || at("is")) {
-      expr = take().text == "|" ? filter(std::move(expr)) : test(std::move(expr));
-    }
-    return expr;
-  }
-
-  Expr signed_value() {
-    const lang::Recursion recursion;
-    if (!at("-") && !at("+")) return postfix(primary());
-    Expr expr{.kind = Expr::Kind::sign, .where = here(), .name = std::string(take().text)};
-    append(expr, signed_value());
-    return expr;
-  }
-
-  Expr name() override {
-    const Position where = here();
-    if (at("true") || at("false")) return constant(where, take().text == "true");
-    return accept("none") ? constant(where, {}) : Parser::name();
-  }
-
-  void test_arguments(Expr& call) override {
-    if (accept("(")) return arguments(call);
-    const bool is_value = peek().kind != Token::Kind::symbol && !at_end() && !at("else") &&
-                          !at("or") && !at("and") && !at("if");
-    if (is_value || at("[") || at("{")) append(call, postfix(primary()));
-  }
-};
 
 // In Tera a filter takes all the arithmetic before it, and more arithmetic may follow.
 class TeraGrammar final : public BraceGrammar {
@@ -153,7 +108,7 @@ class TeraGrammar final : public BraceGrammar {
       Expr part = atom();
       if ((std::exchange(follows, true) || at("~")) && part.kind == Expr::Kind::constant &&
           part.value.is(lang::Value::Kind::real)) {
-        part.value = kTeraRules.meaning.show(part.value);
+        part.value = kTeraSemantics.expressions.show(part.value);
       }
       return part;
     });
@@ -235,46 +190,25 @@ class TeraGrammar final : public BraceGrammar {
   }
 };
 
+std::unique_ptr<BraceGrammar> tera_grammar(const Source& source, std::vector<Token> tokens) {
+  return std::make_unique<TeraGrammar>(source, std::move(tokens));
+}
+
+constexpr auto kTeraTags =
+    std::to_array<std::string_view>({"if", "for", "break", "continue", "set", "set_global",
+                                     "include", "import", "macro", "filter", "raw"});
+
+constexpr BraceSyntax kTeraSyntax{.name = "tera",
+                                  .tags = kTeraTags,
+                                  .grammar = tera_grammar,
+                                  .sets_only_names = true,
+                                  .named_endmacro = true,
+                                  .macros_take_any_arguments = true,
+                                  .loop_reaches_includes = true,
+                                  .imports_drop_blanks = true};
+
 }  // namespace
 
-BraceGrammar::BraceGrammar(const Source& source, std::vector<Token> tokens, lang::Builtins filters,
-                           lang::Builtins tests)
-    : Parser(source, std::move(tokens)), filters_(filters), tests_(tests) {
-  python_ = false;
-}
-
-Expr BraceGrammar::builtin(lang::Builtins table, std::string_view what) {
-  Expr call = node(Expr::Kind::builtin, here());
-  const std::string wanted = expect_name();
-  call.builtin = find(table, wanted);
-  // An unknown name is a fault only in a branch that is taken.
-  if (call.builtin == nullptr) call.name = lang::no_such(table, wanted, what);
-  return call;
-}
-
-Expr BraceGrammar::filter(Expr subject) {
-  Expr call = builtin(filters_, "filter");
-  append(call, std::move(subject));
-  if (accept("(")) arguments(call);
-  return call;
-}
-
-Expr BraceGrammar::test(Expr subject) {
-  const Position where = here();
-  const bool negated = accept("not");
-  Expr call = builtin(tests_, "test");
-  append(call, std::move(subject));
-  test_arguments(call);
-  return negated ? node(Expr::Kind::negation, where, std::move(call)) : std::move(call);
-}
-
-std::unique_ptr<BraceGrammar> read_tag(const Source& source, size_t begin, Dialect dialect,
-                                       std::vector<std::string_view> closers) {
-  const bool tera = dialect == Dialect::tera;
-  auto tokens = lang::tokenize(source, begin, source.text.size(),
-                               {.closers = std::move(closers), .python = false, .escapes = !tera});
-  if (tera) return std::make_unique<TeraGrammar>(source, std::move(tokens));
-  return std::make_unique<JinjaGrammar>(source, std::move(tokens));
-}
+Block parse_tera(const Source& source) { return parse_braces(source, kTeraSyntax); }
 
 }  // namespace shadergen::tool::dialect

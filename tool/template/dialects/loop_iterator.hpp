@@ -8,12 +8,12 @@ namespace shadergen::tool::dialect {
 
 // The items of a `for` loop. Each is taken only when it is needed, because the body may change the
 // list, or what the loop's filter reads.
-class Turns {
+class LoopIterator {
  public:
   using Filter = std::function<bool(const lang::Value&)>;
 
   // `keeps` may be empty.
-  Turns(const lang::Value& source, Filter keeps);
+  LoopIterator(const lang::Value& source, Filter keeps);
 
   bool has(size_t index);
   // Only where `has` holds.

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <map>
 
-#include "template/dialects/tree.hpp"
+#include "template/dialects/jinja2/jinja2.hpp"
 #include "template/lang/meter.hpp"
 
 // Jinja decides before it runs which names belong to a frame: a file, or the body of a loop, a
