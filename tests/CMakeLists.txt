@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+include(GoogleTest)
 
 add_library(shadergen_test_support STATIC support/scratch.cpp)
 target_include_directories(shadergen_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
@@ -17,24 +18,45 @@ target_link_libraries(shadergen_test_device PUBLIC shadergen::runtime shadergen_
 shadergen_enable_warnings(shadergen_test_device)
 shadergen_reuse_headers(shadergen_test_device shadergen_test_support)
 
-# shadergen_test(<name> SOURCES ... USES ...) declares the program and the test <name>_test.
+# Builds what the tests with the label `unit` need. They are those that run under the sanitizers.
+add_custom_target(unit_tests)
+
+# shadergen_test(<name> [INTEGRATION] SOURCES ... USES ...) declares the GoogleTest program
+# <name>_test, and for each case a test <name>_test.<suite>.<case>. They are unit tests unless
+# INTEGRATION says that they run many kernels or the whole generator.
 function(shadergen_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTEGRATION" "" "SOURCES;USES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${arg_USES} shadergen_test_support)
   shadergen_enable_warnings(${name}_test)
   shadergen_reuse_headers(${name}_test shadergen_test_support)
-  add_test(NAME ${name}_test COMMAND ${name}_test --gtest_brief=1)
+  set(label integration)
+  if(NOT arg_INTEGRATION)
+    set(label unit)
+    add_dependencies(unit_tests ${name}_test)
+  endif()
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}_test. NO_PRETTY_VALUES
+                       DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
 endfunction()
 
 find_package(Python3 3.10 REQUIRED)
 
-# shadergen_program_test(<module>) declares a test in Python, which runs whole programs.
+# shadergen_program_test(<module> [LABEL <label>]) declares a test <module>.<class>.<case> for each
+# case of a Python module, which runs whole programs.
 function(shadergen_program_test name)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${name}
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support
-               SHADERGEN_BUILD_DIR=${PROJECT_BINARY_DIR} "SHADERGEN_PREFIX_PATH=${CMAKE_PREFIX_PATH}")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "")
+  if(NOT arg_LABEL)
+    set(arg_LABEL integration)
+  endif()
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}_cases.cmake)
+  configure_file(${PROJECT_SOURCE_DIR}/tests/support/python_cases.cmake.in ${script} @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${script})
+endfunction()
+
+# shadergen_skipped_test(<name> <reason>) stands for tests that this configuration cannot build.
+function(shadergen_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
 endfunction()
 
 add_subdirectory(base)

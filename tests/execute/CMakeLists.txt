@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3 REQUIRED)
-shadergen_test(workbench SOURCES arrays_test.cpp faulty_kernels_test.cpp program.cpp run_test.cpp
-  targets_test.cpp
+shadergen_test(workbench INTEGRATION
+  SOURCES arrays_test.cpp faulty_kernels_test.cpp program.cpp run_test.cpp targets_test.cpp
   USES shadergen_npy nlohmann_json::nlohmann_json)
 add_dependencies(workbench_test shadergen_cli)
 # Khronos's own file comes with the Vulkan headers.
@@ -17,4 +17,6 @@ if(SHADERGEN_REFERENCE_DIR)
   add_test(NAME reference_numpy
     COMMAND ${SHADERGEN_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reference_numpy.py
             $<TARGET_FILE:shadergen_cli> ${SHADERGEN_REFERENCE_DIR})
+else()
+  shadergen_skipped_test(reference_numpy "SHADERGEN_REFERENCE_DIR is not set")
 endif()

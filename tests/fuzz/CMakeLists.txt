@@ -20,6 +20,8 @@ function(shadergen_fuzzer name)
     target_compile_options(${name}_fuzz PRIVATE -O0)
     target_link_libraries(${name}_fuzz PRIVATE shadergen_fuzz_replay)
     add_test(NAME ${name}_fuzz COMMAND ${name}_fuzz ${arg_SEEDS})
+    set_tests_properties(${name}_fuzz PROPERTIES LABELS unit)
+    add_dependencies(unit_tests ${name}_fuzz)
   endif()
 endfunction()
 

@@ -5,7 +5,8 @@ target_include_directories(shadergen_ops_reference PUBLIC ${CMAKE_CURRENT_SOURCE
 target_link_libraries(shadergen_ops_reference PUBLIC shadergen::ops fmt::fmt)
 shadergen_enable_warnings(shadergen_ops_reference)
 
-shadergen_test(ops SOURCES conv2d_test.cpp harness.cpp pad_pack_test.cpp pool2d_test.cpp
+shadergen_test(ops INTEGRATION
+               SOURCES conv2d_test.cpp harness.cpp pad_pack_test.cpp pool2d_test.cpp
                USES shadergen_ops_reference shadergen_test_device)
 
 # Writes generated/ again: cmake --build build --target update_generated

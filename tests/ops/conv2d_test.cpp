@@ -26,19 +26,30 @@ ops::Conv2dShape random_conv(Dice& dice, int round) {
 
 constexpr ops::Window kThreeByThree{.size = {3, 3}, .padding = {1, 1}};
 
-TEST(Conv2d, EveryKernelMatchesTheReferenceOnRandomShapes) {
+constexpr const char* kConvKernels[] = {"conv2d_direct_float",       "conv2d_direct_half",
+                                        "conv2d_tiled_float",        "conv2d_tiled_half",
+                                        "conv2d_tensor_half_patch",  "conv2d_tensor_half_gather",
+                                        "conv2d_tensor_float_patch", "conv2d_tensor_float_gather"};
+
+// A case for each kernel, so that one that this device cannot run shows as skipped.
+using Conv2dKernel = testing::TestWithParam<const char*>;
+
+TEST_P(Conv2dKernel, MatchesTheReferenceOnRandomShapes) {
+  if (const auto reason = reason_to_skip(GetParam())) GTEST_SKIP() << *reason;
   Dice dice(1);
-  std::set<std::string> ran;
+  std::set<std::string> offered;
   for (int round = 0; round < rounds(6); ++round) {
     for (const Scalar type : kTypes) {
       const ops::Conv2dShape shape = random_conv(dice, round);
-      ran.merge(check_every_kernel(shape, type, {.bias = !dice.one_in(3)}, &dice));
+      offered.merge(check_every_kernel(shape, type, {.bias = !dice.one_in(3)}, &dice, GetParam()));
     }
   }
-  expect_covered(ran, {"conv2d_direct_float", "conv2d_direct_half", "conv2d_tiled_float",
-                       "conv2d_tiled_half", "conv2d_tensor_half_patch", "conv2d_tensor_half_gather",
-                       "conv2d_tensor_float_patch", "conv2d_tensor_float_gather"});
+  EXPECT_THAT(offered, testing::Contains(GetParam())) << "it never ran";
+  EXPECT_THAT(offered, testing::IsSubsetOf(kConvKernels)) << "a kernel has no case";
 }
+
+INSTANTIATE_TEST_SUITE_P(Each, Conv2dKernel, testing::ValuesIn(kConvKernels),
+                         [](const auto& kernel) { return std::string(kernel.param); });
 
 TEST(Conv2d, KeepsItsPrecisionAtAnyScale) {
   for (const float scale : {1e-20F, 1e20F}) {

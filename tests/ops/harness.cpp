@@ -1,8 +1,7 @@
 #include "harness.hpp"
 
-#include <algorithm>
 #include <cstdlib>
-#include <iostream>
+#include <map>
 
 #include "support/device.hpp"
 
@@ -34,40 +33,35 @@ int rounds(int usual) {
 }
 
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data,
-                                         Dice* dice) {
-  std::set<std::string> ran;
+                                         Dice* dice, std::string_view only) {
+  std::set<std::string> offered;
   for (Device* device : devices()) {
     Trial trial(*device, task, type, data);
     std::map<std::string, std::vector<KernelChoice>> by_kernel;
     for (KernelChoice& choice : trial.choices())
       by_kernel[choice.kernel].push_back(std::move(choice));
     for (const auto& [kernel, choices] : by_kernel) {
-      if (!ran.insert(kernel).second) continue;
+      if (!offered.insert(kernel).second) continue;
       const auto last = static_cast<std::uint32_t>(choices.size() - 1);
       const KernelChoice& choice = choices[dice != nullptr ? (*dice)(0, last) : 0];
+      if (!only.empty() && kernel != only) continue;
       EXPECT_LE(trial.error(trial.prepare({.choice = choice})), trial.tolerance())
           << describe(task) << " as " << to_string(choice);
     }
   }
-  EXPECT_FALSE(ran.empty()) << describe(task);
-  return ran;
+  EXPECT_FALSE(offered.empty()) << describe(task);
+  return offered;
 }
 
-void expect_covered(const std::set<std::string>& ran, const std::vector<std::string>& kernels) {
-  for (const std::string& name : kernels) {
-    if (ran.contains(name)) continue;
-    // Only the kernels for tensor cores have an excuse.
-    ASSERT_THAT(name, testing::StartsWith("conv2d_tensor")) << "never ran";
-    const KernelInfo* kernel = ops::find_kernel(name);
-    const DeviceInfo& device = bare_device().info();
-    const bool possible =
-        kernel != nullptr && std::ranges::all_of(kernel->features, [&](const Text& feature) {
-          return device.has(feature.view());
-        });
-    EXPECT_FALSE(possible) << name << " never ran";
-    std::cout << "NOT RUN: " << name << ", which needs more than "
-              << (kernel == nullptr ? "this shader compiler" : device.name) << " has\n";
+std::optional<std::string> reason_to_skip(const std::string& kernel) {
+  const DeviceInfo& device = bare_device().info();  // no device at all is a failure
+  if (!kernel.starts_with("conv2d_tensor")) return std::nullopt;
+  const KernelInfo* info = ops::find_kernel(kernel);
+  if (info == nullptr) return "this shader compiler has no cooperative matrices";
+  for (const Text& feature : info->features) {
+    if (!device.has(feature.view())) return device.name + " lacks " + std::string(feature.view());
   }
+  return std::nullopt;
 }
 
 }  // namespace shadergen::reference

@@ -3,8 +3,10 @@
 
 #include <gmock/gmock.h>
 
+#include <optional>
 #include <random>
 #include <set>
+#include <string_view>
 
 #include "trial.hpp"
 
@@ -31,12 +33,14 @@ class Dice {
 };
 
 // Runs the task with each kernel that can, and expects the reference's result. With dice the
-// constants are any that the op offers, and without them its favourites. Returns the kernels.
+// constants are any that the op offers, and without them its favourites. If `only` names a kernel,
+// no other runs. Returns the kernels that can run the task.
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data = {},
-                                         Dice* dice = nullptr);
+                                         Dice* dice = nullptr, std::string_view only = {});
 
-// Expects `ran` to hold each of `kernels`, and reports those that this build or device lacks.
-void expect_covered(const std::set<std::string>& ran, const std::vector<std::string>& kernels);
+// Why this build or device cannot run a kernel for tensor cores, or nothing if it can. Every other
+// kernel must run everywhere.
+std::optional<std::string> reason_to_skip(const std::string& kernel);
 
 template <typename Action>
 void expect_refusal(const Action& action, const std::string& text) {

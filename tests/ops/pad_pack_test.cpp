@@ -19,8 +19,8 @@ TEST(Pad, EveryKernelMatchesTheReferenceOnRandomShapes) {
       ran.merge(check_every_kernel(Pad{shape, medium}, kTypes[round / 4 % 2], {}, &dice));
     }
   }
-  expect_covered(ran,
-                 {"pad_buffer_float", "pad_buffer_half", "pad_texture_float", "pad_texture_half"});
+  EXPECT_THAT(ran, testing::IsSupersetOf({"pad_buffer_float", "pad_buffer_half",
+                                          "pad_texture_float", "pad_texture_half"}));
 }
 
 TEST(Pad, InfinitiesAndNaNsStayWhereTheyBelong) {
@@ -64,7 +64,8 @@ TEST(Pack, EveryKernelMatchesTheReferenceOnRandomShapes) {
                                round / 2 % 2 == 0};
     for (const Scalar type : kTypes) ran.merge(check_every_kernel(shape, type, {}, &dice));
   }
-  expect_covered(ran, {"pack_float", "pack_half", "pack_float_transposed", "pack_half_transposed"});
+  EXPECT_THAT(ran, testing::IsSupersetOf({"pack_float", "pack_half", "pack_float_transposed",
+                                          "pack_half_transposed"}));
 }
 
 TEST(Pack, RefusesAnImageOfAnotherFormat) {

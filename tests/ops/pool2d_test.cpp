@@ -32,8 +32,9 @@ TEST(Pool2d, EveryKernelMatchesTheReferenceOnRandomShapes) {
       ran.merge(check_every_kernel(random_pool(dice, round), type, {}, &dice));
     }
   }
-  expect_covered(ran, {"pool2d_tiled_float_x1", "pool2d_tiled_float_x4", "pool2d_tiled_half_x1",
-                       "pool2d_tiled_half_x4", "pool2d_reduce_float", "pool2d_reduce_half"});
+  EXPECT_THAT(ran, testing::IsSupersetOf({"pool2d_tiled_float_x1", "pool2d_tiled_float_x4",
+                                          "pool2d_tiled_half_x1", "pool2d_tiled_half_x4",
+                                          "pool2d_reduce_float", "pool2d_reduce_half"}));
 }
 
 TEST(Pool2d, PoolsWholePlanes) {
