@@ -41,10 +41,10 @@ endfunction()
 
 find_package(Python3 3.10 REQUIRED)
 
-# shadergen_program_test(<module> [LABEL <label>]) declares a test <module>.<class>.<case> for each
-# case of a Python module, which runs whole programs.
+# shadergen_program_test(<module> [LABEL <label>] [ENVIRONMENT <NAME=value>...]) declares a test
+# <module>.<class>.<case> for each case of a Python module.
 function(shadergen_program_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "ENVIRONMENT")
   if(NOT arg_LABEL)
     set(arg_LABEL integration)
   endif()
