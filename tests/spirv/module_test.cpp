@@ -16,7 +16,7 @@ Words empty_module() { return encode({.magic_number = kMagicNumber, .bound = 100
 
 TEST(SpirvModule, ReadsWhatTheBuilderWrote) {
   Builder builder;
-  const Id main = builder.fresh();
+  const Id main = builder.new_id();
   const Id nothing = builder.declare(Op::OpTypeVoid, 0);
   builder.begin_function(main, nothing, builder.declare_once(Op::OpTypeFunction, {nothing}));
   builder.begin_body();

@@ -27,7 +27,7 @@ void Builder::name_member(Id structure, uint32_t index, std::string_view text) {
 }
 
 Id Builder::source_file(std::string_view path) {
-  const Id file = fresh();
+  const Id file = new_id();
   put_text(sources_, Op::OpString, {file}, path);
   // Debian 12's SPIRV-Tools is older than the number that stands for WGSL.
   constexpr uint32_t kLanguageVersion = 0;
@@ -45,7 +45,7 @@ void Builder::decorate_member(Id structure, uint32_t index, Decoration decoratio
 }
 
 Id Builder::declare(Op op, Id type, WordSpan operands) {
-  const Id id = fresh();
+  const Id id = new_id();
   if (type != 0) {
     put(declarations_, op, {type, id}, operands);
   } else {
@@ -67,18 +67,18 @@ void Builder::begin_function(Id id, Id result, Id signature) {
 }
 
 Id Builder::parameter(Id type) {
-  const Id id = fresh();
+  const Id id = new_id();
   put(functions_, Op::OpFunctionParameter, {type, id});
   return id;
 }
 
 void Builder::begin_body() {
-  block_ = fresh();
+  block_ = new_id();
   put(functions_, Op::OpLabel, {block_});
 }
 
 Id Builder::variable(Id pointer_type) {
-  const Id id = fresh();
+  const Id id = new_id();
   put(functions_, Op::OpVariable, {pointer_type, id, word(StorageClass::Function)});
   return id;
 }
@@ -90,13 +90,13 @@ void Builder::end_function() {
 }
 
 Id Builder::value(Op op, Id type, WordSpan operands) {
-  const Id id = fresh();
+  const Id id = new_id();
   put(body_, op, {type, id}, operands);
   return id;
 }
 
 Id Builder::extended(GLSLstd450 instruction, Id type, WordSpan operands) {
-  const Id id = fresh();
+  const Id id = new_id();
   put(body_, Op::OpExtInst, {type, id, glsl_, word(instruction)}, operands);
   return id;
 }

@@ -20,7 +20,7 @@ class Builder {
  public:
   Builder();
 
-  Id fresh() { return bound_++; }
+  Id new_id() { return bound_++; }
   uint32_t instructions() const { return instructions_; }
 
   void require(Capability capability) { capabilities_.insert(capability); }
@@ -46,7 +46,7 @@ class Builder {
   Id extended(GLSLstd450 instruction, Id type, WordSpan operands);
   void effect(Op op, WordSpan operands = {});
 
-  Label label() { return {fresh()}; }
+  Label label() { return {new_id()}; }
   // Whether control can be here. Nothing may be added where it cannot.
   bool reachable() const { return block_ != 0; }
   Id block() const { return block_; }
@@ -63,7 +63,7 @@ class Builder {
   void put_text(Words& section, Op op, WordSpan before, std::string_view text, WordSpan after = {});
 
   Id bound_ = 1;
-  Id glsl_ = fresh();
+  Id glsl_ = new_id();
   Id block_ = 0;
   uint32_t instructions_ = 0;
   std::set<Capability> capabilities_{Capability::Shader};

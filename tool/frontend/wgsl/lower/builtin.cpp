@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -26,20 +26,20 @@ constexpr SubgroupRun kSubgroupRuns[] = {
 
 }  // namespace
 
-Operand Emitter::builtin(const Expr& expr) {
+Operand Lowerer::builtin(const Expr& expr) {
   const Overload& overload = overload_of(expr);
   const Fn fn = overload.fn;
   const auto ids = m_[expr.args];
   if (is_texture(fn)) return texture_builtin(expr);
   if (is_atomic(fn)) return atomic(expr);
-  if (fn == Fn::array_length) return runtime_length(place(ids[0]));
-  if (fn == Fn::buffer_length) return {place(ids[0]).size, expr.type};
+  if (fn == Fn::array_length) return runtime_length(lvalue(ids[0]));
+  if (fn == Fn::buffer_length) return {lvalue(ids[0]).size, expr.type};
   if (fn == Fn::barrier) {
     barrier(static_cast<spirv::MemorySemantics>(overload.instruction.operand));
     return {};
   }
   if (fn == Fn::uniform_load) {
-    const Place shared = place(ids[0]);
+    const LValue shared = lvalue(ids[0]);
     barrier(spirv::MemorySemantics::WorkgroupMemory);
     const Id loaded = load(shared);
     barrier(spirv::MemorySemantics::WorkgroupMemory);
@@ -50,19 +50,20 @@ Operand Emitter::builtin(const Expr& expr) {
   const auto args = std::span{all}.first(ids.size());
   if (is_subgroup(fn)) return subgroup(expr, args);
   const Operand lowered = lowered_builtin(expr, args);
-  return lowered.id != 0 ? lowered : tabled(expr, std::vector<Id>(args.begin(), args.end()));
+  return lowered.id != 0 ? lowered
+                         : single_instruction(expr, std::vector<Id>(args.begin(), args.end()));
 }
 
 // The one instruction that the builtin's row names.
-Operand Emitter::tabled(const Expr& expr, WordSpan operands) {
+Operand Lowerer::single_instruction(const Expr& expr, WordSpan operands) {
   const Instruction& instruction = overload_of(expr).instruction;
   const uint32_t code = instruction.of(expr.type->scalar);
   return instruction.extended ? glsl(static_cast<GLSLstd450>(code), expr.type, operands)
                               : op(static_cast<Op>(code), expr.type, operands);
 }
 
-// Nothing for a builtin whose instruction does all of the job.
-Operand Emitter::lowered_builtin(const Expr& expr, std::span<const Operand> args) {
+// The builtins that take several instructions. For any other, the result has the id 0.
+Operand Lowerer::lowered_builtin(const Expr& expr, std::span<const Operand> args) {
   const Type* of = expr.type;
   const Operand x = args[0];
   const auto saturate = [&](Operand t) {
@@ -87,7 +88,7 @@ Operand Emitter::lowered_builtin(const Expr& expr, std::span<const Operand> args
     case Fn::saturate:
       return saturate(x);
     case Fn::mix:
-      return tabled(expr, {x, args[1], splat(args[2], of->rows)});
+      return single_instruction(expr, {x, args[1], splat(args[2], of->rows)});
     case Fn::smoothstep: {
       // SPIR-V's is undefined for falling edges.
       const Operand rise = apply(Tok::minus, args[2], x);
@@ -101,7 +102,7 @@ Operand Emitter::lowered_builtin(const Expr& expr, std::span<const Operand> args
   }
 }
 
-Operand Emitter::integer_builtin(const Expr& expr, std::span<const Operand> args) {
+Operand Lowerer::integer_builtin(const Expr& expr, std::span<const Operand> args) {
   const Type* of = expr.type;
   const Fn fn = overload_of(expr).fn;
   Operand x = args[0];
@@ -114,17 +115,17 @@ Operand Emitter::integer_builtin(const Expr& expr, std::span<const Operand> args
       x = maximum(x, number(of, -1));
       return minimum(x, number(of, 1));
     case Fn::count_leading_zeros:
-      x = tabled(expr, {x});
+      x = single_instruction(expr, {x});
       return apply(Tok::minus, number(of, 31), x);
     case Fn::count_trailing_zeros:
-      x = as_unsigned(tabled(expr, {x}));
+      x = as_unsigned(single_instruction(expr, {x}));
       return reinterpret(minimum(x, number(x.type, 32)), of);
     case Fn::extract_bits:
     case Fn::insert_bits: {
       const Operand offset = minimum(args[args.size() - 2], u32(32));
       const Operand bits = minimum(args.back(), apply(Tok::minus, u32(32), offset));
-      return fn == Fn::extract_bits ? tabled(expr, {x, offset, bits})
-                                    : tabled(expr, {x, args[1], offset, bits});
+      return fn == Fn::extract_bits ? single_instruction(expr, {x, offset, bits})
+                                    : single_instruction(expr, {x, args[1], offset, bits});
     }
     case Fn::dot:
       return reduce(Tok::plus, apply(Tok::star, x, args[1]));
@@ -148,48 +149,48 @@ Operand Emitter::integer_builtin(const Expr& expr, std::span<const Operand> args
   }
 }
 
-Operand Emitter::minimum(Operand a, Operand b) {
+Operand Lowerer::minimum(Operand a, Operand b) {
   if (specialising_) return choose(apply(Tok::less, b, a), b, a);
   const Scalar scalar = a.type->scalar;
   const GLSLstd450 integer = scalar == Scalar::i32 ? GLSLstd450::SMin : GLSLstd450::UMin;
   return glsl(is_float(scalar) ? GLSLstd450::NMin : integer, a.type, {a, b});
 }
 
-Operand Emitter::maximum(Operand a, Operand b) {
+Operand Lowerer::maximum(Operand a, Operand b) {
   if (specialising_) return choose(apply(Tok::less, a, b), b, a);
   const Scalar scalar = a.type->scalar;
   const GLSLstd450 integer = scalar == Scalar::i32 ? GLSLstd450::SMax : GLSLstd450::UMax;
   return glsl(is_float(scalar) ? GLSLstd450::NMax : integer, a.type, {a, b});
 }
 
-Operand Emitter::reduce(Tok token, Operand vector) {
+Operand Lowerer::reduce(Tok token, Operand vector) {
   Operand total = extract(vector, 0);
   for (uint32_t i = 1; i < vector.type->rows; ++i) total = apply(token, total, extract(vector, i));
   return total;
 }
 
-Operand Emitter::u32_vector(WordSpan numbers) {
+Operand Lowerer::u32_vector(WordSpan numbers) {
   return compose(numeric(Scalar::u32, word(numbers.size())),
                  [&](uint32_t i) { return u32(numbers[i]); });
 }
 
 // Each byte goes to the top of its word, from where a shift extends its sign or not.
-Operand Emitter::unpack_bytes(Operand packed, Scalar scalar) {
+Operand Lowerer::unpack_bytes(Operand packed, Scalar scalar) {
   const Operand tops = apply(Tok::shift_left, packed, u32_vector({24, 16, 8, 0}));
   const Operand amount = number(tops.type, 24);
   return apply(Tok::shift_right, reinterpret(tops, numeric(scalar, 4)), amount);
 }
 
-Operand Emitter::atomic(const Expr& expr) {
+Operand Lowerer::atomic(const Expr& expr) {
   const auto args = m_[expr.args];
-  const Place target = place(args[0]);
+  const LValue target = lvalue(args[0]);
   const Type* held = target.type->element;
   const Id relaxed = u32(word(spirv::MemorySemantics::Relaxed));
   const spirv::Scope scope =
       target.space == Space::workgroup ? spirv::Scope::Workgroup : spirv::Scope::Device;
   std::vector<Id> operands{address(target), u32(word(scope)), relaxed};
   const Fn fn = overload_of(expr).fn;
-  if (fn == Fn::atomic_load) return tabled(expr, operands);
+  if (fn == Fn::atomic_load) return single_instruction(expr, operands);
   const Operand first = value(args[1]);
   if (fn == Fn::atomic_compare) {
     operands.insert(operands.end(), {relaxed, value(args[2]), first});
@@ -197,12 +198,12 @@ Operand Emitter::atomic(const Expr& expr) {
     return op(Op::OpCompositeConstruct, expr.type, {old, apply(Tok::equal, old, first)});
   }
   operands.push_back(first);
-  if (fn == Fn::atomic_update) return tabled(expr, operands);
+  if (fn == Fn::atomic_update) return single_instruction(expr, operands);
   out_.effect(Op::OpAtomicStore, operands);
   return {};
 }
 
-Operand Emitter::subgroup(const Expr& expr, std::span<const Operand> args) {
+Operand Lowerer::subgroup(const Expr& expr, std::span<const Operand> args) {
   const Overload& overload = overload_of(expr);
   const auto code = static_cast<Op>(overload.instruction.of(expr.type->scalar));
   out_.require(spirv::Capability::GroupNonUniform);
@@ -216,12 +217,12 @@ Operand Emitter::subgroup(const Expr& expr, std::span<const Operand> args) {
   if (overload.fn == Fn::quad_swap) operands.push_back(u32(overload.instruction.operand));
   if (args.size() == 2) {
     const Expr& lane = m_.argument(expr, 1);
-    operands.push_back(lane.is_constant() ? u32(known(lane)) : as_unsigned(args[1]));
+    operands.push_back(lane.is_constant() ? u32(constant_bits(lane)) : as_unsigned(args[1]));
   }
   return op(code, expr.type, operands);
 }
 
-void Emitter::barrier(spirv::MemorySemantics memory) {
+void Lowerer::barrier(spirv::MemorySemantics memory) {
   fenced_memory_ |= word(memory);
   const Id workgroup = u32(word(spirv::Scope::Workgroup));
   const Id semantics = u32(word(memory) | word(spirv::MemorySemantics::AcquireRelease));

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
 using spirv::Op;
 
-Operand Emitter::op(Op code, const Type* result, WordSpan operands) {
+Operand Lowerer::op(Op code, const Type* result, WordSpan operands) {
   if (!specialising_) return {out_.value(code, type(result), operands), result};
   if (code == Op::OpCompositeConstruct) {
     return {out_.declare(Op::OpSpecConstantComposite, type(result), operands), result};
@@ -18,7 +18,7 @@ Operand Emitter::op(Op code, const Type* result, WordSpan operands) {
 
 // Validation layers fold specialisation constants with SPIRV-Tools, which gets arithmetic on
 // vectors wrong. So there each component has an instruction of its own.
-Operand Emitter::componentwise(Op code, const Type* result,
+Operand Lowerer::componentwise(Op code, const Type* result,
                                std::initializer_list<Operand> operands) {
   const auto apply_to = [&](const Type* of, const auto& part) {
     std::array<Id, 3> ids{};
@@ -31,15 +31,15 @@ Operand Emitter::componentwise(Op code, const Type* result,
   });
 }
 
-Operand Emitter::glsl(GLSLstd450 code, const Type* result, WordSpan operands) {
+Operand Lowerer::glsl(GLSLstd450 code, const Type* result, WordSpan operands) {
   return {out_.extended(code, type(result), operands), result};
 }
 
-Operand Emitter::value(ExprId id) {
+Operand Lowerer::value(ExprId id) {
   const Expr& expr = m_.exprs[id];
   if (expr.is_constant()) return constant(expr.value());
   check_size();
-  if (expr.is_reference() || expr.type->is_handle()) return load(place(id));
+  if (expr.is_reference() || expr.type->is_handle()) return load(lvalue(id));
   switch (expr.kind) {
     case ExprKind::name:
       return name(expr);
@@ -50,7 +50,7 @@ Operand Emitter::value(ExprId id) {
       return binary(expr.op, value(expr.left), expr.right);
     case ExprKind::index:
       if (const Expr& index = m_.exprs[expr.right]; index.is_constant()) {
-        return extract(value(expr.left), known(index));
+        return extract(value(expr.left), constant_bits(index));
       }
       if (specialising_) return selected_part(expr);
       return m_.exprs[expr.left].type->is(Kind::vector) ? component(expr) : load(addressable(id));
@@ -67,27 +67,28 @@ Operand Emitter::value(ExprId id) {
   }
 }
 
-Operand Emitter::name(const Expr& expr) {
-  if (expr.phase == Phase::pipeline && places_.contains(expr.decl)) return load(places_[expr.decl]);
-  return {shared_.values[expr.decl], expr.type};
+Operand Lowerer::name(const Expr& expr) {
+  if (expr.phase == Phase::pipeline && lvalues_.contains(expr.decl))
+    return load(lvalues_[expr.decl]);
+  return {program_.values[expr.decl], expr.type};
 }
 
-Operand Emitter::component(const Expr& expr) {
+Operand Lowerer::component(const Expr& expr) {
   const Operand whole = value(expr.left);
   Operand position = as_unsigned(value(expr.right));
-  if (!shared_.options.trusted) position = minimum(position, u32(whole.type->rows - 1U));
+  if (!program_.options.trusted) position = minimum(position, u32(whole.type->rows - 1U));
   return op(Op::OpVectorExtractDynamic, expr.type, {whole, position});
 }
 
-Operand Emitter::swizzle(const Expr& expr) {
+Operand Lowerer::swizzle(const Expr& expr) {
   const bool through_pointer = m_.exprs[expr.left].type->is(Kind::pointer);
-  const Operand vector = through_pointer ? load(place(expr.left)) : value(expr.left);
+  const Operand vector = through_pointer ? load(lvalue(expr.left)) : value(expr.left);
   std::vector<uint32_t> operands{vector, vector};
   for (uint32_t i = 0; i < expr.type->rows; ++i) operands.push_back(expr.selector >> (2 * i) & 3);
   return op(Op::OpVectorShuffle, expr.type, operands);
 }
 
-Operand Emitter::construct(const Expr& expr) {
+Operand Lowerer::construct(const Expr& expr) {
   const Type* made = expr.type;
   const auto args = m_[expr.args];
   if (args.size() == 1 && made->is_numeric()) {
@@ -113,34 +114,34 @@ Operand Emitter::construct(const Expr& expr) {
   });
 }
 
-Operand Emitter::extract(Operand whole, uint32_t index) {
+Operand Lowerer::extract(Operand whole, uint32_t index) {
   return op(Op::OpCompositeExtract, whole.type->part(index), {whole, index});
 }
 
-Operand Emitter::compose(const Type* result, const std::function<Id(uint32_t)>& part) {
+Operand Lowerer::compose(const Type* result, const std::function<Id(uint32_t)>& part) {
   std::vector<Id> parts(result->part_count());
   for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = part(i);
   return op(Op::OpCompositeConstruct, result, parts);
 }
 
 // Leaves anything but a scalar as it is.
-Operand Emitter::splat(Operand value, uint32_t width) {
+Operand Lowerer::splat(Operand value, uint32_t width) {
   if (width == 1 || !value.type->is(Kind::scalar)) return value;
   return compose(numeric(value.type->scalar, width), [&](uint32_t /*index*/) { return value; });
 }
 
-Operand Emitter::reinterpret(Operand value, const Type* to) {
+Operand Lowerer::reinterpret(Operand value, const Type* to) {
   if (value.type == to) return value;
   // A specialisation constant cannot be a bit cast.
   return specialising_ ? componentwise(Op::OpIAdd, to, {value, number(to, 0)})
                        : op(Op::OpBitcast, to, {value});
 }
 
-Operand Emitter::as_unsigned(Operand value) {
+Operand Lowerer::as_unsigned(Operand value) {
   return reinterpret(value, shaped_like(value.type, Scalar::u32));
 }
 
-Operand Emitter::convert(Operand value, Scalar to) {
+Operand Lowerer::convert(Operand value, Scalar to) {
   const Scalar from = value.type->scalar;
   const Type* result = shaped_like(value.type, to);
   if (from == to) return value;
@@ -162,7 +163,7 @@ Operand Emitter::convert(Operand value, Scalar to) {
   return op(to == Scalar::i32 ? Op::OpConvertFToS : Op::OpConvertFToU, result, {clamped});
 }
 
-Operand Emitter::choose(Operand condition, Operand if_true, Operand if_false) {
+Operand Lowerer::choose(Operand condition, Operand if_true, Operand if_false) {
   return componentwise(Op::OpSelect, if_true.type,
                        {splat(condition, if_true.type->rows), if_true, if_false});
 }

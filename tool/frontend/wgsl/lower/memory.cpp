@@ -1,28 +1,28 @@
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
 using spirv::Op;
 
 // `id` is a reference, a pointer or a handle.
-Place Emitter::place(ExprId id) {
+LValue Lowerer::lvalue(ExprId id) {
   const Expr& expr = m_.exprs[id];
   if (expr.kind == ExprKind::name) {
-    return expr.type->is(Kind::buffer) ? whole_buffer(places_[expr.decl]) : places_[expr.decl];
+    return expr.type->is(Kind::buffer) ? whole_buffer(lvalues_[expr.decl]) : lvalues_[expr.decl];
   }
   if (expr.kind == ExprKind::builtin) return view(expr);
-  if (expr.kind == ExprKind::unary) return place(expr.left);
-  return select_part(place(expr.left), expr);
+  if (expr.kind == ExprKind::unary) return lvalue(expr.left);
+  return select_part(lvalue(expr.left), expr);
 }
 
-Place Emitter::select_part(Place whole, const Expr& access) {
+LValue Lowerer::select_part(LValue whole, const Expr& access) {
   if (access.kind == ExprKind::member) {
     whole.descend({access.selector, true});
     return whole;
   }
   const Expr& index = m_.exprs[access.right];
   if (index.is_constant()) {
-    const auto number = known(index);
+    const auto number = constant_bits(index);
     if (number == 0 || whole.type->part_count() != 0) {
       whole.descend({number, true});
       return whole;
@@ -32,8 +32,8 @@ Place Emitter::select_part(Place whole, const Expr& access) {
   return whole;
 }
 
-Operand Emitter::clamped(Operand index, const Place& whole) {
-  if (shared_.options.trusted) return index;
+Operand Lowerer::clamped(Operand index, const LValue& whole) {
+  if (program_.options.trusted) return index;
   if (const uint32_t count = whole.type->part_count()) return minimum(index, u32(count - 1));
   if (!whole.type->runtime_sized) return bounded(index, length_of(whole.type));
   // Unlike WebGPU, Vulkan binds a buffer that is too short for one element.
@@ -42,29 +42,29 @@ Operand Emitter::clamped(Operand index, const Place& whole) {
 }
 
 // Both are unsigned, so a negative index goes to the far end.
-Operand Emitter::bounded(Operand index, Operand count) {
+Operand Lowerer::bounded(Operand index, Operand count) {
   return minimum(index, apply(Tok::minus, count, number(count.type, 1)));
 }
 
-Operand Emitter::runtime_length(const Place& array) {
+Operand Lowerer::runtime_length(const LValue& array) {
   if (array.buffer != nullptr) return view_length(array);
   const uint32_t member = array.steps.empty() ? 0 : array.steps[0].index;
   return op(Op::OpArrayLength, numeric(Scalar::u32), {array.variable, member});
 }
 
-Place Emitter::local(const Type* of) {
+LValue Lowerer::local(const Type* of) {
   return {out_.variable(pointer_type(type(of), spirv::StorageClass::Function)), Space::function,
           of};
 }
 
-Place Emitter::spill(Operand value) {
-  Place variable = local(value.type);
+LValue Lowerer::spill(Operand value) {
+  LValue variable = local(value.type);
   store(variable, value);
   return variable;
 }
 
 // SPIR-V indexes an array or matrix at run time only in memory, so this puts a value there.
-Place Emitter::addressable(ExprId id) {
+LValue Lowerer::addressable(ExprId id) {
   const Expr& expr = m_.exprs[id];
   if (expr.is_constant()) {
     const Operand table = constant(expr.value());
@@ -73,14 +73,14 @@ Place Emitter::addressable(ExprId id) {
       variable = declare_variable(type(expr.type), spirv::StorageClass::Private, table);
     return {variable, Space::private_, expr.type};
   }
-  if (expr.kind == ExprKind::name) return places_[expr.decl];
+  if (expr.kind == ExprKind::name) return lvalues_[expr.decl];
   if (expr.kind == ExprKind::member || expr.kind == ExprKind::index) {
     return select_part(addressable(expr.left), expr);
   }
   return spill(value(id));
 }
 
-uint32_t Emitter::member_slot(const Type* structure, uint32_t index, Layout layout) {
+uint32_t Lowerer::member_slot(const Type* structure, uint32_t index, Layout layout) {
   if (layout != Layout::uniform) return index;
   std::vector<uint32_t>& slots = member_slots_[structure];
   if (slots.empty()) slots.push_back(0);
@@ -92,17 +92,17 @@ uint32_t Emitter::member_slot(const Type* structure, uint32_t index, Layout layo
 }
 
 // A split matrix has no address, but each of its columns has.
-Id Emitter::address(const Place& place) {
-  const Layout layout = layout_of(place.space);
-  const Type* whole = place.root;
+Id Lowerer::address(const LValue& lvalue) {
+  const Layout layout = layout_of(lvalue.space);
+  const Type* whole = lvalue.root;
   const bool wrapped = layout != Layout::none && !whole->is(Kind::structure);
-  if (place.steps.empty() && !wrapped) return place.variable;
+  if (lvalue.steps.empty() && !wrapped) return lvalue.variable;
   std::vector<Id> chain;
-  chain.reserve(place.steps.size() + 2);
-  chain.push_back(place.variable);
+  chain.reserve(lvalue.steps.size() + 2);
+  chain.push_back(lvalue.variable);
   if (wrapped && !is_split(whole, layout)) chain.push_back(u32(0));
   uint32_t first_column = 0;
-  for (const Place::Step step : place.steps) {
+  for (const LValue::Step step : lvalue.steps) {
     const Type* part = whole->part(step.known ? step.index : 0);
     if (!whole->is(Kind::structure)) {
       chain.push_back(step.known ? u32(std::exchange(first_column, 0) + step.index).id
@@ -115,56 +115,57 @@ Id Emitter::address(const Place& place) {
     whole = part;
   }
   return out_.value(Op::OpAccessChain,
-                    pointer_type(type(whole, layout), storage_class(place.space)), chain);
+                    pointer_type(type(whole, layout), storage_class(lvalue.space)), chain);
 }
 
-Operand Emitter::load(const Place& place) {
-  const Layout layout = layout_of(place.space);
-  if (place.is_laid_out() && place.type->is_aggregate()) {
-    const Place plain = local(place.type);
-    copy(plain, place);
+Operand Lowerer::load(const LValue& lvalue) {
+  const Layout layout = layout_of(lvalue.space);
+  if (lvalue.is_laid_out() && lvalue.type->is_aggregate()) {
+    const LValue plain = local(lvalue.type);
+    copy(plain, lvalue);
     return load(plain);
   }
-  if (place.buffer != nullptr) return load_cells(place);
-  const Type* whole = place.root;
+  if (lvalue.buffer != nullptr) return load_cells(lvalue);
+  const Type* whole = lvalue.root;
   for (size_t depth = 0; layout == Layout::uniform; ++depth) {
-    const bool last = depth == place.steps.size();
-    const bool fixed = !last && place.steps[depth].known;
-    if (is_split(whole, layout) && !fixed) return load_through_split(place, depth);
+    const bool last = depth == lvalue.steps.size();
+    const bool fixed = !last && lvalue.steps[depth].known;
+    if (is_split(whole, layout) && !fixed) return load_through_split(lvalue, depth);
     if (last) break;
-    whole = whole->part(fixed ? place.steps[depth].index : 0);
+    whole = whole->part(fixed ? lvalue.steps[depth].index : 0);
   }
-  return op(Op::OpLoad, place.type, {address(place)});
+  return op(Op::OpLoad, lvalue.type, {address(lvalue)});
 }
 
 // The first `depth` steps lead to a split matrix.
-Operand Emitter::load_through_split(const Place& place, size_t depth) {
-  Place split{place.variable, place.space, place.root};
-  for (size_t i = 0; i < depth; ++i) split.descend(place.steps[i]);
+Operand Lowerer::load_through_split(const LValue& lvalue, size_t depth) {
+  LValue split{lvalue.variable, lvalue.space, lvalue.root};
+  for (size_t i = 0; i < depth; ++i) split.descend(lvalue.steps[i]);
   const Operand matrix =
       compose(split.type, [&](uint32_t i) { return load(split.part({i, true})); });
-  if (depth == place.steps.size()) return matrix;
-  Place rest = spill(matrix);
-  for (size_t i = depth; i < place.steps.size(); ++i) rest.descend(place.steps[i]);
+  if (depth == lvalue.steps.size()) return matrix;
+  LValue rest = spill(matrix);
+  for (size_t i = depth; i < lvalue.steps.size(); ++i) rest.descend(lvalue.steps[i]);
   return load(rest);
 }
 
-void Emitter::store(const Place& place, Operand value) {
-  if (place.is_laid_out() && place.type->is_aggregate()) return copy(place, spill(value));
-  if (place.buffer != nullptr) return store_cells(place, value);
-  out_.effect(Op::OpStore, {address(place), value});
+void Lowerer::store(const LValue& lvalue, Operand value) {
+  if (lvalue.is_laid_out() && lvalue.type->is_aggregate()) return copy(lvalue, spill(value));
+  if (lvalue.buffer != nullptr) return store_cells(lvalue, value);
+  out_.effect(Op::OpStore, {address(lvalue), value});
 }
 
 // Between two layouts of a type, part by part.
-void Emitter::copy(const Place& to, const Place& from) {
+void Lowerer::copy(const LValue& to, const LValue& from) {
   check_size();
   const Type* whole = from.type;
   if (!whole->is_aggregate()) return store(to, load(from));
-  const auto copy_part = [&](Place::Step step) { copy(to.part(step), from.part(step)); };
+  const auto copy_part = [&](LValue::Step step) { copy(to.part(step), from.part(step)); };
   // Constant indices let the optimiser keep a short array in registers.
   constexpr uint64_t kUnrolledBytes = 128;
   if (whole->is(Kind::array) && whole->size > kUnrolledBytes) {
-    return count(u32(0), length_of(whole), u32(1), [&](Operand i) { copy_part({i, false}); });
+    return counted_loop(u32(0), length_of(whole), u32(1),
+                        [&](Operand i) { copy_part({i, false}); });
   }
   for (uint32_t i = 0; i < whole->part_count(); ++i) copy_part({i, true});
 }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "frontend/wgsl/ast/limits.hpp"
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 #include "frontend/wgsl/passes.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -10,7 +10,7 @@ using spirv::Op;
 
 namespace {
 
-bool is_passed_as_place(const Type* type) { return type->is(Kind::pointer) || type->is_handle(); }
+bool is_passed_as_lvalue(const Type* type) { return type->is(Kind::pointer) || type->is_handle(); }
 
 spirv::Capability half_access(Space space) {
   if (space == Space::storage) return spirv::Capability::StorageBuffer16BitAccess;
@@ -21,32 +21,32 @@ spirv::Capability half_access(Space space) {
 }  // namespace
 
 std::vector<EntryPoint> emit(const Module& module, const Options& options) {
-  Emitter::Shared shared{module, options, {}, std::vector<Id>(module.decls.size())};
+  Lowerer::Program program{module, options, {}, std::vector<Id>(module.decls.size())};
   const std::string& text = module.source.text;
   for (uint32_t i = 0; options.debug_lines && i < text.size(); ++i) {
-    if (i == 0 || text[i - 1] == '\n') shared.line_starts.push_back(i);
+    if (i == 0 || text[i - 1] == '\n') program.line_starts.push_back(i);
   }
   std::vector<EntryPoint> all;
   all.reserve(module.entries.size());
-  for (const Entry& entry : module.entries) all.push_back(Emitter(shared, entry).run());
+  for (const Entry& entry : module.entries) all.push_back(Lowerer(program, entry).run());
   return all;
 }
 
-Emitter::Emitter(Shared& shared, const Entry& entry)
-    : shared_(shared),
-      m_(shared.module),
+Lowerer::Lowerer(Program& program, const Entry& entry)
+    : program_(program),
+      m_(program.module),
       entry_(entry),
       offset_(m_.decls[entry.function].offset),
       types_(m_.types.size()) {}
 
-EntryPoint Emitter::run() {
-  if (shared_.options.debug_lines) file_ = out_.source_file(m_.source.path);
+EntryPoint Lowerer::run() {
+  if (program_.options.debug_lines) file_ = out_.source_file(m_.source.path);
   for (const DeclId id : entry_.uses) {
     if (m_.decls[id].kind == DeclKind::override) override_declaration(id);
     if (m_.decls[id].kind == DeclKind::variable) global_variable(id);
   }
   const std::vector<uint32_t> local_size = declare_workgroup_size();
-  const Id main = out_.fresh();
+  const Id main = out_.new_id();
   main_function(main);
   for (; !unwritten_.empty(); unwritten_.pop_front()) function(unwritten_.front());
 
@@ -57,11 +57,11 @@ EntryPoint Emitter::run() {
     using enum spirv::MemorySemantics;
     const auto memory = decl.space == Space::storage ? UniformMemory : ImageMemory;
     if (decl.resource_access() == Access::read_write && (fenced_memory_ & word(memory)) != 0) {
-      out_.decorate(places_[id].variable, spirv::Decoration::Coherent);
+      out_.decorate(lvalues_[id].variable, spirv::Decoration::Coherent);
     }
   }
   check_size();
-  shared_.instructions += out_.instructions();
+  program_.instructions += out_.instructions();
   std::vector<Id> inputs;
   inputs.reserve(inputs_.size());
   for (const auto& [builtin, id] : inputs_) inputs.push_back(id);
@@ -69,14 +69,14 @@ EntryPoint Emitter::run() {
           std::move(facts_)};
 }
 
-void Emitter::check_size() const {
-  if (shared_.instructions + out_.instructions() > limit::kInstructions) {
+void Lowerer::check_size() const {
+  if (program_.instructions + out_.instructions() > limit::kInstructions) {
     m_.fail(offset_, "the program needs more than the limit of {} SPIR-V instructions",
             limit::kInstructions);
   }
 }
 
-Id Emitter::declare_variable(Id pointee, spirv::StorageClass storage, Id initializer) {
+Id Lowerer::declare_variable(Id pointee, spirv::StorageClass storage, Id initializer) {
   if (++variables_ > limit::kSpirvVariables) {
     m_.fail(offset_, "the program needs more than the limit of {} SPIR-V variables",
             limit::kSpirvVariables);
@@ -86,7 +86,7 @@ Id Emitter::declare_variable(Id pointee, spirv::StorageClass storage, Id initial
                           : out_.declare(Op::OpVariable, pointer, {word(storage)});
 }
 
-void Emitter::global_variable(DeclId id) {
+void Lowerer::global_variable(DeclId id) {
   const Decl& decl = m_.decls[id];
   const Layout layout = layout_of(decl.space);
   offset_ = decl.offset;
@@ -105,7 +105,7 @@ void Emitter::global_variable(DeclId id) {
   const bool starts_constant = decl.space == Space::private_ && init.is_constant();
   const Id variable = declare_variable(pointee, storage_class(decl.space),
                                        starts_constant ? constant({decl.type, init.at}).id : 0);
-  places_[id] = {variable, decl.space, decl.type};
+  lvalues_[id] = {variable, decl.space, decl.type};
   out_.name(variable, m_.name(decl));
   if (decl.space < Space::uniform || decl.space == Space::immediate) return;
   out_.decorate(variable, spirv::Decoration::DescriptorSet, {decl.group});
@@ -115,7 +115,7 @@ void Emitter::global_variable(DeclId id) {
   if (access == Access::write) out_.decorate(variable, spirv::Decoration::NonReadable);
 }
 
-void Emitter::main_function(Id id) {
+void Lowerer::main_function(Id id) {
   const Decl& entry = m_.decls[entry_.function];
   const Id nothing = type(no_type());
   out_.name(id, m_.name(entry));
@@ -123,7 +123,7 @@ void Emitter::main_function(Id id) {
   out_.begin_body();
   mark_line(entry.offset);
   for (const DeclId used : entry_.uses) initialise(used);
-  if (!shared_.options.trusted) zero_workgroup_memory();
+  if (!program_.options.trusted) zero_workgroup_memory();
   for (const DeclId parameter : m_[entry.children]) {
     bind(parameter, entry_argument(m_.decls[parameter]));
   }
@@ -131,16 +131,16 @@ void Emitter::main_function(Id id) {
 }
 
 // Computes what depends on overrides and is no specialisation constant.
-void Emitter::initialise(DeclId id) {
+void Lowerer::initialise(DeclId id) {
   const Decl& decl = m_.decls[id];
-  const auto found = places_.find(id);
-  if (found == places_.end() || m_.exprs[decl.init].is_constant()) return;
-  const Place variable = found->second;
-  store(variable, decl.kind == DeclKind::override ? given_or_default(decl, shared_.values[id])
+  const auto found = lvalues_.find(id);
+  if (found == lvalues_.end() || m_.exprs[decl.init].is_constant()) return;
+  const LValue variable = found->second;
+  store(variable, decl.kind == DeclKind::override ? given_or_default(decl, program_.values[id])
                                                   : value(decl.init));
 }
 
-void Emitter::zero_workgroup_memory() {
+void Lowerer::zero_workgroup_memory() {
   Operand invocation;
   Operand invocations;
   for (const DeclId id : entry_.uses) {
@@ -151,21 +151,22 @@ void Emitter::zero_workgroup_memory() {
       invocations = apply(Tok::star, apply(Tok::star, x, y), z);
     }
     offset_ = m_.decls[id].offset;
-    zero(places_[id], invocation, invocations);
+    zero(lvalues_[id], invocation, invocations);
   }
   if (invocation.id != 0) barrier(spirv::MemorySemantics::WorkgroupMemory);
 }
 
-// The invocations take turns at the innermost elements of nested arrays.
-void Emitter::zero(const Place& place, Operand invocation, Operand invocations) {
+// The innermost elements of nested arrays are shared out among the invocations.
+void Lowerer::zero(const LValue& lvalue, Operand invocation, Operand invocations) {
   check_size();
-  const Type* whole = place.type;
+  const Type* whole = lvalue.type;
   if (!whole->has_array) {
-    return when(apply(Tok::equal, invocation, u32(0)), [&] { store(place, constant({whole})); });
+    return if_then(apply(Tok::equal, invocation, u32(0)),
+                   [&] { store(lvalue, constant({whole})); });
   }
   if (whole->is(Kind::structure)) {
     for (uint32_t i = 0; i < whole->part_count(); ++i) {
-      zero(place.part({i, true}), invocation, invocations);
+      zero(lvalue.part({i, true}), invocation, invocations);
     }
     return;
   }
@@ -173,8 +174,8 @@ void Emitter::zero(const Place& place, Operand invocation, Operand invocations) 
   for (const Type* t = whole->element; t->is(Kind::array); t = t->element) inner *= t->count;
   const Operand length = length_of(whole);
   const Operand total = inner > 1 ? apply(Tok::star, length, u32(inner)) : length;
-  count(invocation, total, invocations, [&](Operand index) {
-    Place element = place;
+  counted_loop(invocation, total, invocations, [&](Operand index) {
+    LValue element = lvalue;
     for (uint32_t span = inner; element.type->element->is(Kind::array);) {
       element.descend({apply(Tok::slash, index, u32(span)), false});
       index = apply(Tok::percent, index, u32(span));
@@ -185,7 +186,7 @@ void Emitter::zero(const Place& place, Operand invocation, Operand invocations) 
   });
 }
 
-Operand Emitter::input(spirv::BuiltIn builtin, const Type* of) {
+Operand Lowerer::input(spirv::BuiltIn builtin, const Type* of) {
   Id& variable = inputs_[builtin];
   if (variable == 0) {
     variable = declare_variable(type(of), spirv::StorageClass::Input);
@@ -194,7 +195,7 @@ Operand Emitter::input(spirv::BuiltIn builtin, const Type* of) {
   return op(Op::OpLoad, of, {variable});
 }
 
-Operand Emitter::entry_argument(const Decl& parameter) {
+Operand Lowerer::entry_argument(const Decl& parameter) {
   if (parameter.builtin == nullptr) {
     const auto members = m_[m_.decls[parameter.type->decl].children];
     return compose(parameter.type,
@@ -217,26 +218,26 @@ Operand Emitter::entry_argument(const Decl& parameter) {
   return index;
 }
 
-// Of a place, what is passed is its indices and bounds, and its variable if that is a function's
-// own.
-Operand Emitter::call(const Expr& expr) {
+// For a pointer argument, the call passes the indices and the bounds of its lvalue. It passes the
+// variable too if that is a local one.
+Operand Lowerer::call(const Expr& expr) {
   const DeclId callee = m_.exprs[expr.left].decl;
   std::vector<Id> operands{0};
   std::vector<uint32_t> shape{callee};
-  std::vector<Place> places;
+  std::vector<LValue> lvalues;
   for (const ExprId arg : m_[expr.args]) {
-    if (!is_passed_as_place(m_.exprs[arg].type)) {
+    if (!is_passed_as_lvalue(m_.exprs[arg].type)) {
       operands.push_back(value(arg));
       continue;
     }
-    Place& passed = places.emplace_back(place(arg));
+    LValue& passed = lvalues.emplace_back(lvalue(arg));
     const bool own = passed.space == Space::function;
     if (own) operands.push_back(passed.variable);
     if (passed.buffer != nullptr) operands.insert(operands.end(), {passed.start, passed.size});
     shape.insert(shape.end(),
                  {own ? 0 : passed.variable, passed.root->id, word(passed.steps.size())});
     const Type* whole = passed.root;
-    for (Place::Step& step : passed.steps) {
+    for (LValue::Step& step : passed.steps) {
       if (!whole->is(Kind::structure)) {
         operands.push_back(step.known ? u32(step.index).id : step.index);
         step = {0, false};
@@ -253,35 +254,35 @@ Operand Emitter::call(const Expr& expr) {
   }
   Id& id = instances_[std::move(shape)];
   if (id == 0) {
-    id = out_.fresh();
-    unwritten_.push_back({id, callee, std::move(places)});
+    id = out_.new_id();
+    unwritten_.push_back({id, callee, std::move(lvalues)});
   }
   operands[0] = id;
   return op(Op::OpFunctionCall, expr.type, operands);
 }
 
-void Emitter::function(Instance& instance) {
+void Lowerer::function(Instance& instance) {
   const Decl& decl = m_.decls[instance.function];
   std::vector<Id> signature{type(decl.type)};
   std::vector<Id*> receivers;
-  auto next_place = instance.places.begin();
+  auto next_lvalue = instance.lvalues.begin();
   for (const DeclId id : m_[decl.children]) {
     const auto takes = [&](Id of, Id& receiver) {
       signature.push_back(of);
       receivers.push_back(&receiver);
     };
-    if (!is_passed_as_place(m_.decls[id].type)) {
-      takes(type(m_.decls[id].type), shared_.values[id]);
+    if (!is_passed_as_lvalue(m_.decls[id].type)) {
+      takes(type(m_.decls[id].type), program_.values[id]);
       continue;
     }
-    Place& passed = places_[id] = std::move(*next_place++);
+    LValue& passed = lvalues_[id] = std::move(*next_lvalue++);
     if (passed.space == Space::function) {
       takes(pointer_type(type(passed.root), spirv::StorageClass::Function), passed.variable);
     }
     if (passed.buffer != nullptr) {
       for (Id* bound : {&passed.start, &passed.size}) takes(type(numeric(Scalar::u32)), *bound);
     }
-    for (Place::Step& step : passed.steps) {
+    for (LValue::Step& step : passed.steps) {
       if (!step.known) takes(type(numeric(Scalar::u32)), step.index);
     }
   }
@@ -291,18 +292,18 @@ void Emitter::function(Instance& instance) {
   out_.begin_body();
   for (const DeclId id : m_[decl.children]) {
     const Type* of = m_.decls[id].type;
-    if (!is_passed_as_place(of)) bind(id, {shared_.values[id], of});
+    if (!is_passed_as_lvalue(of)) bind(id, {program_.values[id], of});
     // The parameter may see less of a buffer than the caller does.
     if (of->is(Kind::pointer) && of->element->is(Kind::buffer) && of->element->count != 0) {
-      places_[id].size = u32(word(of->element->size));
+      lvalues_[id].size = u32(word(of->element->size));
     }
   }
   function_body(decl);
 }
 
-void Emitter::function_body(const Decl& function) {
-  // Code that yields no instruction takes time too, once for each instance.
-  shared_.instructions += function.exprs.count / 4;
+void Lowerer::function_body(const Decl& function) {
+  // Counted so that the size limit also bounds the time spent on code that yields no instruction.
+  program_.instructions += function.exprs.count / 4;
   statement(function.body);
   if (out_.reachable()) out_.terminate(Op::OpReturn);
   out_.end_function();

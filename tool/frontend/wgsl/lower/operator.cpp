@@ -1,4 +1,4 @@
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -36,17 +36,17 @@ static_assert(std::size(kOperators) == word(Tok::greater_equal) - word(Tok::plus
 
 }  // namespace
 
-Operand Emitter::unary(const Expr& expr) {
+Operand Lowerer::unary(const Expr& expr) {
   const Op negation = is_float(expr.type->scalar) ? Op::OpFNegate : Op::OpSNegate;
   const Op inversion = expr.op == Tok::bang ? Op::OpLogicalNot : Op::OpNot;
   return componentwise(expr.op == Tok::minus ? negation : inversion, expr.type, {value(expr.left)});
 }
 
-Operand Emitter::short_circuit(const Expr& expr) {
+Operand Lowerer::short_circuit(const Expr& expr) {
   const bool decisive = expr.op == Tok::or_;
   const Operand left = value(expr.left);
   if (const Expr& first = m_.exprs[expr.left]; first.is_constant()) {
-    const bool holds = known(first) != 0;
+    const bool holds = constant_bits(first) != 0;
     return holds == decisive ? left : value(expr.right);
   }
   if (specialising_) return apply(decisive ? Tok::bar : Tok::ampersand, left, value(expr.right));
@@ -64,7 +64,7 @@ Operand Emitter::short_circuit(const Expr& expr) {
 }
 
 // With the guards that define in WGSL what SPIR-V leaves undefined.
-Operand Emitter::binary(Tok token, Operand left, ExprId right_id) {
+Operand Lowerer::binary(Tok token, Operand left, ExprId right_id) {
   Operand right = value(right_id);
   const Expr& given = m_.exprs[right_id];
   if (is_shift(token) && !given.is_constant()) {
@@ -83,7 +83,7 @@ Operand Emitter::binary(Tok token, Operand left, ExprId right_id) {
 }
 
 // Dividing by 1 gives the quotient and the remainder that WGSL asks for in both cases.
-Operand Emitter::safe_divisor(Operand dividend, Operand divisor) {
+Operand Lowerer::safe_divisor(Operand dividend, Operand divisor) {
   const Type* of = divisor.type;
   Operand faulty = apply(Tok::equal, divisor, number(of, 0));
   if (of->scalar == Scalar::i32) {
@@ -94,7 +94,7 @@ Operand Emitter::safe_divisor(Operand dividend, Operand divisor) {
   return choose(faulty, number(of, 1), divisor);
 }
 
-Operand Emitter::apply(Tok token, Operand left, Operand right) {
+Operand Lowerer::apply(Tok token, Operand left, Operand right) {
   if (left.type->is(Kind::matrix) || right.type->is(Kind::matrix)) {
     return matrix_operation(token, left, right);
   }
@@ -115,7 +115,7 @@ Operand Emitter::apply(Tok token, Operand left, Operand right) {
                        {left, right});
 }
 
-Operand Emitter::matrix_operation(Tok token, Operand left, Operand right) {
+Operand Lowerer::matrix_operation(Tok token, Operand left, Operand right) {
   const Type* a = left.type;
   const Type* b = right.type;
   if (token != Tok::star) {

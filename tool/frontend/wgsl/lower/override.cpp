@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "frontend/wgsl/ast/limits.hpp"
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -33,10 +33,10 @@ bool is_specialisable(const Type* type) {
 
 }  // namespace
 
-void Emitter::override_declaration(DeclId id) {
+void Lowerer::override_declaration(DeclId id) {
   const Decl& decl = m_.decls[id];
   const Expr& init = m_.exprs[decl.init];
-  Id& current = shared_.values[id];
+  Id& current = program_.values[id];
   offset_ = decl.offset;
   if (decl.init == 0) facts_.required_constants.push_back(decl.binding);
   if (init.is_constant()) {
@@ -53,12 +53,12 @@ void Emitter::override_declaration(DeclId id) {
     const Scoped specialising(specialising_, true);
     current = given_or_default(decl, current);
   } else {
-    places_[id] = {declare_variable(type(decl.type), spirv::StorageClass::Private), Space::private_,
-                   decl.type};
+    lvalues_[id] = {declare_variable(type(decl.type), spirv::StorageClass::Private),
+                    Space::private_, decl.type};
   }
 }
 
-Id Emitter::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
+Id Lowerer::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
   const Id id =
       of->scalar == Scalar::boolean
           ? out_.declare(bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse, type(of))
@@ -68,7 +68,7 @@ Id Emitter::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
   return id;
 }
 
-Operand Emitter::given_or_default(const Decl& decl, Id given) {
+Operand Lowerer::given_or_default(const Decl& decl, Id given) {
   const Operand set{given, settable_type(decl)};
   const bool half = set.type->has_f16;
   const Operand bits = reinterpret(splat(set, half ? 2 : 1), numeric(Scalar::u32));
@@ -78,10 +78,10 @@ Operand Emitter::given_or_default(const Decl& decl, Id given) {
 }
 
 // The first part of an override-expression that OpSpecConstantOp cannot compute, or null.
-const Expr* Emitter::device_only_part(const Expr& expr) const {
+const Expr* Lowerer::device_only_part(const Expr& expr) const {
   if (!is_specialisable(expr.type)) return &expr;
   if (expr.is_constant()) return nullptr;
-  if (expr.kind == ExprKind::name) return places_.contains(expr.decl) ? &expr : nullptr;
+  if (expr.kind == ExprKind::name) return lvalues_.contains(expr.decl) ? &expr : nullptr;
   if (expr.kind == ExprKind::builtin &&
       std::ranges::count(kSpecialisable, overload_of(expr).fn) == 0) {
     return &expr;
@@ -95,7 +95,7 @@ const Expr* Emitter::device_only_part(const Expr& expr) const {
 }
 
 // OpSpecConstantOp takes no variable index, so this tries each. Past the end is the last part.
-Operand Emitter::selected_part(const Expr& access) {
+Operand Lowerer::selected_part(const Expr& access) {
   const Operand whole = value(access.left);
   const Operand index = as_unsigned(value(access.right));
   const uint32_t last = whole.type->part_count() - 1;
@@ -108,9 +108,9 @@ Operand Emitter::selected_part(const Expr& access) {
 }
 
 // As a u32.
-Operand Emitter::size_constant(ExprId id) {
+Operand Lowerer::size_constant(ExprId id) {
   const Expr& size = m_.exprs[id];
-  if (size.is_constant()) return u32(known(size));
+  if (size.is_constant()) return u32(constant_bits(size));
   if (const Expr* part = device_only_part(size)) {
     m_.fail(
         part->offset,
@@ -125,7 +125,7 @@ Operand Emitter::size_constant(ExprId id) {
 }
 
 // Returns the size for the execution mode, over which a specialised one takes precedence.
-std::vector<uint32_t> Emitter::declare_workgroup_size() {
+std::vector<uint32_t> Lowerer::declare_workgroup_size() {
   const auto args = m_[m_.find(m_.decls[entry_.function].attributes, Attr::workgroup_size)->args];
   std::vector<uint32_t> fixed(3, 1);
   bool specialised = false;
@@ -134,7 +134,7 @@ std::vector<uint32_t> Emitter::declare_workgroup_size() {
     if (axis >= args.size()) continue;
     const Expr& size = m_.exprs[args[axis]];
     specialised |= !size.is_constant();
-    if (size.is_constant()) fixed[axis] = known(size);
+    if (size.is_constant()) fixed[axis] = constant_bits(size);
   }
   if (specialised) {
     const auto [x, y, z] = workgroup_size_;

@@ -1,16 +1,16 @@
 #include <algorithm>
 
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
 using spirv::Op;
 
-void Emitter::statement(StmtId id) {
+void Lowerer::statement(StmtId id) {
   if (id == 0 || !out_.reachable()) return;
   const Stmt& stmt = m_.stmts[id];
-  // An empty statement takes time too.
-  ++shared_.instructions;
+  // Counted so that the size limit also bounds the time spent on empty statements.
+  ++program_.instructions;
   mark_line(stmt.offset);
   check_size();
   switch (stmt.kind) {
@@ -27,7 +27,7 @@ void Emitter::statement(StmtId id) {
     case StmtKind::evaluate:
     case StmtKind::call:
       if (m_.exprs[stmt.expr].type->is(Kind::pointer)) {
-        place(stmt.expr);
+        lvalue(stmt.expr);
       } else if (!m_.exprs[stmt.expr].is_constant()) {
         value(stmt.expr);
       }
@@ -45,7 +45,7 @@ void Emitter::statement(StmtId id) {
       out_.branch(*break_);
       break;
     case StmtKind::break_if:
-      out_.branch(value(stmt.expr), *break_, *again_);
+      out_.branch(value(stmt.expr), *break_, *repeat_);
       break;
     case StmtKind::continue_:
       out_.branch(*continue_);
@@ -60,42 +60,42 @@ void Emitter::statement(StmtId id) {
   }
 }
 
-void Emitter::mark_line(uint32_t offset) {
+void Lowerer::mark_line(uint32_t offset) {
   offset_ = offset;
   if (file_ == 0) return;
-  const auto& starts = shared_.line_starts;
+  const auto& starts = program_.line_starts;
   const auto line = word(std::ranges::upper_bound(starts, offset) - starts.begin());
   out_.effect(Op::OpLine, {file_, line, offset - starts[line - 1] + 1});
 }
 
-void Emitter::declaration(DeclId id) {
+void Lowerer::declaration(DeclId id) {
   const Decl& decl = m_.decls[id];
   if (decl.kind == DeclKind::variable) {
-    // The store is what starts a loop's variable afresh on each turn.
-    const Place variable = spill(decl.init != 0 ? value(decl.init) : constant({decl.type}));
+    // The store is what starts a loop's variable afresh on each iteration.
+    const LValue variable = spill(decl.init != 0 ? value(decl.init) : constant({decl.type}));
     out_.name(variable.variable, m_.name(decl));
-    places_[id] = variable;
+    lvalues_[id] = variable;
   } else if (decl.kind == DeclKind::let && decl.type->is_plain()) {
     bind(id, value(decl.init));
   } else if (decl.kind == DeclKind::let) {
-    places_[id] = place(decl.init);
+    lvalues_[id] = lvalue(decl.init);
   }
 }
 
-void Emitter::bind(DeclId id, Operand value) {
-  shared_.values[id] = value;
-  if (m_.decls[id].indexed) places_[id] = spill(value);
+void Lowerer::bind(DeclId id, Operand value) {
+  program_.values[id] = value;
+  if (m_.decls[id].indexed) lvalues_[id] = spill(value);
 }
 
-void Emitter::assignment(const Stmt& stmt) {
-  const Place target = place(stmt.target);
+void Lowerer::assignment(const Stmt& stmt) {
+  const LValue target = lvalue(stmt.target);
   if (stmt.op == Tok::end) return store(target, value(stmt.expr));
   const Operand old = load(target);
   store(target, stmt.kind == StmtKind::increment ? apply(stmt.op, old, number(old.type, 1))
                                                  : binary(stmt.op, old, stmt.expr));
 }
 
-void Emitter::when(Operand condition, const Code& then, const Code& otherwise) {
+void Lowerer::if_then(Operand condition, const Code& then, const Code& otherwise) {
   Label first = out_.label();
   Label merge = out_.label();
   Label second = otherwise ? out_.label() : Label{};
@@ -113,34 +113,36 @@ void Emitter::when(Operand condition, const Code& then, const Code& otherwise) {
 }
 
 // A merge block that nothing leads to would be a second way out of a continuing block, which SPIR-V
-// forbids. So where no arm of an `if` or `switch` comes to its end, the last resort goes there.
-void Emitter::if_statement(const Stmt& stmt) {
+// forbids. So where no arm of an `if` or `switch` comes to its end, the `else` or `default` arm is
+// written in it.
+void Lowerer::if_statement(const Stmt& stmt) {
   const Code other = [&] { statement(stmt.other); };
-  when(
+  if_then(
       value(stmt.expr), [&] { statement(stmt.body); },
       stmt.other != 0 && stmt.falls_through() ? other : Code());
   if (!stmt.falls_through()) other();
 }
 
-void Emitter::switch_statement(const Stmt& stmt) {
+void Lowerer::switch_statement(const Stmt& stmt) {
   std::vector<uint32_t> operands{value(stmt.expr), 0};
   constexpr size_t kDefaultLabel = 1;  // in `operands`, filled in below
   Label merge = out_.label();
   std::vector<std::pair<Label, StmtId>> arms;
-  StmtId last_resort = 0;
+  StmtId default_body = 0;
   for (const StmtId id : m_[m_.stmts[stmt.body].children]) {
     const Stmt& clause = m_.stmts[id];
     const auto selectors = m_[clause.children];
     const bool is_default = std::ranges::count(selectors, 0) != 0;
     if (is_default && !stmt.falls_through()) {
       operands[kDefaultLabel] = merge.id;
-      last_resort = clause.body;
+      default_body = clause.body;
       continue;
     }
     const Id label = arms.emplace_back(out_.label(), clause.body).first.id;
     if (is_default) operands[kDefaultLabel] = label;
     for (const ExprId selector : selectors) {
-      if (selector != 0) operands.insert(operands.end(), {known(m_.exprs[selector]), label});
+      if (selector != 0)
+        operands.insert(operands.end(), {constant_bits(m_.exprs[selector]), label});
     }
   }
   out_.effect(Op::OpSelectionMerge, {merge.id, word(spirv::SelectionControl::None)});
@@ -152,10 +154,10 @@ void Emitter::switch_statement(const Stmt& stmt) {
     out_.branch(merge);
   }
   out_.enter(merge);
-  statement(last_resort);
+  statement(default_body);
 }
 
-void Emitter::loop_statement(const Stmt& stmt) {
+void Lowerer::loop_statement(const Stmt& stmt) {
   statement(stmt.init);
   StmtId continuing = stmt.other;
   loop(
@@ -169,18 +171,18 @@ void Emitter::loop_statement(const Stmt& stmt) {
         // SPIRV-Tools merges a straight body and the start of the continuing block into the header,
         // which is invalid if a loop follows. With no `continue`, the block can end the body
         // instead.
-        const Scoped repeating(again_, continue_);
+        const Scoped repeating(repeat_, continue_);
         statement(std::exchange(continuing, 0));
       },
       [&] { statement(continuing); });
 }
 
-void Emitter::loop(const Code& body, const Code& continuing) {
+void Lowerer::loop(const Code& body, const Code& continuing) {
   Label header = out_.label();
   Label first = out_.label();
   Label next = out_.label();
   Label merge = out_.label();
-  const Scoped repeating(again_, &header);
+  const Scoped repeating(repeat_, &header);
   const Scoped skipping(continue_, &next);
   const Scoped leaving(break_, &merge);
   out_.branch(header);
@@ -198,15 +200,15 @@ void Emitter::loop(const Code& body, const Code& continuing) {
   if (!merge.reached) out_.terminate(Op::OpUnreachable);
 }
 
-void Emitter::leave_unless(Operand condition) {
+void Lowerer::leave_unless(Operand condition) {
   Label rest = out_.label();
   out_.branch(condition, rest, *break_);
   out_.enter(rest);
 }
 
-void Emitter::count(Operand first, Operand end, Operand step,
-                    const std::function<void(Operand)>& body) {
-  const Place counter = spill(first);
+void Lowerer::counted_loop(Operand first, Operand end, Operand step,
+                           const std::function<void(Operand)>& body) {
+  const LValue counter = spill(first);
   Operand index;
   loop(
       [&] {

@@ -1,12 +1,12 @@
 #include "frontend/wgsl/ast/textures.hpp"
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
 using spirv::Op;
 using ImageOperand = spirv::ImageOperands;
 
-struct Emitter::TextureCall {
+struct Lowerer::TextureCall {
   // An id of 0 where the call has no such argument.
   Operand& operator[](Role role) { return by_role[word(role)]; }
   Operand operator[](Role role) const { return by_role[word(role)]; }
@@ -16,7 +16,7 @@ struct Emitter::TextureCall {
   Operand first_gradient;
 };
 
-Operand Emitter::texture_builtin(const Expr& expr) {
+Operand Lowerer::texture_builtin(const Expr& expr) {
   const Overload& overload = overload_of(expr);
   const Signature signature = signature_for(overload, m_, expr);
   TextureCall call;
@@ -28,43 +28,43 @@ Operand Emitter::texture_builtin(const Expr& expr) {
   const Operand texture = call[Role::texture];
   switch (overload.fn) {
     case Fn::texture_size:
-      return leading(texture_extent(texture, texture_level(call)), expr.type->rows);
+      return first_components(texture_extent(texture, texture_level(call)), expr.type->rows);
     case Fn::texture_layers:
       return extract(texture_extent(texture, u32(0)), 2);
     case Fn::texture_query:
       return texture_query(static_cast<Op>(overload.instruction.uint), texture);
     case Fn::texture_load:
-      return leading(texture_load(call), expr.type->rows);
+      return first_components(texture_load(call), expr.type->rows);
     case Fn::texture_store:
       texture_store(call);
       return {};
     default:
-      return leading(texture_sample(overload, call), expr.type->rows);
+      return first_components(texture_sample(overload, call), expr.type->rows);
   }
 }
 
-Operand Emitter::leading(Operand vector, uint32_t count) {
+Operand Lowerer::first_components(Operand vector, uint32_t count) {
   if (vector.type->rows == count) return vector;
   if (count == 1) return extract(vector, 0);
   return compose(numeric(vector.type->scalar, count),
                  [&](uint32_t i) { return extract(vector, i); });
 }
 
-Operand Emitter::texture_query(Op code, Operand texture) {
+Operand Lowerer::texture_query(Op code, Operand texture) {
   out_.require(spirv::Capability::ImageQuery);
   return op(code, numeric(Scalar::u32), {texture});
 }
 
 // The mip level that the call names, within those that the texture has.
-Operand Emitter::texture_level(const TextureCall& call) {
+Operand Lowerer::texture_level(const TextureCall& call) {
   if (call[Role::level].id == 0) return u32(0);
   const Operand level = as_unsigned(call[Role::level]);
-  if (shared_.options.trusted) return level;
+  if (program_.options.trusted) return level;
   return bounded(level, texture_query(Op::OpImageQueryLevels, call[Role::texture]));
 }
 
 // Its dimensions, then its layers if it has any.
-Operand Emitter::texture_extent(Operand texture, Operand level) {
+Operand Lowerer::texture_extent(Operand texture, Operand level) {
   const TextureKind& kind = *texture.type->texture;
   const Type* extent = numeric(Scalar::u32, kind.dimensions() + (kind.arrayed ? 1 : 0));
   out_.require(spirv::Capability::ImageQuery);
@@ -73,15 +73,15 @@ Operand Emitter::texture_extent(Operand texture, Operand level) {
              : op(Op::OpImageQuerySizeLod, extent, {texture, level});
 }
 
-Operand Emitter::texel_address(const TextureCall& call) {
+Operand Lowerer::texel_address(const TextureCall& call) {
   const Operand texel = as_unsigned(call[Role::texel]);
   if (!call.kind().arrayed) return texel;
   return op(Op::OpCompositeConstruct, numeric(Scalar::u32, 3),
             {texel, as_unsigned(call[Role::layer])});
 }
 
-Operand Emitter::texture_load(const TextureCall& call) {
-  const bool guarded = !shared_.options.trusted;
+Operand Lowerer::texture_load(const TextureCall& call) {
+  const bool guarded = !program_.options.trusted;
   const Operand texture = call[Role::texture];
   const Type* colour = numeric(texture.type->scalar, 4);
   const Operand level = texture_level(call);
@@ -96,17 +96,17 @@ Operand Emitter::texture_load(const TextureCall& call) {
   return op(Op::OpImageFetch, colour, {texture, texel, word(ImageOperand::Sample), sample});
 }
 
-void Emitter::texture_store(const TextureCall& call) {
+void Lowerer::texture_store(const TextureCall& call) {
   const Operand texture = call[Role::texture];
   const Operand texel = texel_address(call);
   const auto write = [&] { out_.effect(Op::OpImageWrite, {texture, texel, call[Role::vector]}); };
-  if (shared_.options.trusted) return write();
+  if (program_.options.trusted) return write();
   Operand inside = apply(Tok::less, texel, texture_extent(texture, {}));
   if (inside.type->is(Kind::vector)) inside = op(Op::OpAll, numeric(Scalar::boolean), {inside});
-  when(inside, write);
+  if_then(inside, write);
 }
 
-Operand Emitter::texture_sample(const Overload& overload, const TextureCall& call) {
+Operand Lowerer::texture_sample(const Overload& overload, const TextureCall& call) {
   const Operand texture = call[Role::texture];
   Operand coord = call[Role::coord];
   if (overload.fn == Fn::texture_sample_clamped) {

@@ -1,6 +1,6 @@
 #include "frontend/wgsl/ast/limits.hpp"
 #include "frontend/wgsl/ast/textures.hpp"
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -20,14 +20,14 @@ spirv::StorageClass storage_class(Space space) {
   return kClasses[word(space)];
 }
 
-Id Emitter::type(const Type* of, Layout layout) {
+Id Lowerer::type(const Type* of, Layout layout) {
   if (!of->is_aggregate()) layout = Layout::none;
   Id& id = types_[of->id][word(layout)];
   if (id == 0) id = declare_type(of, layout);
   return id;
 }
 
-Id Emitter::declare_type(const Type* of, Layout layout) {
+Id Lowerer::declare_type(const Type* of, Layout layout) {
   switch (of->kind) {
     case Kind::scalar:
       if (of->scalar == Scalar::boolean) return out_.declare(Op::OpTypeBool, 0);
@@ -54,7 +54,7 @@ Id Emitter::declare_type(const Type* of, Layout layout) {
   }
 }
 
-Id Emitter::array_type(const Type* array, Layout layout) {
+Id Lowerer::array_type(const Type* array, Layout layout) {
   const Member columns{"column", array->element};
   const Id element =
       is_split(array->element, layout)
@@ -69,7 +69,7 @@ Id Emitter::array_type(const Type* array, Layout layout) {
   return id;
 }
 
-Id Emitter::structure_type(std::string_view name, std::span<const Member> members, Layout layout) {
+Id Lowerer::structure_type(std::string_view name, std::span<const Member> members, Layout layout) {
   std::vector<Id> parts;
   for (const Member& member : members) {
     const bool split = is_split(member.type, layout);
@@ -106,7 +106,7 @@ Id Emitter::structure_type(std::string_view name, std::span<const Member> member
   return id;
 }
 
-Id Emitter::image_type(const Type* texture) {
+Id Lowerer::image_type(const Type* texture) {
   using enum spirv::Capability;
   const TextureKind& kind = *texture->texture;
   const TexelFormat* format = texture->format;
@@ -125,13 +125,13 @@ Id Emitter::image_type(const Type* texture) {
        word(format != nullptr ? format->spirv : spirv::ImageFormat::Unknown)});
 }
 
-Id Emitter::pointer_type(Id pointee, spirv::StorageClass storage) {
+Id Lowerer::pointer_type(Id pointee, spirv::StorageClass storage) {
   Id& id = pointer_types_[pair_key(pointee, word(storage))];
   if (id == 0) id = out_.declare(Op::OpTypePointer, 0, {word(storage), pointee});
   return id;
 }
 
-Operand Emitter::length_of(const Type* fixed_size) {
+Operand Lowerer::length_of(const Type* fixed_size) {
   if (fixed_size->override_count == 0) return u32(fixed_size->part_count());
   Operand& length = lengths_[fixed_size];
   if (length.id == 0) {
@@ -144,7 +144,7 @@ Operand Emitter::length_of(const Type* fixed_size) {
   return length;
 }
 
-Operand Emitter::constant(Value value) {
+Operand Lowerer::constant(Value value) {
   const Type* of = value.type;
   if (of->is(Kind::scalar))
     return from_word(of, to_bits(of->scalar, m_.constants.component(value)));
@@ -154,11 +154,11 @@ Operand Emitter::constant(Value value) {
   check_size();
   std::vector<Id> parts(of->part_count());
   for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = constant(m_.constants.part(value, i));
-  shared_.instructions += of->part_count() / 4;
+  program_.instructions += of->part_count() / 4;
   return {id = out_.declare(Op::OpConstantComposite, type(of), parts), of};
 }
 
-Operand Emitter::from_word(const Type* of, uint32_t bits) {
+Operand Lowerer::from_word(const Type* of, uint32_t bits) {
   Id& id = uniform_constants_[pair_key(of->id, bits)];
   if (id != 0) return {id, of};
   if (of->is(Kind::vector)) {
@@ -172,7 +172,7 @@ Operand Emitter::from_word(const Type* of, uint32_t bits) {
   return {id, of};
 }
 
-Operand Emitter::number(const Type* of, double value) {
+Operand Lowerer::number(const Type* of, double value) {
   const Number exact =
       is_float(of->scalar) ? Number::of(value) : Number{static_cast<int64_t>(value)};
   return from_word(of, to_bits(of->scalar, exact));

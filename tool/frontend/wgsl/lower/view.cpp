@@ -1,4 +1,4 @@
-#include "frontend/wgsl/lower/emitter.hpp"
+#include "frontend/wgsl/lower/lowerer.hpp"
 
 // SPIR-V cannot reinterpret memory. A `buffer` is an array of cells, and each scalar that a view of
 // it reads or writes is one or two of them.
@@ -9,7 +9,7 @@ Operand as_u32(Id id) { return {id, numeric(Scalar::u32)}; }
 
 }  // namespace
 
-Place Emitter::whole_buffer(Place variable) {
+LValue Lowerer::whole_buffer(LValue variable) {
   const Type* buffer = variable.root;
   const Operand cells = buffer->runtime_sized ? runtime_length(variable) : length_of(buffer);
   variable.buffer = buffer;
@@ -18,9 +18,9 @@ Place Emitter::whole_buffer(Place variable) {
   return variable;
 }
 
-Place Emitter::view(const Expr& call) {
+LValue Lowerer::view(const Expr& call) {
   const auto args = m_[call.args];
-  Place viewed = place(args[0]);
+  LValue viewed = lvalue(args[0]);
   viewed.root = viewed.type = call.type->element;
   const Operand all = as_u32(viewed.size);
   const Operand wanted = minimum(as_unsigned(value(args[1])), all);
@@ -31,18 +31,18 @@ Place Emitter::view(const Expr& call) {
   return viewed;
 }
 
-Operand Emitter::view_length(const Place& array) {
+Operand Lowerer::view_length(const LValue& array) {
   const Operand head = u32(array.root->tail_offset());
   const Operand bytes = apply(Tok::minus, maximum(as_u32(array.size), head), head);
   return apply(Tok::slash, bytes, u32(array.type->stride()));
 }
 
 // A view that leaves the buffer is invalid, and WGSL then allows any part of the buffer.
-Place Emitter::cell(const Place& scalar, uint32_t index) {
+LValue Lowerer::cell(const LValue& scalar, uint32_t index) {
   Operand byte = as_u32(scalar.start);
   uint32_t fixed = index * scalar.buffer->stride();
   const Type* whole = scalar.root;
-  for (const Place::Step step : scalar.steps) {
+  for (const LValue::Step step : scalar.steps) {
     if (whole->is(Kind::structure)) {
       fixed += whole->members[step.index].offset;
     } else if (step.known) {
@@ -53,30 +53,30 @@ Place Emitter::cell(const Place& scalar, uint32_t index) {
     whole = whole->part(step.known ? step.index : 0);
   }
   byte = apply(Tok::plus, byte, u32(fixed));
-  const Place cells{scalar.variable, scalar.space, scalar.buffer};
+  const LValue cells{scalar.variable, scalar.space, scalar.buffer};
   return cells.part({clamped(apply(Tok::slash, byte, u32(cells.type->stride())), cells), false});
 }
 
-Operand Emitter::load_cells(const Place& place) {
-  if (!place.type->is(Kind::scalar)) {
-    return compose(place.type, [&](uint32_t i) { return load_cells(place.part({i, true})); });
+Operand Lowerer::load_cells(const LValue& lvalue) {
+  if (!lvalue.type->is(Kind::scalar)) {
+    return compose(lvalue.type, [&](uint32_t i) { return load_cells(lvalue.part({i, true})); });
   }
-  const auto read = [&](uint32_t i) { return load(cell(place, i)); };
-  const bool halves = place.type->size > place.buffer->stride();
-  return reinterpret(halves ? compose(numeric(Scalar::f16, 2), read) : read(0), place.type);
+  const auto read = [&](uint32_t i) { return load(cell(lvalue, i)); };
+  const bool halves = lvalue.type->size > lvalue.buffer->stride();
+  return reinterpret(halves ? compose(numeric(Scalar::f16, 2), read) : read(0), lvalue.type);
 }
 
-void Emitter::store_cells(const Place& place, Operand value) {
-  if (!place.type->is(Kind::scalar)) {
-    for (uint32_t i = 0; i < place.type->part_count(); ++i) {
-      store_cells(place.part({i, true}), extract(value, i));
+void Lowerer::store_cells(const LValue& lvalue, Operand value) {
+  if (!lvalue.type->is(Kind::scalar)) {
+    for (uint32_t i = 0; i < lvalue.type->part_count(); ++i) {
+      store_cells(lvalue.part({i, true}), extract(value, i));
     }
     return;
   }
-  const uint32_t count = word(place.type->size) / place.buffer->stride();
-  const Operand bits = reinterpret(value, numeric(place.buffer->scalar, count));
+  const uint32_t count = word(lvalue.type->size) / lvalue.buffer->stride();
+  const Operand bits = reinterpret(value, numeric(lvalue.buffer->scalar, count));
   for (uint32_t i = 0; i < count; ++i) {
-    const Place target = cell(place, i);
+    const LValue target = cell(lvalue, i);
     store(target, count == 1 ? bits : extract(bits, i));
   }
 }

@@ -29,9 +29,10 @@ struct Operand {
   operator Id() const { return id; }
 };
 
-// What a reference, pointer, texture or sampler stands for. SPIR-V cannot pass or keep pointers
-// into a variable, so they exist only at compile time and become an access chain where used.
-struct Place {
+// A variable, or a part of one: what a reference, pointer, texture or sampler stands for. SPIR-V
+// cannot pass or keep pointers into a variable, so they exist only at compile time and become an
+// access chain where used.
+struct LValue {
   struct Step {
     uint32_t index;  // a number if `known`, else the id of a u32 that is in bounds
     bool known;
@@ -53,8 +54,8 @@ struct Place {
     type = type->part(step.known ? step.index : 0);
     steps.push_back(step);
   }
-  Place part(Step step) const {
-    Place inner = *this;
+  LValue part(Step step) const {
+    LValue inner = *this;
     inner.descend(step);
     return inner;
   }
@@ -77,11 +78,11 @@ inline bool is_split(const Type* type, Layout layout) {
 
 spirv::StorageClass storage_class(Space space);
 
-// Writes the module of one entry point.
-class Emitter {
+// Lowers one checked entry point, and all that it calls, to a SPIR-V module.
+class Lowerer {
  public:
   // What the entry points of a program share.
-  struct Shared {
+  struct Program {
     const Module& module;
     const Options& options;
     std::vector<uint32_t> line_starts;  // if the options ask for lines
@@ -89,27 +90,28 @@ class Emitter {
     uint32_t instructions = 0;          // in the modules so far
   };
 
-  Emitter(Shared& shared, const Entry& entry);
+  Lowerer(Program& program, const Entry& entry);
   EntryPoint run();
 
  private:
-  // A function is written once for each shape of the places that are passed to it.
+  // A function is written once for each combination of variables and struct members that its
+  // pointer parameters point into.
   struct Instance {
     Id id;
     DeclId function;
-    std::vector<Place> places;
+    std::vector<LValue> lvalues;
   };
 
   // A call of a texture builtin, its arguments by role.
   struct TextureCall;
 
-  // emit_module.cpp
+  // module.cpp
   void global_variable(DeclId id);
   Id declare_variable(Id pointee, spirv::StorageClass storage, Id initializer = 0);
   void main_function(Id id);
   void initialise(DeclId id);
   void zero_workgroup_memory();
-  void zero(const Place& place, Operand invocation, Operand invocations);
+  void zero(const LValue& lvalue, Operand invocation, Operand invocations);
   Operand input(spirv::BuiltIn builtin, const Type* type);
   Operand entry_argument(const Decl& parameter);
   Operand call(const Expr& expr);
@@ -117,7 +119,7 @@ class Emitter {
   void function_body(const Decl& function);
   void check_size() const;
 
-  // emit_override.cpp
+  // override.cpp
   void override_declaration(DeclId id);
   Id spec_constant(const Decl& decl, const Type* of, uint32_t bits);
   Operand given_or_default(const Decl& decl, Id given);
@@ -126,7 +128,7 @@ class Emitter {
   Operand size_constant(ExprId id);
   std::vector<uint32_t> declare_workgroup_size();
 
-  // emit_types.cpp
+  // types.cpp
   Id type(const Type* of, Layout layout = Layout::none);
   Id declare_type(const Type* of, Layout layout);
   Id array_type(const Type* array, Layout layout);
@@ -135,39 +137,40 @@ class Emitter {
   Id pointer_type(Id pointee, spirv::StorageClass storage);
   Operand length_of(const Type* fixed_size);
   Operand constant(Value value);
-  Operand from_word(const Type* of, uint32_t bits);  // in every component
-  Operand number(const Type* of, double value);      //
+  // A constant with these bits, or this value, in every component.
+  Operand from_word(const Type* of, uint32_t bits);
+  Operand number(const Type* of, double value);
   Operand u32(uint32_t value) { return from_word(numeric(Scalar::u32), value); }
   // The bits of a constant integer or bool.
-  uint32_t known(const Expr& expr) const {
+  uint32_t constant_bits(const Expr& expr) const {
     return word(m_.constants.component(expr.value()).integer);
   }
 
-  // emit_memory.cpp
-  Place place(ExprId id);
-  Place select_part(Place whole, const Expr& access);
-  Operand clamped(Operand index, const Place& whole);
+  // memory.cpp
+  LValue lvalue(ExprId id);
+  LValue select_part(LValue whole, const Expr& access);
+  Operand clamped(Operand index, const LValue& whole);
   Operand bounded(Operand index, Operand count);
-  Operand runtime_length(const Place& array);
-  Place local(const Type* of);
-  Place spill(Operand value);
-  Place addressable(ExprId id);
-  Id address(const Place& place);
+  Operand runtime_length(const LValue& array);
+  LValue local(const Type* of);
+  LValue spill(Operand value);  // stores it in a new local variable
+  LValue addressable(ExprId id);
+  Id address(const LValue& lvalue);
   uint32_t member_slot(const Type* structure, uint32_t index, Layout layout);
-  Operand load(const Place& place);
-  Operand load_through_split(const Place& place, size_t depth);
-  void store(const Place& place, Operand value);
-  void copy(const Place& to, const Place& from);
+  Operand load(const LValue& lvalue);
+  Operand load_through_split(const LValue& lvalue, size_t depth);
+  void store(const LValue& lvalue, Operand value);
+  void copy(const LValue& to, const LValue& from);
 
-  // emit_view.cpp
-  Place whole_buffer(Place variable);
-  Place view(const Expr& call);
-  Operand view_length(const Place& array);
-  Place cell(const Place& scalar, uint32_t index);
-  Operand load_cells(const Place& place);
-  void store_cells(const Place& place, Operand value);
+  // view.cpp
+  LValue whole_buffer(LValue variable);
+  LValue view(const Expr& call);
+  Operand view_length(const LValue& array);
+  LValue cell(const LValue& scalar, uint32_t index);
+  Operand load_cells(const LValue& lvalue);
+  void store_cells(const LValue& lvalue, Operand value);
 
-  // emit_expression.cpp
+  // expression.cpp
   Operand op(spirv::Op code, const Type* result, WordSpan operands);
   Operand componentwise(spirv::Op code, const Type* result,
                         std::initializer_list<Operand> operands);
@@ -185,7 +188,7 @@ class Emitter {
   Operand convert(Operand value, Scalar to);
   Operand choose(Operand condition, Operand if_true, Operand if_false);
 
-  // emit_operator.cpp
+  // operator.cpp
   Operand unary(const Expr& expr);
   Operand short_circuit(const Expr& expr);
   Operand binary(Tok token, Operand left, ExprId right);
@@ -193,9 +196,9 @@ class Emitter {
   Operand matrix_operation(Tok token, Operand left, Operand right);
   Operand safe_divisor(Operand dividend, Operand divisor);
 
-  // emit_builtin.cpp
+  // builtin.cpp
   Operand builtin(const Expr& expr);
-  Operand tabled(const Expr& expr, WordSpan operands);
+  Operand single_instruction(const Expr& expr, WordSpan operands);
   Operand lowered_builtin(const Expr& expr, std::span<const Operand> args);
   Operand integer_builtin(const Expr& expr, std::span<const Operand> args);
   Operand minimum(Operand a, Operand b);
@@ -207,7 +210,7 @@ class Emitter {
   Operand subgroup(const Expr& expr, std::span<const Operand> args);
   void barrier(spirv::MemorySemantics memory);
 
-  // emit_texture.cpp
+  // texture.cpp
   Operand texture_builtin(const Expr& expr);
   Operand texture_query(spirv::Op code, Operand texture);
   Operand texture_level(const TextureCall& call);
@@ -216,9 +219,9 @@ class Emitter {
   Operand texture_load(const TextureCall& call);
   void texture_store(const TextureCall& call);
   Operand texture_sample(const Overload& overload, const TextureCall& call);
-  Operand leading(Operand vector, uint32_t count);
+  Operand first_components(Operand vector, uint32_t count);
 
-  // emit_statement.cpp
+  // statement.cpp
   void statement(StmtId id);
   void mark_line(uint32_t offset);
   void declaration(DeclId id);
@@ -228,12 +231,13 @@ class Emitter {
   void switch_statement(const Stmt& stmt);
   void loop_statement(const Stmt& stmt);
   using Code = std::function<void()>;
-  void when(Operand condition, const Code& then, const Code& otherwise = {});
+  void if_then(Operand condition, const Code& then, const Code& otherwise = {});
   void loop(const Code& body, const Code& continuing);
   void leave_unless(Operand condition);
-  void count(Operand first, Operand end, Operand step, const std::function<void(Operand)>& body);
+  void counted_loop(Operand first, Operand end, Operand step,
+                    const std::function<void(Operand)>& body);
 
-  Shared& shared_;
+  Program& program_;
   const Module& m_;
   const Entry& entry_;
   spirv::Builder out_;
@@ -248,7 +252,7 @@ class Emitter {
   std::unordered_map<Id, Id> tables_;                   // the variables that hold constants
   std::unordered_map<const Type*, Operand> lengths_;    // of arrays sized by an override
   std::unordered_map<const Type*, std::vector<uint32_t>> member_slots_;
-  std::unordered_map<DeclId, Place> places_;
+  std::unordered_map<DeclId, LValue> lvalues_;
   std::map<spirv::BuiltIn, Id> inputs_;
   std::array<Operand, 3> workgroup_size_;
   uint32_t variables_ = 0;      // at module scope
@@ -259,7 +263,7 @@ class Emitter {
   std::deque<Instance> unwritten_;
   Label* break_ = nullptr;
   Label* continue_ = nullptr;
-  Label* again_ = nullptr;  // where `break if` goes on
+  Label* repeat_ = nullptr;  // where `break if` goes when its condition is false
 };
 
 }  // namespace shadergen::tool::wgsl
