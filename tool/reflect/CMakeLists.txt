@@ -1,5 +1,5 @@
 shadergen_stage(reflect
-  SOURCES aliases.cpp declared.cpp features.cpp formulas.cpp interface.cpp layout.cpp
-          member_use.cpp reflect.cpp resource_module.cpp scalar.cpp serialize.cpp usage.cpp
+  SOURCES aliases.cpp features.cpp interface.cpp layout.cpp member_use.cpp reflect.cpp
+          resource_module.cpp resources.cpp scalar.cpp serialize.cpp steps.cpp usage.cpp
   USES shadergen_base shadergen_spirv shadergen::headers
   HIDES shadergen_ext::cereal spirv-cross-core)

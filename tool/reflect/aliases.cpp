@@ -23,7 +23,7 @@ void mark_used(Field& field) {
 
 // A buffer must be long enough for each block that the code uses. A uniform is passed as a struct,
 // so there the largest also stands for the others.
-void fit_blocks(Binding& merged, const std::vector<const Binding*>& used, Formulas& sizes) {
+void fit_blocks(Binding& merged, const std::vector<const Binding*>& used, StepBuilder& sizes) {
   uint32_t bytes = 0;
   for (const Binding* alias : used) {
     const uint32_t own = alias->sized_by != 0 ? alias->sized_by : sizes.literal(alias->block->size);
@@ -35,7 +35,7 @@ void fit_blocks(Binding& merged, const std::vector<const Binding*>& used, Formul
   if (bytes != 0) merged.sized_by = bytes == sizes.literal(merged.block->size) ? 0 : bytes;
 }
 
-Binding merge(std::span<const Alias> aliases, const Usage& usage, Formulas& sizes) {
+Binding merge(std::span<const Alias> aliases, const Usage& usage, StepBuilder& sizes) {
   Binding merged = aliases[0].binding;
   std::vector<const Binding*> used;
   for (const auto& [alias, id] : aliases) {
@@ -63,12 +63,12 @@ Binding merge(std::span<const Alias> aliases, const Usage& usage, Formulas& size
 
 }  // namespace
 
-std::vector<Binding> merge_aliases(const spirv::Module& module, Declared declared,
-                                   Formulas& sizes) {
+std::vector<Binding> merge_aliases(const spirv::Module& module, Resources resources,
+                                   StepBuilder& sizes) {
   std::vector<Alias> all;
-  all.reserve(declared.ids.size());
-  for (size_t i = 0; i < declared.ids.size(); ++i) {
-    all.push_back({std::move(declared.variables[i]), declared.ids[i]});
+  all.reserve(resources.ids.size());
+  for (size_t i = 0; i < resources.ids.size(); ++i) {
+    all.push_back({std::move(resources.variables[i]), resources.ids[i]});
   }
   // The module's order follows the code, so it is the name that decides which stands for all.
   std::ranges::sort(all, {}, [](const Alias& alias) {

@@ -4,11 +4,11 @@
 
 #include "base/diagnostic.hpp"
 #include "reflect/aliases.hpp"
-#include "reflect/declared.hpp"
 #include "reflect/features.hpp"
-#include "reflect/formulas.hpp"
 #include "reflect/layout.hpp"
+#include "reflect/resources.hpp"
 #include "reflect/scalar.hpp"
+#include "reflect/steps.hpp"
 #include "reflect/usage.hpp"
 
 namespace shadergen::tool {
@@ -66,7 +66,7 @@ std::vector<SpecConstant> spec_constants(const spirv::Module& module, const Sour
   return all;
 }
 
-std::array<uint32_t, 3> workgroup_size(const spirv::Module& module, Formulas& formulas) {
+std::array<uint32_t, 3> workgroup_size(const spirv::Module& module, StepBuilder& sizes) {
   std::array<uint32_t, 3> size{};
   for (const Instruction declaration : module.declarations()) {
     const auto numbers = declaration.as<spirv::OpExecutionMode>();
@@ -78,9 +78,9 @@ std::array<uint32_t, 3> workgroup_size(const spirv::Module& module, Formulas& fo
     const bool built_in = decorate && decorate.decoration() == spirv::Decoration::BuiltIn &&
                           decorate.parameters().front() == word(spirv::BuiltIn::WorkgroupSize);
     for (uint32_t axis = 0; axis < 3; ++axis) {
-      if (by_number) size[axis] = formulas.literal(numbers.parameters()[axis]);
-      if (by_id) size[axis] = formulas.value(ids.parameters()[axis]);
-      if (built_in) size[axis] = formulas.value(decorate.target(), axis);
+      if (by_number) size[axis] = sizes.literal(numbers.parameters()[axis]);
+      if (by_id) size[axis] = sizes.value(ids.parameters()[axis]);
+      if (built_in) size[axis] = sizes.value(decorate.target(), axis);
     }
   }
   return size;
@@ -120,28 +120,28 @@ void pair_samplers(std::vector<Binding>& bindings, const spirv::Module& module,
   }
 }
 
-// Only blocks that are still in the shipped module count.
-void add_layout_features(const Declared& declared, const spirv::Module& shipped,
+// Only blocks that are still in the optimised module count.
+void add_layout_features(const Resources& resources, const spirv::Module& optimized,
                          std::vector<std::string>& features) {
   const auto add = [&](const Field& block, bool is_uniform) {
     const std::string_view feature = layout_feature(block, is_uniform);
     if (!feature.empty()) features.emplace_back(feature);
   };
-  for (const spirv::OpVariable variable : shipped.global_variables()) {
-    if (variable.storage_class() == spirv::StorageClass::PushConstant && declared.push)
-      add(*declared.push, false);
-    const Binding* first = binding_of(declared.variables, shipped, variable.result());
+  for (const spirv::OpVariable variable : optimized.global_variables()) {
+    if (variable.storage_class() == spirv::StorageClass::PushConstant && resources.push)
+      add(*resources.push, false);
+    const Binding* first = binding_of(resources.variables, optimized, variable.result());
     if (first == nullptr) continue;
-    for (const Binding& alias : declared.variables) {
+    for (const Binding& alias : resources.variables) {
       if (alias.block && alias.set == first->set && alias.binding == first->binding) {
         add(*alias.block, alias.kind == BindingKind::uniform_buffer);
       }
     }
   }
-  for (const Field& block : declared.referenced) add(block, false);
+  for (const Field& block : resources.referenced) add(block, false);
 }
 
-std::vector<MatrixProduct> matrix_products(const spirv::Module& module, Formulas& formulas) {
+std::vector<MatrixProduct> matrix_products(const spirv::Module& module, StepBuilder& sizes) {
   using MatrixType = spirv::OpTypeCooperativeMatrixKHR;
   std::vector<MatrixProduct> products;
   if (std::ranges::count(module.declarations(), MatrixType::kOp, &Instruction::op) == 0)
@@ -155,9 +155,9 @@ std::vector<MatrixProduct> matrix_products(const spirv::Module& module, Formulas
     const MatrixType a = type_of[multiply.a()];
     const MatrixType b = type_of[multiply.b()];
     const MatrixProduct product{
-        .m = formulas.value(a.rows()),
-        .n = formulas.value(b.columns()),
-        .k = formulas.value(a.columns()),
+        .m = sizes.value(a.rows()),
+        .n = sizes.value(b.columns()),
+        .k = sizes.value(a.columns()),
         .a = scalar_of(module, a.component_type()),
         .b = scalar_of(module, b.component_type()),
         .c = scalar_of(module, type_of[multiply.c()].component_type()),
@@ -167,48 +167,48 @@ std::vector<MatrixProduct> matrix_products(const spirv::Module& module, Formulas
   return products;
 }
 
-Interface interface_of(const spirv::Module& named, const spirv::Module& shipped,
+Interface interface_of(const spirv::Module& unoptimized, const spirv::Module& optimized,
                        const SourceFacts& source) {
   Interface interface;
-  interface.entry_point = compute_entry_point(shipped).name();
-  interface.source_entry_point = named.name(compute_entry_point(named).entry_point());
-  interface.vulkan_version = least_vulkan_version(shipped);
-  interface.constants = spec_constants(named, source);
+  interface.entry_point = compute_entry_point(optimized).name();
+  interface.source_entry_point = unoptimized.name(compute_entry_point(unoptimized).entry_point());
+  interface.vulkan_version = least_vulkan_version(optimized);
+  interface.constants = spec_constants(unoptimized, source);
 
-  Formulas declared_sizes(named, interface);
-  interface.workgroup_size = workgroup_size(named, declared_sizes);
+  StepBuilder unoptimized_sizes(unoptimized, interface);
+  interface.workgroup_size = workgroup_size(unoptimized, unoptimized_sizes);
   name_unnamed_constants(interface);
-  Declared declared = read_declared(named, declared_sizes);
+  Resources resources = read_resources(unoptimized, unoptimized_sizes);
 
-  const Usage usage(shipped);
-  interface.features = needed_features(shipped, usage);
-  add_layout_features(declared, shipped, interface.features);
+  const Usage usage(optimized);
+  interface.features = needed_features(optimized, usage);
+  add_layout_features(resources, optimized, interface.features);
   std::ranges::sort(interface.features);
   interface.features.erase(std::ranges::unique(interface.features).begin(),
                            interface.features.end());
-  interface.push = std::move(declared.push);
-  interface.push_sized_by = declared.push_sized_by;
-  interface.bindings = merge_aliases(named, std::move(declared), declared_sizes);
+  interface.push = std::move(resources.push);
+  interface.push_sized_by = resources.push_sized_by;
+  interface.bindings = merge_aliases(unoptimized, std::move(resources), unoptimized_sizes);
   for (Binding& binding : interface.bindings) {
     binding.needs_element =
         source.unsized_arrays_need_element && binding.unsized_array() != nullptr;
   }
 
   std::vector<spirv::OpVariable> shared;
-  for (const spirv::OpVariable variable : shipped.global_variables()) {
+  for (const spirv::OpVariable variable : optimized.global_variables()) {
     const Access access = usage.access(variable.result());
     if (access == Access::unused) continue;
     if (variable.storage_class() == spirv::StorageClass::Workgroup) shared.push_back(variable);
-    if (Binding* binding = binding_of(interface.bindings, shipped, variable.result())) {
+    if (Binding* binding = binding_of(interface.bindings, optimized, variable.result())) {
       binding->access = join(binding->access, access);
       binding->length_is_read |= usage.length_is_read(variable.result());
     }
   }
-  pair_samplers(interface.bindings, shipped, usage);
-  Formulas shipped_sizes(shipped, interface);
-  interface.shared_bytes = shipped_sizes.shared_bytes(shared);
-  interface.matrix_products = matrix_products(shipped, shipped_sizes);
-  interface.sized_arrays = shipped_sizes.sized_arrays(source.array_lengths_raised_to_one);
+  pair_samplers(interface.bindings, optimized, usage);
+  StepBuilder optimized_sizes(optimized, interface);
+  interface.shared_bytes = optimized_sizes.shared_bytes(shared);
+  interface.matrix_products = matrix_products(optimized, optimized_sizes);
+  interface.sized_arrays = optimized_sizes.sized_arrays(source.array_lengths_raised_to_one);
   prune_steps(interface);
   return interface;
 }
@@ -216,9 +216,9 @@ Interface interface_of(const spirv::Module& named, const spirv::Module& shipped,
 }  // namespace
 }  // namespace reflection
 
-Interface reflect(std::span<const uint32_t> named, std::span<const uint32_t> shipped,
+Interface reflect(std::span<const uint32_t> unoptimized, std::span<const uint32_t> optimized,
                   const SourceFacts& source) {
-  return reflection::interface_of(spirv::Module(named), spirv::Module(shipped), source);
+  return reflection::interface_of(spirv::Module(unoptimized), spirv::Module(optimized), source);
 }
 
 }  // namespace shadergen::tool

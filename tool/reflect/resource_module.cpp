@@ -25,7 +25,7 @@ bool is_known_to_spirv_cross(Instruction type) {
 
 class ResourceModuleWriter {
  public:
-  ResourceModuleWriter(const spirv::Module& module, Formulas& sizes)
+  ResourceModuleWriter(const spirv::Module& module, StepBuilder& sizes)
       : module_(module), sizes_(sizes), kept_(module.bound(), false), next_id_(module.bound()) {
     for (const Instruction declaration : module.declarations()) {
       const auto variable = declaration.as<spirv::OpVariable>();
@@ -106,7 +106,7 @@ class ResourceModuleWriter {
   }
 
   const spirv::Module& module_;
-  Formulas& sizes_;
+  StepBuilder& sizes_;
   std::vector<bool> kept_;  // by id
   Id next_id_;
   Words out_;  // without the header
@@ -119,7 +119,7 @@ bool is_address(Instruction type) {
   return pointer && pointer.storage_class() == spirv::StorageClass::PhysicalStorageBuffer;
 }
 
-Words resource_module(const spirv::Module& module, Formulas& sizes) {
+Words resource_module(const spirv::Module& module, StepBuilder& sizes) {
   return ResourceModuleWriter(module, sizes).write();
 }
 

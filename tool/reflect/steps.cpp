@@ -1,4 +1,4 @@
-#include "reflect/formulas.hpp"
+#include "reflect/steps.hpp"
 
 #include <algorithm>
 
@@ -61,14 +61,14 @@ constexpr BinaryRule kBinaryRules[] = {
 
 }  // namespace
 
-uint32_t Formulas::add(Step step) {
+uint32_t StepBuilder::add(Step step) {
   std::vector<Step>& steps = interface_.steps;
   const size_t index = std::ranges::find(steps, step) - steps.begin();
   if (index == steps.size()) steps.push_back(step);
   return static_cast<uint32_t>(index);
 }
 
-uint32_t Formulas::apply(Operator op, uint32_t a, uint32_t b, uint32_t c) {
+uint32_t StepBuilder::apply(Operator op, uint32_t a, uint32_t b, uint32_t c) {
   const std::vector<Step>& steps = interface_.steps;
   const auto known = [&](uint32_t step) { return steps[step].op == Operator::literal; };
   if (known(a) && known(b) && known(c)) {
@@ -80,7 +80,7 @@ uint32_t Formulas::apply(Operator op, uint32_t a, uint32_t b, uint32_t c) {
   return add({op, a, b, c});
 }
 
-uint32_t Formulas::value(Id id, uint32_t component) {
+uint32_t StepBuilder::value(Id id, uint32_t component) {
   const uint64_t key = uint64_t{id} << 32 | component;
   if (const auto found = values_.find(key); found != values_.end()) return found->second;
   if (++depth_ > kMaxDepth) {
@@ -92,7 +92,7 @@ uint32_t Formulas::value(Id id, uint32_t component) {
   return values_[key] = step;
 }
 
-uint32_t Formulas::translate(Instruction constant, uint32_t component) {
+uint32_t StepBuilder::translate(Instruction constant, uint32_t component) {
   if (const auto id = module_.decoration(constant.result(), spirv::Decoration::SpecId)) {
     const std::vector<SpecConstant>& all = interface_.constants;
     const auto found = std::ranges::find(all, *id, &SpecConstant::id);
@@ -125,7 +125,7 @@ uint32_t Formulas::translate(Instruction constant, uint32_t component) {
   }
 }
 
-uint32_t Formulas::translate_operation(Instruction operation, uint32_t component) {
+uint32_t StepBuilder::translate_operation(Instruction operation, uint32_t component) {
   const Op op = operation.op();
   const auto operand = [&](size_t index) { return value(operation.operands()[index], component); };
   if (const auto* rule = std::ranges::find(kBinaryRules, op, &BinaryRule::op);
@@ -171,7 +171,7 @@ uint32_t Formulas::translate_operation(Instruction operation, uint32_t component
   }
 }
 
-uint32_t Formulas::extracted(spirv::OpCompositeExtract extract, uint32_t component) {
+uint32_t StepBuilder::extracted(spirv::OpCompositeExtract extract, uint32_t component) {
   Id composite = extract.composite();
   const bool yields_vector = module_.type_of(extract).op() == Op::OpTypeVector;
   const spirv::WordSpan path = extract.indexes();
@@ -182,20 +182,20 @@ uint32_t Formulas::extracted(spirv::OpCompositeExtract extract, uint32_t compone
   return value(composite, yields_vector ? component : path.back());
 }
 
-uint32_t Formulas::round_up(uint32_t bytes, uint32_t alignment) {
+uint32_t StepBuilder::round_up(uint32_t bytes, uint32_t alignment) {
   const uint32_t mask = literal(alignment - 1);
   const uint32_t gap = apply(Operator::bit_and, apply(Operator::subtract, 0, bytes), mask);
   return apply(Operator::sum, bytes, gap);
 }
 
-Formulas::Extent Formulas::extent(Instruction type) {
+StepBuilder::Extent StepBuilder::extent(Instruction type) {
   if (const auto found = extents_.find(type.result()); found != extents_.end())
     return found->second;
   const Extent measured = measure(type);
   return extents_[type.result()] = measured;
 }
 
-Formulas::Extent Formulas::measure(Instruction type) {
+StepBuilder::Extent StepBuilder::measure(Instruction type) {
   switch (type.op()) {
     case Op::OpTypeVector: {
       const uint32_t bytes = facts(scalar_of(module_, type.result())).bytes;
@@ -231,7 +231,7 @@ Formulas::Extent Formulas::measure(Instruction type) {
   }
 }
 
-uint32_t Formulas::shared_bytes(std::span<const spirv::OpVariable> variables) {
+uint32_t StepBuilder::shared_bytes(std::span<const spirv::OpVariable> variables) {
   uint32_t total = literal(0);
   for (const spirv::OpVariable variable : variables) {
     const Instruction type = module_.pointee(variable);
@@ -244,7 +244,7 @@ uint32_t Formulas::shared_bytes(std::span<const spirv::OpVariable> variables) {
   return total;
 }
 
-std::vector<SizedArray> Formulas::sized_arrays(bool raised) {
+std::vector<SizedArray> StepBuilder::sized_arrays(bool raised) {
   std::vector<SizedArray> arrays;
   for (const Instruction declaration : module_.declarations()) {
     const auto type = declaration.as<spirv::OpTypeArray>();
@@ -264,7 +264,7 @@ std::vector<SizedArray> Formulas::sized_arrays(bool raised) {
 }
 
 // Specialisation changes the array's length, and leaves every offset and stride as it is.
-uint32_t Formulas::block_bytes(Instruction block, uint32_t by_default) {
+uint32_t StepBuilder::block_bytes(Instruction block, uint32_t by_default) {
   Instruction last = block;
   while (const auto structure = last.as<spirv::OpTypeStruct>()) {
     if (structure.member_types().empty()) break;
@@ -279,7 +279,7 @@ uint32_t Formulas::block_bytes(Instruction block, uint32_t by_default) {
   return apply(Operator::sum, start, apply(Operator::product, length, literal(stride)));
 }
 
-void Formulas::confine(Instruction type, uint32_t by_default, uint32_t room) {
+void StepBuilder::note_overlap(Instruction type, uint32_t by_default, uint32_t room) {
   const uint32_t bytes = block_bytes(type, by_default);
   if (bytes == 0) return;
   const uint32_t outgrown = apply(Operator::u_less, literal(room), bytes);

@@ -1,4 +1,4 @@
-#include "reflect/declared.hpp"
+#include "reflect/resources.hpp"
 
 #include <algorithm>
 #include <spirv_cross/spirv_cross.hpp>
@@ -44,16 +44,16 @@ ImageShape image_shape_of(const SPIRType::ImageType& image) {
 
 class ResourceReader {
  public:
-  ResourceReader(const spirv::Module& module, Formulas& sizes)
+  ResourceReader(const spirv::Module& module, StepBuilder& sizes)
       : module_(module), sizes_(sizes), use_(module), cross_(resource_module(module, sizes)) {}
 
-  Declared read() {
+  Resources read() {
     const spirv_cross::ShaderResources all = cross_.get_shader_resources();
     if (!all.acceleration_structures.empty()) {
       fail(Location{}, "'{}' is an acceleration structure, which shadergen cannot bind",
            all.acceleration_structures[0].name);
     }
-    Declared declared;
+    Resources found;
     const std::pair<const spirv_cross::SmallVector<spirv_cross::Resource>*, BindingKind> kinds[] = {
         {&all.uniform_buffers, BindingKind::uniform_buffer},
         {&all.storage_buffers, BindingKind::storage_buffer},
@@ -63,23 +63,22 @@ class ResourceReader {
         {&all.separate_samplers, BindingKind::sampler}};
     for (const auto& [resources, kind] : kinds) {
       for (const auto& resource : *resources) {
-        declared.variables.push_back(binding(resource, kind));
-        declared.ids.push_back(resource.id);
+        found.variables.push_back(binding(resource, kind));
+        found.ids.push_back(resource.id);
       }
     }
     for (const auto& resource : all.push_constant_buffers) {
-      declared.push = block(resource);
-      mark_unused(*declared.push, resource);
-      declared.push_sized_by =
-          sizes_.block_bytes(module_[resource.base_type_id], declared.push->size);
+      found.push = block(resource);
+      mark_unused(*found.push, resource);
+      found.push_sized_by = sizes_.block_bytes(module_[resource.base_type_id], found.push->size);
     }
     for (const spirv::Instruction type : module_.declarations()) {
       if (!is_address(type)) continue;
       const spirv::Id pointee = spirv::OpTypePointer{type}.type();
       if (module_.decoration(pointee, spirv::Decoration::Block))
-        declared.referenced.push_back(field(pointee, {}));
+        found.referenced.push_back(field(pointee, {}));
     }
-    return declared;
+    return found;
   }
 
  private:
@@ -95,7 +94,7 @@ class ResourceReader {
     if (!type.array.empty()) {
       Field element = field(type.parent_type, layout);
       const uint32_t stride = cross_.get_decoration(id, spv::DecorationArrayStride);
-      sizes_.confine(module_[type.parent_type], element.size, stride);
+      sizes_.note_overlap(module_[type.parent_type], element.size, stride);
       Field array = repeated(Shape::array, std::move(element), type.array.back(), stride);
       if (const auto sized = module_[id].as<spirv::OpTypeArray>()) {
         array.count_set_by = sizes_.names_behind(sized.length());
@@ -142,7 +141,7 @@ class ResourceReader {
       const Field& member = whole.parts[i];
       const uint32_t next = whole.parts[i + 1].offset;
       if (next > member.offset)
-        sizes_.confine(module_[type.member_types[i]], member.size, next - member.offset);
+        sizes_.note_overlap(module_[type.member_types[i]], member.size, next - member.offset);
     }
     std::ranges::stable_sort(whole.parts, {}, &Field::offset);
     return whole;
@@ -212,7 +211,7 @@ class ResourceReader {
   }
 
   const spirv::Module& module_;
-  Formulas& sizes_;
+  StepBuilder& sizes_;
   const MemberUse use_;
   spirv_cross::Compiler cross_;
   size_t fields_ = 0;
@@ -220,7 +219,7 @@ class ResourceReader {
 
 }  // namespace
 
-Declared read_declared(const spirv::Module& module, Formulas& sizes) {
+Resources read_resources(const spirv::Module& module, StepBuilder& sizes) {
   try {
     return ResourceReader(module, sizes).read();
   } catch (const spirv_cross::CompilerError& error) {

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "reflect/formulas.hpp"
+#include "reflect/steps.hpp"
 
 namespace shadergen::tool::reflection {
 
-struct Declared {
+// The bindings and the push constants as a module declares them, whether or not it uses them.
+struct Resources {
   std::vector<Binding> variables;  // one for each, so several may share a binding
   std::vector<uint32_t> ids;       // of those variables
   std::optional<Field> push;
@@ -13,6 +14,6 @@ struct Declared {
 };
 
 // Arrays have the lengths that the constants' defaults give them.
-Declared read_declared(const spirv::Module& module, Formulas& sizes);
+Resources read_resources(const spirv::Module& module, StepBuilder& sizes);
 
 }  // namespace shadergen::tool::reflection

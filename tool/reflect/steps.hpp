@@ -7,11 +7,13 @@
 
 namespace shadergen::tool::reflection {
 
-// Turns a module's constant expressions into steps of an Interface, whose constants must be known.
-// Each function returns the index of a step.
-class Formulas {
+// A size that depends on specialisation constants is stored as steps, each one operation on earlier
+// steps, which the runtime evaluates. This turns a module's constant expressions into the steps of
+// an Interface, whose `constants` must be filled in already. Each function returns the index of a
+// step.
+class StepBuilder {
  public:
-  Formulas(const spirv::Module& module, Interface& interface)
+  StepBuilder(const spirv::Module& module, Interface& interface)
       : module_(module), interface_(interface) {}
 
   // An integer or boolean constant, or one component of a vector of them.
@@ -32,7 +34,7 @@ class Formulas {
   // The size of a block that ends with an array whose length a constant sets; 0 for any other.
   uint32_t block_bytes(spirv::Instruction block, uint32_t by_default);
   // Makes the interface's `overlaps` true where a value of this type outgrows `room` bytes.
-  void confine(spirv::Instruction type, uint32_t by_default, uint32_t room);
+  void note_overlap(spirv::Instruction type, uint32_t by_default, uint32_t room);
 
  private:
   struct Extent {
