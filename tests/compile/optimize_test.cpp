@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/optimize.hpp"
 #include "frontend/glsl/glsl.hpp"
 #include "spirv/encode.hpp"
 #include "spirv/module.hpp"

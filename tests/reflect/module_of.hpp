@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compile/library.hpp"
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/optimize.hpp"
 #include "frontend/glsl/glsl.hpp"
 #include "reflect/reflect.hpp"
 

@@ -3,7 +3,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "compile/compilation.hpp"
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/disassemble.hpp"
 #include "execute/describe.hpp"
 
 namespace shadergen::cli {

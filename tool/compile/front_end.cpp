@@ -1,6 +1,7 @@
 #include "compile/front_end.hpp"
 
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/debug_lines.hpp"
+#include "compile/optimize/validate.hpp"
 #include "frontend/wgsl/wgsl.hpp"
 #include "project/directives.hpp"
 

@@ -1,7 +1,7 @@
 #include "compile/module_cache.hpp"
 
 #include "cache/entry.hpp"
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/optimize.hpp"
 #include "reflect/reflect.hpp"
 
 namespace shadergen::tool {

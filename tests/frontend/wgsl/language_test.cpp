@@ -3,7 +3,7 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/optimize.hpp"
 #include "frontend/wgsl/ast/builtins.hpp"
 #include "frontend/wgsl/ast/textures.hpp"
 #include "frontend/wgsl/cases.hpp"

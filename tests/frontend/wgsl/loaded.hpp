@@ -2,7 +2,7 @@
 
 #include <shadergen/runtime.hpp>
 
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/optimize.hpp"
 #include "emit/cpp/tables.hpp"
 #include "frontend/wgsl/wgsl.hpp"
 #include "reflect/reflect.hpp"

@@ -1,5 +1,5 @@
 shadergen_stage(optimize
-  SOURCES debug_lines.cpp disassemble.cpp known_faults.cpp optimize.cpp passes.cpp survey.cpp
-          validate.cpp
+  SOURCES debug_lines.cpp disassemble.cpp heuristics.cpp known_faults.cpp optimize.cpp
+          passes.cpp validate.cpp
   USES shadergen_toolchain
   HIDES SPIRV-Tools-opt)

@@ -1,10 +1,11 @@
+#include "compile/optimize/debug_lines.hpp"
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "compile/optimize/spirv.hpp"
 #include "spirv/encode.hpp"
 #include "spirv/operands.hpp"
 

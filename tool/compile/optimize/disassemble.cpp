@@ -1,6 +1,8 @@
+#include "compile/optimize/disassemble.hpp"
+
 #include <spirv-tools/libspirv.hpp>
 
-#include "compile/optimize/spirv.hpp"
+#include "base/diagnostic.hpp"
 
 namespace shadergen::tool {
 

@@ -1,7 +1,9 @@
+#include "compile/optimize/optimize.hpp"
+
+#include "compile/optimize/heuristics.hpp"
 #include "compile/optimize/known_faults.hpp"
 #include "compile/optimize/passes.hpp"
-#include "compile/optimize/spirv.hpp"
-#include "compile/optimize/survey.hpp"
+#include "compile/optimize/validate.hpp"
 #include "spirv/encode.hpp"
 
 namespace shadergen::tool {

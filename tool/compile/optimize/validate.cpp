@@ -1,9 +1,10 @@
+#include "compile/optimize/validate.hpp"
+
 #include <map>
 #include <spirv-tools/libspirv.hpp>
 
 #include "base/text.hpp"
 #include "compile/optimize/environment.hpp"
-#include "compile/optimize/spirv.hpp"
 #include "spirv/operands.hpp"
 
 namespace shadergen::tool {

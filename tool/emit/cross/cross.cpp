@@ -8,7 +8,8 @@
 #include <spirv_cross/spirv_msl.hpp>
 
 #include "base/text.hpp"
-#include "compile/optimize/spirv.hpp"
+#include "compile/optimize/disassemble.hpp"
+#include "compile/optimize/optimize.hpp"
 #include "emit/cross/array_lengths.hpp"
 #include "platform/parallel.hpp"
 #include "spirv/encode.hpp"

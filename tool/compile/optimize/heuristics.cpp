@@ -1,4 +1,4 @@
-#include "compile/optimize/survey.hpp"
+#include "compile/optimize/heuristics.hpp"
 
 #include <algorithm>
 #include <map>

@@ -2,7 +2,7 @@
 
 #include "spirv/words.hpp"
 
-// Where the optimiser's passes pay, read from an unoptimised module.
+// The default level runs the optimiser only on a module for which one of these is true.
 namespace shadergen::tool {
 
 // Whether a loop without `[[unroll]]` copies a struct or array parameter in order to index it, as
