@@ -91,6 +91,47 @@ TEST_F(Parameters, D13_FalseIsFalseHoweverTheShaderAsks) {
   EXPECT_THAT(source("k"), HasSubstr("450\n#define B 0\n#define C false\n#define D false\n"));
 }
 
+TEST_F(Parameters, D13_AConditionalSeesAParameterThatIsAlsoReadElsewhere) {
+  write("s.yaml", "k: {forall: {TILE: [8]}, where: TILE < 100}");
+  write("k.comp", glsl("y[0] = ${TILE};\n#if TILE <= 4\n#error\n#endif"));
+  EXPECT_EQ(build(), "");
+  write("k.comp", glsl("const int TILE = 1;\n#if ${1 > TILE} || $<TILE> <= 4\n#error\n#endif"));
+  EXPECT_EQ(build(), "");
+}
+
+TEST_F(Parameters, D13_AFlagSetsASpecsSwitchAsTheSpecWould) {
+  write("s.yaml", "k: {params: {A: false, B: true}}");
+  write("k.comp", glsl("#if !A || defined(B)\n#error\n#endif"));
+  define({"A=true", "B=false"});
+  EXPECT_EQ(build(), "");
+}
+
+TEST_F(Parameters, D13_FalseLeavesADefaultOfZeroUndefined) {
+  write("s.yaml", "k: {params: {A: false}}");
+  write("k.comp", glsl("y[0] = A;", "#ifdef A\n#error\n#endif\n#ifndef A\n#define A 0\n#endif"));
+  EXPECT_EQ(build(), "");
+}
+
+TEST_F(Parameters, D13_AValueThatAConditionalWouldMisreadIsRefused) {
+  write("s.yaml", "k: {forall: {DTYPE: [f32, f16]}}");
+  write("k.comp", glsl("#if DTYPE == f16\n#endif"));
+  EXPECT_THAT(build(), HasSubstr("'#if' would read DTYPE as 0, since 'f32' is no macro"));
+  write("k.comp", glsl("#if DTYPE == f16\n#endif", "#define f16 1\n#define f32 2"));
+  EXPECT_EQ(build(), "");
+  write("s.yaml", "k: {forall: {RELU: [0, 1]}}");
+  write("k.comp", glsl("#ifdef RELU\n#endif"));
+  EXPECT_THAT(build(), HasSubstr("RELU is 0, but the shader only asks whether it is defined"));
+}
+
+TEST_F(Parameters, D13_AMisspeltParameterIsReported) {
+  write("s.yaml", "k: {params: {USE_BAIS: true}}");
+  write("k.comp", glsl("#ifdef USE_BIAS\n#endif"));
+  EXPECT_THAT(build(), HasSubstr("the parameter 'USE_BAIS'; did you mean 'USE_BIAS'?"));
+  write("s.yaml", "k: {params: {TIEL: 4}}");
+  write("k.comp", glsl("y[${0}] = TILE;", kDefaultTile));
+  EXPECT_THAT(build(), HasSubstr("error: nothing in 'k' reads the parameter 'TIEL'"));
+}
+
 TEST_F(Parameters, D13_AShadersOwnNamesAreLeftAlone) {
   write("s.yaml", "k: {params: {A: 1, B: 1, C: 1, D: 1, E: 1, F: 1, G: 1, step: 1, binding: 1}}");
   const std::string text = glsl(

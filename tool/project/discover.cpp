@@ -184,6 +184,7 @@ class Discovery {
   }
 
   void add_op(Template owner) {
+    owner.has_spec = true;
     named_.insert(identity(owner.source->path));
     if (!is_header_op(owner)) return project_.templates.push_back(std::move(owner));
     const std::string file = fs::path(owner.source->path).filename().string();

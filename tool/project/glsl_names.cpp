@@ -68,8 +68,12 @@ class NameScanner {
     if (rest.empty()) return;
     if (word == "define") return define(rest[0], rest.subspan(1));
     if (!word.starts_with("if") && word != "elif") return;
+    std::string closers;  // of the markup that is open, whose names the preprocessor never sees
     for (size_t i = 0; i < rest.size(); ++i) {
-      if (!is_name_token(rest[i]) || rest[i] == "defined") continue;
+      if (rest[i] == "{") closers += '}';
+      if (rest[i] == "<" && i > 0 && rest[i - 1] == "$") closers += '>';
+      if (rest[i].size() == 1 && closers.ends_with(rest[i])) closers.pop_back();
+      if (!closers.empty() || !is_name_token(rest[i]) || rest[i] == "defined") continue;
       const size_t operand = i - (i > 0 && rest[i - 1] == "(" ? 1 : 0);
       const bool tested = word.ends_with("def") || (operand > 0 && rest[operand - 1] == "defined");
       (tested ? uses_[rest[i]].tested : uses_[rest[i]].evaluated) = true;

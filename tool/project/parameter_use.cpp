@@ -18,16 +18,17 @@ bool is_from_flag(const std::vector<Definition>& definitions, std::string_view n
 
 // A plain shader has no other way to get a value. A template has, and its markup may declare the
 // name unseen, so there only the preprocessor's conditionals count.
-bool reads_as_macro(const NameUse& use, bool plain, bool read_otherwise) {
+bool reads_as_macro(const NameUse& use, bool plain) {
   if (plain) return use.tested || (!use.defined && (use.evaluated || (use.used && !use.declared)));
-  if (use.defined) return false;
-  return !use.default_value.empty() || (!read_otherwise && (use.tested || use.evaluated));
+  return !use.defined && (use.tested || use.evaluated);
 }
 
 std::optional<std::string> macro_value(const lang::Value& value, const NameUse& use,
                                        lang::Budget& budget) {
   if (value.is(lang::Value::Kind::none)) return std::nullopt;
   if (!value.is(lang::Value::Kind::boolean)) return to_text(value, budget);
+  const bool off_by_default = use.default_value == "0" || use.default_value == "false";
+  if (off_by_default && !value.truthy()) return std::nullopt;
   const bool in_code_only = use.default_value.empty()
                                 ? !use.tested && !use.evaluated
                                 : use.default_value == "true" || use.default_value == "false";
@@ -62,16 +63,44 @@ const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
         if (const auto entry = uses.find(name); entry != uses.end()) {
           NameUse use = entry->second;
           // In this file the name stands inside markup, which the scan took for GLSL.
-          if (in_markup) use.used = use.evaluated = false;
+          if (in_markup) use.used = false;
           parameter.in_glsl.add(use);
         }
       }
-      parameter.as_macro =
-          reads_as_macro(parameter.in_glsl, found.plain,
-                         parameter.in_markup || owner.op.read_by_spec.contains(name));
+      parameter.as_macro = reads_as_macro(parameter.in_glsl, found.plain);
     }
     return found;
   });
+}
+
+bool ParameterUse::may_be_macro(const Template& owner, std::string_view name) {
+  const Readers& found = readers(owner);
+  return !found.reachable.complete || name.starts_with("GL_") ||
+         owner.op.parameters.contains(name) ||
+         std::ranges::any_of(found.reachable.files, [&](const Reachable::File& file) {
+           const NameUses& uses = glsl_names(*file.source, found);
+           const auto use = uses.find(name);
+           return use != uses.end() && (use->second.defined || !use->second.default_value.empty());
+         });
+}
+
+void ParameterUse::check_conditionals(const Template& owner, const Variant& variant,
+                                      std::string_view name, const lang::Value& value) {
+  const Readers& found = readers(owner);
+  const NameUse& use = found.parameters.at(name).in_glsl;
+  if (use.evaluated && value.is_text() && is_identifier(value.text()) &&
+      !may_be_macro(owner, value.text())) {
+    fail(variant.defined_at,
+         "'#if' would read {} as 0, since '{}' is no macro; give it a number, or test it in markup",
+         name, value.text());
+  }
+  const bool only_tested = found.plain && !use.evaluated && !use.used && use.default_value.empty();
+  if (only_tested && value.is(lang::Value::Kind::integer) && value.integer() == 0) {
+    fail(variant.defined_at,
+         "{} is 0, but the shader only asks whether it is defined; write false to leave it "
+         "undefined, or list it under 'defines'",
+         name);
+  }
 }
 
 std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Template& owner,
@@ -82,6 +111,9 @@ std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Tem
     const lang::Value* value = parameter.as_macro ? find(variant.params, name) : nullptr;
     // That size stands for any.
     if (value == nullptr || (name == "SUBGROUP_SIZE" && !value->truthy())) continue;
+    if (!is_from_flag(definitions_, name) && std::ranges::count(owner.op.defines, name) == 0) {
+      check_conditionals(owner, variant, name, *value);
+    }
     macros[std::string(name)] = macro_value(*value, parameter.in_glsl, budget);
   }
   return macros;
@@ -140,14 +172,15 @@ void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
     to.push_back(report(axis.defined_at, "axis", axis.names[0]));
     to.back().notes.push_back({.text = "its values all give the same kernel"});
   }
-  if (!readers(owner).plain) return;
   for (const std::string& name : op.parameters) {
     if (is_variants_name(name) || on_axes.contains(name) || read(name) ||
         is_from_flag(definitions_, name) || readers(owner).parameters.at(name).in_glsl.declared) {
       continue;
     }
     Diagnostic message = report(op.defined_at, "parameter", name);
-    if (message.severity == Severity::error) to.push_back(std::move(message));
+    // Templates often share parameters that only some of them read.
+    const bool has_near_name = readers(owner).plain && message.text.ends_with('?');
+    if (message.severity == Severity::error || has_near_name) to.push_back(std::move(message));
   }
 }
 

@@ -49,6 +49,10 @@ class ParameterUse {
 
   const Readers& readers(const Template& owner);
   const NameUses& glsl_names(const Source& file, const Readers& of);
+  bool may_be_macro(const Template& owner, std::string_view name);
+  // Throws Error if the shader's conditionals would not see the value as it was meant.
+  void check_conditionals(const Template& owner, const Variant& variant, std::string_view name,
+                          const lang::Value& value);
   bool is_read(const Template& owner, std::string_view name);
   void add_candidates(const Template& owner, Candidates& to);
   static Diagnostic unread(Location where, std::string text, std::string_view name,

@@ -86,7 +86,9 @@ void add_macros(const Request& request, ParameterUse* use, Job& job) {
     const lang::Value* own = find(variant.params, macro.name);
     const bool holds =
         is_variants_name(macro.name) || to_repr(*own, budget) == to_repr(value, budget);
-    if (holds && std::ranges::count(op.defines, macro.name) == 0 &&
+    const bool is_specs_switch =
+        job.owner->has_spec && value.is(lang::Value::Kind::boolean) && macros.contains(macro.name);
+    if (holds && !is_specs_switch && std::ranges::count(op.defines, macro.name) == 0 &&
         (job.dialect == &dialect::kPlain || macros.contains(macro.name))) {
       macros[macro.name] = macro.value;
     }
