@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <array>
+#include <memory>
 
 namespace shadergen::tool {
 
@@ -11,6 +12,17 @@ std::string Hash::hex() const { return fmt::format("{:016x}{:016x}", high, low);
 
 Hash hash(std::string_view bytes) {
   const XXH128_hash_t value = XXH3_128bits(bytes.data(), bytes.size());
+  return {value.high64, value.low64};
+}
+
+Hash hash_pieces(const std::function<std::string_view()>& next_piece) {
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  for (std::string_view piece = next_piece(); !piece.empty(); piece = next_piece()) {
+    XXH3_128bits_update(state.get(), piece.data(), piece.size());
+  }
+  const XXH128_hash_t value = XXH3_128bits_digest(state.get());
   return {value.high64, value.low64};
 }
 

@@ -19,6 +19,8 @@ struct Hash {
 };
 
 Hash hash(std::string_view bytes);
+// The same for bytes that come in pieces, up to the first empty one.
+Hash hash_pieces(const std::function<std::string_view()>& next_piece);
 // Depends on the order of the two.
 Hash combine(Hash first, Hash second);
 

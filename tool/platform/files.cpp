@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
@@ -153,9 +154,16 @@ bool is_temporary(std::string_view file_name) {
   return file_name.starts_with(".shadergen-") && file_name.ends_with(".tmp");
 }
 
+// In pieces, as most of the time to read a large file whole goes into getting the memory.
 std::optional<Hash> hash_file(const fs::path& path) {
-  const std::optional<std::string> bytes = try_read_file(path);
-  return bytes ? std::optional(hash(*bytes)) : std::nullopt;
+  std::error_code error;
+  const File file = fs::is_regular_file(path, error) ? open_unbuffered(path, "rb") : nullptr;
+  if (!file) return std::nullopt;
+  std::array<char, 64 << 10> piece;
+  const Hash contents = hash_pieces([&] {
+    return std::string_view(piece.data(), std::fread(piece.data(), 1, piece.size(), file.get()));
+  });
+  return std::ferror(file.get()) == 0 ? std::optional(contents) : std::nullopt;
 }
 
 bool file_holds(const fs::path& path, std::string_view bytes) {
