@@ -21,3 +21,8 @@ add_subdirectory(library)
 add_subdirectory(execute)
 add_subdirectory(execute/tune)
 add_subdirectory(cli)
+
+if(SHADERGEN_BUILD_TESTS)
+  include(../cmake/layers.cmake)
+  shadergen_check_layers("(library|execute)")
+endif()

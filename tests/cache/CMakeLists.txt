@@ -1,1 +1,1 @@
-shadergen_test(cache SOURCES store_test.cpp USES shadergen_cache)
+shadergen_test(cache SOURCES cache_test.cpp USES shadergen_cache)

@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const Scratch scratch;
   const std::string input(reinterpret_cast<const char*>(data), size);
   const Diagnostics value{{.text = input}};
-  Store store({scratch.root()});
+  Cache store({scratch.root()});
   put_entry(store, hash("key"), value);
   if (get_entry<Diagnostics>(store, hash("key")) != value) std::abort();
 

@@ -67,6 +67,15 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return fmt::to_string(fmt::join(split(text, from), to));
 }
 
+bool mentions(std::string_view text, std::string_view name) {
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const std::string_view after = text.substr(at + name.size());
+    if ((at == 0 || !is_word_char(text[at - 1])) && (after.empty() || !is_word_char(after[0])))
+      return true;
+  }
+  return false;
+}
+
 bool glob_match(std::string_view pattern, std::string_view text) {
   size_t p = 0;
   size_t after_star = 0;

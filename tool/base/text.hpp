@@ -30,6 +30,9 @@ std::string_view trim(std::string_view text, std::string_view set = kWhitespace)
 std::vector<std::string_view> split(std::string_view text, std::string_view separator);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+// Whether `name` stands in `text` as a whole word.
+bool mentions(std::string_view text, std::string_view name);
+
 // `*` matches any run of characters and `?` one.
 bool glob_match(std::string_view pattern, std::string_view text);
 

@@ -35,7 +35,7 @@ Diagnostics messages_for(const Compilation& compilation, const std::optional<Dev
 BuildResult build(const Request& request, const BuildOptions& options) {
   const std::string& name = options.destination.name;
   check_name(name, {});
-  Store cache = open_cache(request);
+  Cache cache = open_cache(request);
   OutputFolder folder(options.destination, request, settings_of(options), cache);
   if (auto unchanged = folder.reuse_last_build()) return *std::move(unchanged);
 

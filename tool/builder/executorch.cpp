@@ -115,7 +115,7 @@ std::string settings_of(const ExecutorchOptions& options) {
 BuildResult build_for_executorch(const Request& request, const ExecutorchOptions& options) {
   Destination destination = options.destination;
   destination.takes_over = true;
-  Store cache = open_cache(request);
+  Cache cache = open_cache(request);
   OutputFolder folder(destination, request, settings_of(options), cache);
   if (auto unchanged = folder.reuse_last_build()) return *std::move(unchanged);
 

@@ -12,7 +12,7 @@ add_custom_command(OUTPUT source_hash.hpp
   DEPENDS ${generator_sources} ${CMAKE_CURRENT_BINARY_DIR}/source_list.txt
   VERBATIM)
 
-shadergen_stage(cache SOURCES identity.cpp store.cpp source_hash.hpp
+shadergen_stage(cache SOURCES identity.cpp cache.cpp source_hash.hpp
   USES shadergen_platform shadergen_ext::cereal)
 target_include_directories(shadergen_cache PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # It changes with every edit to the generator, so it compiles alone.

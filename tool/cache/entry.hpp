@@ -5,9 +5,9 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-#include "cache/store.hpp"
+#include "cache/cache.hpp"
 
-// Typed entries. The store's writer stands for their layout.
+// Typed entries. The cache's writer stands for their layout.
 namespace shadergen::tool {
 
 template <typename Archive>
@@ -31,15 +31,15 @@ void serialize(Archive& archive, Diagnostic& value) {
 }
 
 template <typename T>
-void put_entry(Store& store, Hash key, const T& value) {
+void put_entry(Cache& cache, Hash key, const T& value) {
   std::ostringstream stream;
   cereal::BinaryOutputArchive{stream}(value);
-  store.put(key, std::move(stream).str());
+  cache.put(key, std::move(stream).str());
 }
 
 template <typename T>
-std::optional<T> get_entry(const Store& store, Hash key) {
-  std::optional<std::string> bytes = store.get(key);
+std::optional<T> get_entry(const Cache& cache, Hash key) {
+  std::optional<std::string> bytes = cache.get(key);
   if (!bytes) return std::nullopt;
   std::istringstream stream(*std::move(bytes));
   T value;

@@ -15,7 +15,7 @@ Action declare_expand(CLI::App& command) {
 
   return [request] {
     tool::Workspace workspace;
-    tool::Store cache = open_cache(*request);
+    tool::Cache cache = open_cache(*request);
     const tool::Plan plan = make_plan(*request, workspace, cache);
     if (show(gather_messages(plan, {})) != kDone) return kFault;
     const auto is_wanted = [](const tool::Job& job) { return !job.kernels.empty(); };

@@ -17,7 +17,7 @@ Action declare_list(CLI::App& command) {
 
   return [request, &command] {
     tool::Workspace workspace;
-    tool::Store cache = open_cache(*request);
+    tool::Cache cache = open_cache(*request);
     const tool::Plan plan = make_plan(*request, workspace, cache, tool::Expand::for_names);
     if (show(gather_messages(plan, {})) != kDone) return kFault;
     print(command.count("--json") != 0 ? listing_as_json(plan) : listing_as_lines(plan));

@@ -80,7 +80,7 @@ int run_and_show(tool::Runner& runner, const tool::Request& request, tool::Works
     tool::Workspace workspace;
     run_and_show(runner, request, workspace);
     print("-- waiting for a change --\n");
-    changes.wait(workspace.observations());
+    changes.wait(workspace.snapshots());
   }
 }
 

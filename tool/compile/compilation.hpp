@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compile/jobs.hpp"
 #include "compile/library.hpp"
-#include "compile/translate.hpp"
 
 namespace shadergen::tool {
 
@@ -9,7 +9,7 @@ namespace shadergen::tool {
 struct BuiltKernel {
   const Job* job = nullptr;
   const LibraryKernel* kernel = nullptr;
-  Work work = Work::none;
+  CacheUse cache_use = CacheUse::hit;
   float seconds = 0;  // its share of what the job took when it was compiled
 };
 
@@ -31,7 +31,7 @@ struct LibraryOptions {
 
 // Faults in templates and shaders are in the messages. `request` gives the threads and the
 // progress.
-Compilation compile(Plan plan, const Request& request, Store& cache,
+Compilation compile(Plan plan, const Request& request, Cache& cache,
                     const LibraryOptions& options = {});
 
 // Plans and compiles, for a command that writes no files. Throws Error as make_plan does.

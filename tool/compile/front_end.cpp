@@ -25,7 +25,8 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
   return result;
 }
 
-FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options, UnitList& units) {
+FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options,
+                               IncludeTracker& units) {
   // Left to find this, the compiler prints all its built-in declarations.
   if (after_version(job.text->output.text) == 0) {
     return {
@@ -41,7 +42,7 @@ FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options, Un
   return result;
 }
 
-FrontEndResult compile_units(const Job& job, const CompileOptions& options, UnitList& units) {
+FrontEndResult compile_units(const Job& job, const CompileOptions& options, IncludeTracker& units) {
   units.restart();
   return job.owner->language == Language::wgsl ? compile_as_wgsl(job, options)
                                                : compile_as_glsl(job, options, units);
@@ -49,10 +50,10 @@ FrontEndResult compile_units(const Job& job, const CompileOptions& options, Unit
 
 }  // namespace
 
-FrontEndResult run_front_end(const Job& job, const CompileOptions& options, UnitList& units) {
+FrontEndResult run_front_end(const Job& job, const CompileOptions& options, IncludeTracker& units) {
   FrontEndResult result = compile_units(job, options, units);
   if (!options.debug) return result;
-  for (FrontEndResult::Module& module : result.modules) {
+  for (FrontEndResult::EntryPoint& module : result.modules) {
     module.spirv = relocate_lines(module.spirv, [&](std::string_view file, uint32_t line) {
       const size_t unit = unit_number(file).value_or(0);
       return template_position(units.units()[unit < units.units().size() ? unit : 0], line);
@@ -61,11 +62,11 @@ FrontEndResult run_front_end(const Job& job, const CompileOptions& options, Unit
   return result;
 }
 
-Diagnostic explain_invalid(const Job& job, UnitList& units) {
+Diagnostic explain_invalid(const Job& job, IncludeTracker& units) {
   CompileOptions options = job.options;
   options.debug = true;
   Diagnostic fault{.text = "the validator gave no reason"};
-  for (const FrontEndResult::Module& module : compile_units(job, options, units).modules) {
+  for (const FrontEndResult::EntryPoint& module : compile_units(job, options, units).modules) {
     if (auto found = validate(module.spirv, options)) fault = *std::move(found);
   }
   fault.text = "this compiles, but to SPIR-V that does not validate: " + fault.text;

@@ -1,25 +1,25 @@
 #pragma once
 
-#include "compile/units.hpp"
+#include "compile/include_tracker.hpp"
 #include "spirv/source_facts.hpp"
 
 namespace shadergen::tool {
 
 // A job's unoptimised modules, from either language. Messages still name units, not templates.
 struct FrontEndResult {
-  struct Module {
+  struct EntryPoint {
     std::string entry;
     Words spirv;
     SourceFacts facts;
   };
-  std::vector<Module> modules;  // empty if there are errors
+  std::vector<EntryPoint> modules;  // empty if there are errors
   Diagnostics diagnostics;
 };
 
 // Lets through the Error of a header that cannot be had, or of a text past a limit.
-FrontEndResult run_front_end(const Job& job, const CompileOptions& options, UnitList& units);
+FrontEndResult run_front_end(const Job& job, const CompileOptions& options, IncludeTracker& units);
 
 // For a module that the validator refuses: compiles the job again, to find the line.
-Diagnostic explain_invalid(const Job& job, UnitList& units);
+Diagnostic explain_invalid(const Job& job, IncludeTracker& units);
 
 }  // namespace shadergen::tool

@@ -4,29 +4,29 @@
 
 namespace shadergen::tool {
 
-History::History(const Store& store, Hash key)
-    : entries_(get_entry<std::vector<Entry>>(store, key).value_or(std::vector<Entry>{})) {}
+BuildHistory::BuildHistory(const Cache& cache, Hash key)
+    : entries_(get_entry<std::vector<Entry>>(cache, key).value_or(std::vector<Entry>{})) {}
 
-void History::save(Store& store, Hash key, const Compilation& compilation) {
+void BuildHistory::save(Cache& cache, Hash key, const Compilation& compilation) {
   std::vector<Entry> entries;
   for (const BuiltKernel& built : compilation.kernels) {
     Entry& entry = entries.emplace_back(Entry{built.kernel->name, built.job->options.text()});
-    for (const Unit& unit : built.kernel->units) entry.units.push_back(unit.text->hash);
+    for (const SourceUnit& unit : built.kernel->units) entry.units.push_back(unit.text->hash);
   }
-  put_entry(store, key, entries);
+  put_entry(cache, key, entries);
 }
 
-std::unordered_set<Hash> History::texts() const {
+std::unordered_set<Hash> BuildHistory::texts() const {
   std::unordered_set<Hash> all;
   for (const Entry& entry : entries_) all.insert(entry.units[0]);
   return all;
 }
 
-std::string History::change_in(const Entry& old, const BuiltKernel& built) {
+std::string BuildHistory::change_in(const Entry& old, const BuiltKernel& built) {
   if (const std::string options = built.job->options.text(); options != old.options) {
     return fmt::format("its options changed from '{}' to '{}'", old.options, options);
   }
-  const Units& units = built.kernel->units;
+  const SourceUnits& units = built.kernel->units;
   for (size_t i = 0; i < units.size(); ++i) {
     if (i < old.units.size() && units[i].text->hash == old.units[i]) continue;
     return fmt::format(
@@ -36,7 +36,7 @@ std::string History::change_in(const Entry& old, const BuiltKernel& built) {
   return "";
 }
 
-std::vector<std::string> History::explain(const Compilation& compilation) const {
+std::vector<std::string> BuildHistory::explain(const Compilation& compilation) const {
   constexpr std::array<std::string_view, 3> kOutcomes{
       "taken from the cache", "compiled, to a module that was already optimised", "compiled"};
   std::map<std::string_view, const Entry*> by_name;
@@ -48,11 +48,11 @@ std::vector<std::string> History::explain(const Compilation& compilation) const 
                         : entries_.empty()
                             ? "the cache knows no earlier build here by this shadergen"
                             : "it is new";
-    const Work work = built.work;
-    if (cause.empty() && work == Work::none) continue;
+    const CacheUse cache_use = built.cache_use;
+    if (cause.empty() && cache_use == CacheUse::hit) continue;
     if (cause.empty()) cause = "the cache lacks it";
-    lines.push_back(
-        fmt::format("{}: {}; {}", built.kernel->name, cause, kOutcomes[static_cast<size_t>(work)]));
+    lines.push_back(fmt::format("{}: {}; {}", built.kernel->name, cause,
+                                kOutcomes[static_cast<size_t>(cache_use)]));
   }
   return lines;
 }

@@ -7,16 +7,16 @@
 namespace shadergen::tool {
 
 // What went into each kernel of the last build into a folder.
-class History {
+class BuildHistory {
  public:
-  History(const Store& store, Hash key);
+  BuildHistory(const Cache& cache, Hash key);
 
   // Of the kernels' expanded shaders.
   std::unordered_set<Hash> texts() const;
   // A line for each kernel that changed or had to be compiled, with the cause.
   std::vector<std::string> explain(const Compilation& compilation) const;
 
-  static void save(Store& store, Hash key, const Compilation& compilation);
+  static void save(Cache& cache, Hash key, const Compilation& compilation);
 
  private:
   struct Entry {

@@ -31,12 +31,12 @@ struct Choice {
 inline constexpr size_t kMaxIncludedBytes = size_t{64} << 20;  // by one kernel
 
 // A text that went into a kernel: first the shader, then each header as it was included.
-struct Unit {
+struct SourceUnit {
   IncludeRequest request;
   const Source* source = nullptr;
   ExpansionPtr text;
 };
-using Units = std::vector<Unit>;
+using SourceUnits = std::vector<SourceUnit>;
 
 struct LibraryKernel {
   std::string name;
@@ -45,7 +45,7 @@ struct LibraryKernel {
   std::shared_ptr<const CompiledModule> module;
   uint32_t subgroup_size = 0;  // that the pipeline must have; 0 for any
   Language language = Language::glsl;
-  Units units;
+  SourceUnits units;
 };
 
 struct LibraryOp {

@@ -53,7 +53,7 @@ bool may_be_misread(const MessageGroup& group) {
 
 }  // namespace
 
-Diagnostics gather_messages(const Plan& plan, const std::vector<Translation>& translations) {
+Diagnostics gather_messages(const Plan& plan, const std::vector<JobResult>& results) {
   // One mistake is worded by each variant's types and values, so its place is what identifies it:
   // the line, and how many of the variant's messages have been about that line.
   using Place = std::tuple<Severity, std::string, uint32_t>;
@@ -70,7 +70,7 @@ Diagnostics gather_messages(const Plan& plan, const std::vector<Translation>& tr
       group.reworded += message.text == group.message.text ? 0 : 1;
     };
     std::ranges::for_each(plan.jobs[i].diagnostics, add);
-    if (!translations.empty()) std::ranges::for_each(translations[i].diagnostics, add);
+    if (!results.empty()) std::ranges::for_each(results[i].diagnostics, add);
   }
   // Errors come last, where a log's reader looks, and are the last to be cut.
   std::ranges::stable_sort(groups, {}, [](const auto& group) { return group.message.severity; });

@@ -32,32 +32,32 @@ ModuleCache::Slot& ModuleCache::slot(Hash key) {
 
 void ModuleCache::load(Hash key, Slot& into) const {
   if (into.finished) return;
-  if (auto stored = get_entry<StoredModule>(store_, key)) {
+  if (auto stored = get_entry<StoredModule>(cache_, key)) {
     into.finished = {std::make_shared<const CompiledModule>(
                          CompiledModule{std::move(stored->spirv), deserialize(stored->interface)}),
                      std::move(stored->warning)};
   }
 }
 
-std::optional<ModuleCache::Finished> ModuleCache::find(Hash key) {
+std::optional<ModuleCache::Entry> ModuleCache::find(Hash key) {
   Slot& known = slot(key);
   const std::lock_guard lock(known.mutex);
   load(key, known);
   return known.finished;
 }
 
-const ModuleCache::Finished& ModuleCache::finish(Hash key, const Words& unoptimized,
-                                                 const SourceFacts& facts,
-                                                 const CompileOptions& options, Work& work) {
+const ModuleCache::Entry& ModuleCache::finish(Hash key, const Words& unoptimized,
+                                              const SourceFacts& facts,
+                                              const CompileOptions& options, CacheUse& cache_use) {
   Slot& known = slot(key);
   const std::lock_guard lock(known.mutex);
   load(key, known);
   if (known.finished) return *known.finished;
-  work = Work::all;
+  cache_use = CacheUse::miss;
   std::optional<Optimized> optimized = optimize(unoptimized, options);
   if (!optimized) return known.finished.emplace();
   Interface interface = reflect(unoptimized, optimized->spirv, facts);
-  put_entry(store_, key, StoredModule{optimized->spirv, serialize(interface), optimized->warning});
+  put_entry(cache_, key, StoredModule{optimized->spirv, serialize(interface), optimized->warning});
   known.finished = {std::make_shared<const CompiledModule>(
                         CompiledModule{std::move(optimized->spirv), std::move(interface)}),
                     std::move(optimized->warning)};

@@ -18,12 +18,12 @@ Watch::Stamps Watch::stamps() const {
   return all;
 }
 
-void Watch::wait(const std::vector<Observation>& sources) const {
+void Watch::wait(const std::vector<Snapshot>& sources) const {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kPause{15};
   for (;;) {
     const auto started = Clock::now();
-    if (stamps() != seen_ || !std::ranges::all_of(sources, &Observation::still_holds)) break;
+    if (stamps() != seen_ || !std::ranges::all_of(sources, &Snapshot::still_holds)) break;
     // However many files there are, looking at them takes a tenth of a core at most.
     std::this_thread::sleep_for(kPause + 9 * (Clock::now() - started));
   }

@@ -12,7 +12,7 @@ class Watch {
   explicit Watch(std::vector<std::string> data_files);
 
   // After the run; returns once a source or a data file differs from what the run saw.
-  void wait(const std::vector<Observation>& sources) const;
+  void wait(const std::vector<Snapshot>& sources) const;
 
  private:
   using Stamps = std::vector<std::pair<fs::file_time_type, uintmax_t>>;

@@ -41,21 +41,21 @@ std::optional<std::string> macro_value(const lang::Value& value, const NameUse& 
 
 }  // namespace
 
-const NameUses& ParameterUse::glsl_names(const Source& file, const Readers& of) {
+const NameUses& ParameterUse::glsl_names(const Source& file, const OpUses& of) {
   const GlslPart part = of.plain ? GlslPart::all : GlslPart::directives;
   return glsl_names_[static_cast<size_t>(part)].get(
       &file, [&] { return glsl_name_uses(file.text, part); });
 }
 
-const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
-  return readers_.get(&owner, [&] {
-    Readers found;
+const ParameterUse::OpUses& ParameterUse::op_uses(const Template& owner) {
+  return op_uses_.get(&owner, [&] {
+    OpUses found;
     for (const std::string& name : owner.op.parameters) found.parameters[name];
     if (std::ranges::all_of(owner.op.parameters, is_variants_name)) return found;
     found.reachable = graph_.from(owner, *owner.source);
     found.plain = found.reachable.files[0].outline == nullptr;
     for (auto& [name, parameter] : found.parameters) {
-      for (const Reachable::File& file : found.reachable.files) {
+      for (const ReachableFiles::File& file : found.reachable.files) {
         const bool in_markup = file.outline != nullptr && file.outline->names.contains(name);
         parameter.in_markup |= in_markup;
         if (owner.language != Language::glsl || is_variants_name(name)) continue;
@@ -74,10 +74,10 @@ const ParameterUse::Readers& ParameterUse::readers(const Template& owner) {
 }
 
 bool ParameterUse::may_be_macro(const Template& owner, std::string_view name) {
-  const Readers& found = readers(owner);
+  const OpUses& found = op_uses(owner);
   return !found.reachable.complete || name.starts_with("GL_") ||
          owner.op.parameters.contains(name) ||
-         std::ranges::any_of(found.reachable.files, [&](const Reachable::File& file) {
+         std::ranges::any_of(found.reachable.files, [&](const ReachableFiles::File& file) {
            const NameUses& uses = glsl_names(*file.source, found);
            const auto use = uses.find(name);
            return use != uses.end() && (use->second.defined || !use->second.default_value.empty());
@@ -86,7 +86,7 @@ bool ParameterUse::may_be_macro(const Template& owner, std::string_view name) {
 
 void ParameterUse::check_conditionals(const Template& owner, const Variant& variant,
                                       std::string_view name, const lang::Value& value) {
-  const Readers& found = readers(owner);
+  const OpUses& found = op_uses(owner);
   const NameUse& use = found.parameters.at(name).in_glsl;
   if (use.evaluated && value.is_text() && is_identifier(value.text()) &&
       !may_be_macro(owner, value.text())) {
@@ -107,7 +107,7 @@ std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Tem
                                                                        const Variant& variant,
                                                                        lang::Budget& budget) {
   std::map<std::string, std::optional<std::string>> macros;
-  for (const auto& [name, parameter] : readers(owner).parameters) {
+  for (const auto& [name, parameter] : op_uses(owner).parameters) {
     const lang::Value* value = parameter.as_macro ? find(variant.params, name) : nullptr;
     // That size stands for any.
     if (value == nullptr || (name == "SUBGROUP_SIZE" && !value->truthy())) continue;
@@ -121,23 +121,23 @@ std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Tem
 
 bool ParameterUse::is_read(const Template& owner, std::string_view name) {
   if (is_setting(name) || owner.op.read_by_spec.contains(name)) return true;
-  const Readers& found = readers(owner);
+  const OpUses& found = op_uses(owner);
   const auto parameter = found.parameters.find(name);
   if (parameter == found.parameters.end()) return false;
   return !found.reachable.complete || parameter->second.in_markup || parameter->second.as_macro;
 }
 
-void ParameterUse::add_candidates(const Template& owner, Candidates& to) {
+void ParameterUse::add_known_names(const Template& owner, KnownNames& to) {
   const auto add = [&](std::string_view name, bool has_default) {
     if (!is_from_flag(definitions_, name))
       (has_default ? to.with_default : to.others).push_back(name);
   };
-  for (const Reachable::File& file : readers(owner).reachable.files) {
+  for (const ReachableFiles::File& file : op_uses(owner).reachable.files) {
     if (file.outline != nullptr) {
       for (const std::string& name : file.outline->names) add(name, false);
     }
     if (owner.language != Language::glsl) continue;
-    for (const auto& [name, use] : glsl_names(*file.source, readers(owner))) {
+    for (const auto& [name, use] : glsl_names(*file.source, op_uses(owner))) {
       if (owner.op.parameters.contains(name)) continue;
       if (use.tested || use.evaluated) add(name, !use.default_value.empty());
     }
@@ -146,22 +146,22 @@ void ParameterUse::add_candidates(const Template& owner, Candidates& to) {
 
 // Next to a name that has a default, it is a misspelling that would build the default unnoticed.
 Diagnostic ParameterUse::unread(Location where, std::string text, std::string_view name,
-                                Candidates candidates) {
+                                KnownNames known) {
   // Of two names that are equally near, the first is taken.
-  std::ranges::sort(candidates.with_default);
-  std::ranges::sort(candidates.others);
-  const std::string meant = did_you_mean(name, candidates.with_default);
+  std::ranges::sort(known.with_default);
+  std::ranges::sort(known.others);
+  const std::string meant = did_you_mean(name, known.with_default);
   return {meant.empty() ? Severity::warning : Severity::error, std::move(where),
-          std::move(text) + (meant.empty() ? did_you_mean(name, candidates.others) : meant)};
+          std::move(text) + (meant.empty() ? did_you_mean(name, known.others) : meant)};
 }
 
 void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
   const Op& op = owner.op;
-  std::optional<Candidates> candidates;
+  std::optional<KnownNames> known;
   const auto report = [&](const Location& where, std::string_view what, const std::string& name) {
-    if (!candidates) add_candidates(owner, candidates.emplace());
+    if (!known) add_known_names(owner, known.emplace());
     return unread(where, fmt::format("nothing in '{}' reads the {} '{}'", op.name, what, name),
-                  name, *candidates);
+                  name, *known);
   };
   const auto read = [&](const std::string& name) { return is_read(owner, name); };
   std::set<std::string_view> on_axes;
@@ -174,12 +174,12 @@ void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
   }
   for (const std::string& name : op.parameters) {
     if (is_variants_name(name) || on_axes.contains(name) || read(name) ||
-        is_from_flag(definitions_, name) || readers(owner).parameters.at(name).in_glsl.declared) {
+        is_from_flag(definitions_, name) || op_uses(owner).parameters.at(name).in_glsl.declared) {
       continue;
     }
     Diagnostic message = report(op.defined_at, "parameter", name);
     // Templates often share parameters that only some of them read.
-    const bool has_near_name = readers(owner).plain && message.text.ends_with('?');
+    const bool has_near_name = op_uses(owner).plain && message.text.ends_with('?');
     if (message.severity == Severity::error || has_near_name) to.push_back(std::move(message));
   }
 }
@@ -193,9 +193,9 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
       if (owner.op.outranked.contains(name)) return false;
       if (is_read(owner, name)) return true;
       // A plain shader gets every -D as a macro, so any mention there is a use.
-      const Readers& found = readers(owner);
+      const OpUses& found = op_uses(owner);
       return found.plain && owner.language == Language::glsl &&
-             std::ranges::any_of(found.reachable.files, [&](const Reachable::File& file) {
+             std::ranges::any_of(found.reachable.files, [&](const ReachableFiles::File& file) {
                return glsl_names(*file.source, found).contains(name);
              });
     };
@@ -210,15 +210,15 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
                                 name, outranks->op.name)});
       continue;
     }
-    Candidates candidates;
+    KnownNames known;
     for (const Template& owner : project.templates) {
       for (const std::string& other : owner.op.parameters) {
         if (is_variants_name(other) || is_from_flag(definitions_, other)) continue;
-        candidates.with_default.push_back(other);
+        known.with_default.push_back(other);
       }
-      add_candidates(owner, candidates);
+      add_known_names(owner, known);
     }
-    to.push_back(unread({}, fmt::format("nothing reads -D {}", name), name, candidates));
+    to.push_back(unread({}, fmt::format("nothing reads -D {}", name), name, known));
   }
 }
 

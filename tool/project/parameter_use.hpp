@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "project/glsl_names.hpp"
-#include "project/includes.hpp"
+#include "project/include_graph.hpp"
 #include "project/project.hpp"
 
 namespace shadergen::tool {
@@ -36,32 +36,32 @@ class ParameterUse {
     bool as_macro = false;
     NameUse in_glsl;
   };
-  struct Readers {
-    Reachable reachable;
+  struct OpUses {
+    ReachableFiles reachable;
     bool plain = false;
     std::map<std::string_view, Parameter> parameters;
   };
   // The names that an op could have been meant to get.
-  struct Candidates {
+  struct KnownNames {
     std::vector<std::string_view> with_default;
     std::vector<std::string_view> others;
   };
 
-  const Readers& readers(const Template& owner);
-  const NameUses& glsl_names(const Source& file, const Readers& of);
+  const OpUses& op_uses(const Template& owner);
+  const NameUses& glsl_names(const Source& file, const OpUses& of);
   bool may_be_macro(const Template& owner, std::string_view name);
   // Throws Error if the shader's conditionals would not see the value as it was meant.
   void check_conditionals(const Template& owner, const Variant& variant, std::string_view name,
                           const lang::Value& value);
   bool is_read(const Template& owner, std::string_view name);
-  void add_candidates(const Template& owner, Candidates& to);
+  void add_known_names(const Template& owner, KnownNames& to);
   static Diagnostic unread(Location where, std::string text, std::string_view name,
-                           Candidates candidates);
+                           KnownNames known);
 
   const std::vector<Definition>& definitions_;  // each -D
   IncludeGraph graph_;
   std::array<Memo<const Source*, NameUses>, 2> glsl_names_;  // by GlslPart
-  Memo<const Template*, Readers> readers_;
+  Memo<const Template*, OpUses> op_uses_;
 };
 
 }  // namespace shadergen::tool

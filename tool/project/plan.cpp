@@ -10,7 +10,7 @@
 #include "frontend/wgsl/wgsl.hpp"
 #include "platform/parallel.hpp"
 #include "project/directives.hpp"
-#include "project/includes.hpp"
+#include "project/include_graph.hpp"
 #include "project/parameter_use.hpp"
 #include "project/selection.hpp"
 #include "template/lang/lang.hpp"
@@ -20,22 +20,22 @@ namespace shadergen::tool {
 namespace {
 
 // Asking the compiler means starting it, which takes longer than a small rebuild.
-bool has_extension(Store& store, const std::string& name) {
+bool has_extension(Cache& cache, const std::string& name) {
   const Hash key = hash("extension " + name);
-  if (const auto known = store.get(key)) return *known == "yes";
+  if (const auto known = cache.get(key)) return *known == "yes";
   const bool has = glsl_has_extension(name);
-  store.put(key, has ? "yes" : "no");
+  cache.put(key, has ? "yes" : "no");
   return has;
 }
 
 // Takes out the jobs that need what the compiler lacks, with one notice for all of them.
-void leave_out_unsupported(Store& store, Plan& plan, std::vector<std::string_view>& names) {
+void leave_out_unsupported(Cache& cache, Plan& plan, std::vector<std::string_view>& names) {
   std::map<std::string, bool> supported;
   size_t left_out = 0;
   std::erase_if(plan.jobs, [&](const Job& job) {
     const bool lacking =
         std::ranges::any_of(job.variant->required_extensions, [&](const std::string& name) {
-          if (!supported.contains(name)) supported[name] = has_extension(store, name);
+          if (!supported.contains(name)) supported[name] = has_extension(cache, name);
           return !supported[name];
         });
     if (lacking) names.push_back(job.variant->name);
@@ -175,7 +175,7 @@ void report_unread(ParameterUse& use, const Project& project, Plan& plan) {
 
 }  // namespace
 
-Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Store& cache,
+Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Cache& cache,
                Expand depth) {
   const Selection selection(request, workspace);
   Plan plan{std::move(discovered)};
@@ -223,7 +223,7 @@ Plan make_plan(Project discovered, const Request& request, Workspace& workspace,
   return plan;
 }
 
-Plan make_plan(const Request& request, Workspace& workspace, Store& cache, Expand depth) {
+Plan make_plan(const Request& request, Workspace& workspace, Cache& cache, Expand depth) {
   return make_plan(discover(request, workspace), request, workspace, cache, depth);
 }
 

@@ -38,10 +38,10 @@ enum class Expand { all, for_names };
 // Picks the wanted variants and expands them; under `for_names`, only those whose kernels' names
 // depend on it. A template's fault goes into its job. Throws Error for faults in specs and names.
 // `cache` remembers which extensions the GLSL compiler has.
-Plan make_plan(const Request& request, Workspace& workspace, Store& cache,
+Plan make_plan(const Request& request, Workspace& workspace, Cache& cache,
                Expand depth = Expand::all);
 // The same, for a project that the caller has discovered and adjusted.
-Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Store& cache,
+Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Cache& cache,
                Expand depth = Expand::all);
 
 }  // namespace shadergen::tool

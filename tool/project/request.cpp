@@ -20,8 +20,8 @@ std::string Request::text() const {
   return out;
 }
 
-Store open_cache(const Request& request) {
-  return Store(request.cache, generator_identity(request.toolchain));
+Cache open_cache(const Request& request) {
+  return Cache(request.cache, generator_identity(request.toolchain));
 }
 
 }  // namespace shadergen::tool

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cache/store.hpp"
+#include "cache/cache.hpp"
 #include "platform/files.hpp"
 #include "spec/spec.hpp"
 #include "toolchain/options.hpp"
@@ -35,6 +35,6 @@ struct Request {
   std::string text() const;
 };
 
-Store open_cache(const Request& request);
+Cache open_cache(const Request& request);
 
 }  // namespace shadergen::tool

@@ -102,7 +102,7 @@ Listing list_folder(const fs::path& folder) {
                                          : FolderWalk().list(folder);
 }
 
-bool Observation::still_holds() const {
+bool Snapshot::still_holds() const {
   try {
     if (is_folder) return hash_of(list_folder(path)) == contents;
     const std::optional<std::string> bytes = read_input(path);
@@ -151,15 +151,15 @@ const Listing& Workspace::yaml_files_in(const fs::path& folder) {
   return scan(folder / kYamlFiles);
 }
 
-std::vector<Observation> Workspace::observations() const {
-  std::vector<Observation> all;
+std::vector<Snapshot> Workspace::snapshots() const {
+  std::vector<Snapshot> all;
   listings_.for_each([&](const std::string& path, const Listing& listing) {
     all.push_back({path, true, hash_of(listing)});
   });
   files_.for_each([&](const std::string& path, const File& file) {
     if (!supplied_.contains(path)) all.push_back({path, false, file.contents});
   });
-  std::ranges::sort(all, {}, &Observation::path);
+  std::ranges::sort(all, {}, &Snapshot::path);
   return all;
 }
 

@@ -13,7 +13,7 @@
 namespace shadergen::tool {
 
 // What a path held when it was looked at.
-struct Observation {
+struct Snapshot {
   std::string path;
   bool is_folder = false;
   Hash contents;  // zero for a file that was not there
@@ -50,7 +50,7 @@ class Workspace {
   const Listing& yaml_files_in(const fs::path& folder);
 
   // Sorted, and only for when no thread is reading.
-  std::vector<Observation> observations() const;
+  std::vector<Snapshot> snapshots() const;
 
  private:
   struct File {

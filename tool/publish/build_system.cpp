@@ -28,7 +28,7 @@ std::set<std::string> output_folders(const Destination& destination,
 
 }  // namespace
 
-void check_depfile_and_stamp(const Destination& destination, const Inputs& inputs,
+void check_depfile_and_stamp(const Destination& destination, const InputFiles& inputs,
                              const std::vector<fs::path>& outputs) {
   for (const auto& [flag, path] :
        {std::pair("--depfile", destination.depfile), {"--stamp", destination.stamp}}) {
@@ -51,7 +51,7 @@ void check_depfile_and_stamp(const Destination& destination, const Inputs& input
   }
 }
 
-void write_depfile(const Destination& destination, const Inputs& inputs,
+void write_depfile(const Destination& destination, const InputFiles& inputs,
                    const std::vector<fs::path>& outputs) {
   if (destination.depfile.empty()) return;
   std::set<std::string> dependencies = inputs.dependencies();

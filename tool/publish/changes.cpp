@@ -17,10 +17,10 @@ bool is_disposable(std::string_view path, std::string_view bytes) {
 
 class ChangePlanner {
  public:
-  ChangePlanner(const Publication& publication, const Inputs& inputs)
-      : publication_(publication), folder_(publication.folder), inputs_(inputs) {
-    const fs::path record = ownership_path(folder_, publication.name);
-    changes_.before = Ownership(try_read_file(record).value_or(publication.last_record));
+  ChangePlanner(const WriteRequest& request, const InputFiles& inputs)
+      : request_(request), folder_(request.folder), inputs_(inputs) {
+    const fs::path record = ownership_path(folder_, request.name);
+    changes_.before = Ownership(try_read_file(record).value_or(request.last_record));
     if (inputs.has_file(record)) refuse(record, kReplacesInput);
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
@@ -29,14 +29,14 @@ class ChangePlanner {
         others_.emplace(name, Ownership::read(entry.path()));
       }
     }
-    taking_over_ = publication.takes_over && another_generator_wrote_here();
+    taking_over_ = request.takes_over && another_generator_wrote_here();
   }
 
   Changes plan() && {
-    const auto& files = publication_.files;
+    const auto& files = request_.files;
     std::vector<Verdict> verdicts(files.size());
     changes_.files.resize(files.size());
-    parallel_for(files.size(), publication_.jobs, [&](size_t i) {
+    parallel_for(files.size(), request_.jobs, [&](size_t i) {
       verdicts[i] = judge(files[i]);
       changes_.files[i] = {(folder_ / files[i].path).string(), false, hash(files[i].bytes)};
     });
@@ -64,7 +64,7 @@ class ChangePlanner {
   };
 
   bool another_generator_wrote_here() const {
-    const auto& files = publication_.files;
+    const auto& files = request_.files;
     return std::ranges::any_of(files, [&](const OutputFile& file) {
       // Where we have built before, the first file alone tells whether it has run since.
       const bool tells = &file == files.data() ||
@@ -131,7 +131,7 @@ class ChangePlanner {
     const fs::path place = folder_ / path;
     if (inputs_.has_file(place)) return;
     const auto holds_it = [&](const std::string& folder) { return path.starts_with(folder); };
-    const std::vector<std::string>& updated = publication_.partial_folders;
+    const std::vector<std::string>& updated = request_.partial_folders;
     if (!updated.empty() && std::ranges::none_of(updated, holds_it)) {
       changes_.after.add_from(changes_.before, path);
       return;
@@ -167,9 +167,9 @@ class ChangePlanner {
     }
   }
 
-  const Publication& publication_;
+  const WriteRequest& request_;
   const fs::path& folder_;
-  const Inputs& inputs_;
+  const InputFiles& inputs_;
   std::map<std::string, Ownership> others_;
   bool taking_over_ = false;
   Changes changes_;
@@ -177,8 +177,8 @@ class ChangePlanner {
 
 }  // namespace
 
-Changes plan_changes(const Publication& publication, const Inputs& inputs) {
-  return ChangePlanner(publication, inputs).plan();
+Changes plan_changes(const WriteRequest& request, const InputFiles& inputs) {
+  return ChangePlanner(request, inputs).plan();
 }
 
 }  // namespace shadergen::tool

@@ -8,7 +8,7 @@ namespace shadergen::tool {
 struct Changes {
   Ownership before;
   Ownership after;
-  std::vector<Observation> files;  // each output as it will be
+  std::vector<Snapshot> files;  // each output as it will be
   std::vector<const OutputFile*> to_write;
   std::vector<std::string> to_remove;
   Diagnostics refusals;  // of files in `to_write` that are not ours to replace
@@ -16,6 +16,6 @@ struct Changes {
 };
 
 // Decides whose each file is. Writes nothing.
-Changes plan_changes(const Publication& publication, const Inputs& inputs);
+Changes plan_changes(const WriteRequest& request, const InputFiles& inputs);
 
 }  // namespace shadergen::tool

@@ -19,11 +19,11 @@ std::vector<fs::path> paths_of(const auto& files, const fs::path& folder = {}) {
   return paths;
 }
 
-void report_stale(const Publication& publication, const Inputs& inputs, Diagnostics& messages) {
+void report_stale(const WriteRequest& request, const InputFiles& inputs, Diagnostics& messages) {
   constexpr size_t kMostPaths = 10;
-  const std::vector<std::string> paths = stale_paths(publication, inputs);
+  const std::vector<std::string> paths = stale_paths(request, inputs);
   if (paths.empty()) return;
-  Diagnostic fault{.where = {publication.folder.string()},
+  Diagnostic fault{.where = {request.folder.string()},
                    .text = fmt::format("{} file{} stale; build again without --check", paths.size(),
                                        paths.size() == 1 ? " is" : "s are")};
   for (const std::string& path : std::span(paths).first(std::min(paths.size(), kMostPaths))) {
@@ -40,7 +40,7 @@ Hash key_for(std::string_view entry, const Destination& destination) {
 }  // namespace
 
 OutputFolder::OutputFolder(const Destination& destination, const Request& request,
-                           std::string_view settings, Store& cache)
+                           std::string_view settings, Cache& cache)
     : destination_(destination),
       cache_(cache),
       jobs_(request.jobs),
@@ -57,7 +57,7 @@ std::optional<BuildResult> OutputFolder::reuse_last_build() const {
     return std::nullopt;
   }
   if (!destination_.check && !(destination_.depfile.empty() && destination_.stamp.empty())) {
-    const Inputs inputs(last_->inputs);
+    const InputFiles inputs(last_->inputs);
     const std::vector<fs::path> outputs = paths_of(last_->outputs);
     check_depfile_and_stamp(destination_, inputs, outputs);
     write_depfile(destination_, inputs, outputs);
@@ -75,30 +75,30 @@ BuildResult OutputFolder::publish(const Compilation& compilation, Diagnostics me
   if (destination_.report) result.report = cost_report(compilation);
 
   Receipt receipt{
-      .settings = settings_, .inputs = workspace.observations(), .messages = std::move(messages)};
-  const Publication publication{.folder = destination_.folder,
-                                .name = destination_.name,
-                                .files = std::move(outputs.files),
-                                .partial_folders = std::move(outputs.partial_folders),
-                                .takes_over = destination_.takes_over,
-                                .last_record = last_ ? last_->record : "",
-                                .jobs = jobs_};
+      .settings = settings_, .inputs = workspace.snapshots(), .messages = std::move(messages)};
+  const WriteRequest request{.folder = destination_.folder,
+                             .name = destination_.name,
+                             .files = std::move(outputs.files),
+                             .partial_folders = std::move(outputs.partial_folders),
+                             .takes_over = destination_.takes_over,
+                             .last_record = last_ ? last_->record : "",
+                             .jobs = jobs_};
   if (destination_.check) {
-    if (!failed) report_stale(publication, Inputs(receipt.inputs), result.messages);
+    if (!failed) report_stale(request, InputFiles(receipt.inputs), result.messages);
     return result;
   }
-  if (!failed || !publication.partial_folders.empty()) {
+  if (!failed || !request.partial_folders.empty()) {
     const FolderLock lock(destination_.folder);
-    const Inputs inputs(receipt.inputs);
-    check_depfile_and_stamp(destination_, inputs, paths_of(publication.files, destination_.folder));
-    Published published = write_outputs(publication, inputs);
-    std::ranges::move(published.warnings, std::back_inserter(result.messages));
+    const InputFiles inputs(receipt.inputs);
+    check_depfile_and_stamp(destination_, inputs, paths_of(request.files, destination_.folder));
+    WriteResult written = write_outputs(request, inputs);
+    std::ranges::move(written.warnings, std::back_inserter(result.messages));
     if (!failed) {
-      receipt.outputs = std::move(published.files);
-      receipt.record = std::move(published.record);
+      receipt.outputs = std::move(written.files);
+      receipt.record = std::move(written.record);
       write_depfile(destination_, inputs, paths_of(receipt.outputs));
       receipt.save(cache_, receipt_key_);
-      History::save(cache_, history_key_, compilation);
+      BuildHistory::save(cache_, history_key_, compilation);
     }
   }
   if (auto warning = cache_.finish()) result.messages.push_back(*std::move(warning));

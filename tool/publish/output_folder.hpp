@@ -22,13 +22,13 @@ class OutputFolder {
  public:
   // `settings` must differ wherever the files can, given the same request and inputs.
   OutputFolder(const Destination& destination, const Request& request, std::string_view settings,
-               Store& cache);
+               Cache& cache);
 
   // The last build's result, if all that it read and wrote still holds. The depfile and the stamp
   // are then up to date, and nothing more is to be done.
   std::optional<BuildResult> reuse_last_build() const;
 
-  History history() const { return {cache_, history_key_}; }
+  BuildHistory history() const { return {cache_, history_key_}; }
 
   // Brings the folder up to date, or under `check` says what is stale. After an error in `messages`
   // or `outputs` it writes only partial outputs. Throws Error for faults in writing.
@@ -40,7 +40,7 @@ class OutputFolder {
   bool finish_stamp(const Receipt& receipt) const;
 
   const Destination& destination_;
-  Store& cache_;
+  Cache& cache_;
   unsigned jobs_;
   fs::file_time_type started_;
   Hash settings_;

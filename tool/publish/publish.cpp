@@ -9,16 +9,16 @@
 namespace shadergen::tool {
 namespace {
 
-void remove_outputs(const Publication& publication, const std::vector<std::string>& paths) {
+void remove_outputs(const WriteRequest& request, const std::vector<std::string>& paths) {
   std::error_code error;
   for (const fs::path path : paths) {
-    fs::remove(publication.folder / path, error);
+    fs::remove(request.folder / path, error);
     if (error) {
-      fail(Location{(publication.folder / path).string()}, "cannot remove the file: {}",
+      fail(Location{(request.folder / path).string()}, "cannot remove the file: {}",
            error.message());
     }
     for (fs::path folder = path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-      if (!remove_empty_folder(publication.folder / folder)) break;
+      if (!remove_empty_folder(request.folder / folder)) break;
     }
   }
 }
@@ -36,42 +36,42 @@ void sweep_temporaries(const fs::path& root, const Ownership& owned) {
 
 }  // namespace
 
-std::vector<std::string> stale_paths(const Publication& publication, const Inputs& inputs) {
-  const Changes changes = plan_changes(publication, inputs);
+std::vector<std::string> stale_paths(const WriteRequest& request, const InputFiles& inputs) {
+  const Changes changes = plan_changes(request, inputs);
   std::vector<std::string> paths;
   paths.reserve(changes.to_write.size());
   for (const OutputFile* file : changes.to_write) paths.push_back(file->path);
   for (const std::string& path : changes.to_remove) {
-    if (file_id(publication.folder / path)) paths.push_back(path);
+    if (file_id(request.folder / path)) paths.push_back(path);
   }
   return paths;
 }
 
-Published write_outputs(const Publication& publication, const Inputs& inputs) {
-  Changes changes = plan_changes(publication, inputs);
+WriteResult write_outputs(const WriteRequest& request, const InputFiles& inputs) {
+  Changes changes = plan_changes(request, inputs);
   if (!changes.refusals.empty()) throw Error(std::move(changes.refusals));
   // The record is widened first, so that whatever a killed build leaves is still known as ours.
-  const fs::path record = ownership_path(publication.folder, publication.name);
+  const fs::path record = ownership_path(request.folder, request.name);
   Ownership both = changes.before;
   for (const std::string& path : changes.after.paths()) both.add_from(changes.after, path);
-  sweep_temporaries(publication.folder, changes.before);
+  sweep_temporaries(request.folder, changes.before);
   write_if_changed(record, both.text());
-  remove_outputs(publication, changes.to_remove);
+  remove_outputs(request, changes.to_remove);
 
   // A build system takes a new .cpp file to mean that all the rest is in place.
   const auto last = std::ranges::stable_partition(
       changes.to_write, [](const OutputFile* file) { return !file->path.ends_with(".cpp"); });
   const auto write = [&](const OutputFile* file) {
-    write_file(publication.folder / file->path, file->bytes);
+    write_file(request.folder / file->path, file->bytes);
   };
-  parallel_for(changes.to_write.size() - last.size(), publication.jobs,
+  parallel_for(changes.to_write.size() - last.size(), request.jobs,
                [&](size_t i) { write(changes.to_write[i]); });
   std::ranges::for_each(last, write);
 
-  Published published{std::move(changes.files), changes.after.text(), std::move(changes.warnings)};
-  write_if_changed(record, published.record);
-  published.files.push_back({record.string(), false, hash(published.record)});
-  return published;
+  WriteResult written{std::move(changes.files), changes.after.text(), std::move(changes.warnings)};
+  write_if_changed(record, written.record);
+  written.files.push_back({record.string(), false, hash(written.record)});
+  return written;
 }
 
 }  // namespace shadergen::tool

@@ -2,11 +2,11 @@
 
 #include "emit/emit.hpp"
 #include "project/ownership.hpp"
-#include "publish/inputs.hpp"
+#include "publish/input_files.hpp"
 
 namespace shadergen::tool {
 
-struct Publication {
+struct WriteRequest {
   fs::path folder;
   std::string name;  // of the record of owned files
   std::vector<OutputFile> files;
@@ -17,16 +17,16 @@ struct Publication {
 };
 
 // The paths that `write_outputs` would write or remove.
-std::vector<std::string> stale_paths(const Publication& publication, const Inputs& inputs);
+std::vector<std::string> stale_paths(const WriteRequest& request, const InputFiles& inputs);
 
-struct Published {
-  std::vector<Observation> files;  // the record comes last
+struct WriteResult {
+  std::vector<Snapshot> files;  // the record comes last
   std::string record;
   Diagnostics warnings;
 };
 
 // Makes the folder hold these files and none of this name's earlier ones. Touches only what
 // changes. Throws Error, before it writes, rather than replace an input or someone else's file.
-Published write_outputs(const Publication& publication, const Inputs& inputs);
+WriteResult write_outputs(const WriteRequest& request, const InputFiles& inputs);
 
 }  // namespace shadergen::tool

@@ -8,7 +8,7 @@
 namespace shadergen::tool {
 
 template <typename Archive>
-void serialize(Archive& archive, Observation& value) {
+void serialize(Archive& archive, Snapshot& value) {
   archive(value.path, value.is_folder, value.contents);
 }
 
@@ -19,8 +19,7 @@ void serialize(Archive& archive, Receipt& value) {
 
 namespace {
 
-bool all_hold(const std::vector<Observation>& paths, unsigned jobs,
-              bool (*holds)(const Observation&)) {
+bool all_hold(const std::vector<Snapshot>& paths, unsigned jobs, bool (*holds)(const Snapshot&)) {
   std::atomic<bool> all = true;
   parallel_for(paths.size(), jobs, [&](size_t i) {
     if (all && !holds(paths[i])) all = false;
@@ -30,21 +29,20 @@ bool all_hold(const std::vector<Observation>& paths, unsigned jobs,
 
 }  // namespace
 
-std::optional<Receipt> Receipt::load(const Store& cache, Hash key) {
+std::optional<Receipt> Receipt::load(const Cache& cache, Hash key) {
   return get_entry<Receipt>(cache, key);
 }
 
-void Receipt::save(Store& cache, Hash key) const { put_entry(cache, key, *this); }
+void Receipt::save(Cache& cache, Hash key) const { put_entry(cache, key, *this); }
 
 bool Receipt::inputs_hold(unsigned jobs) const {
-  return all_hold(inputs, jobs, [](const Observation& input) { return input.still_holds(); });
+  return all_hold(inputs, jobs, [](const Snapshot& input) { return input.still_holds(); });
 }
 
 // Unlike an input, an output may have any size.
 bool Receipt::outputs_hold(unsigned jobs) const {
-  return all_hold(outputs, jobs, [](const Observation& output) {
-    return hash_file(output.path) == output.contents;
-  });
+  return all_hold(outputs, jobs,
+                  [](const Snapshot& output) { return hash_file(output.path) == output.contents; });
 }
 
 }  // namespace shadergen::tool

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "cache/store.hpp"
+#include "cache/cache.hpp"
 #include "project/workspace.hpp"
 
 namespace shadergen::tool {
@@ -11,13 +11,13 @@ namespace shadergen::tool {
 // run backwards.
 struct Receipt {
   Hash settings;
-  std::vector<Observation> inputs;
-  std::vector<Observation> outputs;
+  std::vector<Snapshot> inputs;
+  std::vector<Snapshot> outputs;
   std::string record;  // of ownership
   Diagnostics messages;
 
-  static std::optional<Receipt> load(const Store& cache, Hash key);
-  void save(Store& cache, Hash key) const;
+  static std::optional<Receipt> load(const Cache& cache, Hash key);
+  void save(Cache& cache, Hash key) const;
 
   bool inputs_hold(unsigned jobs) const;
   bool outputs_hold(unsigned jobs) const;

@@ -3,10 +3,10 @@
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/text.hpp"
-#include "emit/cpp/blob.hpp"
 #include "emit/cpp/embed.hpp"
 #include "emit/cpp/names.hpp"
 #include "emit/cpp/op_header.hpp"
+#include "emit/cpp/table_writer.hpp"
 #include "emit/cpp/tables.hpp"
 #include "emit/emitter.hpp"
 
@@ -88,7 +88,7 @@ Outputs cpp_files(const EmitterInput& input, bool with_code) {
   std::vector<OutputFile> files = headers_of(library, signatures);
   if (with_code) {
     const CppOptions& options = input.options.cpp;
-    std::ranges::move(embed(library, blob_of(library, signatures, options.embed_source), options),
+    std::ranges::move(embed(library, tables_of(library, signatures, options.embed_source), options),
                       std::back_inserter(files));
   }
   // The first file is the depfile's target.
@@ -101,7 +101,7 @@ Outputs cpp_files(const EmitterInput& input, bool with_code) {
 }  // namespace
 
 std::string kernel_tables(const Library& library) {
-  return emission::blob_of(library, emission::signatures_of(library), false);
+  return emission::tables_of(library, emission::signatures_of(library), false);
 }
 
 Outputs emit_cpp(const EmitterInput& input) { return cpp_files(input, true); }

@@ -153,29 +153,30 @@ std::string as_assembly(std::string_view bytes, std::string_view symbol) {
   return text;
 }
 
-std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options) {
+std::vector<OutputFile> embed(const Library& library, std::string tables,
+                              const CppOptions& options) {
   const std::string outer = namespace_of(library);
   const std::string symbol = fmt::format("shadergen_{}_{}", word_of(outer), scope_of(library));
   const std::string source = library.name + ".cpp";
-  const size_t size = blob.size();
-  if (options.compress) blob = compress(blob);
+  const size_t size = tables.size();
+  if (options.compress) tables = compress(tables);
 
   std::string text = fmt::format("// The kernels of {}. {}\n\n", literal_of(library.name), kNotice);
   if (options.compress) text += "#include <zstd.h>\n\n#include <new>\n\n";
   // The assembler takes the first file of a name that it finds, and compiler caches do not see the
   // file, so the name says what it holds.
   const bool bin_file = options.bin_file && !options.portable;
-  const std::string ending = bin_file ? fmt::format(".{:016x}.bin", hash(blob).low) : "";
+  const std::string ending = bin_file ? fmt::format(".{:016x}.bin", hash(tables).low) : "";
   if (bin_file) {
     text += assembly_start(symbol);
     text += fmt::format(kIncbin, fmt::arg("file", source + ending), fmt::arg("ending", ending));
     text += kAssemblyEnd;
   } else {
-    text += options.portable ? as_literals(blob, symbol) : as_assembly(blob, symbol);
+    text += options.portable ? as_literals(tables, symbol) : as_assembly(tables, symbol);
   }
   const std::string body = fmt::format(fmt::runtime(options.compress ? kUnpacking : kInPlace),
                                        fmt::arg("symbol", symbol), fmt::arg("size", size),
-                                       fmt::arg("packed_size", blob.size()));
+                                       fmt::arg("packed_size", tables.size()));
   text += fmt::format(
       "\nnamespace shadergen {{\nstruct LibraryInfo;\n}}\n\n"
       "namespace {0} {{\ninline namespace {1} {{\n\n"
@@ -185,7 +186,7 @@ std::vector<OutputFile> embed(const Library& library, std::string blob, const Cp
 
   std::vector<OutputFile> files;
   // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
-  if (bin_file) files.push_back({source + ending, std::move(blob)});
+  if (bin_file) files.push_back({source + ending, std::move(tables)});
   files.push_back({source, std::move(text)});
   return files;
 }

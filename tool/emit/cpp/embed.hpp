@@ -11,6 +11,7 @@ std::string as_literals(std::string_view bytes, std::string_view symbol);
 std::string as_assembly(std::string_view bytes, std::string_view symbol);
 
 // NAME.cpp, which defines `library()`, and its .bin file if it needs one.
-std::vector<OutputFile> embed(const Library& library, std::string blob, const CppOptions& options);
+std::vector<OutputFile> embed(const Library& library, std::string tables,
+                              const CppOptions& options);
 
 }  // namespace shadergen::tool::emission

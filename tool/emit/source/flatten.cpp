@@ -29,11 +29,11 @@ std::string_view guard_of(std::string_view code) {
 }
 
 // Whether each unit is a header that its guard kept the compiler from reading again.
-std::vector<bool> guarded_repeats(const Units& units) {
+std::vector<bool> guarded_repeats(const SourceUnits& units) {
   std::map<const Expansion*, std::string> guards;
   std::set<std::string, std::less<>> undefined;
   std::vector<bool> repeats;
-  for (const Unit& unit : units) {
+  for (const SourceUnit& unit : units) {
     const auto [guard, is_new] = guards.try_emplace(unit.text.get());
     repeats.push_back(!is_new);
     if (!is_new) continue;
@@ -54,7 +54,7 @@ std::vector<bool> guarded_repeats(const Units& units) {
 // conditionals hid some of the lines that name a header, each of them gets it.
 class Flattener {
  public:
-  explicit Flattener(const Units& units)
+  explicit Flattener(const SourceUnits& units)
       : units_(units), repeats_(guarded_repeats(units)), included_(units.size()) {
     for (size_t i = 1; i < units.size(); ++i) {
       const IncludeRequest& request = units[i].request;
@@ -64,7 +64,7 @@ class Flattener {
 
   // `readings` are units of one file.
   void append(const std::vector<size_t>& readings, std::string& out) {
-    const Unit& unit = units_[readings[0]];
+    const SourceUnit& unit = units_[readings[0]];
     const std::string_view text = unit.text->output.text;
     const std::vector<IncludeLine> lines = include_lines(text);
     const auto name_in = [&](const IncludeLine& line) {
@@ -109,14 +109,14 @@ class Flattener {
     return headers;
   }
 
-  const Units& units_;
+  const SourceUnits& units_;
   std::vector<bool> repeats_;
   std::vector<std::map<Name, std::vector<size_t>>> included_;  // by each unit
 };
 
 }  // namespace
 
-std::string flattened(const Units& units) {
+std::string flattened(const SourceUnits& units) {
   std::string out;
   Flattener(units).append({0}, out);
   return out;

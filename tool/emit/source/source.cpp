@@ -16,7 +16,7 @@ std::string file_name_of(const LibraryKernel& kernel) {
 // Where each unit has to be for its `#include` to find it.
 std::vector<std::string> places_of(const LibraryKernel& kernel) {
   std::vector<std::string> places{file_name_of(kernel)};
-  for (const Unit& unit : std::span(kernel.units).subspan(1)) {
+  for (const SourceUnit& unit : std::span(kernel.units).subspan(1)) {
     const IncludeRequest& request = unit.request;
     const fs::path folder = request.quoted ? fs::path(places[request.from]).parent_path() : "";
     places.push_back((folder / request.name).lexically_normal().generic_string());
@@ -43,7 +43,7 @@ Outputs emit_source(const EmitterInput& input) {
   }
   std::map<std::string, std::string> texts;
   for (size_t k = 0; k < kernels.size(); ++k) {
-    const Units& units = kernels[k]->units;
+    const SourceUnits& units = kernels[k]->units;
     const auto is_shared = [&](const std::string& place) {
       return claims[to_lower(place)].has_value();
     };

@@ -4,7 +4,7 @@
 
 namespace shadergen::tool::emission {
 
-std::string blob_of(const Library& library, const std::vector<Signatures>& signatures,
-                    bool with_source);
+std::string tables_of(const Library& library, const std::vector<Signatures>& signatures,
+                      bool with_source);
 
 }  // namespace shadergen::tool::emission

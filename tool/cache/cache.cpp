@@ -1,4 +1,4 @@
-#include "cache/store.hpp"
+#include "cache/cache.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -19,13 +19,13 @@ bool is_entry_name(std::string_view name) {
 
 }  // namespace
 
-fs::path Store::shard_path(size_t shard) const {
+fs::path Cache::shard_path(size_t shard) const {
   return options_.folder / fmt::format("{:02x}", shard);
 }
 
-fs::path Store::path_of(Hash key) const { return shard_path(key.low % kShards) / key.hex(); }
+fs::path Cache::path_of(Hash key) const { return shard_path(key.low % kShards) / key.hex(); }
 
-std::optional<std::string> Store::get(Hash key) const {
+std::optional<std::string> Cache::get(Hash key) const {
   if (options_.folder.empty()) return std::nullopt;
   key = combine(writer_, key);
   const fs::path path = path_of(key);
@@ -44,7 +44,7 @@ std::optional<std::string> Store::get(Hash key) const {
   return bytes;
 }
 
-void Store::put(Hash key, std::string bytes) {
+void Cache::put(Hash key, std::string bytes) {
   if (options_.folder.empty() || options_.read_only) return;
   key = combine(writer_, key);
   bytes += checksum(key, bytes);
@@ -59,7 +59,7 @@ void Store::put(Hash key, std::string bytes) {
   }
 }
 
-void Store::trim(size_t shard) const {
+void Cache::trim(size_t shard) const {
   struct Entry {
     fs::file_time_type used;
     uintmax_t size;
@@ -91,7 +91,7 @@ void Store::trim(size_t shard) const {
   }
 }
 
-std::optional<Diagnostic> Store::finish() {
+std::optional<Diagnostic> Cache::finish() {
   for (size_t shard = 0; shard < kShards; ++shard) {
     if (grown_[shard].exchange(false)) trim(shard);
   }

@@ -6,11 +6,11 @@
 
 namespace shadergen::tool {
 
-// The files and folders that a build's observations stand for now. Which folders exist, and where
+// The files and folders that a build's snapshots stand for now. Which folders exist, and where
 // links lead, can change while every observation still holds.
-class Inputs {
+class InputFiles {
  public:
-  explicit Inputs(const std::vector<Observation>& observations);
+  explicit InputFiles(const std::vector<Snapshot>& snapshots);
 
   // Whether this is any name of a file that was read, or that a searched folder offers.
   bool has_file(const fs::path& path) const { return has(file_ids_, path); }

@@ -13,7 +13,7 @@ namespace shadergen::tool {
 inline constexpr size_t kMaxIncludes = 10'000;  // by one kernel
 
 // The files that any variant of an op could read, found without expanding one.
-struct Reachable {
+struct ReachableFiles {
   struct File {
     const Source* source = nullptr;
     const Outline* outline = nullptr;  // null for a plain file
@@ -29,7 +29,7 @@ class IncludeGraph {
  public:
   explicit IncludeGraph(TemplateLoader& loader) : loader_(loader) {}
 
-  Reachable from(const Template& owner, const Source& first);
+  ReachableFiles from(const Template& owner, const Source& first);
 
  private:
   TemplateLoader& loader_;

@@ -19,10 +19,10 @@ struct CacheOptions {
 };
 
 // Bytes by key, in a folder that any number of threads and processes can use at once.
-class Store {
+class Cache {
  public:
   // It sees only the entries that were put by the same `writer`.
-  explicit Store(CacheOptions options, Hash writer = {})
+  explicit Cache(CacheOptions options, Hash writer = {})
       : options_(std::move(options)), writer_(writer) {}
 
   // Nothing for an entry that is missing or damaged.

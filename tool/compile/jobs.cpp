@@ -1,4 +1,4 @@
-#include "compile/translate.hpp"
+#include "compile/jobs.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -13,7 +13,7 @@ namespace shadergen::tool {
 namespace {
 
 // One way in which a text has compiled. It holds again wherever its includes give the same texts.
-struct Precedent {
+struct CacheEntry {
   struct Included {
     IncludeRequest request;
     Hash text;
@@ -23,7 +23,7 @@ struct Precedent {
       archive(request.from, request.name, request.quoted, text);
     }
   };
-  struct Module {
+  struct ModuleKey {
     std::string entry;
     Hash key;
 
@@ -34,7 +34,7 @@ struct Precedent {
   };
 
   std::vector<Included> includes;
-  std::vector<Module> modules;
+  std::vector<ModuleKey> modules;
   Diagnostics warnings;
   float seconds = 0;
 
@@ -45,17 +45,17 @@ struct Precedent {
 };
 
 // The jobs that have one text and one set of options.
-struct Twins {
+struct IdenticalJobs {
   std::mutex mutex;
   bool loaded = false;
   bool grown = false;
   size_t jobs = 0;
   size_t finished = 0;
-  std::vector<std::shared_ptr<const Precedent>> precedents;  // newest first
+  std::vector<std::shared_ptr<const CacheEntry>> entries;  // newest first
 };
 
 // Enough for the headers of a few branches that share a cache.
-constexpr size_t kSparePrecedents = 7;
+constexpr size_t kSpareEntries = 7;
 
 // Debug information also holds the templates' names, text and lines.
 Hash fingerprint(const Expansion& text, const CompileOptions& options) {
@@ -79,61 +79,61 @@ Hash source_key(const Job& job) {
                  fingerprint(*job.text, job.options));
 }
 
-class Translator {
+class JobCompiler {
  public:
-  Translator(Store& store, const Project& project)
-      : store_(store), project_(project), modules_(store) {}
+  JobCompiler(Cache& cache, const Project& project)
+      : cache_(cache), project_(project), modules_(cache) {}
 
-  Translation run(const Job& job, Hash key, Twins& twins) {
+  JobResult run(const Job& job, Hash key, IdenticalJobs& group) {
     const VariantScope blame(job.owner->source->path, job.variant->name);
-    UnitList units(job, project_);
-    Translation result;
-    std::shared_ptr<const Precedent> made;
-    const auto precedents = precedents_of(key, twins);
-    const auto holds = [&](const auto& precedent) {
-      return includes_match(job, *precedent, units) && adopt(job, *precedent, units, result);
+    IncludeTracker units(job, project_);
+    JobResult result;
+    std::shared_ptr<const CacheEntry> made;
+    const auto entries = entries_of(key, group);
+    const auto holds = [&](const auto& entry) {
+      return includes_match(job, *entry, units) && adopt(job, *entry, units, result);
     };
     try {
-      if (std::ranges::none_of(precedents, holds)) made = compile(job, units, result);
+      if (std::ranges::none_of(entries, holds)) made = compile(job, units, result);
     } catch (const Error& error) {
       for (const Diagnostic& fault : error.diagnostics()) {
         result.diagnostics.push_back(in_template(fault, units.units()));
       }
     }
     result.units = units.units();
-    record(key, twins, std::move(made));
+    record(key, group, std::move(made));
     return result;
   }
 
  private:
-  std::vector<std::shared_ptr<const Precedent>> precedents_of(Hash key, Twins& twins) const {
-    const std::lock_guard lock(twins.mutex);
-    if (!std::exchange(twins.loaded, true)) {
-      if (auto stored = get_entry<std::vector<Precedent>>(store_, key)) {
-        for (Precedent& one : *stored) {
-          twins.precedents.push_back(std::make_shared<const Precedent>(std::move(one)));
+  std::vector<std::shared_ptr<const CacheEntry>> entries_of(Hash key, IdenticalJobs& group) const {
+    const std::lock_guard lock(group.mutex);
+    if (!std::exchange(group.loaded, true)) {
+      if (auto stored = get_entry<std::vector<CacheEntry>>(cache_, key)) {
+        for (CacheEntry& one : *stored) {
+          group.entries.push_back(std::make_shared<const CacheEntry>(std::move(one)));
         }
       }
     }
-    return twins.precedents;
+    return group.entries;
   }
 
-  void record(Hash key, Twins& twins, std::shared_ptr<const Precedent> made) const {
-    const std::lock_guard lock(twins.mutex);
-    twins.grown |= made != nullptr;
-    if (made) twins.precedents.insert(twins.precedents.begin(), std::move(made));
-    if (++twins.finished < twins.jobs || !twins.grown) return;
-    std::vector<Precedent> kept;
-    for (const auto& one : twins.precedents) {
-      if (kept.size() < twins.jobs + kSparePrecedents) kept.push_back(*one);
+  void record(Hash key, IdenticalJobs& group, std::shared_ptr<const CacheEntry> made) const {
+    const std::lock_guard lock(group.mutex);
+    group.grown |= made != nullptr;
+    if (made) group.entries.insert(group.entries.begin(), std::move(made));
+    if (++group.finished < group.jobs || !group.grown) return;
+    std::vector<CacheEntry> kept;
+    for (const auto& one : group.entries) {
+      if (kept.size() < group.jobs + kSpareEntries) kept.push_back(*one);
     }
-    put_entry(store_, key, kept);
+    put_entry(cache_, key, kept);
   }
 
-  static bool includes_match(const Job& job, const Precedent& precedent, UnitList& units) {
+  static bool includes_match(const Job& job, const CacheEntry& entry, IncludeTracker& units) {
     units.restart();
     try {
-      return std::ranges::all_of(precedent.includes, [&](const Precedent::Included& included) {
+      return std::ranges::all_of(entry.includes, [&](const CacheEntry::Included& included) {
         return fingerprint(*units.include(included.request).text, job.options) == included.text;
       });
     } catch (const Error&) {
@@ -142,15 +142,15 @@ class Translator {
   }
 
   // False if a module has left the cache.
-  bool adopt(const Job& job, const Precedent& precedent, const UnitList& units,
-             Translation& result) {
+  bool adopt(const Job& job, const CacheEntry& entry, const IncludeTracker& units,
+             JobResult& result) {
     std::vector<ModulePtr> modules;
-    Diagnostics warnings = precedent.warnings;
+    Diagnostics warnings = entry.warnings;
     for (const PlannedKernel& kernel : job.kernels) {
-      const auto module = std::ranges::find_if(precedent.modules, [&](const auto& candidate) {
+      const auto module = std::ranges::find_if(entry.modules, [&](const auto& candidate) {
         return kernel.entry.empty() || candidate.entry == kernel.entry;
       });
-      if (module == precedent.modules.end()) return false;
+      if (module == entry.modules.end()) return false;
       const auto finished = modules_.find(module->key);
       if (!finished) return false;
       modules.push_back(finished->module);
@@ -161,21 +161,22 @@ class Translator {
       result.diagnostics.push_back(in_template(std::move(warning), units.units()));
     }
     result.modules = std::move(modules);
-    result.seconds = precedent.seconds;
+    result.seconds = entry.seconds;
     return true;
   }
 
   // Null if the job fails.
-  std::shared_ptr<const Precedent> compile(const Job& job, UnitList& units, Translation& result) {
+  std::shared_ptr<const CacheEntry> compile(const Job& job, IncludeTracker& units,
+                                            JobResult& result) {
     const auto start = std::chrono::steady_clock::now();
-    result.work = Work::front_end;
+    result.cache_use = CacheUse::module_hit;
     FrontEndResult compiled = run_front_end(job, job.options, units);
-    Precedent made{.warnings = std::move(compiled.diagnostics)};
+    CacheEntry made{.warnings = std::move(compiled.diagnostics)};
     bool failed = compiled.modules.empty();
     for (const auto& [entry, spirv, facts] : compiled.modules) {
       const Hash key = ModuleCache::key_of(spirv, facts, job.options);
       made.modules.push_back({entry, key});
-      failed = !modules_.finish(key, spirv, facts, job.options, result.work).module;
+      failed = !modules_.finish(key, spirv, facts, job.options, result.cache_use).module;
       if (!failed) continue;
       made.warnings.push_back(explain_invalid(job, units));
       break;
@@ -186,52 +187,52 @@ class Translator {
       }
       return nullptr;
     }
-    for (const Unit& unit : std::span(units.units()).subspan(1)) {
+    for (const SourceUnit& unit : std::span(units.units()).subspan(1)) {
       made.includes.push_back({unit.request, fingerprint(*unit.text, job.options)});
     }
     made.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
     if (!adopt(job, made, units, result)) fail(Location{}, "an entry point gave no module");
-    return std::make_shared<const Precedent>(std::move(made));
+    return std::make_shared<const CacheEntry>(std::move(made));
   }
 
-  Store& store_;
+  Cache& cache_;
   const Project& project_;
   ModuleCache modules_;
 };
 
 }  // namespace
 
-std::vector<Translation> translate(const Plan& plan, Store& cache, const Request& request,
-                                   const std::unordered_set<Hash>& likely_cached) {
+std::vector<JobResult> compile_jobs(const Plan& plan, Cache& cache, const Request& request,
+                                    const std::unordered_set<Hash>& likely_cached) {
   const std::vector<Job>& jobs = plan.jobs;
   struct Task {
     size_t job;
     Hash key;
-    Twins* twins;
+    IdenticalJobs* group;
     std::tuple<bool, bool, ptrdiff_t> rank;
   };
-  std::unordered_map<Hash, Twins> all_twins;
+  std::unordered_map<Hash, IdenticalJobs> groups;
   std::vector<Task> tasks;
   for (size_t i = 0; i < jobs.size(); ++i) {
     if (!jobs[i].text || jobs[i].kernels.empty()) continue;
     const Hash key = source_key(jobs[i]);
-    Twins& twins = all_twins[key];
-    // A twin goes last, when it can take the first one's result; long texts go first.
+    IdenticalJobs& group = groups[key];
+    // An identical job goes last, when it can take the first one's result; long texts go first.
     tasks.push_back({i,
                      key,
-                     &twins,
-                     {twins.jobs++ > 0, likely_cached.contains(jobs[i].text->hash),
+                     &group,
+                     {group.jobs++ > 0, likely_cached.contains(jobs[i].text->hash),
                       -std::ssize(jobs[i].text->output.text)}});
   }
   std::ranges::stable_sort(tasks, {}, &Task::rank);
 
-  std::vector<Translation> results(jobs.size());
-  Translator translator(cache, plan.project);
+  std::vector<JobResult> results(jobs.size());
+  JobCompiler compiler(cache, plan.project);
   std::mutex progress_mutex;
   size_t done = 0;
   parallel_for(tasks.size(), request.jobs, [&](size_t i) {
     const Job& job = jobs[tasks[i].job];
-    results[tasks[i].job] = translator.run(job, tasks[i].key, *tasks[i].twins);
+    results[tasks[i].job] = compiler.run(job, tasks[i].key, *tasks[i].group);
     if (!request.progress) return;
     const std::lock_guard lock(progress_mutex);
     request.progress(++done, tasks.size(), job.variant->name);

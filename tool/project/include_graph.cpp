@@ -1,14 +1,14 @@
-#include "project/includes.hpp"
+#include "project/include_graph.hpp"
 
 #include <algorithm>
 #include <set>
 
 namespace shadergen::tool {
 
-Reachable IncludeGraph::from(const Template& owner, const Source& first) {
+ReachableFiles IncludeGraph::from(const Template& owner, const Source& first) {
   lang::Bindings params;
   for (const std::string& name : owner.op.parameters) params.emplace_back(name, lang::Value());
-  Reachable found;
+  ReachableFiles found;
   struct Visit {
     const Source* source;
     const Source* unit;  // the text that it becomes a part of

@@ -1,4 +1,4 @@
-#include "emit/cpp/blob.hpp"
+#include "emit/cpp/table_writer.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -26,9 +26,9 @@ struct Tables {
 std::string_view name_in(const LibraryOp& op) { return op.name; }
 std::string_view name_in(const LibraryKernel* kernel) { return kernel->name; }
 
-class BlobWriter {
+class TableWriter {
  public:
-  explicit BlobWriter(bool with_source) : with_source_(with_source) {}
+  explicit TableWriter(bool with_source) : with_source_(with_source) {}
 
   std::string write(const Library& library, const std::vector<Signatures>& signatures) && {
     const std::vector<const LibraryKernel*> kernels = library.kernels();
@@ -260,9 +260,9 @@ class BlobWriter {
 
 }  // namespace
 
-std::string blob_of(const Library& library, const std::vector<Signatures>& signatures,
-                    bool with_source) {
-  return BlobWriter(with_source).write(library, signatures);
+std::string tables_of(const Library& library, const std::vector<Signatures>& signatures,
+                      bool with_source) {
+  return TableWriter(with_source).write(library, signatures);
 }
 
 }  // namespace shadergen::tool::emission

@@ -1,24 +1,24 @@
-#include "compile/units.hpp"
+#include "compile/include_tracker.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
 #include "project/directives.hpp"
 #include "project/headers.hpp"
-#include "project/includes.hpp"
+#include "project/include_graph.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 // The compiler does not say which line asked for a header, so this is the first that names it.
-size_t offset_of_include(const Unit& from, std::string_view name) {
+size_t offset_of_include(const SourceUnit& from, std::string_view name) {
   for (const IncludeLine& line : include_lines(from.text->output.text)) {
     if (line.name == name) return line.start;
   }
   return 0;
 }
 
-std::vector<Note> chain_to(const Units& units, size_t unit, size_t offset) {
+std::vector<Note> chain_to(const SourceUnits& units, size_t unit, size_t offset) {
   constexpr size_t kLongestChain = 10;
   std::vector<Note> notes;
   while (notes.size() < kLongestChain) {
@@ -46,7 +46,8 @@ size_t offset_in(const Source& text, const Location& where, std::string_view mes
 }
 
 // Returns the include chain.
-std::vector<Note> move_to_template(Location& where, std::string_view message, const Units& units) {
+std::vector<Note> move_to_template(Location& where, std::string_view message,
+                                   const SourceUnits& units) {
   const size_t unit = unit_number(where.file).value_or(where.file.empty() ? 0 : units.size());
   if (unit >= units.size()) return {};
   if (where.line == 0) {
@@ -60,17 +61,17 @@ std::vector<Note> move_to_template(Location& where, std::string_view message, co
 
 }  // namespace
 
-UnitList::UnitList(const Job& job, const Project& project)
+IncludeTracker::IncludeTracker(const Job& job, const Project& project)
     : job_(job), project_(project), units_{{{}, job.owner->source, job.text}} {}
 
-void UnitList::restart() {
+void IncludeTracker::restart() {
   units_.resize(1);
   bytes_ = 0;
 }
 
-const Unit& UnitList::include(const IncludeRequest& request) {
+const SourceUnit& IncludeTracker::include(const IncludeRequest& request) {
   const auto refuse = [&](std::string text) {
-    const Unit& from = units_[request.from];
+    const SourceUnit& from = units_[request.from];
     const size_t offset = offset_of_include(from, request.name);
     throw Error(Diagnostic{.where = from.text->position_of(offset).locate(),
                            .text = std::move(text),
@@ -105,7 +106,7 @@ const Unit& UnitList::include(const IncludeRequest& request) {
   return units_.back();
 }
 
-Diagnostic in_template(Diagnostic message, const Units& units) {
+Diagnostic in_template(Diagnostic message, const SourceUnits& units) {
   for (Note& note : message.notes) {
     if (!note.where.file.empty()) move_to_template(note.where, "", units);
   }
@@ -117,7 +118,7 @@ Diagnostic in_template(Diagnostic message, const Units& units) {
   return message;
 }
 
-Position template_position(const Unit& unit, uint32_t line) {
+Position template_position(const SourceUnit& unit, uint32_t line) {
   return unit.text->position_of(offset_in(unit.text->output, {.line = line}, ""));
 }
 

@@ -1,4 +1,4 @@
-#include "publish/inputs.hpp"
+#include "publish/input_files.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -44,8 +44,8 @@ void add_id(const fs::path& path, std::set<FileId>& ids) {
 
 }  // namespace
 
-Inputs::Inputs(const std::vector<Observation>& observations) {
-  for (const Observation& seen : observations) {
+InputFiles::InputFiles(const std::vector<Snapshot>& snapshots) {
+  for (const Snapshot& seen : snapshots) {
     if (!seen.is_folder) {
       (seen.contents == Hash{} ? missed_ : read_).emplace_back(seen.path);
       continue;
@@ -58,12 +58,12 @@ Inputs::Inputs(const std::vector<Observation>& observations) {
   for (const fs::path& folder : folders_) add_id(folder, folder_ids_);
 }
 
-bool Inputs::has(const std::set<FileId>& ids, const fs::path& path) {
+bool InputFiles::has(const std::set<FileId>& ids, const fs::path& path) {
   const auto id = file_id(path);
   return id && ids.contains(*id);
 }
 
-std::set<std::string> Inputs::dependencies() const {
+std::set<std::string> InputFiles::dependencies() const {
   std::set<std::string> paths;
   const auto working_folder = file_id(".");
   for (const fs::path& file : read_) {

@@ -1,0 +1,27 @@
+# Fails if a file under ROOT includes a header of another folder, unless RULES has the line
+# "its folder -> that folder". A file's folder is the nearest one with a CMakeLists.txt.
+cmake_minimum_required(VERSION 3.22)
+
+function(folder_of path out)
+  cmake_path(GET path PARENT_PATH path)
+  while(NOT EXISTS ${path}/CMakeLists.txt)
+    cmake_path(GET path PARENT_PATH path)
+  endwhile()
+  set(${out} ${path} PARENT_SCOPE)
+endfunction()
+
+file(STRINGS ${RULES} rules ENCODING UTF-8)
+file(GLOB_RECURSE sources ${ROOT}/*.[ch]pp)
+foreach(source IN LISTS sources)
+  folder_of(${source} own)
+  file(STRINGS ${source} headers REGEX "^#include \"[a-z_/]+\\.hpp\"")
+  list(TRANSFORM headers REPLACE "^#include \"([^\"]+)\".*" "${ROOT}/\\1")
+  foreach(header IN LISTS headers)
+    if(EXISTS ${header})
+      folder_of(${header} other)
+      if(NOT "${own} -> ${other}" IN_LIST rules)
+        message(SEND_ERROR "${source} includes ${header}, whose target it does not link")
+      endif()
+    endif()
+  endforeach()
+endforeach()
