@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3 REQUIRED)
 shadergen_test(workbench INTEGRATION
   SOURCES arrays_test.cpp faulty_kernels_test.cpp program.cpp run_test.cpp targets_test.cpp
-  USES shadergen_npy nlohmann_json::nlohmann_json)
+  USES shadergen_arrays nlohmann_json::nlohmann_json)
 add_dependencies(workbench_test shadergen_cli)
 # Khronos's own file comes with the Vulkan headers.
 find_file(SHADERGEN_ROADMAP_PROFILE NAMES VP_KHR_roadmap_2022.json VP_KHR_roadmap.json

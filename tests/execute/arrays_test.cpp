@@ -4,7 +4,7 @@
 #include <random>
 
 #include "base/text.hpp"
-#include "execute/compare.hpp"
+#include "execute/arrays/compare.hpp"
 #include "execute/program.hpp"
 
 namespace shadergen::tool {

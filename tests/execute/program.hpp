@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "execute/npy.hpp"
+#include "execute/arrays/npy.hpp"
 #include "support/scratch.hpp"
 
 namespace shadergen::tool {

@@ -26,7 +26,7 @@ function(shadergen_fuzzer name)
 endfunction()
 
 shadergen_fuzzer(tuning SOURCES tuning_fuzz.cpp USES shadergen::format)
-shadergen_fuzzer(npy SOURCES npy_fuzz.cpp USES shadergen_npy)
+shadergen_fuzzer(npy SOURCES npy_fuzz.cpp USES shadergen_arrays)
 shadergen_fuzzer(wgsl SOURCES wgsl_fuzz.cpp USES shadergen_wgsl_validation)
 shadergen_fuzzer(expression SOURCES expression_fuzz.cpp USES shadergen_lang)
 foreach(dialect dollar jinja2 tera)

@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "base/diagnostic.hpp"
-#include "execute/compare.hpp"
-#include "execute/npy.hpp"
+#include "execute/arrays/compare.hpp"
+#include "execute/arrays/npy.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace shadergen::tool;

@@ -6,7 +6,8 @@ add_executable(shadergen::shadergen ALIAS shadergen_cli)
 set_target_properties(shadergen_cli PROPERTIES
   OUTPUT_NAME shadergen EXPORT_NAME shadergen UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(shadergen_cli PRIVATE
-  shadergen_builder shadergen_optimize shadergen_tune shadergen_workbench shadergen_ext::cli11)
+  shadergen_builder shadergen_describe shadergen_optimize shadergen_run shadergen_tune
+  shadergen_ext::cli11)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
 shadergen_enable_warnings(shadergen_cli)
 

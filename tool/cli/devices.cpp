@@ -1,8 +1,9 @@
 #include <CLI/CLI.hpp>
+#include <shadergen/device.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "execute/describe.hpp"
+#include "describe/describe.hpp"
 
 namespace shadergen::cli {
 

@@ -4,7 +4,7 @@
 #include "cli/console.hpp"
 #include "compile/compilation.hpp"
 #include "compile/optimize/disassemble.hpp"
-#include "execute/describe.hpp"
+#include "describe/describe.hpp"
 
 namespace shadergen::cli {
 

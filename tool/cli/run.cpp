@@ -1,11 +1,11 @@
-#include "execute/run.hpp"
+#include "execute/run/run.hpp"
 
 #include <CLI/CLI.hpp>
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/tolerance.hpp"
-#include "execute/watch.hpp"
+#include "execute/run/watch.hpp"
 
 namespace shadergen::cli {
 namespace {

@@ -1,1 +1,2 @@
-shadergen_stage(tune SOURCES recipe.cpp rig.cpp space.cpp tune.cpp USES shadergen_workbench)
+shadergen_stage(tune SOURCES evaluator.cpp search_space.cpp tune.cpp tune_spec.cpp
+  USES shadergen_compile shadergen_compiler shadergen_launch)

@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "execute/driver_crash.hpp"
+#include "execute/dispatch/driver_crash.hpp"
 #include "library/load.hpp"
 #include "platform/parallel.hpp"
 #include "template/lang/operators.hpp"
@@ -13,28 +13,28 @@
 namespace shadergen::tool::tune {
 namespace {
 
-using Recipes = std::map<const Template*, Recipe>;
+using TuneSpecs = std::map<const Template*, TuneSpec>;
 
-Recipes recipes_named(const Project& project, const std::string& wanted) {
-  Recipes recipes;
+TuneSpecs sections_named(const Project& project, const std::string& wanted) {
+  TuneSpecs sections;
   std::set<std::string> names;
   for (const Template& owner : project.templates) {
     if (!owner.op.tune) continue;
-    Recipe recipe = read_recipe(owner.op);
-    names.insert(recipe.name);
-    if (wanted.empty() || recipe.name == wanted) recipes.emplace(&owner, std::move(recipe));
+    TuneSpec section = read_tune_spec(owner.op);
+    names.insert(section.name);
+    if (wanted.empty() || section.name == wanted) sections.emplace(&owner, std::move(section));
   }
   if (names.empty()) fail(Location{}, "no op has a 'tune' section in its spec");
-  if (recipes.empty() || (wanted.empty() && names.size() > 1)) {
+  if (sections.empty() || (wanted.empty() && names.size() > 1)) {
     fail(Location{}, "choose one of these with --op: {}", fmt::to_string(fmt::join(names, ", ")));
   }
-  return recipes;
+  return sections;
 }
 
-lang::Bindings problem_of(const Recipes& recipes, const lang::Bindings& overrides) {
+lang::Bindings problem_of(const TuneSpecs& sections, const lang::Bindings& overrides) {
   lang::Bindings problem;
-  for (const auto& [owner, recipe] : recipes) {
-    for (const auto& [name, value] : recipe.problem) {
+  for (const auto& [owner, section] : sections) {
+    for (const auto& [name, value] : section.problem) {
       if (find(problem, name) == nullptr) problem.emplace_back(name, value);
     }
   }
@@ -69,47 +69,49 @@ lang::Value divide_rounding_up(const lang::Arguments& arguments) {
   return negated(apply(lang::Operator::floor_divide, negated(given[0]), given[1]));
 }
 
-std::vector<Contender> contenders_of(const Compilation& compilation, const LibraryInfo& loaded,
-                                     const Recipes& recipes, const lang::Bindings& problem,
-                                     const DeviceInfo& device) {
+std::vector<TunableKernel> tunable_kernels(const Compilation& compilation,
+                                           const LibraryInfo& loaded, const TuneSpecs& sections,
+                                           const lang::Bindings& problem,
+                                           const DeviceInfo& device) {
   const lang::ScopePtr outermost = lang::nested_scope(
       nullptr, {{"DEVICE_SUBGROUP_SIZE", device.subgroup_size},
                 {"DEVICE_IS_CPU", device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
                 {"ceil_div", lang::Value::function(divide_rounding_up)}});
-  std::vector<Contender> contenders;
+  std::vector<TunableKernel> kernels;
   for (const BuiltKernel& built : compilation.kernels) {
-    const auto found = recipes.find(built.job->owner);
-    if (found == recipes.end() || !agrees(*built.job->variant, problem)) continue;
-    const Recipe& recipe = found->second;
-    Contender contender{.recipe = &recipe, .kernel = &loaded.kernel(built.kernel->name)};
-    contender.scope =
+    const auto found = sections.find(built.job->owner);
+    if (found == sections.end() || !agrees(*built.job->variant, problem)) continue;
+    const TuneSpec& section = found->second;
+    TunableKernel tunable{.section = &section,
+                          .launch = {&section.launch, &loaded.kernel(built.kernel->name)}};
+    tunable.scope =
         lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
     lang::Budget budget;
-    for (const auto& [name, formula] : recipe.tried) {
-      const lang::Value values = (*formula)(contender.scope, budget);
-      contender.axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
+    for (const auto& [name, formula] : section.tried) {
+      const lang::Value values = (*formula)(tunable.scope, budget);
+      tunable.axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
     }
-    if (recipe.prepare) {
-      const auto preparer =
+    if (section.launch.prepare) {
+      const auto prepare_kernel =
           std::ranges::find_if(compilation.kernels, [&](const BuiltKernel& other) {
-            return other.job->owner->op.name == recipe.prepare->op &&
+            return other.job->owner->op.name == section.launch.prepare->op &&
                    agrees(*other.job->variant, problem);
           });
-      if (preparer == compilation.kernels.end()) {
-        fail(recipe.prepare->where, "no kernel of an op '{}' agrees with the problem",
-             recipe.prepare->op);
+      if (prepare_kernel == compilation.kernels.end()) {
+        fail(section.launch.prepare->where, "no kernel of an op '{}' agrees with the problem",
+             section.launch.prepare->op);
       }
-      contender.preparer = &loaded.kernel(preparer->kernel->name);
+      tunable.launch.prepare_kernel = &loaded.kernel(prepare_kernel->kernel->name);
     }
-    contenders.push_back(std::move(contender));
+    kernels.push_back(std::move(tunable));
   }
-  return contenders;
+  return kernels;
 }
 
 class Search {
  public:
-  Search(Space& space, Device& device, const TuneOptions& options)
-      : space_(space), device_(device), options_(options), rig_(device, options.tolerance) {}
+  Search(SearchSpace& space, Device& device, const TuneOptions& options)
+      : space_(space), device_(device), options_(options), evaluator_(device, options.tolerance) {}
 
   // Half of the budget is spread over the space, and the rest goes round the best so far.
   std::vector<Outcome> from(Candidate reference) && {
@@ -141,21 +143,22 @@ class Search {
     std::vector<NamedArguments> arguments;
     arguments.reserve(batch.size());
     for (const Candidate& candidate : batch) {
-      arguments.push_back(arguments_for(*space_.contender(candidate).kernel, *candidate.scope));
+      arguments.push_back(
+          arguments_for(*space_.kernel_of(candidate).launch.kernel, *candidate.scope));
     }
     const DriverCrashReport crash_report("one of the candidates, as their pipelines were made");
     parallel_for(batch.size(), options_.jobs, [&](std::size_t i) {
       try {
         device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
       } catch (const shadergen::Error&) {  // NOLINT(bugprone-empty-catch)
-        // The rig meets it again, and rejects that candidate.
+        // The evaluator meets it again, and rejects that candidate.
       }
     });
     for (Candidate& candidate : batch) {
       if (options_.progress)
         options_.progress(outcomes_.size(), options_.budget, candidate.choice.kernel);
-      const Contender& contender = space_.contender(candidate);
-      outcomes_.push_back(rig_.run(contender, std::move(candidate)));
+      const Launch& launch = space_.kernel_of(candidate).launch;
+      outcomes_.push_back(evaluator_.evaluate(launch, std::move(candidate)));
     }
     rank();
   }
@@ -171,7 +174,8 @@ class Search {
       if (round >= kLeastRounds && outcomes_[0].times.size() > kLeastRounds * each_round) return;
       for (Outcome& leader : outcomes_ | std::views::take(kFinalists)) {
         if (!leader.rejection.empty()) continue;
-        Outcome again = rig_.run(space_.contender(leader.candidate), leader.candidate);
+        Outcome again =
+            evaluator_.evaluate(space_.kernel_of(leader.candidate).launch, leader.candidate);
         if (again.rejection.empty()) {
           again.times.insert(again.times.end(), leader.times.begin(), leader.times.end());
           std::ranges::sort(again.times);
@@ -188,10 +192,10 @@ class Search {
     });
   }
 
-  Space& space_;
+  SearchSpace& space_;
   Device& device_;
   const TuneOptions& options_;
-  Rig rig_;
+  Evaluator evaluator_;
   std::vector<Outcome> outcomes_;
 };
 
@@ -205,10 +209,11 @@ bool ties_with(const Outcome& best, const Outcome& other) {
 }  // namespace
 
 TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options) {
-  const Recipes recipes = recipes_named(compilation.plan.project, options.name);
-  const lang::Bindings problem = problem_of(recipes, options.problem);
+  const TuneSpecs sections = sections_named(compilation.plan.project, options.name);
+  const lang::Bindings problem = problem_of(sections, options.problem);
   const CompiledLibrary loaded = load_library(compilation);
-  Space space(contenders_of(compilation, loaded.info(), recipes, problem, device.info()), device);
+  SearchSpace space(tunable_kernels(compilation, loaded.info(), sections, problem, device.info()),
+                    device);
   std::optional<Candidate> reference = space.first(options.reference);
   if (!reference) {
     fail(Location{},
@@ -217,7 +222,7 @@ TuneResult tune(const Compilation& compilation, Device& device, const TuneOption
          space.refusal().empty() ? "" : ": " + space.refusal());
   }
 
-  TuneResult result{.winner = {device.info().name, recipes.begin()->second.name},
+  TuneResult result{.winner = {device.info().name, sections.begin()->second.name},
                     .reference = reference->choice};
   result.outcomes = Search(space, device, options).from(std::move(*reference));
   if (const Outcome& best = result.outcomes[0]; !best.rejection.empty()) {

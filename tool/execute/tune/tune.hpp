@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compile/compilation.hpp"
-#include "execute/tune/rig.hpp"
+#include "execute/tune/evaluator.hpp"
 
 namespace shadergen::tool::tune {
 

@@ -1,0 +1,3 @@
+# It needs no device, and its fuzzer needs no shader toolchain.
+shadergen_stage(arrays SOURCES array.cpp compare.cpp npy.cpp poison.cpp
+  USES shadergen_platform shadergen::headers)

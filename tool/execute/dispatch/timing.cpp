@@ -1,0 +1,37 @@
+#include "execute/dispatch/timing.hpp"
+
+#include <algorithm>
+#include <shadergen/timing.hpp>
+
+namespace shadergen::tool {
+
+std::vector<double> time_each_dispatch(Device& device, const Dispatch& dispatch, size_t count) {
+  // Many to a submission, so that the device has no time to slow its clock between them.
+  constexpr size_t kBatch = 256;
+  std::vector<double> times;
+  while (times.size() < count) {
+    Commands commands = device.record();
+    std::vector<Timestamp> marks{commands.timestamp()};
+    while (marks.size() <= std::min(kBatch, count - times.size())) {
+      dispatch.record(commands.barrier());
+      marks.push_back(commands.timestamp());
+    }
+    const Submission submission = commands.submit();
+    for (size_t i = 1; i < marks.size(); ++i)
+      times.push_back(submission.seconds(marks[i - 1], marks[i]));
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+std::vector<double> Benchmark::microseconds(const Dispatch& dispatch) {
+  constexpr std::chrono::milliseconds kStaysWarm{1500};
+  const auto record = [&](Commands& commands) { dispatch.record(commands); };
+  if (std::chrono::steady_clock::now() >= next_warm_up_) {
+    warm_up(device_, record);
+    next_warm_up_ = std::chrono::steady_clock::now() + kStaysWarm;
+  }
+  return measure_each(device_, record);
+}
+
+}  // namespace shadergen::tool
