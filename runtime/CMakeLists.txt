@@ -17,14 +17,14 @@ add_library(shadergen_format STATIC
 
 # It holds the objects of shadergen_format, so that a program links a single archive.
 add_library(shadergen_runtime STATIC $<TARGET_OBJECTS:shadergen_format>
-  vulkan/commands/commands.cpp
-  vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp vulkan/commands/fields.cpp
-  vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp vulkan/commands/recording.cpp
-  vulkan/commands/timing.cpp vulkan/device/api.cpp vulkan/device/candidates.cpp
-  vulkan/device/device.cpp vulkan/device/features.cpp vulkan/device/gpu.cpp
-  vulkan/device/instance.cpp vulkan/device/queue.cpp vulkan/memory/buffers.cpp
-  vulkan/memory/free_list.cpp vulkan/memory/images.cpp vulkan/memory/memory.cpp
-  vulkan/memory/samplers.cpp vulkan/pipeline/pipeline_cache.cpp vulkan/pipeline/pipelines.cpp)
+  vulkan/commands/commands.cpp vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp
+  vulkan/commands/fields.cpp vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp
+  vulkan/commands/queue.cpp vulkan/commands/recording.cpp vulkan/commands/timing.cpp
+  vulkan/device/api.cpp vulkan/device/device.cpp vulkan/device/features.cpp
+  vulkan/device/instance.cpp vulkan/device/logical_device.cpp vulkan/device/properties.cpp
+  vulkan/device/selection.cpp vulkan/memory/allocator.cpp vulkan/memory/buffers.cpp
+  vulkan/memory/free_list.cpp vulkan/memory/images.cpp vulkan/memory/samplers.cpp
+  vulkan/pipeline/pipeline_cache.cpp vulkan/pipeline/pipelines.cpp)
 target_link_libraries(shadergen_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(name format runtime)
@@ -36,6 +36,10 @@ foreach(name format runtime)
   target_link_libraries(${target} PUBLIC shadergen_headers)
   # As one unit it builds in a quarter of the time, and a dispatch's steps inline into each other.
   set_target_properties(${target} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # The group names the object file, and an archive should not hold two of one name.
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
   shadergen_enable_warnings(${target})
 endforeach()

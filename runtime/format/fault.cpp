@@ -2,14 +2,14 @@
 
 namespace shadergen::detail {
 
-std::string concat(Pieces pieces) {
+std::string concat(MessageParts parts) {
   std::string text;
-  for (const Piece& piece : pieces) {
-    text += piece.is_number ? std::to_string(piece.number) : std::string(piece.text);
+  for (const MessagePart& part : parts) {
+    text += part.is_number ? std::to_string(part.number) : std::string(part.text);
   }
   return text;
 }
 
-void fail(Pieces pieces) { throw Error(concat(pieces)); }
+void fail(MessageParts parts) { throw Error(concat(parts)); }
 
 }  // namespace shadergen::detail

@@ -11,27 +11,22 @@
 namespace shadergen::detail {
 
 // A part of a message. It is cheap to make, so that checks on hot paths stay small.
-struct Piece {
-  Piece(const char* from) : text(from) {}
-  Piece(std::string_view from) : text(from) {}
-  Piece(const std::string& from) : text(from) {}
-  Piece(const Text& from) : text(from.view()) {}
+struct MessagePart {
+  MessagePart(const char* from) : text(from) {}
+  MessagePart(std::string_view from) : text(from) {}
+  MessagePart(const std::string& from) : text(from) {}
+  MessagePart(const Text& from) : text(from.view()) {}
   template <std::unsigned_integral T>
-  Piece(T from) : number(from), is_number(true) {}
+  MessagePart(T from) : number(from), is_number(true) {}
 
   std::string_view text;
   std::uint64_t number = 0;
   bool is_number = false;
 };
 
-using Pieces = std::initializer_list<Piece>;
+using MessageParts = std::initializer_list<MessagePart>;
 
-std::string concat(Pieces pieces);
-[[noreturn]] void fail(Pieces pieces);
-
-// `alignment` is a power of two.
-constexpr std::uint64_t align_up(std::uint64_t value, std::uint64_t alignment) {
-  return (value + alignment - 1) & ~(alignment - 1);
-}
+std::string concat(MessageParts parts);
+[[noreturn]] void fail(MessageParts parts);
 
 }  // namespace shadergen::detail

@@ -8,8 +8,8 @@
 namespace shadergen::detail {
 namespace {
 
-std::string over(std::uint64_t needed, std::string_view what, std::uint64_t limit,
-                 std::string_view limit_name) {
+std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,
+                        std::string_view limit_name) {
   if (needed <= limit) return "";
   return concat(
       {"needs ", needed, " ", what, ", and the device allows ", limit, " (", limit_name, ")"});
@@ -26,13 +26,13 @@ bool has_feature(const DeviceInfo& device, std::string_view feature) {
   return std::binary_search(device.features.begin(), device.features.end(), feature);
 }
 
-std::string check_features(const DeviceInfo& device, const Specialised& use) {
-  if (use.kernel.vulkan_version > device.vulkan_version) {
-    return concat({"needs Vulkan ", version_text(use.kernel.vulkan_version),
+std::string check_features(const DeviceInfo& device, const SpecializedKernel& specialized) {
+  if (specialized.kernel.vulkan_version > device.vulkan_version) {
+    return concat({"needs Vulkan ", version_text(specialized.kernel.vulkan_version),
                    ", and the device has ", version_text(device.vulkan_version)});
   }
   std::string missing;
-  for (const Text& feature : use.kernel.features) {
+  for (const Text& feature : specialized.kernel.features) {
     if (!has_feature(device, feature.view())) {
       (missing += missing.empty() ? "" : ", ") += feature.view();
     }
@@ -40,64 +40,65 @@ std::string check_features(const DeviceInfo& device, const Specialised& use) {
   return missing.empty() ? "" : concat({"needs ", missing, ", which the device lacks"});
 }
 
-std::uint64_t invocations(const Specialised& use) {
+std::uint64_t invocations(const SpecializedKernel& specialized) {
   const std::uint64_t plane =
-      apply(Operator::product, use.workgroup_size(0), use.workgroup_size(1), 0);
-  return apply(Operator::product, plane, use.workgroup_size(2), 0);
+      apply(Operator::product, specialized.workgroup_size(0), specialized.workgroup_size(1), 0);
+  return apply(Operator::product, plane, specialized.workgroup_size(2), 0);
 }
 
-std::string check_sizes(const DeviceInfo& device, const Specialised& use) {
+std::string check_sizes(const DeviceInfo& device, const SpecializedKernel& specialized) {
   const VkPhysicalDeviceLimits& limits = device.limits();
   const auto along = [&](std::size_t axis, std::string_view what) {
-    return over(use.workgroup_size(axis), what, limits.maxComputeWorkGroupSize[axis],
-                "maxComputeWorkGroupSize");
+    return check_limit(specialized.workgroup_size(axis), what, limits.maxComputeWorkGroupSize[axis],
+                       "maxComputeWorkGroupSize");
   };
-  return first_of({invocations(use) == 0 ? "has a workgroup size of zero" : "",
-                   use.steps[use.kernel.overlaps] != 0
-                       ? "has a constant that grows an array over what follows it in its block; "
-                         "put the array last, or raise the default"
-                       : "",
-                   along(0, "threads along x in a workgroup"),
-                   along(1, "threads along y in a workgroup"),
-                   along(2, "threads along z in a workgroup"),
-                   over(invocations(use), "threads in a workgroup",
-                        limits.maxComputeWorkGroupInvocations, "maxComputeWorkGroupInvocations"),
-                   over(use.steps[use.kernel.shared_bytes], "bytes of shared memory",
-                        limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize"),
-                   over(use.push_bytes(), "bytes of push constants", limits.maxPushConstantsSize,
-                        "maxPushConstantsSize")});
+  return first_of(
+      {invocations(specialized) == 0 ? "has a workgroup size of zero" : "",
+       specialized.steps[specialized.kernel.overlaps] != 0
+           ? "has a constant that grows an array over what follows it in its block; "
+             "put the array last, or raise the default"
+           : "",
+       along(0, "threads along x in a workgroup"), along(1, "threads along y in a workgroup"),
+       along(2, "threads along z in a workgroup"),
+       check_limit(invocations(specialized), "threads in a workgroup",
+                   limits.maxComputeWorkGroupInvocations, "maxComputeWorkGroupInvocations"),
+       check_limit(specialized.steps[specialized.kernel.shared_bytes], "bytes of shared memory",
+                   limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize"),
+       check_limit(specialized.push_bytes(), "bytes of push constants", limits.maxPushConstantsSize,
+                   "maxPushConstantsSize")});
 }
 
 // Such as " with M = 4, N = 0": the constants that a step depends on.
-std::string constants_text(const Specialised& use, std::uint32_t last) {
+std::string constants_text(const SpecializedKernel& specialized, std::uint32_t last) {
   std::vector<bool> read(last + 1, false);
   read[last] = true;
   std::string text;
   for (std::uint32_t i = last + 1; i-- > 0;) {
-    const Step& step = use.kernel.steps[i];
+    const Step& step = specialized.kernel.steps[i];
     if (!read[i] || step.op == Operator::literal) continue;
     if (step.op != Operator::constant) {
       for (const std::uint32_t operand : {step.a, step.b, step.c}) read[operand] = true;
       continue;
     }
-    const ConstantInfo& constant = use.kernel.constants[step.a];
-    if (constant.derived && use.constants[step.a] == constant.default_bits) continue;
-    const bool negative = constant.scalar == Scalar::i32 && use.steps[i] > INT32_MAX;
-    text = concat({constant.name, " = ", negative ? "-" : "",
-                   negative ? (std::uint64_t{1} << 32) - use.steps[i] : use.steps[i],
-                   text.empty() ? "" : ", ", text});
+    const ConstantInfo& constant = specialized.kernel.constants[step.a];
+    if (constant.derived && specialized.constants[step.a] == constant.default_bits) continue;
+    const bool negative = constant.scalar == Scalar::i32 && specialized.steps[i] > INT32_MAX;
+    text =
+        concat({constant.name, " = ", negative ? "-" : "",
+                negative ? (std::uint64_t{1} << 32) - specialized.steps[i] : specialized.steps[i],
+                text.empty() ? "" : ", ", text});
   }
   return text.empty() ? "" : " with " + text;
 }
 
 // For each step, whether it rests on a product or a shift that lost its upper bits.
-std::vector<bool> overflowed_steps(const Specialised& use) {
-  std::vector<bool> overflowed(use.steps.size(), false);
+std::vector<bool> overflowed_steps(const SpecializedKernel& specialized) {
+  std::vector<bool> overflowed(specialized.steps.size(), false);
   for (std::size_t i = 0; i < overflowed.size(); ++i) {
-    const Step& step = use.kernel.steps[i];
+    const Step& step = specialized.kernel.steps[i];
     if (step.op <= Operator::constant) continue;
-    const std::uint64_t a = use.steps[step.a];
-    const std::uint64_t b = use.steps[step.b];
+    const std::uint64_t a = specialized.steps[step.a];
+    const std::uint64_t b = specialized.steps[step.b];
     // A negative operand wraps by design.
     const bool loses_bits = a <= INT32_MAX && b <= INT32_MAX &&
                             ((step.op == Operator::multiply && a * b > UINT32_MAX) ||
@@ -108,29 +109,30 @@ std::vector<bool> overflowed_steps(const Specialised& use) {
   return overflowed;
 }
 
-// Drivers take these lengths on trust, and crash on them.
-std::string check_lengths(const DeviceInfo& /*device*/, const Specialised& use) {
-  if (!use.complete) return "";
-  const std::vector<bool> overflowed = overflowed_steps(use);
-  for (const SizedArray& array : use.kernel.sized_arrays) {
-    const std::uint64_t length = use.steps[array.length];
+// Drivers do not check these lengths, and crash on bad ones.
+std::string check_lengths(const DeviceInfo& /*device*/, const SpecializedKernel& specialized) {
+  if (!specialized.complete) return "";
+  const std::vector<bool> overflowed = overflowed_steps(specialized);
+  for (const SizedArray& array : specialized.kernel.sized_arrays) {
+    const std::uint64_t length = specialized.steps[array.length];
     const std::string_view fault = overflowed[array.length] ? "overflows"
                                    : length == 0            ? "is 0"
                                    : length > INT32_MAX     ? "is negative or overflows"
                                                             : "";
     if (!fault.empty()) {
-      return concat({"has an array whose length ", fault, constants_text(use, array.length)});
+      return concat(
+          {"has an array whose length ", fault, constants_text(specialized, array.length)});
     }
   }
   return "";
 }
 
 // Vulkan states no limit for a thread's own arrays, but their offsets have 32 bits.
-std::string check_array_bytes(const DeviceInfo& /*device*/, const Specialised& use) {
-  for (const SizedArray& array : use.kernel.sized_arrays) {
-    if (use.steps[array.bytes] <= UINT32_MAX) continue;
-    return concat({"has an array of ", use.steps[array.bytes], " bytes",
-                   constants_text(use, array.bytes), ", and the limit is 4 GiB"});
+std::string check_array_bytes(const DeviceInfo& /*device*/, const SpecializedKernel& specialized) {
+  for (const SizedArray& array : specialized.kernel.sized_arrays) {
+    if (specialized.steps[array.bytes] <= UINT32_MAX) continue;
+    return concat({"has an array of ", specialized.steps[array.bytes], " bytes",
+                   constants_text(specialized, array.bytes), ", and the limit is 4 GiB"});
   }
   return "";
 }
@@ -142,15 +144,28 @@ struct DescriptorLimit {
   std::string_view name;
 };
 
+constexpr unsigned bit(BindingKind kind) { return 1U << static_cast<int>(kind); }
+
+// The kinds of descriptor that count against each limit.
+constexpr unsigned kSamplers = bit(BindingKind::sampler) | bit(BindingKind::combined_image_sampler);
+constexpr unsigned kSampledImages = bit(BindingKind::combined_image_sampler) |
+                                    bit(BindingKind::sampled_image) |
+                                    bit(BindingKind::uniform_texel_buffer);
+constexpr unsigned kStorageImages =
+    bit(BindingKind::storage_image) | bit(BindingKind::storage_texel_buffer);
+constexpr unsigned kUniformBuffers = bit(BindingKind::uniform_buffer);
+constexpr unsigned kStorageBuffers = bit(BindingKind::storage_buffer);
+constexpr unsigned kResources = kSampledImages | kStorageImages | kUniformBuffers | kStorageBuffers;
+
 // clang-format off
 #define SHADERGEN_LIMIT(name) &VkPhysicalDeviceLimits::name, #name
 constexpr DescriptorLimit kDescriptorLimits[] = {
-    {0b00000011, "samplers", SHADERGEN_LIMIT(maxPerStageDescriptorSamplers)},
-    {0b00010110, "sampled images", SHADERGEN_LIMIT(maxPerStageDescriptorSampledImages)},
-    {0b00101000, "storage images", SHADERGEN_LIMIT(maxPerStageDescriptorStorageImages)},
-    {0b01000000, "uniform buffers", SHADERGEN_LIMIT(maxPerStageDescriptorUniformBuffers)},
-    {0b10000000, "storage buffers", SHADERGEN_LIMIT(maxPerStageDescriptorStorageBuffers)},
-    {0b11111110, "resources", SHADERGEN_LIMIT(maxPerStageResources)},
+    {kSamplers, "samplers", SHADERGEN_LIMIT(maxPerStageDescriptorSamplers)},
+    {kSampledImages, "sampled images", SHADERGEN_LIMIT(maxPerStageDescriptorSampledImages)},
+    {kStorageImages, "storage images", SHADERGEN_LIMIT(maxPerStageDescriptorStorageImages)},
+    {kUniformBuffers, "uniform buffers", SHADERGEN_LIMIT(maxPerStageDescriptorUniformBuffers)},
+    {kStorageBuffers, "storage buffers", SHADERGEN_LIMIT(maxPerStageDescriptorStorageBuffers)},
+    {kResources, "resources", SHADERGEN_LIMIT(maxPerStageResources)},
 };
 #undef SHADERGEN_LIMIT
 // clang-format on
@@ -159,37 +174,36 @@ std::string check_binding(const VkPhysicalDeviceLimits& limits, const BindingInf
                           std::uint64_t bytes) {
   const std::string name = concat({"'", binding.name, "'"});
   const bool uniform = binding.kind == BindingKind::uniform_buffer;
-  return first_of({binding.count == 0
-                       ? "has an array of descriptors, " + name + ", whose length is not fixed"
-                       : "",
-                   over(std::uint64_t{binding.set} + 1, "descriptor sets",
-                        limits.maxBoundDescriptorSets, "maxBoundDescriptorSets"),
-                   over(bytes, "bytes for " + name,
-                        uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange,
-                        uniform ? "maxUniformBufferRange" : "maxStorageBufferRange")});
+  return first_of(
+      {binding.count == 0 ? "has an array of descriptors, " + name + ", whose length is not fixed"
+                          : "",
+       check_limit(std::uint64_t{binding.set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
+                   "maxBoundDescriptorSets"),
+       check_limit(bytes, "bytes for " + name,
+                   uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange,
+                   uniform ? "maxUniformBufferRange" : "maxStorageBufferRange")});
 }
 
-std::string check_bindings(const DeviceInfo& device, const Specialised& use) {
+std::string check_bindings(const DeviceInfo& device, const SpecializedKernel& specialized) {
   std::uint64_t counts[std::size(kDescriptorLimits)] = {};
-  for (const BindingInfo& binding : use.kernel.bindings) {
+  for (const BindingInfo& binding : specialized.kernel.bindings) {
     if (binding.access == Access::unused) continue;
-    std::string problem = check_binding(device.limits(), binding, use.min_bytes(binding));
+    std::string problem = check_binding(device.limits(), binding, specialized.min_bytes(binding));
     if (!problem.empty()) return problem;
     for (std::size_t i = 0; i < std::size(counts); ++i) {
-      counts[i] +=
-          (kDescriptorLimits[i].kinds >> static_cast<int>(binding.kind) & 1U) * binding.count;
+      if ((kDescriptorLimits[i].kinds & bit(binding.kind)) != 0) counts[i] += binding.count;
     }
   }
   for (std::size_t i = 0; i < std::size(counts); ++i) {
     const DescriptorLimit& row = kDescriptorLimits[i];
-    std::string problem = over(counts[i], row.what, device.limits().*row.limit, row.name);
+    std::string problem = check_limit(counts[i], row.what, device.limits().*row.limit, row.name);
     if (!problem.empty()) return problem;
   }
   return "";
 }
 
-std::string check_subgroups(const DeviceInfo& device, const Specialised& use) {
-  const std::uint32_t required = use.kernel.subgroup_size;
+std::string check_subgroups(const DeviceInfo& device, const SpecializedKernel& specialized) {
+  const std::uint32_t required = specialized.kernel.subgroup_size;
   // A profile need not say.
   if (device.subgroup_size == 0) {
     return required == 0
@@ -202,40 +216,41 @@ std::string check_subgroups(const DeviceInfo& device, const Specialised& use) {
                    device.min_subgroup_size, " to ", device.max_subgroup_size});
   }
   const std::uint32_t size = required != 0 ? required : device.subgroup_size;
-  if (use.needs("cooperativeMatrix") && use.workgroup_size(0) % size != 0) {
-    return concat({"uses cooperative matrices, so its ", use.workgroup_size(0),
+  if (specialized.needs("cooperativeMatrix") && specialized.workgroup_size(0) % size != 0) {
+    return concat({"uses cooperative matrices, so its ", specialized.workgroup_size(0),
                    " threads along x must be a multiple of the subgroup size, ", size});
   }
   if (required == 0 || device.max_subgroups == 0) return "";
-  return over((invocations(use) + size - 1) / size, "subgroups in a workgroup",
-              device.max_subgroups, "maxComputeWorkgroupSubgroups");
+  return check_limit((invocations(specialized) + size - 1) / size, "subgroups in a workgroup",
+                     device.max_subgroups, "maxComputeWorkgroupSubgroups");
 }
 
-std::string check_matrices(const DeviceInfo& device, const Specialised& use) {
+std::string check_matrices(const DeviceInfo& device, const SpecializedKernel& specialized) {
   // A profile lists no shapes, and neither does a device for matrices that span a workgroup.
-  if (device.matrix_shapes.empty() || use.needs("cooperativeMatrixWorkgroupScope")) return "";
+  if (device.matrix_shapes.empty() || specialized.needs("cooperativeMatrixWorkgroupScope"))
+    return "";
   const bool flexible = has_feature(device, "cooperativeMatrixFlexibleDimensions");
   const auto fits = [&](std::uint32_t step, std::uint32_t size) {
-    return flexible ? use.steps[step] % size == 0 : use.steps[step] == size;
+    return flexible ? specialized.steps[step] % size == 0 : specialized.steps[step] == size;
   };
-  for (const MatrixProduct& product : use.kernel.matrix_products) {
+  for (const MatrixProduct& product : specialized.kernel.matrix_products) {
     const bool offered = std::ranges::any_of(device.matrix_shapes, [&](const MatrixShape& shape) {
       return fits(product.m, shape.m) && fits(product.n, shape.n) && fits(product.k, shape.k) &&
              product.a == shape.a && product.b == shape.b && product.c == shape.c &&
              product.result == shape.result;
     });
     if (offered) continue;
-    return concat({"needs a ", use.steps[product.m], "x", use.steps[product.n], "x",
-                   use.steps[product.k], " cooperative matrix product of ", facts(product.a).name,
-                   " and ", facts(product.b).name, " into ", facts(product.result).name,
-                   ", which the device lacks"});
+    return concat({"needs a ", specialized.steps[product.m], "x", specialized.steps[product.n], "x",
+                   specialized.steps[product.k], " cooperative matrix product of ",
+                   facts(product.a).name, " and ", facts(product.b).name, " into ",
+                   facts(product.result).name, ", which the device lacks"});
   }
   return "";
 }
 
 }  // namespace
 
-Specialised::Specialised(const KernelInfo& of, std::span<const std::byte> given)
+SpecializedKernel::SpecializedKernel(const KernelInfo& of, std::span<const std::byte> given)
     : kernel(of), steps(of.steps.size()) {
   for (const ConstantInfo& constant : kernel.constants) {
     constants.push_back(bits_of(constant, given));
@@ -244,12 +259,12 @@ Specialised::Specialised(const KernelInfo& of, std::span<const std::byte> given)
   evaluate(kernel.steps.span(), constants, steps);
 }
 
-std::uint64_t Specialised::push_bytes() const {
+std::uint64_t SpecializedKernel::push_bytes() const {
   if (kernel.push.empty()) return 0;
   return kernel.push_sized_by != 0 ? steps[kernel.push_sized_by] : kernel.push[0].size;
 }
 
-bool Specialised::needs(std::string_view feature) const {
+bool SpecializedKernel::needs(std::string_view feature) const {
   return std::ranges::count(kernel.features.span(), feature, &Text::view) != 0;
 }
 
@@ -260,10 +275,10 @@ namespace shadergen {
 std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
                             std::span<const std::byte> constants) {
   using namespace detail;
-  const Specialised use(kernel.info(), constants);
+  const SpecializedKernel specialized(kernel.info(), constants);
   for (const auto passes : {check_features, check_lengths, check_sizes, check_bindings,
                             check_array_bytes, check_subgroups, check_matrices}) {
-    const std::string problem = passes(device, use);
+    const std::string problem = passes(device, specialized);
     if (!problem.empty()) return concat({kernel.name(), " ", problem});
   }
   return "";

@@ -20,8 +20,8 @@ inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::
 }
 
 // A kernel with values for its specialisation constants.
-struct Specialised {
-  Specialised(const KernelInfo& of, std::span<const std::byte> given);
+struct SpecializedKernel {
+  SpecializedKernel(const KernelInfo& of, std::span<const std::byte> given);
 
   std::uint64_t workgroup_size(std::size_t axis) const {
     return steps[kernel.workgroup_size[axis]];

@@ -16,6 +16,8 @@ namespace {
 constexpr std::string_view kTuningTitle = "shadergen tuning";
 constexpr std::string_view kTuningVersion = "1";
 constexpr std::string_view kBlanks = " \t\r";
+constexpr std::size_t kMostQuoted = 80;  // characters of bad input in a message
+constexpr std::size_t kValueColumn = 13;
 
 auto key_of(const TunedChoice& entry) { return std::tie(entry.device, entry.op, entry.problem); }
 
@@ -40,7 +42,8 @@ void check_text(const std::string& text, std::string_view what, std::string_view
   const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7f; };
   if (text.empty() || without_blanks(text) != text || std::ranges::any_of(text, is_control) ||
       text.find_first_of(banned) != std::string::npos) {
-    throw Error("a tuning file cannot hold '" + text.substr(0, 80) + "' as " + std::string(what));
+    throw Error("a tuning file cannot hold '" + text.substr(0, kMostQuoted) + "' as " +
+                std::string(what));
   }
 }
 
@@ -63,7 +66,7 @@ double read_number(std::string_view text) {
   double value = 0;
   const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (fault != std::errc{} || end != text.data() + text.size()) {
-    throw Error("'" + std::string(text.substr(0, 80)) + "' is not a number");
+    throw Error("'" + std::string(text.substr(0, kMostQuoted)) + "' is not a number");
   }
   return value;
 }
@@ -73,8 +76,9 @@ Problem read_pairs(std::string_view text) {
   while (!(text = without_blanks(text)).empty()) {
     std::string_view value = take_until(text, kBlanks);
     const std::string name(take_until(value, "="));
-    if (value.empty()) throw Error("expected NAME=VALUE at '" + name.substr(0, 80) + "'");
-    if (!pairs.emplace(name, value).second) throw Error(name.substr(0, 80) + " is given twice");
+    if (value.empty()) throw Error("expected NAME=VALUE at '" + name.substr(0, kMostQuoted) + "'");
+    if (!pairs.emplace(name, value).second)
+      throw Error(name.substr(0, kMostQuoted) + " is given twice");
   }
   return pairs;
 }
@@ -175,7 +179,7 @@ Tuning Tuning::parse(std::string_view text, std::string_view name) {
   try {
     if (text.size() > kMaxBytes) throw Error("the file is larger than the limit of 16 MiB");
     if (const std::string_view version = reader.field(kTuningTitle); version != kTuningVersion) {
-      throw Error("the file is of version '" + std::string(version.substr(0, 80)) +
+      throw Error("the file is of version '" + std::string(version.substr(0, kMostQuoted)) +
                   "', and this runtime reads version " + std::string(kTuningVersion));
     }
     Tuning tuning;
@@ -224,7 +228,7 @@ std::string Tuning::text() const {
   std::string text =
       opening_ + std::string(kTuningTitle) + " " + std::string(kTuningVersion) + "\n";
   const auto line = [&](std::string key, const std::string& value) {
-    if (!value.empty()) key.resize(13, ' ');
+    if (!value.empty()) key.resize(kValueColumn, ' ');
     text += key + value + "\n";
   };
   for (auto comments = comments_.begin(); const TunedChoice& entry : entries_) {

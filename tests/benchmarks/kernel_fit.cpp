@@ -1,9 +1,8 @@
 // Fits the rates of conv2d's cost model to measured times, and prints them for
-// runtime/ops/cost.cpp. Each line of its input is the microseconds, a problem and a choice, as in a
-// tuning file:
+// runtime/ops/conv2d/cost.cpp. Each line of its input is the microseconds, a problem and a choice,
+// as in a tuning file:
 //   9.88 BATCH=8 DTYPE=half IN_C=64 ... conv2d_tensor_half_patch AHEAD=9 DEPTH=2 ...
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -18,15 +17,48 @@
 namespace shadergen::ops {
 namespace {
 
-constexpr Machine kH100{.units = 132, .shared_bytes = 49152, .threads = 1024, .fragment = 16};
+constexpr DeviceTraits kH100{.units = 132, .shared_bytes = 49152, .threads = 1024, .fragment = 16};
 
 struct Sample {
-  Work work;
+  WorkEstimate work;
   double nanoseconds;
 };
 // The samples of each problem, fastest first.
 using Problems = std::vector<std::vector<Sample>>;
-using RateList = std::array<double, sizeof(Rates) / sizeof(double)>;
+using RateList = std::array<double, sizeof(CostRates) / sizeof(double)>;
+
+// In the order of the members.
+constexpr std::string_view kRateNames[] = {"product",
+                                           "instruction",
+                                           "subgroup_stage",
+                                           "shared_line",
+                                           "weight_line",
+                                           "pixel_line",
+                                           "weight_byte",
+                                           "pixel_byte",
+                                           "missed_weight_line",
+                                           "stored_line",
+                                           "lone_product",
+                                           "lone_instruction",
+                                           "lone_shared_line",
+                                           "lone_weight_line",
+                                           "lone_pixel_line",
+                                           "lone_byte",
+                                           "lone_stored_line",
+                                           "start",
+                                           "stage",
+                                           "round",
+                                           "weight_wait",
+                                           "launch",
+                                           "shared_bytes",
+                                           "spare_registers",
+                                           "comfort",
+                                           "crowding",
+                                           "cached_code",
+                                           "uncached_code",
+                                           "unit_overlap",
+                                           "wait_overlap"};
+static_assert(std::size(kRateNames) == std::tuple_size_v<RateList>);
 
 ConvProblem conv_problem(const Problem& problem) {
   const auto size = [&](const std::string& name) {
@@ -62,7 +94,7 @@ Problems read_problems(std::istream& input, bool tensor) {
       }
     }
     if (!choice.kernel.starts_with(tensor ? "conv2d_tensor" : "conv2d_tiled")) continue;
-    const std::optional<Work> work =
+    const std::optional<WorkEstimate> work =
         tensor ? work_of(conv_problem(problem), kH100, knobs_of(choice, kTensorKnobs))
                : work_of(conv_problem(problem), kH100, knobs_of(choice, kTiledKnobs));
     if (work && is_practical(*work, kH100))
@@ -78,7 +110,7 @@ Problems read_problems(std::istream& input, bool tensor) {
 
 // What counts is the order within a problem, and most of all that of the samples which are fast or
 // which the model takes to be.
-double loss(const Problems& problems, const Rates& rates) {
+double loss(const Problems& problems, const CostRates& rates) {
   double total = 0;
   std::vector<double> expected;
   for (const std::vector<Sample>& samples : problems) {
@@ -100,7 +132,7 @@ double loss(const Problems& problems, const Rates& rates) {
   return total;
 }
 
-Rates fitted(const Problems& problems, const Rates& start) {
+CostRates fitted(const Problems& problems, const CostRates& start) {
   constexpr int kTrials = 20000;
   std::mt19937 random;
   std::normal_distribution<double> normal;
@@ -113,7 +145,7 @@ Rates fitted(const Problems& problems, const Rates& start) {
     for (int i = 0; i <= trial % 4; ++i)
       changed[random() % changed.size()] *= std::exp(reach * normal(random));
     double own =
-        loss(problems, std::bit_cast<Rates>(changed)) / static_cast<double>(problems.size());
+        loss(problems, std::bit_cast<CostRates>(changed)) / static_cast<double>(problems.size());
     // A rate about which the times say little stays near where it was.
     for (std::size_t i = 0; i < first.size(); ++i)
       own += 1e-5 * std::pow(std::log(changed[i] / first[i]), 2);
@@ -122,11 +154,11 @@ Rates fitted(const Problems& problems, const Rates& start) {
       best = changed;
     }
   }
-  return std::bit_cast<Rates>(best);
+  return std::bit_cast<CostRates>(best);
 }
 
 // The time of the model's favourite over that of the fastest, as a geometric mean.
-double regret(const Problems& problems, const Rates& rates) {
+double regret(const Problems& problems, const CostRates& rates) {
   double logs = 0;
   for (const std::vector<Sample>& samples : problems) {
     const auto favourite = std::ranges::min_element(
@@ -139,11 +171,14 @@ double regret(const Problems& problems, const Rates& rates) {
 void report(bool tensor) {
   const Problems problems = read_problems(std::cin, tensor);
   if (problems.empty()) throw Error("the input has no times of that kernel");
-  const Rates& start = tensor ? kTensorRates : kTiledRates;
-  const Rates rates = fitted(problems, start);
+  const CostRates& start = tensor ? kTensorRates : kTiledRates;
+  const CostRates rates = fitted(problems, start);
   fmt::print("{} problems; the favourite takes {:.3f} times the least time, and took {:.3f}\n",
              problems.size(), regret(problems, rates), regret(problems, start));
-  fmt::print("{{{:.3g}}}\n", fmt::join(std::bit_cast<RateList>(rates), ", "));
+  const auto values = std::bit_cast<RateList>(rates);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    fmt::print("    .{} = {:.3g},\n", kRateNames[i], values[i]);
+  }
 }
 
 }  // namespace

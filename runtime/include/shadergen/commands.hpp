@@ -11,7 +11,7 @@ class NamedArguments;
 namespace detail {
 class Queue;
 class Recording;
-class Run;
+class SubmissionState;
 }  // namespace detail
 
 // Three uint32_t counts of workgroups, read on the device.
@@ -45,9 +45,10 @@ class Submission {
 
  private:
   friend class Commands;
-  explicit Submission(std::shared_ptr<detail::Run> run) : run_(std::move(run)) {}
+  explicit Submission(std::shared_ptr<detail::SubmissionState> submission)
+      : state_(std::move(submission)) {}
 
-  std::shared_ptr<detail::Run> run_;
+  std::shared_ptr<detail::SubmissionState> state_;
 };
 
 // A recording. Its commands take effect in order: a barrier goes wherever one touches what an

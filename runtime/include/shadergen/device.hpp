@@ -12,7 +12,7 @@
 namespace shadergen {
 
 namespace detail {
-struct Context;
+struct DeviceState;
 
 // Of a contiguous range. <ranges> would slow every user's compile.
 template <typename R>
@@ -178,7 +178,7 @@ class Device {
   std::shared_ptr<detail::BufferState> adopt_buffer(VkBuffer buffer, std::uint64_t size,
                                                     VkBufferUsageFlags usage);
 
-  std::shared_ptr<detail::Context> context_;
+  std::shared_ptr<detail::DeviceState> device_state_;
   std::shared_ptr<detail::Queue> queue_;
 };
 

@@ -60,7 +60,15 @@ class Planner {
   Constants shape_;
 };
 
-// A constant of the choice if that is a whole number from 1 to `most`, or else 0.
-std::uint32_t knob(const KernelChoice& choice, const std::string& name, std::uint32_t most = 1024);
+// The most that any knob may be, and the most for ITEMS, a thread's share of the output.
+inline constexpr std::uint32_t kMostKnob = 1024;
+inline constexpr std::uint32_t kMostItems = 64;
+// From this many output elements on, a problem has threads to spare on any device.
+inline constexpr std::uint64_t kLargeOutput = 1 << 20;
+
+// A knob is a specialisation constant that changes only a kernel's speed. Returns its value in the
+// choice if that is a whole number from 1 to `most`, and otherwise 0.
+std::uint32_t knob(const KernelChoice& choice, const std::string& name,
+                   std::uint32_t most = kMostKnob);
 
 }  // namespace shadergen::ops

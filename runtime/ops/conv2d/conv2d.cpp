@@ -7,7 +7,7 @@
 namespace shadergen::ops {
 namespace {
 
-// Of a thread of the direct kernel: ROWS in its spec.
+// The output rows of one thread of the direct kernel: ROWS in its spec.
 constexpr std::uint64_t kDirectRows = 4;
 
 bool is_tensor(const KernelChoice& choice) { return choice.kernel.starts_with("conv2d_tensor"); }
@@ -26,7 +26,7 @@ class ConvPlanner : public Planner {
   ConvPlanner(const Device& device, const Conv2dShape& shape, Scalar type)
       : Planner(device, "conv2d", type, conv_constants(shape)),
         problem_(shape, type),
-        machine_(Machine::of(device.info())) {}
+        traits_(DeviceTraits::of(device.info())) {}
 
   // The kernel that lays out the weights for `launch`, and the bytes that it writes. Nothing if
   // they stay as they are.
@@ -59,13 +59,14 @@ class ConvPlanner : public Planner {
   }
 
   // Offers the knobs that fit, those that the model expects to be fastest first.
-  template <typename Knobs, typename Offer>
-  bool offer_ranked(const std::vector<Knobs>& space, const Rates& rates, const Offer& offer) const {
+  template <typename Knobs, typename Callback>
+  bool offer_ranked(const std::vector<Knobs>& space, const CostRates& rates,
+                    const Callback& offer) const {
     std::vector<std::pair<double, const Knobs*>> rated;
     for (const Knobs& knobs : space) {
-      const std::optional<Work> work = work_of(problem_, machine_, knobs);
-      if (work && is_practical(*work, machine_)) {
-        rated.emplace_back(nanoseconds(*work, rates, machine_), &knobs);
+      const std::optional<WorkEstimate> work = work_of(problem_, traits_, knobs);
+      if (work && is_practical(*work, traits_)) {
+        rated.emplace_back(nanoseconds(*work, rates, traits_), &knobs);
       }
     }
     std::ranges::sort(rated);
@@ -80,13 +81,13 @@ class ConvPlanner : public Planner {
     };
     const auto on_tensor_cores = [&] {
       return portable || !has_tensor_cores() ||
-             offer_ranked(tensor_space(problem_, machine_), kTensorRates,
+             offer_ranked(tensor_space(problem_, traits_), kTensorRates,
                           [&](const TensorKnobs& knobs) {
                             return visit(choice_of(tensor(knobs.patch()), knobs, kTensorKnobs));
                           });
     };
     const auto tiled = [&] {
-      return offer_ranked(tiled_space(problem_, machine_), kTiledRates,
+      return offer_ranked(tiled_space(problem_, traits_), kTiledRates,
                           [&](const TiledKnobs& knobs) {
                             return visit(choice_of(typed("conv2d_tiled"), knobs, kTiledKnobs));
                           });
@@ -95,12 +96,12 @@ class ConvPlanner : public Planner {
     const bool thin = problem_.in_c * problem_.out_c <= 4;
     if (thin && !direct()) return;
     // A CPU only emulates cooperative matrices.
-    const bool more = machine_.is_cpu ? tiled() && on_tensor_cores() : on_tensor_cores() && tiled();
+    const bool more = traits_.is_cpu ? tiled() && on_tensor_cores() : on_tensor_cores() && tiled();
     if (more && !thin) direct();
   }
 
   std::optional<Groups> grid(const KernelChoice& choice) const override {
-    std::optional<Work> work;
+    std::optional<WorkEstimate> work;
     if (choice.kernel == typed("conv2d_direct")) {
       const std::uint64_t threads = knob(choice, "THREADS");
       const std::uint64_t planes = problem_.batch * problem_.groups * problem_.out_c;
@@ -109,10 +110,10 @@ class ConvPlanner : public Planner {
           ceil_div(planes * ceil_div(problem_.h.out, kDirectRows) * problem_.w.out, threads));
     }
     if (choice.kernel == typed("conv2d_tiled")) {
-      work = work_of(problem_, machine_, knobs_of(choice, kTiledKnobs));
+      work = work_of(problem_, traits_, knobs_of(choice, kTiledKnobs));
     } else if (const auto knobs = knobs_of(choice, kTensorKnobs);
                choice.kernel == tensor(knobs.patch())) {
-      work = work_of(problem_, machine_, knobs);
+      work = work_of(problem_, traits_, knobs);
     }
     return work ? std::optional(row_of(work->workgroups)) : std::nullopt;
   }
@@ -120,13 +121,14 @@ class ConvPlanner : public Planner {
   bool is_portable(const KernelChoice& choice) const override { return !is_tensor(choice); }
 
   ConvProblem problem_;
-  Machine machine_;
+  DeviceTraits traits_;
 };
 
 // For the tensor kernel, which loads and stores up to 16 bytes at a time.
 std::uint64_t aligned_address(const BufferRange& buffer) {
   const std::uint64_t address = buffer.address();
-  if (address % 16 != 0) throw Error("conv2d: x and y must start at multiples of 16 bytes");
+  if (address % kVectorBytes != 0)
+    throw Error("conv2d: x and y must start at multiples of 16 bytes");
   return address;
 }
 

@@ -12,7 +12,6 @@ constexpr double kThreadRegisters = 255;
 constexpr double kReservedBytes = 1024;  // of shared memory, for each workgroup
 constexpr double kThreads = 2048;
 constexpr double kSchedulers = 4;
-constexpr double kLanes = 32;
 
 double overlapped(double overlap, std::initializer_list<double> times) {
   double sum = 0;
@@ -20,61 +19,124 @@ double overlapped(double overlap, std::initializer_list<double> times) {
   return std::pow(sum, 1 / (1 + overlap));
 }
 
-double allowed_registers(const Work& work) {
+double allowed_registers(const WorkEstimate& work) {
   return std::min(kThreadRegisters, kRegisters / work.threads);
 }
 
 }  // namespace
 
-// clang-format off
-const Rates kTensorRates{
-    1.57, 0.201, 6.91, 0.292, 0.827, 0.53, 0.00764, 0.0158, 0.228, 0.104, 0.239, 0.143, 1.18,
-    0.0844, 0.376, 0.00209, 1.06, 269, 87, 43.9, 30.3, 2870, 51200, 6.79, 0.784, 0.527, 1770,
-    0.000113, 7.27, 0.0804};
-const Rates kTiledRates{
-    0.122, 0.159, 6.54, 0.378, 0.112, 0.507, 0.00179, 0.00402, 0.094, 0.327, 0.454, 0.0258, 0.063,
-    0.0777, 0.0683, 0.00585, 3.02, 57.7, 136, 268, 50, 2590, 52300, 10.4, 0.611, 0.511, 2180,
-    3.61e-05, 1.08, 0.248};
-// clang-format on
+const CostRates kTensorRates{
+    .product = 1.57,
+    .instruction = 0.201,
+    .subgroup_stage = 6.91,
+    .shared_line = 0.292,
+    .weight_line = 0.827,
+    .pixel_line = 0.53,
+    .weight_byte = 0.00764,
+    .pixel_byte = 0.0158,
+    .missed_weight_line = 0.228,
+    .stored_line = 0.104,
+    .lone_product = 0.239,
+    .lone_instruction = 0.143,
+    .lone_shared_line = 1.18,
+    .lone_weight_line = 0.0844,
+    .lone_pixel_line = 0.376,
+    .lone_byte = 0.00209,
+    .lone_stored_line = 1.06,
+    .start = 269,
+    .stage = 87,
+    .round = 43.9,
+    .weight_wait = 30.3,
+    .launch = 2870,
+    .shared_bytes = 51200,
+    .spare_registers = 6.79,
+    .comfort = 0.784,
+    .crowding = 0.527,
+    .cached_code = 1770,
+    .uncached_code = 0.000113,
+    .unit_overlap = 7.27,
+    .wait_overlap = 0.0804,
+};
 
-Machine Machine::of(const DeviceInfo& info) {
+const CostRates kTiledRates{
+    .product = 0.122,
+    .instruction = 0.159,
+    .subgroup_stage = 6.54,
+    .shared_line = 0.378,
+    .weight_line = 0.112,
+    .pixel_line = 0.507,
+    .weight_byte = 0.00179,
+    .pixel_byte = 0.00402,
+    .missed_weight_line = 0.094,
+    .stored_line = 0.327,
+    .lone_product = 0.454,
+    .lone_instruction = 0.0258,
+    .lone_shared_line = 0.063,
+    .lone_weight_line = 0.0777,
+    .lone_pixel_line = 0.0683,
+    .lone_byte = 0.00585,
+    .lone_stored_line = 3.02,
+    .start = 57.7,
+    .stage = 136,
+    .round = 268,
+    .weight_wait = 50,
+    .launch = 2590,
+    .shared_bytes = 52300,
+    .spare_registers = 10.4,
+    .comfort = 0.611,
+    .crowding = 0.511,
+    .cached_code = 2180,
+    .uncached_code = 3.61e-05,
+    .unit_overlap = 1.08,
+    .wait_overlap = 0.248,
+};
+
+DeviceTraits DeviceTraits::of(const DeviceInfo& info) {
   constexpr std::uint32_t kTypicalUnits = 16;
   constexpr std::uint32_t kNvidia = 0x10de;
   const VkPhysicalDeviceLimits& limits = info.limits();
-  Machine machine{
+  DeviceTraits traits{
       .units = info.compute_units != 0 ? info.compute_units : kTypicalUnits,
       .shared_bytes = limits.maxComputeSharedMemorySize,
       .threads = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]),
       .is_cpu = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
-  // The tensor kernel needs a fragment to be dealt out eight elements to a lane, with none held
-  // twice. No query tells that, so it keeps to the drivers that are known to do so.
+  // The tensor kernel needs each lane to hold eight elements of a fragment, and no two lanes the
+  // same one. Vulkan has no query for that, so only drivers that are known to do so get it.
   const std::uint32_t vendor = info.properties.vendorID;
   if (vendor == kNvidia || vendor == VK_VENDOR_ID_MESA) {
     for (const MatrixShape& shape : info.matrix_shapes) {
-      if (shape.m == shape.n && shape.m == shape.k && shape.m * shape.n == 8 * info.subgroup_size) {
-        machine.fragment = shape.m;
+      if (shape.m == shape.n && shape.m == shape.k &&
+          shape.m * shape.n == kLaneElements * info.subgroup_size) {
+        traits.fragment = shape.m;
       }
     }
   }
-  return machine;
+  return traits;
 }
 
-bool is_practical(const Work& work, const Machine& machine) {
+bool is_practical(const WorkEstimate& work, const DeviceTraits& traits) {
   // A CPU has few registers, and its driver takes up to a minute to compile a large tile.
-  if (machine.is_cpu) return work.registers <= 64 && work.code <= 250 && work.threads <= 128;
-  return work.registers <= allowed_registers(work) && work.code <= 2500;
+  constexpr double kMostCpuRegisters = 64;
+  constexpr double kMostCpuCode = 250;
+  constexpr double kMostCpuThreads = 128;
+  constexpr double kMostCode = 2500;
+  if (traits.is_cpu) {
+    return work.registers <= kMostCpuRegisters && work.code <= kMostCpuCode &&
+           work.threads <= kMostCpuThreads;
+  }
+  return work.registers <= allowed_registers(work) && work.code <= kMostCode;
 }
 
-double nanoseconds(const Work& work, const Rates& rates, const Machine& machine) {
+double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits) {
   const double allowed = allowed_registers(work);
   const double registers = std::min(work.registers + rates.spare_registers, allowed);
   const double room = std::floor(std::min(
       {kRegisters / (registers * work.threads),
        rates.shared_bytes / (work.shared_bytes + kReservedBytes), kThreads / work.threads}));
   const double queued =
-      std::ceil(static_cast<double>(work.workgroups) / static_cast<double>(machine.units));
+      std::ceil(static_cast<double>(work.workgroups) / static_cast<double>(traits.units));
   const double waves = std::ceil(queued / std::max(room, 1.0));
-  const double subgroups = std::ceil(work.threads / kLanes);
+  const double subgroups = std::ceil(work.threads / kSubgroupLanes);
   // Each subgroup stays with one scheduler, and the busiest scheduler sets the pace.
   const double turns = std::ceil(queued * subgroups / kSchedulers) * kSchedulers / subgroups;
 

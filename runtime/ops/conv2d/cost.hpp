@@ -1,29 +1,40 @@
 // A model of a convolution kernel's time, by which the built-in choice is made.
 #pragma once
 
-#include "shadergen/device.hpp"
+#include "shadergen/device_info.hpp"
 
 namespace shadergen::ops {
 
-struct Machine {
+// The multiprocessor that the model counts for.
+inline constexpr std::uint32_t kSubgroupLanes = 32;
+inline constexpr std::uint32_t kLineBytes =
+    128;  // of a cache line, and across shared memory's banks
+inline constexpr std::uint32_t kSectorBytes = 32;  // the least that a load moves
+inline constexpr std::uint32_t kVectorBytes = 16;  // of a vec4, the widest access
+
+// The elements of a cooperative matrix that each lane holds, as the tensor kernel needs it.
+inline constexpr std::uint32_t kLaneElements = 8;
+
+// What the choice of a kernel depends on, of a device.
+struct DeviceTraits {
   std::uint64_t units = 0;  // multiprocessors
   std::uint64_t shared_bytes = 0;
   std::uint64_t threads = 0;  // in a workgroup
   bool is_cpu = false;
   std::uint32_t fragment = 0;  // the side of the cooperative matrices, or 0
 
-  static Machine of(const DeviceInfo& info);
+  static DeviceTraits of(const DeviceInfo& info);
 };
 
 // What a kernel does. All but `workgroups` are counts for one workgroup.
-struct Work {
+struct WorkEstimate {
   std::uint64_t workgroups = 0;
   double threads = 0;
   double registers = 0;  // of a thread
   double shared_bytes = 0;
   double code = 0;  // instructions in the main loop, once unrolled
 
-  // Throughput, over all its threads. A line is 128 bytes.
+  // Throughput, over all its threads. A line is kLineBytes.
   double products = 0;      // multiply-add instructions
   double instructions = 0;  // of other kinds
   double shared_lines = 0;  // read or written
@@ -39,8 +50,8 @@ struct Work {
   double weight_waits = 0;
 };
 
-// Nanoseconds for each unit of Work, where not said otherwise.
-struct Rates {
+// Nanoseconds for each unit of a WorkEstimate, where not said otherwise.
+struct CostRates {
   // For a multiprocessor that has plenty to do: its schedulers, its L1 cache and its link to L2.
   double product, instruction, subgroup_stage;
   double shared_line, weight_line, pixel_line;
@@ -59,10 +70,10 @@ struct Rates {
 };
 
 // Fitted to an H100 by tests/benchmarks/kernel_fit.cpp.
-extern const Rates kTensorRates, kTiledRates;
+extern const CostRates kTensorRates, kTiledRates;
 
 // False for one that would spill many registers, or take long to compile.
-bool is_practical(const Work& work, const Machine& machine);
-double nanoseconds(const Work& work, const Rates& rates, const Machine& machine);
+bool is_practical(const WorkEstimate& work, const DeviceTraits& traits);
+double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits);
 
 }  // namespace shadergen::ops

@@ -6,6 +6,45 @@
 namespace shadergen::ops {
 namespace {
 
+// The bounds of the knobs that are rated.
+constexpr std::uint32_t kMostFragsM = 5;
+constexpr std::uint32_t kMostFragsN = 8;
+constexpr std::uint32_t kMostFrags = 20;  // of sums, in one subgroup
+constexpr std::uint32_t kMostSubgroupsAlongAxis = 8;
+constexpr std::uint32_t kMostSubgroups = 16;
+constexpr std::uint32_t kMostAhead = 9;
+
+// As in tensor.glsl.
+constexpr std::uint32_t kMostLoadBytes = 4;
+constexpr std::uint32_t kOctet = 8;                // channels that a thread stages at a time
+constexpr std::uint32_t kMostUnroundedSteps = 40;  // of an f32 sum; see ROUND_SUMS
+
+// Estimates for the compiled kernel. "Split" is f32, which runs as two bfloat16 parts.
+// Registers of a thread:
+constexpr std::uint32_t kSumRegisters = 8;  // for each fragment of sums
+constexpr std::uint32_t kSplitSumRegisters = 10;
+constexpr std::uint32_t kRoundedSumRegisters = 16;
+constexpr std::uint32_t kTurnRegisters = 10;   // for each turn of staging
+constexpr std::uint32_t kWeightRegisters = 4;  // for each part of a fragment of weights
+constexpr std::uint32_t kPixelRegisters = 8;   // for each part
+constexpr std::uint32_t kOtherRegisters = 24;
+// Instructions in each turn of staging, to find the address and then to convert:
+constexpr std::uint32_t kPlainAddressing = 24;
+constexpr std::uint32_t kGatherAddressing = 50;
+constexpr std::uint32_t kKnownDenseAddressing = 30;
+constexpr std::uint32_t kDenseAddressing = 140;
+constexpr std::uint32_t kHalfConversion = 14;
+constexpr std::uint32_t kSplitConversion = 56;
+// Instructions outside the main loop:
+constexpr std::uint32_t kTurnSetUp = 30;
+constexpr std::uint32_t kPackedStore = 3;
+constexpr std::uint32_t kUnpackedStore = 5;  // besides adding up partial sums
+constexpr std::uint32_t kPackedDrain = 16;   // for each fragment
+constexpr std::uint32_t kUnpackedDrain = 4;
+constexpr std::uint32_t kDrainRound = 10;
+// Lines that one part of a fragment takes:
+constexpr std::uint32_t kFragmentLines = 4;
+
 bool is_dense(const ConvProblem& problem, std::uint64_t fragment) {
   return problem.in_c * 2 <= fragment && problem.taps() > 1;
 }
@@ -85,34 +124,34 @@ std::optional<Staging> staging_of(const ConvProblem& problem, const TensorKnobs&
 
 std::uint64_t stage_bytes_of(const Staging& staging, const TensorKnobs& knobs,
                              std::uint64_t bytes) {
-  return staging.slots * (bytes * knobs.subgroups_k * knobs.depth * knobs.fragment + 16);
+  return staging.slots * (bytes * knobs.subgroups_k * knobs.depth * knobs.fragment + kVectorBytes);
 }
 
 bool is_packed(const TensorKnobs& knobs, std::uint64_t bytes) {
   return bytes == 2 && knobs.subgroups_k == 1;
 }
 
-bool is_well_formed(const TensorKnobs& knobs, const Machine& machine, std::uint64_t bytes) {
-  const std::uint64_t lanes = knobs.fragment * knobs.fragment / 8;
+bool is_well_formed(const TensorKnobs& knobs, const DeviceTraits& traits, std::uint64_t bytes) {
+  const std::uint64_t lanes = knobs.fragment * knobs.fragment / kLaneElements;
   const auto powers = {knobs.subgroups_m, knobs.subgroups_n, knobs.subgroups_k, knobs.load,
                        knobs.store};
-  return knobs.fragment == machine.fragment &&
+  return knobs.fragment == traits.fragment &&
          std::ranges::all_of(powers, std::has_single_bit<std::uint32_t>) &&
          knobs.threads == lanes * knobs.subgroups_m * knobs.subgroups_n * knobs.subgroups_k &&
          std::min({knobs.threads, knobs.frags_m, knobs.frags_n, knobs.depth, knobs.ahead,
                    knobs.drain}) > 0 &&
-         knobs.drain <= knobs.frags_n && knobs.load * bytes <= 4 &&
+         knobs.drain <= knobs.frags_n && knobs.load * bytes <= kMostLoadBytes &&
          knobs.store <= (is_packed(knobs, bytes) ? 8 : 4);
 }
 
 std::uint64_t drain_bytes_of(const TensorKnobs& knobs, std::uint64_t bytes) {
   const std::uint64_t subgroups = knobs.subgroups_m * knobs.subgroups_n * knobs.subgroups_k;
   return subgroups * knobs.fragment * (knobs.drain * knobs.fragment / 8 + 1) *
-         (is_packed(knobs, bytes) ? 16 : 32);
+         (is_packed(knobs, bytes) ? kVectorBytes : 2 * kVectorBytes);
 }
 
 std::uint64_t bias_bytes_of(const TensorKnobs& knobs) {
-  return std::uint64_t{4} * knobs.subgroups_m * knobs.frags_m * knobs.fragment;
+  return std::uint64_t{sizeof(float)} * knobs.subgroups_m * knobs.frags_m * knobs.fragment;
 }
 
 std::uint32_t widest(std::uint64_t most, std::uint64_t size) {
@@ -121,21 +160,23 @@ std::uint32_t widest(std::uint64_t most, std::uint64_t size) {
 
 class TensorSpace {
  public:
-  TensorSpace(const ConvProblem& problem, const Machine& machine)
-      : problem_(problem), machine_(machine) {}
+  TensorSpace(const ConvProblem& problem, const DeviceTraits& traits)
+      : problem_(problem), traits_(traits) {}
 
   std::vector<TensorKnobs> all() && {
-    const std::uint32_t fragment = knobs_.fragment = machine_.fragment;
-    for (knobs_.frags_m = 1; knobs_.frags_m <= 5; ++knobs_.frags_m) {
-      for (knobs_.subgroups_m = 1; knobs_.subgroups_m <= 8; knobs_.subgroups_m *= 2) {
+    const std::uint32_t fragment = knobs_.fragment = traits_.fragment;
+    for (knobs_.frags_m = 1; knobs_.frags_m <= kMostFragsM; ++knobs_.frags_m) {
+      for (knobs_.subgroups_m = 1; knobs_.subgroups_m <= kMostSubgroupsAlongAxis;
+           knobs_.subgroups_m *= 2) {
         const std::uint64_t rows = knobs_.frags_m * knobs_.subgroups_m * fragment;
         if (oversized(rows, problem_.out_c, fragment)) continue;
         // An odd height is worth having only where it fits exactly.
         if (!std::has_single_bit(rows) && round_up(problem_.out_c, fragment) % rows != 0) continue;
-        for (const std::uint32_t frags : {1, 2, 3, 4, 5, 6, 7, 8}) {
+        for (std::uint32_t frags = 1; frags <= kMostFragsN; ++frags) {
           knobs_.frags_n = frags;
-          if (knobs_.frags_m * frags > 20) continue;
-          for (knobs_.subgroups_n = 1; knobs_.subgroups_n <= 8; knobs_.subgroups_n *= 2) {
+          if (knobs_.frags_m * frags > kMostFrags) continue;
+          for (knobs_.subgroups_n = 1; knobs_.subgroups_n <= kMostSubgroupsAlongAxis;
+               knobs_.subgroups_n *= 2) {
             add_tiles();
           }
         }
@@ -152,7 +193,7 @@ class TensorSpace {
     knobs_.tile_h = knobs_.tile_w = 0;
     knobs_.store = widest(4, plane);
     if (!oversized(columns, problem_.pixels(), knobs_.fragment)) {
-      add_sums(problem_.pointwise() ? widest(4 / problem_.bytes, plane) : 1);
+      add_sums(problem_.pointwise() ? widest(kMostLoadBytes / problem_.bytes, plane) : 1);
     }
     if (problem_.taps() == 1 || is_dense(problem_, knobs_.fragment)) return;
 
@@ -168,7 +209,8 @@ class TensorSpace {
         const std::uint64_t rows = (columns - width) / row_columns_of(problem_, knobs_) + 1;
         knobs_.tile_h =
             static_cast<std::uint32_t>(ceil_div(problem_.h.out, ceil_div(problem_.h.out, rows)));
-        if (!oversized(rows, knobs_.tile_h, 1)) add_sums(widest(4 / problem_.bytes, w.in));
+        if (!oversized(rows, knobs_.tile_h, 1))
+          add_sums(widest(kMostLoadBytes / problem_.bytes, w.in));
       }
       if (width == w.out) break;
     }
@@ -179,17 +221,16 @@ class TensorSpace {
     const std::uint64_t taps = knobs_.patch() ? problem_.taps() : 1;
     const std::uint64_t blocks = k_frags_of(problem_, knobs_.fragment) / taps;
     const std::uint32_t store = knobs_.store;
-    for (knobs_.subgroups_k = 1; knobs_.subgroups_k <= 8; knobs_.subgroups_k *= 2) {
+    for (knobs_.subgroups_k = 1; knobs_.subgroups_k <= kMostSubgroupsAlongAxis;
+         knobs_.subgroups_k *= 2) {
       const std::uint32_t subgroups = knobs_.subgroups_m * knobs_.subgroups_n * knobs_.subgroups_k;
-      knobs_.threads = subgroups * knobs_.fragment * knobs_.fragment / 8;
-      if (subgroups < 2 || subgroups > 16 || knobs_.threads > machine_.threads) continue;
+      knobs_.threads = subgroups * knobs_.fragment * knobs_.fragment / kLaneElements;
+      if (subgroups < 2 || subgroups > kMostSubgroups || knobs_.threads > traits_.threads) continue;
       const bool wide = is_packed(knobs_, problem_.bytes) && knobs_.tile_w % knobs_.fragment == 0 &&
                         problem_.w.out * (knobs_.patch() ? 1 : problem_.h.out) % 8 == 0;
       knobs_.store = wide ? 8 : store;
-      for (knobs_.depth = 1; knobs_.depth <= (taps == 1   ? 8
-                                              : taps <= 9 ? 4
-                                                          : 1);
-           knobs_.depth *= 2) {
+      const std::uint32_t most_depth = taps == 1 ? 8 : taps <= 9 ? 4 : 1;
+      for (knobs_.depth = 1; knobs_.depth <= most_depth; knobs_.depth *= 2) {
         const std::uint64_t stage_blocks = knobs_.depth * knobs_.subgroups_k;
         if (oversized(stage_blocks, blocks, 1)) continue;
         add_pipelines(knobs_.depth * taps, ceil_div(blocks, stage_blocks));
@@ -199,18 +240,24 @@ class TensorSpace {
   }
 
   void add_pipelines(std::uint64_t steps, std::uint64_t stages) {
+    constexpr std::uint32_t kMostBriefProductBytes = 640;
+    constexpr std::uint32_t kBriefUnroll = 4;
+    constexpr std::uint32_t kDenseUnroll = 12;
     // Unrolling a short sum saves copies between registers. With no padding to test for, though,
     // the compiler would then put off the loads.
     const std::uint64_t products = stages * steps * knobs_.frags_m * knobs_.frags_n;
-    const bool brief =
-        (knobs_.patch() || knobs_.load * problem_.bytes == 2) && products * problem_.bytes <= 640;
-    knobs_.unroll = machine_.is_cpu ? 1 : is_dense(problem_, knobs_.fragment) ? 12 : brief ? 4 : 1;
+    const bool brief = (knobs_.patch() || knobs_.load * problem_.bytes == 2) &&
+                       products * problem_.bytes <= kMostBriefProductBytes;
+    knobs_.unroll = traits_.is_cpu                        ? 1
+                    : is_dense(problem_, knobs_.fragment) ? kDenseUnroll
+                    : brief                               ? kBriefUnroll
+                                                          : 1;
     // Weights are loaded as early as a few dozen registers allow.
-    const std::uint64_t registers =
-        knobs_.frags_m * knobs_.frags_n * problem_.bytes >= 20 ? 48 : 72;
+    const bool large_tile = knobs_.frags_m * knobs_.frags_n * problem_.bytes >= 20;
+    const std::uint64_t registers = large_tile ? 48 : 72;
     const std::uint64_t most = registers / (2 * problem_.bytes * knobs_.frags_m);
     knobs_.ahead = static_cast<std::uint32_t>(
-        std::clamp<std::uint64_t>(most, 1, std::min<std::uint64_t>(steps, 9)));
+        std::clamp<std::uint64_t>(most, 1, std::min<std::uint64_t>(steps, kMostAhead)));
     while (steps % knobs_.ahead != 0) --knobs_.ahead;
     add_drains();
   }
@@ -221,7 +268,7 @@ class TensorSpace {
     const std::optional<Staging> staging = staging_of(problem_, knobs_);
     if (!staging) return;
     std::uint32_t offered = 0;
-    for (const std::uint64_t room : {machine_.shared_bytes - bias_bytes_of(knobs_),
+    for (const std::uint64_t room : {traits_.shared_bytes - bias_bytes_of(knobs_),
                                      stage_bytes_of(*staging, knobs_, problem_.bytes)}) {
       knobs_.drain = knobs_.frags_n;
       for (std::uint32_t rounds = 2;
@@ -233,7 +280,7 @@ class TensorSpace {
   }
 
   const ConvProblem& problem_;
-  const Machine& machine_;
+  const DeviceTraits& traits_;
   TensorKnobs knobs_{};
   std::vector<TensorKnobs> space_;
 };
@@ -247,7 +294,7 @@ TensorWeights tensor_weights(const ConvProblem& problem, const TensorKnobs& knob
       problem.groups *
       round_up(ceil_div(problem.out_c, knobs.fragment), knobs.frags_m * knobs.subgroups_m) *
       round_up(k_frags_of(problem, knobs.fragment), taps * knobs.subgroups_k * knobs.depth);
-  return {{{"THREADS", area / 8},
+  return {{{"THREADS", area / kLaneElements},
            {"FRAG", knobs.fragment},
            {"FRAGS_M", knobs.frags_m},
            {"SUBGROUPS_M", knobs.subgroups_m},
@@ -258,9 +305,9 @@ TensorWeights tensor_weights(const ConvProblem& problem, const TensorKnobs& knob
           (fragments + knobs.ahead * knobs.frags_m) * area};
 }
 
-std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
-                            const TensorKnobs& knobs) {
-  if (!is_well_formed(knobs, machine, problem.bytes)) return {};
+std::optional<WorkEstimate> work_of(const ConvProblem& problem, const DeviceTraits& traits,
+                                    const TensorKnobs& knobs) {
+  if (!is_well_formed(knobs, traits, problem.bytes)) return {};
   const auto staging = staging_of(problem, knobs);
   if (!staging || knobs.depth * staging->taps % knobs.ahead != 0) return {};
 
@@ -268,43 +315,49 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
   const std::uint64_t subgroups = knobs.subgroups_m * knobs.subgroups_n * knobs.subgroups_k;
   const std::uint64_t rows = knobs.subgroups_m * knobs.frags_m * knobs.fragment;
   const std::uint64_t stage_k = knobs.subgroups_k * knobs.depth * knobs.fragment;
-  const std::uint64_t octets = stage_k / 8;
+  const std::uint64_t octets = stage_k / kOctet;
   const std::uint64_t stages = ceil_div(k_frags_of(problem, knobs.fragment) / staging->taps,
                                         knobs.subgroups_k * knobs.depth);
   const std::uint64_t steps = stages * knobs.depth * staging->taps;
   const std::uint64_t stage_bytes = stage_bytes_of(*staging, knobs, problem.bytes);
   const std::uint64_t shared_bytes =
       std::max(stage_bytes, drain_bytes_of(knobs, problem.bytes)) + bias_bytes_of(knobs);
-  if (shared_bytes > machine.shared_bytes) return {};
+  if (shared_bytes > traits.shared_bytes) return {};
 
   const std::uint64_t turns = ceil_div(staging->runs * octets, knobs.threads);
   const std::uint64_t frags = knobs.frags_m * knobs.frags_n;
-  const std::uint64_t sum_registers = (parts > 1 && steps > 40 && stages > 1 ? 16
-                                       : parts > 1                           ? 10
-                                                                             : 8) *
-                                      frags;
-  const std::uint64_t registers =
-      (stages > 1 ? sum_registers + 10 * turns : std::max(sum_registers, 10 * turns)) +
-      knobs.ahead * knobs.frags_m * parts * 4 + 8 * parts + 24;
+  const std::uint64_t sum_registers =
+      (parts > 1 && steps > kMostUnroundedSteps && stages > 1 ? kRoundedSumRegisters
+       : parts > 1                                            ? kSplitSumRegisters
+                                                              : kSumRegisters) *
+      frags;
+  const std::uint64_t registers = (stages > 1 ? sum_registers + kTurnRegisters * turns
+                                              : std::max(sum_registers, kTurnRegisters * turns)) +
+                                  knobs.ahead * knobs.frags_m * parts * kWeightRegisters +
+                                  kPixelRegisters * parts + kOtherRegisters;
   const std::uint64_t products = steps * frags * (parts == 1 ? 1 : 3);
   const bool packed = is_packed(knobs, problem.bytes);
   const std::uint64_t sums = rows * columns_of(knobs) * knobs.subgroups_k;
+  const std::uint64_t sums_in_line = packed ? 32 : 16;  // each is written and read again
   const std::uint64_t stores = rows * columns_of(knobs) / knobs.store;
   const std::uint64_t rounds = knobs.frags_m * ceil_div(knobs.frags_n, knobs.drain);
   // A gathered tap is cheap to find only where it is known at compile time.
   const bool known_taps = staging->runs % knobs.threads == 0 && stages <= knobs.unroll;
-  std::uint64_t turn_instructions = knobs.patch() || problem.taps() == 1 ? 24 : 50;
-  if (is_dense(problem, knobs.fragment)) turn_instructions = known_taps ? 30 : 140;
-  turn_instructions += parts == 1 ? 14 : 56;
+  std::uint64_t turn_instructions =
+      knobs.patch() || problem.taps() == 1 ? kPlainAddressing : kGatherAddressing;
+  if (is_dense(problem, knobs.fragment))
+    turn_instructions = known_taps ? kKnownDenseAddressing : kDenseAddressing;
+  turn_instructions += parts == 1 ? kHalfConversion : kSplitConversion;
   const std::uint64_t instructions =
       stages * turns * turn_instructions + steps * (knobs.frags_m + knobs.frags_n) * parts +
-      stores * (packed ? 3 : 5 + knobs.subgroups_k * (1 + knobs.store)) / knobs.threads +
-      frags * (packed ? 16 : 4) + turns * 30 + rounds * 10;
+      stores * (packed ? kPackedStore : kUnpackedStore + knobs.subgroups_k * (1 + knobs.store)) /
+          knobs.threads +
+      frags * (packed ? kPackedDrain : kUnpackedDrain) + turns * kTurnSetUp + rounds * kDrainRound;
   const std::uint64_t loaded =
       staging->runs * knobs.load * problem.bytes * (knobs.patch() ? 1 : problem.w.stride);
   const std::uint64_t channels = std::min(stages * stage_k, problem.in_c * problem.taps());
   const auto count = [](std::uint64_t value) { return static_cast<double>(value); };
-  return Work{
+  return WorkEstimate{
       .workgroups = problem.groups * ceil_div(problem.out_c, rows) * staging->tiles,
       .threads = count(knobs.threads),
       .registers = count(registers),
@@ -312,23 +365,23 @@ std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
       .code = count((2 * products + instructions) / (stages <= knobs.unroll ? 1 : stages)),
       .products = count(subgroups * products),
       .instructions = count(subgroups * instructions),
-      .shared_lines = count(subgroups * steps * knobs.frags_n * parts * 4 +
-                            stages * stage_bytes / 128 + sums / (packed ? 32 : 16)),
-      .weight_lines = count(subgroups * steps * knobs.frags_m * parts * 4),
-      .pixel_lines = count(stages * (staging->runs * stage_k / 32 * knobs.load) +
-                           channels * (staging->rows + loaded / 128)),
+      .shared_lines = count(subgroups * steps * knobs.frags_n * parts * kFragmentLines +
+                            stages * stage_bytes / kLineBytes + sums / sums_in_line),
+      .weight_lines = count(subgroups * steps * knobs.frags_m * parts * kFragmentLines),
+      .pixel_lines = count(stages * (staging->runs * stage_k / kSubgroupLanes * knobs.load) +
+                           channels * (staging->rows + loaded / kLineBytes)),
       .weight_bytes = count(steps * knobs.subgroups_k * rows * knobs.fragment * problem.bytes),
-      .pixel_bytes =
-          count(channels * (loaded + 32 * staging->rows) / (knobs.patch() ? 1 : problem.taps())),
-      .stored_lines =
-          count(stores / 32 + rows * (staging->rows + staging->pixels * problem.bytes / 128)),
+      .pixel_bytes = count(channels * (loaded + kSectorBytes * staging->rows) /
+                           (knobs.patch() ? 1 : problem.taps())),
+      .stored_lines = count(stores / kSubgroupLanes +
+                            rows * (staging->rows + staging->pixels * problem.bytes / kLineBytes)),
       .stages = count(stages),
       .rounds = count(knobs.subgroups_k > 1 ? rounds : 0),
       .weight_waits = count(steps / knobs.ahead)};
 }
 
-std::vector<TensorKnobs> tensor_space(const ConvProblem& problem, const Machine& machine) {
-  return machine.fragment == 0 ? std::vector<TensorKnobs>{} : TensorSpace(problem, machine).all();
+std::vector<TensorKnobs> tensor_space(const ConvProblem& problem, const DeviceTraits& traits) {
+  return traits.fragment == 0 ? std::vector<TensorKnobs>{} : TensorSpace(problem, traits).all();
 }
 
 }  // namespace shadergen::ops

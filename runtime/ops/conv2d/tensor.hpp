@@ -30,11 +30,11 @@ inline constexpr KnobName<TensorKnobs> kTensorKnobs[] = {{"THREADS", &TensorKnob
                                                          {"TILE_H", &TensorKnobs::tile_h},
                                                          {"TILE_W", &TensorKnobs::tile_w}};
 
-// Nothing for knobs that do not fit the problem or the machine.
-std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
-                            const TensorKnobs& knobs);
+// Nothing for knobs that do not fit the problem or the device.
+std::optional<WorkEstimate> work_of(const ConvProblem& problem, const DeviceTraits& traits,
+                                    const TensorKnobs& knobs);
 // The knobs worth rating.
-std::vector<TensorKnobs> tensor_space(const ConvProblem& problem, const Machine& machine);
+std::vector<TensorKnobs> tensor_space(const ConvProblem& problem, const DeviceTraits& traits);
 
 struct TensorWeights {
   Constants constants;      // of conv2d_tensor_weights

@@ -15,11 +15,11 @@ inline constexpr KnobName<TiledKnobs> kTiledKnobs[] = {
     {"THREADS_N", &TiledKnobs::threads_n}, {"THREADS_K", &TiledKnobs::threads_k},
     {"DEPTH", &TiledKnobs::depth}};
 
-// Nothing for knobs that do not fit the problem or the machine.
-std::optional<Work> work_of(const ConvProblem& problem, const Machine& machine,
-                            const TiledKnobs& knobs);
+// Nothing for knobs that do not fit the problem or the device.
+std::optional<WorkEstimate> work_of(const ConvProblem& problem, const DeviceTraits& traits,
+                                    const TiledKnobs& knobs);
 // The knobs worth rating.
-std::vector<TiledKnobs> tiled_space(const ConvProblem& problem, const Machine& machine);
+std::vector<TiledKnobs> tiled_space(const ConvProblem& problem, const DeviceTraits& traits);
 
 // The floats that conv2d_tiled_weights writes.
 std::uint64_t tiled_weight_count(const ConvProblem& problem);

@@ -30,7 +30,7 @@ class PackPlanner : public Planner {
   std::optional<Groups> grid(const KernelChoice& choice) const override {
     const std::uint64_t x = knob(choice, "THREADS_X");
     const std::uint64_t y = knob(choice, "THREADS_Y");
-    const std::uint64_t items = knob(choice, "ITEMS", 64);
+    const std::uint64_t items = knob(choice, "ITEMS", kMostItems);
     if (choice.kernel != kernel_ || x * y * items == 0) return {};
     return Groups(ceil_div(extent_.width, tall_ ? x : x * items),
                   ceil_div(extent_.height, tall_ ? y * items : y));

@@ -22,14 +22,14 @@ class BufferPadPlanner : public Planner {
     constexpr double kMany[] = {8, 4, 16, 2};
     for (const double threads : {256, 128, 512}) {
       // More for each thread keeps more loads in flight, but takes threads from a small problem.
-      for (const double items : outputs_ < 1 << 20 ? kFew : kMany) {
+      for (const double items : outputs_ < kLargeOutput ? kFew : kMany) {
         if (!visit({typed("pad_buffer"), {{"THREADS", threads}, {"ITEMS", items}}})) return;
       }
     }
   }
 
   std::optional<Groups> grid(const KernelChoice& choice) const override {
-    const std::uint32_t each = knob(choice, "THREADS") * knob(choice, "ITEMS", 64);
+    const std::uint32_t each = knob(choice, "THREADS") * knob(choice, "ITEMS", kMostItems);
     if (choice.kernel != typed("pad_buffer") || each == 0) return {};
     return row_of(ceil_div(outputs_, each));
   }
@@ -60,7 +60,7 @@ class TexturePadPlanner : public Planner {
     const std::uint64_t x = knob(choice, "THREADS_X");
     const std::uint64_t y = knob(choice, "THREADS_Y");
     const std::uint64_t z = knob(choice, "THREADS_Z");
-    const std::uint64_t items = knob(choice, "ITEMS", 64);
+    const std::uint64_t items = knob(choice, "ITEMS", kMostItems);
     if (choice.kernel != typed("pad_texture") || x * y * z * items == 0) return {};
     return Groups(ceil_div(output_.w, x), ceil_div(output_.h, y),
                   ceil_div(output_.n * ceil_div(output_.c, 4 * items), z));

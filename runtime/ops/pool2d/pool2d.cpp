@@ -30,7 +30,7 @@ class PoolPlanner : public Planner {
 
   void propose(const Visit& visit, bool /*portable*/) const override {
     // Vectors take threads from a small problem.
-    const bool large = output_.elements() >= std::uint64_t{1} << 20;
+    const bool large = output_.elements() >= kLargeOutput;
     const bool global = output_.h * output_.w == 1;
     for (const std::uint32_t width : {large ? 4 : 1, large ? 1 : 4}) {
       for (const std::uint32_t rows : {2, 1, 4}) {
@@ -39,7 +39,9 @@ class PoolPlanner : public Planner {
         }
       }
     }
-    const auto lanes = static_cast<std::uint32_t>(std::bit_ceil(ceil_div(taps(), 8)));
+    constexpr std::uint64_t kTapsForEachLane = 8;
+    const auto lanes =
+        static_cast<std::uint32_t>(std::bit_ceil(ceil_div(taps(), kTapsForEachLane)));
     for (const std::uint32_t threads : {256, 128}) {
       const std::uint32_t best = std::min(lanes, threads);
       for (const std::uint32_t count : {best, best / 2, best * 2, best / 4}) {

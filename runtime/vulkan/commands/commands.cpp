@@ -1,13 +1,15 @@
 #include "shadergen/named_arguments.hpp"
-#include "vulkan/device/queue.hpp"
+#include "vulkan/commands/queue.hpp"
+
+#include "vulkan/memory/alignment.hpp"
 
 namespace shadergen {
 namespace {
 
 using detail::fail;
 using detail::Recording;
+using detail::ResourceUse;
 using detail::Stage;
-using detail::Use;
 
 Recording& existing(const std::shared_ptr<Recording>& recording) {
   if (!recording) fail({"the Commands were moved from"});
@@ -19,7 +21,7 @@ Recording& still_open(const std::shared_ptr<Recording>& recording) {
   return *recording;
 }
 
-Use transfer_use(Recording& recording, const BufferRange& range, bool writes) {
+ResourceUse transfer_use(Recording& recording, const BufferRange& range, bool writes) {
   const VkBufferUsageFlags usage =
       writes ? VK_BUFFER_USAGE_TRANSFER_DST_BIT : VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
   return {recording.hazards.entry_for(recording.checked(range, usage)), range.offset_bytes(),
@@ -34,7 +36,7 @@ void copy_texels(Recording& recording, const BufferRange& range, const ImageView
                  bool to_image) {
   const detail::ImageState& image = recording.checked(
       view, to_image ? VK_IMAGE_USAGE_TRANSFER_DST_BIT : VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-  Use uses[] = {
+  ResourceUse uses[] = {
       transfer_use(recording, range, !to_image),
       {recording.hazards.entry_for(image), 0, 1, to_image,
        to_image ? VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL}};
@@ -57,20 +59,20 @@ void copy_texels(Recording& recording, const BufferRange& range, const ImageView
 
 }  // namespace
 
-void Submission::wait() const { detail::finish(*run_); }
+void Submission::wait() const { detail::finish(*state_); }
 
 bool Submission::done() const {
-  const VkResult status = run_->status();
-  run_->recording->context->check_work(status, "finish the submitted work");
+  const VkResult status = state_->status();
+  state_->recording->device_state->check_work(status, "finish the submitted work");
   return status == VK_SUCCESS;
 }
 
 double Submission::seconds(Timestamp from, Timestamp to) const {
   wait();
-  if (const auto queue = run_->recording->queue.lock()) {
-    if (const auto latest = queue->last_run_of(*run_->recording)) detail::finish(*latest);
+  if (const auto queue = state_->recording->queue.lock()) {
+    if (const auto latest = queue->last_submission_of(*state_->recording)) detail::finish(*latest);
   }
-  return run_->recording->seconds(from, to);
+  return state_->recording->seconds(from, to);
 }
 
 Commands& Commands::dispatch(const NamedArguments& arguments, const Grid& grid) {
@@ -84,7 +86,7 @@ Commands& Commands::dispatch_call(Kernel kernel, const Call& call, const Grid& g
 
 Commands& Commands::copy(const BufferRange& from, const BufferRange& to) {
   Recording& recording = still_open(recording_);
-  Use uses[] = {transfer_use(recording, from, false), transfer_use(recording, to, true)};
+  ResourceUse uses[] = {transfer_use(recording, from, false), transfer_use(recording, to, true)};
   require_one_size(from.size_bytes(), to.size_bytes());
   if (to.size_bytes() == 0) return *this;
   if (from.handle() == to.handle() && uses[0].begin < uses[1].end && uses[1].begin < uses[0].end) {
@@ -110,7 +112,7 @@ Commands& Commands::copy(const ImageView& from, const BufferRange& to) {
 
 Commands& Commands::fill(const BufferRange& range, std::uint32_t word) {
   Recording& recording = still_open(recording_);
-  Use use = transfer_use(recording, range, true);
+  ResourceUse use = transfer_use(recording, range, true);
   if (range.size_bytes() == 0) return *this;
   const detail::BufferState& buffer = detail::state_of(range);
   if (use.end == buffer.size && buffer.memory) use.end = detail::align_up(use.end, 4);

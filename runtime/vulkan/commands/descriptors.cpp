@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vulkan/memory/alignment.hpp"
+
 namespace shadergen::detail {
 namespace {
 
@@ -11,22 +13,26 @@ constexpr std::string_view kResourceKindNames[] = {"nothing",   "a buffer", "an 
 
 std::string_view name_of(Resource::Kind kind) { return kResourceKindNames[static_cast<int>(kind)]; }
 
+constexpr std::uint64_t kFirstScratchBytes = 16 << 10;
+constexpr std::uint64_t kFirstPoolDescriptors = 32;
+
 // Sizes double up to a limit, so that short recordings are small and long ones allocate rarely.
 std::uint64_t next_chunk(std::size_t chunks, std::uint64_t first) {
-  return first << std::min<std::size_t>(chunks, 8);
+  constexpr std::size_t kMostDoublings = 8;
+  return first << std::min(chunks, kMostDoublings);
 }
 
 }  // namespace
 
-void Descriptors::Site::refuse(Pieces why) const {
+void Descriptors::BindingSite::refuse(MessageParts why) const {
   fail({kernel.name, ": binding '", binding.name, "' (", shadergen::name_of(binding.kind), ") ",
         concat(why)});
 }
 
-Descriptors::Descriptors(const std::shared_ptr<Context>& context, Hazards& hazards)
-    : context_(context),
-      gpu_(context->gpu),
-      limits_(gpu_.info.limits()),
+Descriptors::Descriptors(const std::shared_ptr<DeviceState>& device_state, Hazards& hazards)
+    : device_state_(device_state),
+      device_(device_state->device),
+      limits_(device_.info.limits()),
       storage_mask_(limits_.minStorageBufferOffsetAlignment - 1),
       hazards_(hazards) {}
 
@@ -36,16 +42,16 @@ void Descriptors::prepare(const Pipeline& pipeline) {
   uses_.resize(pipeline.descriptors + 1);
 }
 
-void Descriptors::add_use(const Site& site, const ResourceState& resource, std::uint64_t begin,
-                          std::uint64_t end, VkImageLayout layout) {
+void Descriptors::add_use(const BindingSite& site, const ResourceState& resource,
+                          std::uint64_t begin, std::uint64_t end, VkImageLayout layout) {
   *next_use_++ = {hazards_.entry_for(resource), begin, end, writes(site.binding.access), layout};
 }
 
-const BufferState& Descriptors::checked_buffer(const Site& site, const Resource& resource,
+const BufferState& Descriptors::checked_buffer(const BindingSite& site, const Resource& resource,
                                                VkFlags usage, std::uint64_t alignment) const {
   if (resource.kind != Resource::Kind::buffer) site.refuse({"was given ", name_of(resource.kind)});
   const auto& buffer = *static_cast<const BufferState*>(resource.object);
-  if (buffer.context != context_) site.refuse({"was given a buffer of another device"});
+  if (buffer.device_state != device_state_) site.refuse({"was given a buffer of another device"});
   if ((buffer.usage & usage) == 0) site.refuse({"was given a buffer adopted without that usage"});
   if ((resource.offset & (alignment - 1)) != 0 && resource.size != 0) {
     site.refuse(
@@ -54,7 +60,7 @@ const BufferState& Descriptors::checked_buffer(const Site& site, const Resource&
   return buffer;
 }
 
-VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& resource) {
+VkDescriptorBufferInfo Descriptors::block(const BindingSite& site, const Resource& resource) {
   const BindingInfo& binding = site.binding;
   const bool uniform = binding.kind == BindingKind::uniform_buffer;
   if (uniform && resource.kind == Resource::Kind::value) return value(site, resource);
@@ -75,7 +81,8 @@ VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& reso
   if (resource.size == 0) return scratch(1, limits_.minStorageBufferOffsetAlignment);
   const std::uint64_t offset = resource.offset;
   const std::uint64_t size =
-      uniform ? std::min(resource.size, align_up(site.least_bytes, 16)) : resource.size;
+      uniform ? std::min(resource.size, align_up(site.least_bytes, kBufferSizeUnit))
+              : resource.size;
   if (size > limits_.maxStorageBufferRange) {
     site.refuse({"was given ", size, " bytes, and the device allows ",
                  limits_.maxStorageBufferRange, " (maxStorageBufferRange)"});
@@ -84,12 +91,12 @@ VkDescriptorBufferInfo Descriptors::block(const Site& site, const Resource& reso
   return {buffer.handle, offset, size};
 }
 
-VkDescriptorBufferInfo Descriptors::value(const Site& site, const Resource& resource) {
+VkDescriptorBufferInfo Descriptors::value(const BindingSite& site, const Resource& resource) {
   const std::uint64_t needed = site.least_bytes;
   if (resource.size < needed)
     site.refuse({"needs ", needed, " bytes, and was given ", resource.size});
   const VkDescriptorBufferInfo range =
-      scratch(align_up(needed, 16), limits_.minUniformBufferOffsetAlignment);
+      scratch(align_up(needed, kBufferSizeUnit), limits_.minUniformBufferOffsetAlignment);
   std::memcpy(scratch_.back()->memory->mapped() + range.offset, resource.object, needed);
   return range;
 }
@@ -97,15 +104,15 @@ VkDescriptorBufferInfo Descriptors::value(const Site& site, const Resource& reso
 VkDescriptorBufferInfo Descriptors::scratch(std::uint64_t size, std::uint64_t alignment) {
   std::uint64_t offset = align_up(scratch_used_, alignment);
   if (scratch_.empty() || offset + size > scratch_.back()->size) {
-    const std::uint64_t bytes = std::max(size, next_chunk(scratch_.size(), 16 << 10));
-    scratch_.push_back(make_buffer(context_, bytes, Memory::host));
+    const std::uint64_t bytes = std::max(size, next_chunk(scratch_.size(), kFirstScratchBytes));
+    scratch_.push_back(make_buffer(device_state_, bytes, Memory::host));
     offset = 0;
   }
-  scratch_used_ = offset + align_up(size, 16);
+  scratch_used_ = offset + align_up(size, kBufferSizeUnit);
   return {scratch_.back()->handle, offset, size};
 }
 
-VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
+VkBufferView Descriptors::texels(const BindingSite& site, const Resource& resource) {
   const BindingInfo& binding = site.binding;
   const bool storage = binding.kind == BindingKind::storage_texel_buffer;
   const BufferState& buffer = checked_buffer(
@@ -117,7 +124,7 @@ VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
   site.check_format(format);
   const VkFormatFeatureFlags feature = storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
                                                : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
-  if ((gpu_.format_properties(format).bufferFeatures & feature) == 0) {
+  if ((device_.format_properties(format).bufferFeatures & feature) == 0) {
     site.refuse({"cannot be ", facts(format).name, " on this device"});
   }
   const std::uint64_t count = resource.size / facts(format).texel_bytes();
@@ -129,7 +136,7 @@ VkBufferView Descriptors::texels(const Site& site, const Resource& resource) {
   return buffer.texel_view(format, resource.offset, count * facts(format).texel_bytes());
 }
 
-void Descriptors::Site::check_format(Format format) const {
+void Descriptors::BindingSite::check_format(Format format) const {
   if (binding.format != Format::unknown && binding.format != format) {
     refuse({"is declared ", facts(binding.format).name, ", and was given ", facts(format).name});
   }
@@ -138,19 +145,19 @@ void Descriptors::Site::check_format(Format format) const {
   }
 }
 
-VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resource) {
+VkDescriptorImageInfo Descriptors::image(const BindingSite& site, const Resource& resource) {
   const BindingInfo& binding = site.binding;
   const auto sampler = std::bit_cast<VkSampler>(resource.offset);
   const bool bare_sampler = binding.kind == BindingKind::sampler;
   if (resource.kind != (bare_sampler ? Resource::Kind::sampler : Resource::Kind::image)) {
     site.refuse({"was given ", name_of(resource.kind)});
   }
-  VkDescriptorImageInfo info{sampler != VK_NULL_HANDLE ? sampler : context_->default_sampler};
+  VkDescriptorImageInfo info{sampler != VK_NULL_HANDLE ? sampler : device_state_->default_sampler};
   if (bare_sampler) return info;
 
   const auto& state = *static_cast<const ImageState*>(resource.object);
   const bool storage = binding.kind == BindingKind::storage_image;
-  if (state.context != context_) site.refuse({"was given an image of another device"});
+  if (state.device_state != device_state_) site.refuse({"was given an image of another device"});
   if (state.options.shape != binding.image_shape) {
     site.refuse({"is ", shadergen::name_of(binding.image_shape), ", and was given a ",
                  shadergen::name_of(state.options.shape), " image"});
@@ -160,7 +167,7 @@ VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resou
     site.refuse({"was given a ", facts(state.options.format).name, " image that lacks that usage"});
   }
   if (binding.kind == BindingKind::combined_image_sampler && !state.filters_linearly &&
-      sampler != VK_NULL_HANDLE && context_->samplers.is_linear(sampler)) {
+      sampler != VK_NULL_HANDLE && device_state_->samplers.is_linear(sampler)) {
     site.refuse(
         {"has a linear sampler, and the device cannot filter ", facts(state.options.format).name});
   }
@@ -173,7 +180,7 @@ VkDescriptorImageInfo Descriptors::image(const Site& site, const Resource& resou
 
 // Comes once every resource is known to be of its binding's kind. Which elements of arrays of
 // descriptors meet is known only on the device.
-void Descriptors::check_samplers(const Site& site, std::span<const Resource> given) const {
+void Descriptors::check_samplers(const BindingSite& site, std::span<const Resource> given) const {
   const Resource& image = given[site.binding.slot];
   if (image.kind != Resource::Kind::image) return;
   const auto& state = *static_cast<const ImageState*>(image.object);
@@ -182,7 +189,7 @@ void Descriptors::check_samplers(const Site& site, std::span<const Resource> giv
   for (const BindingInfo& binding : site.kernel.bindings) {
     if (binding.kind != BindingKind::sampler) continue;
     if ((paired & 1U) != 0 && given[binding.slot].kind == Resource::Kind::sampler &&
-        context_->samplers.is_linear(std::bit_cast<VkSampler>(given[binding.slot].offset))) {
+        device_state_->samplers.is_linear(std::bit_cast<VkSampler>(given[binding.slot].offset))) {
       site.refuse({"is read through the linear sampler '", binding.name,
                    "', and the device cannot filter ", facts(state.options.format).name});
     }
@@ -190,7 +197,7 @@ void Descriptors::check_samplers(const Site& site, std::span<const Resource> giv
   }
 }
 
-void Descriptors::add_all(const Site& site, std::span<const Resource> given) {
+void Descriptors::add_all(const BindingSite& site, std::span<const Resource> given) {
   const BindingInfo& binding = site.binding;
   if (binding.slot >= given.size()) site.refuse({"is not bound"});
   std::span<const Resource> resources = given.subspan(binding.slot, 1);
@@ -212,8 +219,8 @@ void Descriptors::add_all(const Site& site, std::span<const Resource> given) {
   }
 }
 
-std::span<Use> Descriptors::gather(const KernelInfo& kernel, const Pipeline& pipeline,
-                                   std::span<const Resource> given) {
+std::span<ResourceUse> Descriptors::gather(const KernelInfo& kernel, const Pipeline& pipeline,
+                                           std::span<const Resource> given) {
   images_.clear();
   next_descriptor_ = descriptors_.data();
   next_use_ = uses_.data();
@@ -232,7 +239,7 @@ std::span<Use> Descriptors::gather(const KernelInfo& kernel, const Pipeline& pip
 
 bool Descriptors::gather_plain(const Pipeline& pipeline, std::span<const Resource> given) {
   Descriptor* descriptor = descriptors_.data();
-  Use* use = uses_.data();
+  ResourceUse* use = uses_.data();
   for (const PlainInput& input : pipeline.plain_inputs) {
     if (input.slot >= given.size()) [[unlikely]]
       return false;
@@ -240,7 +247,7 @@ bool Descriptors::gather_plain(const Pipeline& pipeline, std::span<const Resourc
     const auto* buffer = static_cast<const BufferState*>(resource.object);
     const std::uint64_t offset = resource.offset;
     const std::uint64_t size = resource.size;
-    if (resource.kind != Resource::Kind::buffer || buffer->storage_on != context_.get() ||
+    if (resource.kind != Resource::Kind::buffer || buffer->storage_device != device_state_.get() ||
         (input.scalars >> static_cast<int>(resource.scalar) & 1U) == 0 ||
         size - input.least_bytes > input.spare_bytes || (offset & storage_mask_) != 0)
         [[unlikely]] {
@@ -264,17 +271,17 @@ void Descriptors::bind(VkCommandBuffer commands, const Pipeline& pipeline) {
 
 VkDescriptorSet Descriptors::allocate_set(VkDescriptorSetLayout layout, std::uint32_t descriptors) {
   if (descriptors > pool_room_) {
-    const auto room =
-        std::max(descriptors, static_cast<std::uint32_t>(next_chunk(pools_.size(), 32)));
+    const auto room = std::max(
+        descriptors, static_cast<std::uint32_t>(next_chunk(pools_.size(), kFirstPoolDescriptors)));
     std::array<VkDescriptorPoolSize, std::size(kBindingKindNames)> sizes{};
     for (std::size_t i = 0; i < sizes.size(); ++i)
       sizes[i] = {static_cast<VkDescriptorType>(i), room};
-    pools_.push_back(gpu_.make(gpu_.vk.CreateDescriptorPool, gpu_.vk.DestroyDescriptorPool,
-                               {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                .maxSets = room,
-                                .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
-                                .pPoolSizes = sizes.data()},
-                               "make a descriptor pool"));
+    pools_.push_back(device_.make(device_.vk.CreateDescriptorPool, device_.vk.DestroyDescriptorPool,
+                                  {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                   .maxSets = room,
+                                   .poolSizeCount = static_cast<std::uint32_t>(sizes.size()),
+                                   .pPoolSizes = sizes.data()},
+                                  "make a descriptor pool"));
     pool_room_ = room;
   }
   pool_room_ -= descriptors;
@@ -283,7 +290,8 @@ VkDescriptorSet Descriptors::allocate_set(VkDescriptorSetLayout layout, std::uin
                                             .descriptorSetCount = 1,
                                             .pSetLayouts = &layout};
   VkDescriptorSet set = VK_NULL_HANDLE;
-  check(gpu_.vk.AllocateDescriptorSets(gpu_.device(), &request, &set), "allocate a descriptor set");
+  check(device_.vk.AllocateDescriptorSets(device_.handle(), &request, &set),
+        "allocate a descriptor set");
   return set;
 }
 
@@ -292,12 +300,13 @@ void Descriptors::bind_sets(VkCommandBuffer commands, const Pipeline& pipeline) 
   for (std::size_t set = 0; set < pipeline.set_layouts.size(); ++set) {
     sets_.push_back(allocate_set(pipeline.set_layouts[set].get(), pipeline.descriptors));
     if (VkDescriptorUpdateTemplate form = pipeline.templates[set].get(); form != VK_NULL_HANDLE) {
-      gpu_.vk.UpdateDescriptorSetWithTemplate(gpu_.device(), sets_.back(), form,
-                                              descriptors_.data());
+      device_.vk.UpdateDescriptorSetWithTemplate(device_.handle(), sets_.back(), form,
+                                                 descriptors_.data());
     }
   }
-  gpu_.vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(), 0,
-                                static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0, nullptr);
+  device_.vk.CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout.get(),
+                                   0, static_cast<std::uint32_t>(sets_.size()), sets_.data(), 0,
+                                   nullptr);
 }
 
 }  // namespace shadergen::detail

@@ -38,11 +38,11 @@ inline bool Recording::is_bound(const KernelInfo& kernel,
                                                 std::span<const std::byte> constants) {
   std::uint64_t hash = kernel.id[0];
   for (const ConstantInfo& constant : kernel.constants) {
-    hash = (hash ^ bits_of(constant, constants)) * 0x9e3779b97f4a7c15U;
+    hash = (hash ^ bits_of(constant, constants)) * kHashMultiplier;
   }
   const Pipeline*& recent = recent_[(hash >> 48) % recent_.size()];
   if (recent == nullptr || !recent->serves(kernel, constants)) {
-    recent = &context->pipelines.get(kernel, constants);
+    recent = &device_state->pipelines.get(kernel, constants);
   }
   descriptors_.prepare(*recent);
   bound_constants_.assign(constants.begin(), constants.end());
@@ -63,7 +63,7 @@ inline void Recording::push_constants(const Pipeline& pipeline, std::span<const 
                       &bytes[range.offset]);
 }
 
-Use Recording::counts_use(const KernelInfo& kernel, const BufferRange& counts) {
+ResourceUse Recording::counts_use(const KernelInfo& kernel, const BufferRange& counts) {
   constexpr std::uint64_t kBytes = sizeof(VkDispatchIndirectCommand);
   const BufferState& buffer = checked(counts, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
   if (counts.size_bytes() < kBytes || counts.offset_bytes() % 4 != 0) {
@@ -75,7 +75,7 @@ Use Recording::counts_use(const KernelInfo& kernel, const BufferRange& counts) {
 [[gnu::noinline]] void Recording::bind_resources(const KernelInfo& kernel, const Call& call,
                                                  const Grid& grid) {
   const bool indirect = grid.unit == Grid::Unit::indirect;
-  std::span<Use> uses = descriptors_.gather(kernel, *bound_, call.resources);
+  std::span<ResourceUse> uses = descriptors_.gather(kernel, *bound_, call.resources);
   if (indirect) {
     uses = {uses.data(), uses.size() + 1};
     uses.back() = counts_use(kernel, grid.counts);
@@ -95,7 +95,7 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
     if (count == 1) [[likely]]
       return std::uint32_t{1};
     if (grid.unit == Grid::Unit::threads) count = (count - 1) / pipeline.workgroup_size[axis] + 1;
-    const std::uint32_t limit = context->gpu.info.limits().maxComputeWorkGroupCount[axis];
+    const std::uint32_t limit = device_state->device.info.limits().maxComputeWorkGroupCount[axis];
     if (count > limit) fail_groups(kernel, axis, count, limit);
     return static_cast<std::uint32_t>(count);
   };

@@ -4,11 +4,11 @@
 
 namespace shadergen::detail {
 
-bool Ranges::overlaps_part(std::uint64_t begin, std::uint64_t end) const {
+bool ByteRanges::overlaps_part(std::uint64_t begin, std::uint64_t end) const {
   return std::ranges::upper_bound(parts_, begin, {}, &Range::end)->begin < end;
 }
 
-void Ranges::merge(std::uint64_t begin, std::uint64_t end) {
+void ByteRanges::merge(std::uint64_t begin, std::uint64_t end) {
   if (!std::exchange(has_gaps_, true)) parts_.assign(1, hull_);
   // Neighbours that touch are joined too, so that slices taken in turn stay one range.
   const auto first = std::ranges::lower_bound(parts_, begin, {}, &Range::end);
@@ -23,14 +23,14 @@ void Ranges::merge(std::uint64_t begin, std::uint64_t end) {
 }
 
 Hazards::Hazards(const Api& vk, VkCommandBuffer commands)
-    : vk_(vk), commands_(commands), slots_(16) {
+    : vk_(vk), commands_(commands), slots_(kFirstSlots) {
   // Against whatever was submitted earlier, by the runtime or by the application.
   wide_barrier();
 }
 
 std::size_t Hazards::slot_of(std::uint64_t key) const {
   const std::size_t mask = slots_.size() - 1;
-  auto index = static_cast<std::size_t>(key * 0x9e3779b97f4a7c15U >> 36) & mask;
+  auto index = static_cast<std::size_t>(key * kHashMultiplier >> 36) & mask;
   while (slots_[index].key != key && slots_[index].key != 0) index = (index + 1) & mask;
   return index;
 }
@@ -52,18 +52,18 @@ std::uint32_t Hazards::find_or_add(const ResourceState& resource) {
   return slot.entry;
 }
 
-bool Hazards::conflicts(const Use& use, Stage stage) const {
+bool Hazards::conflicts(const ResourceUse& use, Stage stage) const {
   if (stage == Stage::compute || epoch_ == wide_epoch_) return conflicts(use);
   // The narrow barriers since the last wide one hold back dispatches only.
-  const History& entry = entries_[use.entry];
+  const ResourceHistory& entry = entries_[use.entry];
   return entry.writes.epoch() >= wide_epoch_ || (use.writes && entry.reads.epoch() >= wide_epoch_);
 }
 
-void Hazards::before(std::span<Use> uses, Stage stage, bool anything) {
+void Hazards::before(std::span<ResourceUse> uses, Stage stage, bool anything) {
   const bool other = stage == Stage::other;
   const bool needed =
       (anything && busy_epoch_ == epoch_) || anything_epoch_ >= (other ? wide_epoch_ : epoch_) ||
-      std::ranges::any_of(uses, [&](const Use& use) { return conflicts(use, stage); });
+      std::ranges::any_of(uses, [&](const ResourceUse& use) { return conflicts(use, stage); });
   const bool transitions = choose_layouts(uses, stage);
   if (needed || transitions) barrier(transitions || other);
   add(uses);
@@ -71,7 +71,7 @@ void Hazards::before(std::span<Use> uses, Stage stage, bool anything) {
   other_stage_ |= other;
 }
 
-void Hazards::change_layout(History& entry, VkImageLayout layout) {
+void Hazards::change_layout(ResourceHistory& entry, VkImageLayout layout) {
   if (entry.layout == layout) return;
   const auto& image = static_cast<const ImageState&>(*entry.resource);
   transitions_.push_back({.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
@@ -88,15 +88,15 @@ void Hazards::change_layout(History& entry, VkImageLayout layout) {
 
 // A change of layout is itself a write. So an image leaves the general layout, which suits every
 // use, only where it needs a barrier anyway, or for a copy, which drivers make faster in its own.
-bool Hazards::choose_layouts(std::span<Use> uses, Stage stage) {
-  for (Use& use : uses) {
+bool Hazards::choose_layouts(std::span<ResourceUse> uses, Stage stage) {
+  for (ResourceUse& use : uses) {
     if (use.layout == VK_IMAGE_LAYOUT_UNDEFINED) continue;
-    History& entry = entries_[use.entry];
+    ResourceHistory& entry = entries_[use.entry];
     if (entry.layout == VK_IMAGE_LAYOUT_UNDEFINED) {
       entry.layout = static_cast<const ImageState&>(*entry.resource).home_layout;
       images_.push_back(use.entry);
     }
-    const bool mixed = std::ranges::any_of(uses, [&](const Use& other) {
+    const bool mixed = std::ranges::any_of(uses, [&](const ResourceUse& other) {
       return other.entry == use.entry && other.layout != use.layout;
     });
     const bool stays = use.layout == VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL &&
@@ -131,7 +131,7 @@ void Hazards::initialise(const ImageState& image) {
 
 void Hazards::return_images() {
   for (const std::uint32_t index : images_) {
-    History& entry = entries_[index];
+    ResourceHistory& entry = entries_[index];
     change_layout(entry, static_cast<const ImageState&>(*entry.resource).home_layout);
     entry.layout = VK_IMAGE_LAYOUT_UNDEFINED;
   }

@@ -4,15 +4,19 @@
 #include <set>
 #include <span>
 
-#include "vulkan/memory/states.hpp"
+#include "vulkan/memory/resource_state.hpp"
 
 namespace shadergen::detail {
+
+// For Fibonacci hashing: 2^64 over the golden ratio. The product's upper bits are the well-mixed
+// ones.
+inline constexpr std::uint64_t kHashMultiplier = 0x9e3779b97f4a7c15U;
 
 // `other` is a transfer, or a dispatch that reads its counts from a buffer.
 enum class Stage { compute, other };
 
 // The bytes of a resource that were read, or written, in the last epoch in which any were.
-class Ranges {
+class ByteRanges {
  public:
   std::uint32_t epoch() const { return epoch_; }
   bool overlaps(std::uint32_t epoch, std::uint64_t begin, std::uint64_t end) const {
@@ -44,14 +48,14 @@ class Ranges {
 };
 
 // What a recording has done with one resource.
-struct History {
+struct ResourceHistory {
   std::shared_ptr<const ResourceState> resource;
-  Ranges reads, writes;
-  VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;  // of an image that is away from home
+  ByteRanges reads, writes;
+  VkImageLayout layout = VK_IMAGE_LAYOUT_UNDEFINED;  // of an image, unless it is in its home layout
 };
 
 // What one command does with one resource.
-struct Use {
+struct ResourceUse {
   std::uint32_t entry;  // from Hazards::entry_for
   std::uint64_t begin;  // bytes; an image counts as one
   std::uint64_t end;
@@ -70,9 +74,9 @@ class Hazards {
   std::uint32_t entry_for(const ResourceState& resource);
   // Records what must come before a command with these uses. With `anything`, it may also read or
   // write any other buffer.
-  void before(std::span<Use> uses, Stage stage, bool anything = false);
+  void before(std::span<ResourceUse> uses, Stage stage, bool anything = false);
   // The same for a dispatch that touches nothing but these buffers.
-  void before_plain(std::span<const Use> uses);
+  void before_plain(std::span<const ResourceUse> uses);
   // A wide barrier that returns images to their home layouts, for the application's own commands.
   void hand_over();
   // Gives a new image its first layout.
@@ -88,21 +92,23 @@ class Hazards {
     std::uint32_t entry = 0;
   };
 
+  static constexpr std::size_t kFirstSlots = 16;
+
   std::size_t slot_of(std::uint64_t key) const;
   std::uint32_t find_or_add(const ResourceState& resource);
-  bool conflicts(const Use& use) const;
-  bool conflicts(const Use& use, Stage stage) const;
-  void add(std::span<const Use> uses);
+  bool conflicts(const ResourceUse& use) const;
+  bool conflicts(const ResourceUse& use, Stage stage) const;
+  void add(std::span<const ResourceUse> uses);
   // Returns whether any layout has to change.
-  bool choose_layouts(std::span<Use> uses, Stage stage);
-  void change_layout(History& entry, VkImageLayout layout);
+  bool choose_layouts(std::span<ResourceUse> uses, Stage stage);
+  void change_layout(ResourceHistory& entry, VkImageLayout layout);
   void return_images();
   void barrier(bool wide);
   void wide_barrier(VkPipelineStageFlags also = 0);
 
   const Api& vk_;
   VkCommandBuffer commands_;
-  std::vector<History> entries_;
+  std::vector<ResourceHistory> entries_;
   std::vector<Slot> slots_;  // an open hash table, at most half full
   // Further adoptions of a handle that has an entry.
   std::set<std::shared_ptr<const ResourceState>> aliases_;
@@ -125,8 +131,8 @@ inline std::uint32_t Hazards::entry_for(const ResourceState& resource) {
   return find_or_add(resource);
 }
 
-[[gnu::always_inline]] inline bool Hazards::conflicts(const Use& use) const {
-  const History& entry = entries_[use.entry];
+[[gnu::always_inline]] inline bool Hazards::conflicts(const ResourceUse& use) const {
+  const ResourceHistory& entry = entries_[use.entry];
   return entry.writes.overlaps(epoch_, use.begin, use.end) ||
          (use.writes && entry.reads.overlaps(epoch_, use.begin, use.end));
 }
@@ -145,15 +151,15 @@ inline std::uint32_t Hazards::entry_for(const ResourceState& resource) {
   }
 }
 
-[[gnu::always_inline]] inline void Hazards::add(std::span<const Use> uses) {
+[[gnu::always_inline]] inline void Hazards::add(std::span<const ResourceUse> uses) {
   const std::uint32_t epoch = busy_epoch_ = epoch_;
-  for (const Use& use : uses) {
-    History& entry = entries_[use.entry];
+  for (const ResourceUse& use : uses) {
+    ResourceHistory& entry = entries_[use.entry];
     (use.writes ? entry.writes : entry.reads).add(epoch, use.begin, use.end);
   }
 }
 
-[[gnu::always_inline]] inline void Hazards::before_plain(std::span<const Use> uses) {
+[[gnu::always_inline]] inline void Hazards::before_plain(std::span<const ResourceUse> uses) {
   bool needed = anything_epoch_ == epoch_;
   for (auto use = uses.begin(); !needed && use != uses.end(); ++use) needed = conflicts(*use);
   if (needed) barrier(false);

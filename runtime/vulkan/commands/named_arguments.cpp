@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "vulkan/commands/fields.hpp"
-#include "vulkan/memory/states.hpp"
+#include "vulkan/memory/resource_state.hpp"
 
 namespace shadergen {
 namespace detail {
@@ -29,8 +29,8 @@ namespace {
 
 using detail::Block;
 using detail::concat;
+using detail::FieldPosition;
 using detail::Held;
-using detail::Place;
 
 // Nothing if the number does not fit the type.
 std::optional<std::uint64_t> encode(const Number& number, Scalar scalar) {
@@ -136,14 +136,14 @@ Call NamedArguments::call() const {
 const BindingInfo& NamedArguments::binding(std::string_view name) const {
   if (const BindingInfo* named = detail::find_named(kernel()->bindings, name)) return *named;
   const BindingInfo* found = nullptr;
-  for (const BindingInfo& candidate : kernel()->bindings) {
-    if (name == concat({candidate.set, ".", candidate.binding})) return candidate;
-    if (name != concat({candidate.binding})) continue;
+  for (const BindingInfo& ranked : kernel()->bindings) {
+    if (name == concat({ranked.set, ".", ranked.binding})) return ranked;
+    if (name != concat({ranked.binding})) continue;
     if (found != nullptr) {
       detail::fail(
           {kernel().name(), " has a binding ", name, " in several sets; write it as SET.", name});
     }
-    found = &candidate;
+    found = &ranked;
   }
   return found != nullptr ? *found
                           : detail::get_named(kernel()->bindings, name, kernel().name(), "binding");
@@ -155,13 +155,13 @@ std::vector<std::string_view> NamedArguments::fields() const {
 
 std::vector<std::string_view> NamedArguments::unset_fields() const {
   std::vector<std::string_view> names;
-  for (const detail::Member& member : detail::members_of(kernel().info())) {
+  for (const detail::BlockMember& member : detail::members_of(kernel().info())) {
     const Block& block = state_->block(member.uniform);
     bool unset = false;
-    for_each_scalar(member.place, [&](const Place& scalar) {
+    for_each_scalar(member.position, [&](const FieldPosition& scalar) {
       unset = unset || (scalar.offset < block.unset.size() && block.unset[scalar.offset]);
     });
-    if (unset && !member.place.field->unused) names.push_back(member.name);
+    if (unset && !member.position.field->unused) names.push_back(member.name);
   }
   return names;
 }
@@ -184,20 +184,20 @@ NamedArguments& NamedArguments::push(std::span<const std::byte> bytes) {
 }
 
 NamedArguments& NamedArguments::set(std::string_view field, std::span<const Number> values) {
-  const detail::Meaning meaning = detail::meaning_of(kernel().info(), field);
-  if (const ConstantInfo* constant = meaning.constant) {
+  const detail::NamedField match = detail::resolve_field(kernel().info(), field);
+  if (const ConstantInfo* constant = match.constant) {
     require_count(kernel(), field, 1, values.size());
     state_->constants[constant->slot] = {bits_for(kernel(), field, values[0], constant->scalar), 1};
     return *this;
   }
-  const BindingInfo* uniform = meaning.uniform;
+  const BindingInfo* uniform = match.uniform;
   if (uniform != nullptr && state_->resources[uniform->slot].kind == Resource::Kind::buffer) {
     detail::fail({kernel().name(), ": '", field, "' lies in '", uniform->name,
                   "', which is bound to a buffer"});
   }
   // Every value is checked before any is written.
   std::size_t count = 0;
-  for_each_scalar(meaning.place, [&](const Place& scalar) {
+  for_each_scalar(match.position, [&](const FieldPosition& scalar) {
     if (count < values.size()) bits_for(kernel(), field, values[count], scalar.field->scalar);
     ++count;
   });
@@ -210,7 +210,7 @@ NamedArguments& NamedArguments::set(std::string_view field, std::span<const Numb
   block.unset.resize(size, true);
   block.bytes.resize(size);
   const Number* next = values.data();
-  for_each_scalar(meaning.place, [&](const Place& scalar) {
+  for_each_scalar(match.position, [&](const FieldPosition& scalar) {
     const std::uint64_t bits = bits_for(kernel(), field, *next++, scalar.field->scalar);
     std::memcpy(&block.bytes[scalar.offset], &bits, scalar.field->size);
     block.unset[scalar.offset] = false;

@@ -5,46 +5,46 @@ namespace {
 
 constexpr std::uint32_t kQueriesPerPool = 64;
 
-CommandBuffer begin_commands(Context& context) {
-  const Gpu& gpu = context.gpu;
-  CommandBuffer buffer = context.command_buffers.take().value_or(CommandBuffer{});
+CommandBuffer begin_commands(DeviceState& device_state) {
+  const LogicalDevice& device = device_state.device;
+  CommandBuffer buffer = device_state.command_buffers.take().value_or(CommandBuffer{});
   if (buffer.handle == VK_NULL_HANDLE) {
-    buffer.pool = gpu.make(gpu.vk.CreateCommandPool, gpu.vk.DestroyCommandPool,
-                           {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                            .queueFamilyIndex = gpu.handles.queue_family},
-                           "make a command pool");
+    buffer.pool = device.make(device.vk.CreateCommandPool, device.vk.DestroyCommandPool,
+                              {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                               .queueFamilyIndex = device.handles.queue_family},
+                              "make a command pool");
     const VkCommandBufferAllocateInfo request{
         .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
         .commandPool = buffer.pool.get(),
         .commandBufferCount = 1};
-    check(gpu.vk.AllocateCommandBuffers(gpu.device(), &request, &buffer.handle),
+    check(device.vk.AllocateCommandBuffers(device.handle(), &request, &buffer.handle),
           "make a command buffer");
   }
   const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  check(gpu.vk.BeginCommandBuffer(buffer.handle, &begin), "start a recording");
+  check(device.vk.BeginCommandBuffer(buffer.handle, &begin), "start a recording");
   return buffer;
 }
 
 }  // namespace
 
-Recording::Recording(std::shared_ptr<Context> on, std::weak_ptr<Queue> for_queue)
-    : context(std::move(on)),
-      vk(context->gpu.vk),
+Recording::Recording(std::shared_ptr<DeviceState> on, std::weak_ptr<Queue> for_queue)
+    : device_state(std::move(on)),
+      vk(device_state->device.vk),
       queue(std::move(for_queue)),
-      buffer_(begin_commands(*context)),
+      buffer_(begin_commands(*device_state)),
       hazards(vk, buffer_.handle),
-      descriptors_(context, hazards) {}
+      descriptors_(device_state, hazards) {}
 
 Recording::~Recording() {
   CommandBuffer buffer = std::move(buffer_);
-  if (vk.ResetCommandPool(context->gpu.device(), buffer.pool.get(), 0) == VK_SUCCESS) {
-    context->command_buffers.keep(std::move(buffer));
+  if (vk.ResetCommandPool(device_state->device.handle(), buffer.pool.get(), 0) == VK_SUCCESS) {
+    device_state->command_buffers.keep(std::move(buffer));
   }
 }
 
 const BufferState& Recording::checked(const BufferRange& range, VkBufferUsageFlags usage) const {
   const BufferState& state = state_of(range);
-  if (state.context != context) fail({"the buffer belongs to another device"});
+  if (state.device_state != device_state) fail({"the buffer belongs to another device"});
   if ((state.usage & usage) != usage)
     fail({"the buffer was adopted without the usage that this needs"});
   return state;
@@ -52,22 +52,22 @@ const BufferState& Recording::checked(const BufferRange& range, VkBufferUsageFla
 
 const ImageState& Recording::checked(const ImageView& image, VkImageUsageFlags usage) const {
   const ImageState& state = state_of(image);
-  if (state.context != context) fail({"the image belongs to another device"});
+  if (state.device_state != device_state) fail({"the image belongs to another device"});
   if ((state.usage & usage) != usage)
     fail({"the image was adopted without the usage that this needs"});
   return state;
 }
 
 Timestamp Recording::timestamp() {
-  const Gpu& gpu = context->gpu;
+  const LogicalDevice& device = device_state->device;
   const std::uint32_t query = timestamps_ % kQueriesPerPool;
   if (query == 0) {
-    if (gpu.timestamp_bits == 0) fail({"the device's queue has no timestamps"});
-    query_pools_.push_back(gpu.make(vk.CreateQueryPool, vk.DestroyQueryPool,
-                                    {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                     .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                     .queryCount = kQueriesPerPool},
-                                    "make a pool of timestamps"));
+    if (device.timestamp_bits == 0) fail({"the device's queue has no timestamps"});
+    query_pools_.push_back(device.make(vk.CreateQueryPool, vk.DestroyQueryPool,
+                                       {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                        .queryCount = kQueriesPerPool},
+                                       "make a pool of timestamps"));
     vk.CmdResetQueryPool(handle(), query_pools_.back().get(), 0, kQueriesPerPool);
   }
   vk.CmdWriteTimestamp(handle(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, query_pools_.back().get(),
@@ -76,21 +76,22 @@ Timestamp Recording::timestamp() {
 }
 
 double Recording::seconds(Timestamp from, Timestamp to) const {
-  const Gpu& gpu = context->gpu;
+  const LogicalDevice& device = device_state->device;
   if (from.index > to.index || to.index >= timestamps_) {
     fail({"the timestamps are not this recording's, or are in the wrong order"});
   }
   const auto ticks = [&](Timestamp when) {
     std::uint64_t value = 0;
-    context->check_work(
-        vk.GetQueryPoolResults(gpu.device(), query_pools_[when.index / kQueriesPerPool].get(),
+    device_state->check_work(
+        vk.GetQueryPoolResults(device.handle(), query_pools_[when.index / kQueriesPerPool].get(),
                                when.index % kQueriesPerPool, 1, sizeof(value), &value,
                                sizeof(value), VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "read a timestamp");
     return value;
   };
-  const std::uint64_t elapsed = (ticks(to) - ticks(from)) & UINT64_MAX >> (64 - gpu.timestamp_bits);
-  return static_cast<double>(elapsed) * gpu.info.limits().timestampPeriod * 1e-9;
+  const std::uint64_t elapsed =
+      (ticks(to) - ticks(from)) & UINT64_MAX >> (64 - device.timestamp_bits);
+  return static_cast<double>(elapsed) * device.info.limits().timestampPeriod * 1e-9;
 }
 
 void Recording::end() {

@@ -5,12 +5,12 @@
 namespace shadergen::detail {
 
 class Queue;
-class Run;
+class SubmissionState;
 
 // What stands behind Commands: a command buffer, and everything that it refers to.
 class Recording {
  public:
-  Recording(std::shared_ptr<Context> on, std::weak_ptr<Queue> for_queue);
+  Recording(std::shared_ptr<DeviceState> on, std::weak_ptr<Queue> for_queue);
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
@@ -30,10 +30,10 @@ class Recording {
   const BufferState& checked(const BufferRange& range, VkBufferUsageFlags usage) const;
   const ImageState& checked(const ImageView& image, VkImageUsageFlags usage) const;
 
-  const std::shared_ptr<Context> context;
+  const std::shared_ptr<DeviceState> device_state;
   const Api& vk;
   const std::weak_ptr<Queue> queue;
-  std::weak_ptr<Run> last_run;  // under the queue's lock
+  std::weak_ptr<SubmissionState> last_submission;  // under the queue's lock
 
  private:
   CommandBuffer buffer_;
@@ -45,7 +45,7 @@ class Recording {
   bool is_bound(const KernelInfo& kernel, std::span<const std::byte> constants) const;
   void bind_pipeline(const KernelInfo& kernel, std::span<const std::byte> constants);
   void bind_resources(const KernelInfo& kernel, const Call& call, const Grid& grid);
-  Use counts_use(const KernelInfo& kernel, const BufferRange& counts);
+  ResourceUse counts_use(const KernelInfo& kernel, const BufferRange& counts);
   void push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes);
 
   Descriptors descriptors_;

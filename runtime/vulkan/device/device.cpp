@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "vulkan/device/candidates.hpp"
-#include "vulkan/device/queue.hpp"
+#include "vulkan/commands/queue.hpp"
+#include "vulkan/device/selection.hpp"
 
 namespace shadergen {
 namespace {
@@ -11,9 +11,10 @@ constexpr std::uint64_t kStagingBytes = std::uint64_t{32} << 20;
 
 // Where the host can reach the range directly, at full speed, or null. On an adopted device the
 // application's own work may be using it, which only a submission waits for.
-std::byte* direct_access(const detail::Context& context, const BufferRange& range) {
+std::byte* direct_access(const detail::DeviceState& device_state, const BufferRange& range) {
   const detail::BufferState& state = detail::state_of(range);
-  if (state.context.get() != &context || context.gpu.adopted || !state.memory) return nullptr;
+  if (state.device_state.get() != &device_state || device_state.device.adopted || !state.memory)
+    return nullptr;
   const bool fast = state.kind == Memory::host || state.memory->block->cached;
   return fast && state.memory->mapped() != nullptr ? state.memory->mapped() + range.offset_bytes()
                                                    : nullptr;
@@ -27,7 +28,7 @@ void require_equal_sizes(std::uint64_t host, std::uint64_t device) {
 }
 
 // Calls `move(offset, staged, part)` for each piece of the range.
-void in_pieces(Device& device, const BufferRange& range, const auto& move) {
+void for_each_staged_piece(Device& device, const BufferRange& range, const auto& move) {
   const std::uint64_t size = range.size_bytes();
   const auto staging = device.buffer(std::min(size, kStagingBytes), Memory::host);
   for (std::uint64_t offset = 0; offset < size; offset += kStagingBytes) {
@@ -39,7 +40,7 @@ void in_pieces(Device& device, const BufferRange& range, const auto& move) {
 
 // Submitted work holds on to what it uses, so memory that has run out may only have to be waited
 // for.
-auto making_room(detail::Queue& queue, const auto& make) {
+auto retrying_when_full(detail::Queue& queue, const auto& make) {
   queue.collect();
   try {
     return make();
@@ -53,20 +54,20 @@ auto making_room(detail::Queue& queue, const auto& make) {
 
 std::vector<DeviceInfo> list_devices(const DeviceOptions& options) {
   std::vector<DeviceInfo> all;
-  for (detail::Candidate& candidate : detail::candidates(detail::Instance(options), options)) {
-    all.push_back(std::move(candidate.info));
+  for (detail::RankedDevice& ranked : detail::rank_devices(detail::Instance(options), options)) {
+    all.push_back(std::move(ranked.info));
   }
   return all;
 }
 
 Device::Device(const DeviceOptions& options)
-    : context_(std::make_shared<detail::Context>(options)),
-      queue_(std::make_shared<detail::Queue>(context_)) {}
+    : device_state_(std::make_shared<detail::DeviceState>(options)),
+      queue_(std::make_shared<detail::Queue>(device_state_)) {}
 
 template <int>
 Device::Device(const AdoptedDevice& adopted)
-    : context_(std::make_shared<detail::Context>(adopted)),
-      queue_(std::make_shared<detail::Queue>(context_)) {}
+    : device_state_(std::make_shared<detail::DeviceState>(adopted)),
+      queue_(std::make_shared<detail::Queue>(device_state_)) {}
 
 template Device::Device(const AdoptedDevice&);
 
@@ -74,26 +75,26 @@ Device::Device(Device&&) noexcept = default;
 
 Device& Device::operator=(Device&& other) noexcept {
   Device old(std::move(other));
-  std::swap(context_, old.context_);
+  std::swap(device_state_, old.device_state_);
   std::swap(queue_, old.queue_);
   return *this;
 }
 
 Device::~Device() {
   try {
-    if (context_) save_pipeline_cache();
+    if (device_state_) save_pipeline_cache();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // It costs the next run some time, and nothing else.
   }
 }
 
-const DeviceInfo& Device::info() const { return context_->gpu.info; }
-const AdoptedDevice& Device::handles() const { return context_->gpu.handles; }
+const DeviceInfo& Device::info() const { return device_state_->device.info; }
+const AdoptedDevice& Device::handles() const { return device_state_->device.handles; }
 
 DeviceStatistics Device::statistics() const {
   DeviceStatistics statistics;
-  context_->allocator.count(statistics);
-  context_->pipelines.count(statistics);
+  device_state_->allocator.count(statistics);
+  device_state_->pipelines.count(statistics);
   return statistics;
 }
 
@@ -102,64 +103,69 @@ std::string Device::why_unsupported(Kernel kernel, std::span<const std::byte> co
 }
 
 std::array<std::uint32_t, 3> Device::prepare(Kernel kernel, std::span<const std::byte> constants) {
-  return context_->pipelines.get(kernel.info(), constants).workgroup_size;
+  return device_state_->pipelines.get(kernel.info(), constants).workgroup_size;
 }
 
 std::shared_ptr<detail::BufferState> Device::make_buffer(std::uint64_t count,
                                                          std::size_t element_bytes, Memory memory) {
   const std::uint64_t bytes = apply(Operator::product, count, element_bytes, 0);
-  return making_room(*queue_, [&] { return detail::make_buffer(context_, bytes, memory); });
+  return retrying_when_full(*queue_,
+                            [&] { return detail::make_buffer(device_state_, bytes, memory); });
 }
 
 std::shared_ptr<detail::BufferState> Device::adopt_buffer(VkBuffer buffer, std::uint64_t size,
                                                           VkBufferUsageFlags usage) {
-  return detail::adopt_buffer(context_, buffer, size, usage);
+  return detail::adopt_buffer(device_state_, buffer, size, usage);
 }
 
 Image Device::image(const ImageOptions& options) {
-  auto state = making_room(*queue_, [&] { return detail::make_image(context_, options); });
-  queue_->introduce(state);
+  auto state =
+      retrying_when_full(*queue_, [&] { return detail::make_image(device_state_, options); });
+  queue_->initialise_image(state);
   return Image(std::move(state));
 }
 
 Image Device::adopt(const AdoptedImage& adopted) {
-  return Image(detail::adopt_image(context_, adopted));
+  return Image(detail::adopt_image(device_state_, adopted));
 }
 
-Sampler Device::sampler(const SamplerOptions& options) { return {context_->samplers.get(options)}; }
+Sampler Device::sampler(const SamplerOptions& options) {
+  return {device_state_->samplers.get(options)};
+}
 
 void Device::write(std::span<const std::byte> bytes, const BufferRange& to) {
   require_equal_sizes(bytes.size(), to.size_bytes());
-  if (direct_access(*context_, to) != nullptr) wait_idle();
+  if (direct_access(*device_state_, to) != nullptr) wait_idle();
   write_unused(bytes, to);
 }
 
 // Nothing that was submitted uses the buffer, so a direct write has nothing to wait for.
 void Device::write_unused(std::span<const std::byte> bytes, const BufferRange& to) {
-  if (std::byte* mapped = direct_access(*context_, to)) {
+  if (std::byte* mapped = direct_access(*device_state_, to)) {
     std::ranges::copy(bytes, mapped);
     return;
   }
-  in_pieces(*this, to,
-            [&](std::size_t offset, const BufferView<std::byte>& staged, const BufferRange& part) {
-              std::ranges::copy(bytes.subspan(offset, staged.mapped().size()),
-                                staged.mapped().data());
-              record().copy(staged, part).submit().wait();
-            });
+  for_each_staged_piece(
+      *this, to,
+      [&](std::size_t offset, const BufferView<std::byte>& staged, const BufferRange& part) {
+        std::ranges::copy(bytes.subspan(offset, staged.mapped().size()), staged.mapped().data());
+        record().copy(staged, part).submit().wait();
+      });
 }
 
 void Device::read(const BufferRange& from, std::span<std::byte> bytes) {
   require_equal_sizes(bytes.size(), from.size_bytes());
-  if (const std::byte* mapped = direct_access(*context_, from)) {
+  if (const std::byte* mapped = direct_access(*device_state_, from)) {
     wait_idle();
     std::copy_n(mapped, bytes.size(), bytes.data());
     return;
   }
-  in_pieces(*this, from,
-            [&](std::size_t offset, const BufferView<std::byte>& staged, const BufferRange& part) {
-              record().copy(part, staged).submit().wait();
-              std::ranges::copy(staged.mapped(), &bytes[offset]);
-            });
+  for_each_staged_piece(
+      *this, from,
+      [&](std::size_t offset, const BufferView<std::byte>& staged, const BufferRange& part) {
+        record().copy(part, staged).submit().wait();
+        std::ranges::copy(staged.mapped(), &bytes[offset]);
+      });
 }
 
 void Device::write(std::span<const std::byte> bytes, const ImageView& to) {
@@ -177,9 +183,9 @@ void Device::read(const ImageView& from, std::span<std::byte> bytes) {
 }
 
 Commands Device::record() {
-  return Commands(std::make_shared<detail::Recording>(context_, queue_));
+  return Commands(std::make_shared<detail::Recording>(device_state_, queue_));
 }
 void Device::wait_idle() { queue_->wait_idle(); }
-void Device::save_pipeline_cache() { context_->pipelines.save(); }
+void Device::save_pipeline_cache() { device_state_->pipelines.save(); }
 
 }  // namespace shadergen

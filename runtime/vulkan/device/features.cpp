@@ -7,14 +7,14 @@
 
 namespace shadergen::detail {
 
-bool Offer::has(std::string_view extension) const {
+bool PhysicalDevice::has(std::string_view extension) const {
   return std::ranges::any_of(extensions, [&](const VkExtensionProperties& offered) {
     return extension == offered.extensionName;
   });
 }
 
-Features::Features(const Api& api, const Offer& offer, const std::vector<std::string>& disabled,
-                   bool robust_access) {
+Features::Features(const Api& api, const PhysicalDevice& physical,
+                   const std::vector<std::string>& disabled, bool robust_access) {
   const auto is_off = [&](std::string_view name) {
     return std::ranges::count(disabled, name) != 0;
   };
@@ -26,8 +26,8 @@ Features::Features(const Api& api, const Offer& offer, const std::vector<std::st
   };
   std::vector<const FeatureGroup*> groups;
   for (const FeatureGroup& group : kFeatureGroups) {
-    const bool in_core = VK_API_VERSION_MINOR(offer.version) >= group.core_since;
-    if (!in_core && (group.first_header > offer.known_header || !offer.has(group.extension)))
+    const bool in_core = VK_API_VERSION_MINOR(physical.version) >= group.core_since;
+    if (!in_core && (group.first_header > physical.known_header || !physical.has(group.extension)))
       continue;
     if (group.members.empty() && !wanted(group.extension)) continue;
     if (!in_core && std::ranges::count(extensions, std::string_view(group.extension)) == 0) {
@@ -41,7 +41,7 @@ Features::Features(const Api& api, const Offer& offer, const std::vector<std::st
     }
   }
   for (std::size_t i = 1; i < structs_.size(); ++i) structs_[i - 1].next = &structs_[i];
-  api.GetPhysicalDeviceFeatures2(offer.device,
+  api.GetPhysicalDeviceFeatures2(physical.handle,
                                  reinterpret_cast<VkPhysicalDeviceFeatures2*>(structs_.data()));
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const auto offered = std::exchange(structs_[i].flags, {});

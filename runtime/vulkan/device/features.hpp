@@ -10,8 +10,8 @@
 namespace shadergen::detail {
 
 // What a physical device offers, before its features are asked for.
-struct Offer {
-  VkPhysicalDevice device;
+struct PhysicalDevice {
+  VkPhysicalDevice handle;
   std::uint32_t version;       // that the device and the instance both have
   std::uint32_t known_header;  // of the validation layer, which must see nothing newer
   std::vector<VkExtensionProperties> extensions;
@@ -22,7 +22,7 @@ struct Offer {
 // The features that the runtime knows and a device has, as vkCreateDevice takes them.
 class Features {
  public:
-  Features(const Api& api, const Offer& offer, const std::vector<std::string>& disabled,
+  Features(const Api& api, const PhysicalDevice& physical, const std::vector<std::string>& disabled,
            bool robust_access);
   Features(const Features&) = delete;
   Features& operator=(const Features&) = delete;

@@ -1,64 +1,67 @@
-#include "vulkan/memory/states.hpp"
+#include "vulkan/memory/resource_state.hpp"
+
+#include "vulkan/memory/alignment.hpp"
 
 namespace shadergen::detail {
 
-std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<Context>& context, VkBuffer buffer,
-                                          std::uint64_t size, VkBufferUsageFlags usage) {
+std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<DeviceState>& device_state,
+                                          VkBuffer buffer, std::uint64_t size,
+                                          VkBufferUsageFlags usage) {
   if (buffer == VK_NULL_HANDLE) fail({"cannot adopt a null VkBuffer"});
   auto state = std::make_shared<BufferState>();
-  state->context = context;
+  state->device_state = device_state;
   state->key = std::bit_cast<std::uint64_t>(buffer);
   state->usage = usage;
   state->handle = buffer;
-  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0) state->storage_on = context.get();
+  if ((usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT) != 0) state->storage_device = device_state.get();
   state->size = size;
   return state;
 }
 
-std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<Context>& context,
+std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<DeviceState>& device_state,
                                          std::uint64_t size, Memory memory) {
-  const Gpu& gpu = context->gpu;
-  if (size > gpu.info.max_allocation_bytes) {
+  const LogicalDevice& device = device_state->device;
+  if (size > device.info.max_allocation_bytes) {
     fail({"cannot make a buffer of ", size, " bytes: the device allows ",
-          gpu.info.max_allocation_bytes});
+          device.info.max_allocation_bytes});
   }
   VkBufferUsageFlags usage =
       VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
       VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
       VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
       VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
-  if (gpu.info.has("bufferDeviceAddress")) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+  if (device.info.has("bufferDeviceAddress")) usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   // Vulkan has no empty buffers, and fills whole words only.
-  auto buffer = gpu.make(gpu.vk.CreateBuffer, gpu.vk.DestroyBuffer,
-                         {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                          .size = align_up(std::max<std::uint64_t>(size, 1), 16),
-                          .usage = usage},
-                         "make a buffer");
-  auto state = adopt_buffer(context, buffer.get(), size, usage);
+  auto buffer = device.make(device.vk.CreateBuffer, device.vk.DestroyBuffer,
+                            {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                             .size = align_up(std::max<std::uint64_t>(size, 1), kBufferSizeUnit),
+                             .usage = usage},
+                            "make a buffer");
+  auto state = adopt_buffer(device_state, buffer.get(), size, usage);
   state->owned = std::move(buffer);
   state->kind = memory;
   VkMemoryRequirements needs;
-  gpu.vk.GetBufferMemoryRequirements(gpu.device(), state->handle, &needs);
-  state->memory = context->allocator.allocate(needs, memory, false);
-  check(gpu.vk.BindBufferMemory(gpu.device(), state->handle, state->memory->block->memory.get(),
-                                state->memory->offset),
+  device.vk.GetBufferMemoryRequirements(device.handle(), state->handle, &needs);
+  state->memory = device_state->allocator.allocate(needs, memory, false);
+  check(device.vk.BindBufferMemory(device.handle(), state->handle,
+                                   state->memory->block->memory.get(), state->memory->offset),
         "give a buffer its memory");
   return state;
 }
 
 VkBufferView BufferState::texel_view(Format format, std::uint64_t offset,
                                      std::uint64_t bytes) const {
-  const Gpu& gpu = context->gpu;
+  const LogicalDevice& device = device_state->device;
   const std::lock_guard lock(views_mutex);
   Owned<VkBufferView>& view = views[{format, offset, bytes}];
   if (view.get() == VK_NULL_HANDLE) {
-    view = gpu.make(gpu.vk.CreateBufferView, gpu.vk.DestroyBufferView,
-                    {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                     .buffer = handle,
-                     .format = static_cast<VkFormat>(facts(format).vk_format),
-                     .offset = offset,
-                     .range = bytes},
-                    "make a view of a buffer's texels");
+    view = device.make(device.vk.CreateBufferView, device.vk.DestroyBufferView,
+                       {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                        .buffer = handle,
+                        .format = static_cast<VkFormat>(facts(format).vk_format),
+                        .offset = offset,
+                        .range = bytes},
+                       "make a view of a buffer's texels");
   }
   return view.get();
 }
@@ -79,10 +82,10 @@ VkDeviceAddress BufferRange::address() const {
   if ((state.usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) == 0) {
     detail::fail({"a buffer's address needs the bufferDeviceAddress feature and usage"});
   }
-  const detail::Gpu& gpu = state.context->gpu;
+  const detail::LogicalDevice& device = state.device_state->device;
   const VkBufferDeviceAddressInfo which{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = state.handle};
-  return gpu.vk.GetBufferDeviceAddress(gpu.device(), &which) + offset_bytes();
+  return device.vk.GetBufferDeviceAddress(device.handle(), &which) + offset_bytes();
 }
 
 BufferRange BufferRange::part(std::uint64_t first, std::uint64_t count,

@@ -1,6 +1,6 @@
 #include "vulkan/memory/free_list.hpp"
 
-#include "format/fault.hpp"
+#include "vulkan/memory/alignment.hpp"
 
 namespace shadergen::detail {
 

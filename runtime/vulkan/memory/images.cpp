@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "vulkan/memory/states.hpp"
+#include "vulkan/memory/resource_state.hpp"
 
 namespace shadergen::detail {
 namespace {
@@ -28,13 +28,13 @@ Geometry geometry_of(const ImageOptions& options) {
       cube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0};
 }
 
-[[noreturn]] void fail_image(const ImageOptions& options, Pieces why) {
+[[noreturn]] void fail_image(const ImageOptions& options, MessageParts why) {
   const Extent& extent = options.extent;
   fail({"cannot make a ", extent.width, "x", extent.height, "x", extent.depth, " ",
         facts(options.format).name, " ", name_of(options.shape), " image: ", concat(why)});
 }
 
-void check_shape(const Gpu& gpu, const ImageOptions& options) {
+void check_shape(const LogicalDevice& device, const ImageOptions& options) {
   const auto [width, height, depth] = options.extent;
   const bool square = width == height && depth != 0;
   // By ImageShape.
@@ -44,14 +44,14 @@ void check_shape(const Gpu& gpu, const ImageOptions& options) {
   if (!fits[static_cast<int>(options.shape)])
     fail_image(options, {"the extent does not suit the shape"});
   if (options.format == Format::unknown) fail_image(options, {"it needs a format"});
-  if (options.shape == ImageShape::cube_array && !gpu.info.has("imageCubeArray")) {
+  if (options.shape == ImageShape::cube_array && !device.info.has("imageCubeArray")) {
     fail_image(options, {"the device lacks imageCubeArray"});
   }
 }
 
-VkImageCreateInfo checked_request(const Gpu& gpu, const ImageOptions& options) {
-  check_shape(gpu, options);
-  const VkFormatFeatureFlags can = gpu.format_properties(options.format).optimalTilingFeatures;
+VkImageCreateInfo checked_request(const LogicalDevice& device, const ImageOptions& options) {
+  check_shape(device, options);
+  const VkFormatFeatureFlags can = device.format_properties(options.format).optimalTilingFeatures;
   VkImageUsageFlags usage = 0;
   if ((can & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT) != 0) usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
   if ((can & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
@@ -68,8 +68,8 @@ VkImageCreateInfo checked_request(const Gpu& gpu, const ImageOptions& options) {
       .samples = VK_SAMPLE_COUNT_1_BIT,
       .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   VkImageFormatProperties most;
-  if (gpu.vk.GetPhysicalDeviceImageFormatProperties(
-          gpu.handles.physical_device, request.format, request.imageType, request.tiling,
+  if (device.vk.GetPhysicalDeviceImageFormatProperties(
+          device.handles.physical_device, request.format, request.imageType, request.tiling,
           request.usage, request.flags, &most) != VK_SUCCESS) {
     fail_image(options, {"the device lacks the format in that shape"});
   }
@@ -82,7 +82,7 @@ VkImageCreateInfo checked_request(const Gpu& gpu, const ImageOptions& options) {
   }
   const std::uint64_t bytes = options.extent.texels() * facts(options.format).texel_bytes();
   if (const auto limit =
-          std::min<std::uint64_t>(most.maxResourceSize, gpu.info.max_allocation_bytes);
+          std::min<std::uint64_t>(most.maxResourceSize, device.info.max_allocation_bytes);
       bytes > limit) {
     fail_image(options, {"it takes ", bytes, " bytes, and the device allows ", limit});
   }
@@ -102,50 +102,51 @@ VkBufferImageCopy ImageState::whole_copy(std::uint64_t buffer_offset) const {
           .imageExtent = geometry.extent};
 }
 
-std::shared_ptr<ImageState> adopt_image(const std::shared_ptr<Context>& context,
+std::shared_ptr<ImageState> adopt_image(const std::shared_ptr<DeviceState>& device_state,
                                         const AdoptedImage& adopted) {
-  const Gpu& gpu = context->gpu;
+  const LogicalDevice& device = device_state->device;
   if (adopted.image == VK_NULL_HANDLE) fail({"cannot adopt a null VkImage"});
   if (adopted.layout == VK_IMAGE_LAYOUT_UNDEFINED ||
       adopted.layout == VK_IMAGE_LAYOUT_PREINITIALIZED) {
     fail({"an adopted image needs a layout that recordings can return it to"});
   }
-  check_shape(gpu, adopted.options);
+  check_shape(device, adopted.options);
   auto state = std::make_shared<ImageState>();
-  state->context = context;
+  state->device_state = device_state;
   // A driver may number an image and a buffer alike.
   state->key = ~std::bit_cast<std::uint64_t>(adopted.image);
-  state->filters_linearly = (gpu.format_properties(adopted.options.format).optimalTilingFeatures &
-                             VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
+  state->filters_linearly =
+      (device.format_properties(adopted.options.format).optimalTilingFeatures &
+       VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) != 0;
   state->usage = adopted.usage;
   state->handle = adopted.image;
   state->options = adopted.options;
   state->home_layout = adopted.layout;
   if ((adopted.usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT)) != 0) {
     state->view =
-        gpu.make(gpu.vk.CreateImageView, gpu.vk.DestroyImageView,
-                 {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                  .image = adopted.image,
-                  .viewType = static_cast<VkImageViewType>(adopted.options.shape),
-                  .format = static_cast<VkFormat>(facts(adopted.options.format).vk_format),
-                  .subresourceRange = state->all()},
-                 "make an image view");
+        device.make(device.vk.CreateImageView, device.vk.DestroyImageView,
+                    {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                     .image = adopted.image,
+                     .viewType = static_cast<VkImageViewType>(adopted.options.shape),
+                     .format = static_cast<VkFormat>(facts(adopted.options.format).vk_format),
+                     .subresourceRange = state->all()},
+                    "make an image view");
   }
   return state;
 }
 
-std::shared_ptr<ImageState> make_image(const std::shared_ptr<Context>& context,
+std::shared_ptr<ImageState> make_image(const std::shared_ptr<DeviceState>& device_state,
                                        const ImageOptions& options) {
-  const Gpu& gpu = context->gpu;
-  const VkImageCreateInfo request = checked_request(gpu, options);
-  auto image = gpu.make(gpu.vk.CreateImage, gpu.vk.DestroyImage, request, "make an image");
+  const LogicalDevice& device = device_state->device;
+  const VkImageCreateInfo request = checked_request(device, options);
+  auto image = device.make(device.vk.CreateImage, device.vk.DestroyImage, request, "make an image");
   VkMemoryRequirements needs;
-  gpu.vk.GetImageMemoryRequirements(gpu.device(), image.get(), &needs);
-  Allocation memory = context->allocator.allocate(needs, Memory::device, true);
-  check(gpu.vk.BindImageMemory(gpu.device(), image.get(), memory->block->memory.get(),
-                               memory->offset),
+  device.vk.GetImageMemoryRequirements(device.handle(), image.get(), &needs);
+  Allocation memory = device_state->allocator.allocate(needs, Memory::device, true);
+  check(device.vk.BindImageMemory(device.handle(), image.get(), memory->block->memory.get(),
+                                  memory->offset),
         "give an image its memory");
-  auto state = adopt_image(context, {image.get(), options, request.usage});
+  auto state = adopt_image(device_state, {image.get(), options, request.usage});
   state->owned = std::move(image);
   state->memory = std::move(memory);
   return state;

@@ -13,14 +13,14 @@ VkSampler Samplers::get(const SamplerOptions& options) {
   for (const auto& [known, sampler] : made_) {
     if (known == options) return sampler.get();
   }
-  auto sampler = gpu_.make(gpu_.vk.CreateSampler, gpu_.vk.DestroySampler,
-                           {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                            .magFilter = options.filter,
-                            .minFilter = options.filter,
-                            .addressModeU = options.address_mode,
-                            .addressModeV = options.address_mode,
-                            .addressModeW = options.address_mode},
-                           "make a sampler");
+  auto sampler = device_.make(device_.vk.CreateSampler, device_.vk.DestroySampler,
+                              {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                               .magFilter = options.filter,
+                               .minFilter = options.filter,
+                               .addressModeU = options.address_mode,
+                               .addressModeV = options.address_mode,
+                               .addressModeW = options.address_mode},
+                              "make a sampler");
   return made_.emplace_back(options, std::move(sampler)).second.get();
 }
 

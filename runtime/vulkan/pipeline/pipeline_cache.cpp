@@ -12,29 +12,29 @@ constexpr std::uintmax_t kLargestCacheFile = std::uintmax_t{128} << 20;
 
 }  // namespace
 
-PipelineCache::PipelineCache(const Gpu& gpu) : gpu_(gpu) {
-  if (!gpu.handles.pipeline_cache.empty()) {
-    const VkPhysicalDeviceProperties& device = gpu.info.properties;
-    file_ = std::filesystem::path(gpu.handles.pipeline_cache) /
-            concat({"pipelines-", device.vendorID, "-", device.deviceID, ".bin"});
+PipelineCache::PipelineCache(const LogicalDevice& device) : device_(device) {
+  if (!device.handles.pipeline_cache.empty()) {
+    const VkPhysicalDeviceProperties& properties = device.info.properties;
+    file_ = std::filesystem::path(device.handles.pipeline_cache) /
+            concat({"pipelines-", properties.vendorID, "-", properties.deviceID, ".bin"});
   }
   const std::string data = load();
   loaded_bytes_ = data.size();
-  cache_ = gpu.make(gpu.vk.CreatePipelineCache, gpu.vk.DestroyPipelineCache,
-                    {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
-                     .initialDataSize = data.size(),
-                     .pInitialData = data.data()},
-                    "make a pipeline cache");
+  cache_ = device.make(device.vk.CreatePipelineCache, device.vk.DestroyPipelineCache,
+                       {.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                        .initialDataSize = data.size(),
+                        .pInitialData = data.data()},
+                       "make a pipeline cache");
 }
 
 // One line that names the driver and sums the data.
 std::string PipelineCache::header_for(std::string_view data) const {
-  const VkPhysicalDeviceProperties& device = gpu_.info.properties;
-  const std::string_view uuid(reinterpret_cast<const char*>(device.pipelineCacheUUID),
+  const VkPhysicalDeviceProperties& properties = device_.info.properties;
+  const std::string_view uuid(reinterpret_cast<const char*>(properties.pipelineCacheUUID),
                               VK_UUID_SIZE);
   const std::hash<std::string_view> sum;
-  return concat({"shadergen pipelines ", device.vendorID, " ", device.deviceID, " ",
-                 device.driverVersion, " ", sum(uuid), " ", data.size(), " ", sum(data), "\n"});
+  return concat({"shadergen pipelines ", properties.vendorID, " ", properties.deviceID, " ",
+                 properties.driverVersion, " ", sum(uuid), " ", data.size(), " ", sum(data), "\n"});
 }
 
 std::string PipelineCache::load() const {
@@ -52,9 +52,9 @@ void PipelineCache::save() const {
   if (file_.empty()) return;
   std::size_t size = 0;
   const char* action = "read the pipeline cache";
-  check(gpu_.vk.GetPipelineCacheData(gpu_.device(), handle(), &size, nullptr), action);
+  check(device_.vk.GetPipelineCacheData(device_.handle(), handle(), &size, nullptr), action);
   std::string data(size, '\0');
-  check(gpu_.vk.GetPipelineCacheData(gpu_.device(), handle(), &size, data.data()), action);
+  check(device_.vk.GetPipelineCacheData(device_.handle(), handle(), &size, data.data()), action);
   data.resize(size);
 
   std::error_code failed;

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "vulkan/device/gpu.hpp"
+#include "vulkan/device/logical_device.hpp"
 
 namespace shadergen::detail {
 
@@ -10,7 +10,7 @@ namespace shadergen::detail {
 // checksum, and a damaged one or another driver's is ignored.
 class PipelineCache {
  public:
-  explicit PipelineCache(const Gpu& gpu);
+  explicit PipelineCache(const LogicalDevice& device);
 
   VkPipelineCache handle() const { return cache_.get(); }
   std::size_t loaded_bytes() const { return loaded_bytes_; }
@@ -20,7 +20,7 @@ class PipelineCache {
   std::string header_for(std::string_view data) const;
   std::string load() const;
 
-  const Gpu& gpu_;
+  const LogicalDevice& device_;
   std::filesystem::path file_;  // empty for none
   Owned<VkPipelineCache> cache_;
   std::size_t loaded_bytes_ = 0;

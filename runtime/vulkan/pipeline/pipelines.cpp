@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "vulkan/memory/alignment.hpp"
+
 namespace shadergen::detail {
 namespace {
 
@@ -10,7 +12,8 @@ constexpr std::uint32_t kMostPushedDescriptors = 32;
 
 using SetBindings = std::vector<VkDescriptorSetLayoutBinding>;
 
-void add_templates(const Gpu& gpu, const std::vector<SetBindings>& sets, Pipeline& pipeline) {
+void add_templates(const LogicalDevice& device, const std::vector<SetBindings>& sets,
+                   Pipeline& pipeline) {
   pipeline.templates.resize(sets.size());
   std::size_t index = 0;
   for (std::size_t set = 0; set < sets.size(); ++set) {
@@ -21,26 +24,27 @@ void add_templates(const Gpu& gpu, const std::vector<SetBindings>& sets, Pipelin
       index += binding.descriptorCount;
     }
     if (entries.empty()) continue;
-    pipeline.templates[set] =
-        gpu.make(gpu.vk.CreateDescriptorUpdateTemplate, gpu.vk.DestroyDescriptorUpdateTemplate,
-                 {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
-                  .descriptorUpdateEntryCount = static_cast<std::uint32_t>(entries.size()),
-                  .pDescriptorUpdateEntries = entries.data(),
-                  .templateType = pipeline.pushes_descriptors
-                                      ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
-                                      : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
-                  .descriptorSetLayout = pipeline.set_layouts[set].get(),
-                  .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
-                  .pipelineLayout = pipeline.layout.get()},
-                 "make a template of descriptors");
+    pipeline.templates[set] = device.make(
+        device.vk.CreateDescriptorUpdateTemplate, device.vk.DestroyDescriptorUpdateTemplate,
+        {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_UPDATE_TEMPLATE_CREATE_INFO,
+         .descriptorUpdateEntryCount = static_cast<std::uint32_t>(entries.size()),
+         .pDescriptorUpdateEntries = entries.data(),
+         .templateType = pipeline.pushes_descriptors
+                             ? VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_PUSH_DESCRIPTORS_KHR
+                             : VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET,
+         .descriptorSetLayout = pipeline.set_layouts[set].get(),
+         .pipelineBindPoint = VK_PIPELINE_BIND_POINT_COMPUTE,
+         .pipelineLayout = pipeline.layout.get()},
+        "make a template of descriptors");
   }
 }
 
-void add_layout(const Gpu& gpu, const Specialised& use, Pipeline& pipeline) {
-  const KernelInfo& kernel = use.kernel;
+void add_layout(const LogicalDevice& device, const SpecializedKernel& specialized,
+                Pipeline& pipeline) {
+  const KernelInfo& kernel = specialized.kernel;
   std::vector<SetBindings> sets;
   for (const BindingInfo& binding : kernel.bindings) {
-    pipeline.least_bytes.push_back(use.min_bytes(binding) +
+    pipeline.least_bytes.push_back(specialized.min_bytes(binding) +
                                    (binding.needs_element ? binding.stride : 0));
     if (binding.access == Access::unused) continue;
     const auto type = static_cast<VkDescriptorType>(binding.kind);
@@ -50,7 +54,7 @@ void add_layout(const Gpu& gpu, const Specialised& use, Pipeline& pipeline) {
   }
   pipeline.pushes_descriptors = sets.size() == 1 &&
                                 pipeline.descriptors <= kMostPushedDescriptors &&
-                                gpu.info.has("VK_KHR_push_descriptor");
+                                device.info.has("VK_KHR_push_descriptor");
   std::vector<VkDescriptorSetLayout> handles;
   for (const auto& bindings : sets) {
     VkDescriptorSetLayoutCreateInfo create{
@@ -59,35 +63,35 @@ void add_layout(const Gpu& gpu, const Specialised& use, Pipeline& pipeline) {
         .pBindings = bindings.data()};
     if (pipeline.pushes_descriptors)
       create.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
-    pipeline.set_layouts.push_back(gpu.make(gpu.vk.CreateDescriptorSetLayout,
-                                            gpu.vk.DestroyDescriptorSetLayout, create,
-                                            "make a descriptor set layout"));
+    pipeline.set_layouts.push_back(device.make(device.vk.CreateDescriptorSetLayout,
+                                               device.vk.DestroyDescriptorSetLayout, create,
+                                               "make a descriptor set layout"));
     handles.push_back(pipeline.set_layouts.back().get());
   }
   if (!kernel.push.empty() && !kernel.push[0].parts.empty()) {
     const std::uint32_t start = kernel.push[0].parts[0].offset & ~3U;
-    pipeline.push_bytes = static_cast<std::uint32_t>(use.push_bytes());
+    pipeline.push_bytes = static_cast<std::uint32_t>(specialized.push_bytes());
     // The validation layer measures a block that a constant has shrunk by its declared size.
     const std::uint32_t end = std::clamp(kernel.push[0].size, pipeline.push_bytes,
-                                         gpu.info.limits().maxPushConstantsSize);
+                                         device.info.limits().maxPushConstantsSize);
     pipeline.push = {VK_SHADER_STAGE_COMPUTE_BIT, start,
                      static_cast<std::uint32_t>(align_up(end, 4)) - start};
   }
-  pipeline.layout = gpu.make(gpu.vk.CreatePipelineLayout, gpu.vk.DestroyPipelineLayout,
-                             {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                              .setLayoutCount = static_cast<std::uint32_t>(handles.size()),
-                              .pSetLayouts = handles.data(),
-                              .pushConstantRangeCount = pipeline.push.size != 0 ? 1U : 0U,
-                              .pPushConstantRanges = &pipeline.push},
-                             "make a pipeline layout");
-  add_templates(gpu, sets, pipeline);
+  pipeline.layout = device.make(device.vk.CreatePipelineLayout, device.vk.DestroyPipelineLayout,
+                                {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                 .setLayoutCount = static_cast<std::uint32_t>(handles.size()),
+                                 .pSetLayouts = handles.data(),
+                                 .pushConstantRangeCount = pipeline.push.size != 0 ? 1U : 0U,
+                                 .pPushConstantRanges = &pipeline.push},
+                                "make a pipeline layout");
+  add_templates(device, sets, pipeline);
 }
 
-std::vector<PlainInput> plain_inputs(const Gpu& gpu, const KernelInfo& kernel,
+std::vector<PlainInput> plain_inputs(const LogicalDevice& device, const KernelInfo& kernel,
                                      const Pipeline& pipeline) {
   std::vector<PlainInput> inputs;
   if (!pipeline.pushes_descriptors || pipeline.follows_addresses) return {};
-  const std::uint64_t most = gpu.info.limits().maxStorageBufferRange;
+  const std::uint64_t most = device.info.limits().maxStorageBufferRange;
   const auto bit = [](Scalar scalar) { return 1U << static_cast<int>(scalar); };
   for (std::size_t i = 0; i < kernel.bindings.size(); ++i) {
     const BindingInfo& binding = kernel.bindings[i];
@@ -103,16 +107,17 @@ std::vector<PlainInput> plain_inputs(const Gpu& gpu, const KernelInfo& kernel,
   return inputs;
 }
 
-Pipeline make_pipeline(const Gpu& gpu, VkPipelineCache cache, const Specialised& use) {
-  const KernelInfo& kernel = use.kernel;
+Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
+                       const SpecializedKernel& specialized) {
+  const KernelInfo& kernel = specialized.kernel;
   Pipeline pipeline{.id = {kernel.id[0], kernel.id[1]},
-                    .constants = use.constants,
-                    .follows_addresses = use.needs("bufferDeviceAddress")};
+                    .constants = specialized.constants,
+                    .follows_addresses = specialized.needs("bufferDeviceAddress")};
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    pipeline.workgroup_size[axis] = static_cast<std::uint32_t>(use.workgroup_size(axis));
+    pipeline.workgroup_size[axis] = static_cast<std::uint32_t>(specialized.workgroup_size(axis));
   }
-  add_layout(gpu, use, pipeline);
-  pipeline.plain_inputs = plain_inputs(gpu, kernel, pipeline);
+  add_layout(device, specialized, pipeline);
+  pipeline.plain_inputs = plain_inputs(device, kernel, pipeline);
 
   std::vector<VkSpecializationMapEntry> entries;
   for (const ConstantInfo& constant : kernel.constants) {
@@ -120,13 +125,13 @@ Pipeline make_pipeline(const Gpu& gpu, VkPipelineCache cache, const Specialised&
     entries.push_back({constant.id, offset, facts(constant.scalar).bytes});
   }
   const VkSpecializationInfo values{static_cast<std::uint32_t>(entries.size()), entries.data(),
-                                    use.constants.size() * sizeof(std::uint64_t),
-                                    use.constants.data()};
-  const auto module = gpu.make(gpu.vk.CreateShaderModule, gpu.vk.DestroyShaderModule,
-                               {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                .codeSize = kernel.spirv.span().size_bytes(),
-                                .pCode = kernel.spirv.data()},
-                               "load a kernel's module");
+                                    specialized.constants.size() * sizeof(std::uint64_t),
+                                    specialized.constants.data()};
+  const auto module = device.make(device.vk.CreateShaderModule, device.vk.DestroyShaderModule,
+                                  {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                   .codeSize = kernel.spirv.span().size_bytes(),
+                                   .pCode = kernel.spirv.data()},
+                                  "load a kernel's module");
   VkComputePipelineCreateInfo create{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
@@ -138,18 +143,18 @@ Pipeline make_pipeline(const Gpu& gpu, VkPipelineCache cache, const Specialised&
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
       .requiredSubgroupSize = kernel.subgroup_size};
-  if (kernel.subgroup_size != 0 && gpu.info.max_subgroups != 0) create.stage.pNext = &subgroup;
+  if (kernel.subgroup_size != 0 && device.info.max_subgroups != 0) create.stage.pNext = &subgroup;
   const bool wants_full = kernel.subgroup_size != 0
                               ? pipeline.workgroup_size[0] % kernel.subgroup_size == 0
-                              : use.needs("cooperativeMatrix");
-  if (wants_full && gpu.info.has("computeFullSubgroups")) {
+                              : specialized.needs("cooperativeMatrix");
+  if (wants_full && device.info.has("computeFullSubgroups")) {
     create.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
   }
   VkPipeline handle = VK_NULL_HANDLE;
   const VkResult result =
-      gpu.vk.CreateComputePipelines(gpu.device(), cache, 1, &create, nullptr, &handle);
+      device.vk.CreateComputePipelines(device.handle(), cache, 1, &create, nullptr, &handle);
   if (result != VK_SUCCESS) fail_call(result, concat({"make the pipeline of ", kernel.name}));
-  pipeline.handle = {gpu.device(), handle, gpu.vk.DestroyPipeline};
+  pipeline.handle = {device.handle(), handle, device.vk.DestroyPipeline};
   return pipeline;
 }
 
@@ -172,10 +177,11 @@ const Pipeline& Pipelines::get(const KernelInfo& kernel, std::span<const std::by
   std::vector<std::uint64_t> key = key_;
   // The driver may compile for seconds, and other threads need not wait for that.
   lock.unlock();
-  if (const std::string problem = why_unsupported(gpu_.info, kernel, constants); !problem.empty()) {
+  if (const std::string problem = why_unsupported(device_.info, kernel, constants);
+      !problem.empty()) {
     fail({problem});
   }
-  Pipeline pipeline = make_pipeline(gpu_, cache_.handle(), Specialised(kernel, constants));
+  Pipeline pipeline = make_pipeline(device_, cache_.handle(), SpecializedKernel(kernel, constants));
   unsaved_ = true;
   lock.lock();
   return made_.try_emplace(std::move(key), std::move(pipeline)).first->second;

@@ -64,7 +64,7 @@ struct Pipeline {
 
 class Pipelines {
  public:
-  explicit Pipelines(const Gpu& gpu) : gpu_(gpu), cache_(gpu) {}
+  explicit Pipelines(const LogicalDevice& device) : device_(device), cache_(device) {}
 
   // Makes it on first use. Throws Error if the kernel cannot run here.
   const Pipeline& get(const KernelInfo& kernel, std::span<const std::byte> constants);
@@ -72,7 +72,7 @@ class Pipelines {
   void count(DeviceStatistics& statistics);
 
  private:
-  const Gpu& gpu_;
+  const LogicalDevice& device_;
   PipelineCache cache_;
   std::atomic<bool> unsaved_ = false;
   std::mutex mutex_;

@@ -1,6 +1,8 @@
-#include "vulkan/memory/memory.hpp"
+#include "vulkan/memory/allocator.hpp"
 
 #include <algorithm>
+
+#include "vulkan/memory/alignment.hpp"
 
 namespace shadergen::detail {
 namespace {
@@ -15,13 +17,13 @@ constexpr VkMemoryPropertyFlags kCached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 
 }  // namespace
 
-void ReleaseRegion::operator()(Region* region) const {
+void ReleaseRegion::operator()(MemoryRegion* region) const {
   region->allocator->release(*region);
   delete region;
 }
 
-Allocator::Allocator(const Gpu& gpu) : gpu_(gpu) {
-  gpu.vk.GetPhysicalDeviceMemoryProperties(gpu.handles.physical_device, &properties_);
+Allocator::Allocator(const LogicalDevice& device) : device_(device) {
+  device.vk.GetPhysicalDeviceMemoryProperties(device.handles.physical_device, &properties_);
 }
 
 // Best first. Drivers list their types by speed, so only the host's cache needs a preference.
@@ -54,17 +56,18 @@ MemoryBlock* Allocator::add_block(std::uint32_t type, std::uint64_t size, bool f
                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   const VkMemoryAllocateInfo request{
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-      .pNext = !for_images && gpu_.info.has("bufferDeviceAddress") ? &flags : nullptr,
+      .pNext = !for_images && device_.info.has("bufferDeviceAddress") ? &flags : nullptr,
       .allocationSize = size,
       .memoryTypeIndex = type};
   VkDeviceMemory handle = VK_NULL_HANDLE;
-  const VkResult result = gpu_.vk.AllocateMemory(gpu_.device(), &request, nullptr, &handle);
+  const VkResult result = device_.vk.AllocateMemory(device_.handle(), &request, nullptr, &handle);
   if (is_out_of_memory(result)) return nullptr;
   check(result, "allocate memory");
-  Owned<VkDeviceMemory> memory(gpu_.device(), handle, gpu_.vk.FreeMemory);
+  Owned<VkDeviceMemory> memory(device_.handle(), handle, device_.vk.FreeMemory);
   void* mapped = nullptr;
   if (!for_images && (facts.propertyFlags & kMappable) == kMappable) {
-    check(gpu_.vk.MapMemory(gpu_.device(), handle, 0, VK_WHOLE_SIZE, 0, &mapped), "map memory");
+    check(device_.vk.MapMemory(device_.handle(), handle, 0, VK_WHOLE_SIZE, 0, &mapped),
+          "map memory");
   }
   blocks_.push_front({std::move(memory), static_cast<std::byte*>(mapped),
                       (facts.propertyFlags & kCached) != 0, type, for_images, dedicated,
@@ -96,9 +99,9 @@ Allocation Allocator::allocate(const VkMemoryRequirements& needs, Memory memory,
   const std::uint64_t size = align_up(needs.size, needs.alignment);
   const auto take = [&](MemoryBlock& block) {
     const auto offset = block.free.take(size, needs.alignment);
-    return Allocation(offset ? new Region{this, &block, *offset, size} : nullptr);
+    return Allocation(offset ? new MemoryRegion{this, &block, *offset, size} : nullptr);
   };
-  if (size <= gpu_.info.max_allocation_bytes) {
+  if (size <= device_.info.max_allocation_bytes) {
     const std::lock_guard lock(mutex_);
     for (const std::uint32_t type : types_for(needs.memoryTypeBits, memory)) {
       for (MemoryBlock& block : blocks_) {
@@ -115,7 +118,7 @@ Allocation Allocator::allocate(const VkMemoryRequirements& needs, Memory memory,
                             held.memory_bytes, " bytes held by the runtime"}));
 }
 
-void Allocator::release(const Region& region) {
+void Allocator::release(const MemoryRegion& region) {
   const std::lock_guard lock(mutex_);
   MemoryBlock& block = *region.block;
   block.free.give_back(region.offset, region.size);

@@ -3,7 +3,7 @@
 #include <list>
 #include <mutex>
 
-#include "vulkan/device/gpu.hpp"
+#include "vulkan/device/logical_device.hpp"
 #include "vulkan/memory/free_list.hpp"
 
 namespace shadergen::detail {
@@ -21,7 +21,7 @@ struct MemoryBlock {
   FreeList free;
 };
 
-struct Region {
+struct MemoryRegion {
   Allocator* allocator;
   MemoryBlock* block;
   std::uint64_t offset;
@@ -32,16 +32,16 @@ struct Region {
 };
 
 struct ReleaseRegion {
-  void operator()(Region* region) const;
+  void operator()(MemoryRegion* region) const;
 };
-using Allocation = std::unique_ptr<Region, ReleaseRegion>;
+using Allocation = std::unique_ptr<MemoryRegion, ReleaseRegion>;
 
 class Allocator {
  public:
-  explicit Allocator(const Gpu& gpu);
+  explicit Allocator(const LogicalDevice& device);
 
   Allocation allocate(const VkMemoryRequirements& needs, Memory memory, bool for_images);
-  void release(const Region& region);
+  void release(const MemoryRegion& region);
   void count(DeviceStatistics& statistics);
 
  private:
@@ -49,7 +49,7 @@ class Allocator {
   MemoryBlock* grow(std::uint32_t type, std::uint64_t size, bool for_images);
   MemoryBlock* add_block(std::uint32_t type, std::uint64_t size, bool for_images, bool dedicated);
 
-  const Gpu& gpu_;
+  const LogicalDevice& device_;
   VkPhysicalDeviceMemoryProperties properties_{};
   std::mutex mutex_;
   std::list<MemoryBlock> blocks_;

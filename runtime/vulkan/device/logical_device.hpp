@@ -5,25 +5,25 @@
 namespace shadergen::detail {
 
 // A VkDevice, made or adopted, and the facts about it. Nothing here changes once it is made.
-class Gpu {
+class LogicalDevice {
  public:
-  explicit Gpu(const DeviceOptions& options);
-  explicit Gpu(const AdoptedDevice& from);
-  Gpu(const Gpu&) = delete;
-  Gpu& operator=(const Gpu&) = delete;
-  ~Gpu();
+  explicit LogicalDevice(const DeviceOptions& options);
+  explicit LogicalDevice(const AdoptedDevice& from);
+  LogicalDevice(const LogicalDevice&) = delete;
+  LogicalDevice& operator=(const LogicalDevice&) = delete;
+  ~LogicalDevice();
 
   template <typename Handle, typename Info>
   Owned<Handle> make(VkResult(VKAPI_PTR* create)(VkDevice, const Info*,
                                                  const VkAllocationCallbacks*, Handle*),
                      typename Owned<Handle>::Destroy destroy,
                      const std::type_identity_t<Info>& what, const char* action) const {
-    Handle handle = VK_NULL_HANDLE;
-    check(create(device(), &what, nullptr, &handle), action);
-    return {device(), handle, destroy};
+    Handle made = VK_NULL_HANDLE;
+    check(create(handle(), &what, nullptr, &made), action);
+    return {handle(), made, destroy};
   }
 
-  VkDevice device() const { return handles.device; }
+  VkDevice handle() const { return handles.device; }
   VkFormatProperties format_properties(Format format) const;
 
   Instance instance;

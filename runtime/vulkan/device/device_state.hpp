@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vulkan/memory/memory.hpp"
+#include "vulkan/memory/allocator.hpp"
 #include "vulkan/memory/samplers.hpp"
 #include "vulkan/pipeline/pipelines.hpp"
 
@@ -8,9 +8,9 @@ namespace shadergen::detail {
 
 // A few objects kept for reuse, since drivers are slow to make them.
 template <typename T>
-class Spares {
+class ObjectPool {
  public:
-  Spares() { items_.reserve(kMost); }
+  ObjectPool() { items_.reserve(kMost); }
 
   std::optional<T> take() {
     const std::lock_guard lock(mutex_);
@@ -36,25 +36,25 @@ struct CommandBuffer {
 };
 
 // What everything made on a device shares, and keeps alive.
-struct Context {
+struct DeviceState {
   template <typename From>
-  explicit Context(const From& from) : gpu(from) {}
+  explicit DeviceState(const From& from) : device(from) {}
 
   // As `check`, for the results of submitting and waiting. A lost device may go on to report
-  // success for work that it never did, so the first word of the loss stands.
+  // success for work that it never did, so the loss is remembered.
   void check_work(VkResult result, const char* action) {
     if (result == VK_ERROR_DEVICE_LOST) lost = true;
     check(lost ? VK_ERROR_DEVICE_LOST : result, action);
   }
 
-  const Gpu gpu;
+  const LogicalDevice device;
   std::atomic<bool> lost = false;
-  Allocator allocator{gpu};
-  Pipelines pipelines{gpu};
-  Samplers samplers{gpu};
+  Allocator allocator{device};
+  Pipelines pipelines{device};
+  Samplers samplers{device};
   const VkSampler default_sampler = samplers.get({});
-  Spares<CommandBuffer> command_buffers;
-  Spares<Owned<VkFence>> fences;
+  ObjectPool<CommandBuffer> command_buffers;
+  ObjectPool<Owned<VkFence>> fences;
 };
 
 }  // namespace shadergen::detail

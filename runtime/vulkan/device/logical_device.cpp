@@ -1,15 +1,16 @@
-#include "vulkan/device/gpu.hpp"
+#include "vulkan/device/logical_device.hpp"
 
-#include "vulkan/device/candidates.hpp"
+#include "vulkan/device/properties.hpp"
+#include "vulkan/device/selection.hpp"
 
 namespace shadergen::detail {
 namespace {
 
-Candidate choose(const Instance& instance, const DeviceOptions& options) {
+RankedDevice choose(const Instance& instance, const DeviceOptions& options) {
   std::string reasons;
-  for (Candidate& candidate : candidates(instance, options)) {
-    const DeviceInfo& info = candidate.info;
-    if (info.turned_down.empty()) return std::move(candidate);
+  for (RankedDevice& ranked : rank_devices(instance, options)) {
+    const DeviceInfo& info = ranked.info;
+    if (info.turned_down.empty()) return std::move(ranked);
     reasons += concat({"\n  ", info.index, " (", info.name, "): ", info.turned_down});
   }
   fail({"no Vulkan device will do:", reasons});
@@ -17,18 +18,19 @@ Candidate choose(const Instance& instance, const DeviceOptions& options) {
 
 }  // namespace
 
-Gpu::Gpu(const DeviceOptions& options) : instance(options), vk(instance.api), adopted(false) {
-  Candidate chosen = choose(instance, options);
+LogicalDevice::LogicalDevice(const DeviceOptions& options)
+    : instance(options), vk(instance.api), adopted(false) {
+  RankedDevice chosen = choose(instance, options);
   info = std::move(chosen.info);
   handles = {.instance = instance.handle,
-             .physical_device = chosen.offer.device,
+             .physical_device = chosen.physical.handle,
              .queue_family = chosen.queue_family,
              .vulkan_version = instance.version,
              .features = info.features,
              .pipeline_cache = options.pipeline_cache,
              .get_instance_proc_addr = vk.GetInstanceProcAddr};
 
-  const Features features(vk, chosen.offer, options.disabled, options.robust_access);
+  const Features features(vk, chosen.physical, options.disabled, options.robust_access);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                       .queueFamilyIndex = chosen.queue_family,
@@ -44,10 +46,10 @@ Gpu::Gpu(const DeviceOptions& options) : instance(options), vk(instance.api), ad
   check(vk.CreateDevice(handles.physical_device, &create, nullptr, &handles.device),
         "open the device");
   load();
-  vk.GetDeviceQueue(device(), handles.queue_family, 0, &handles.queue);
+  vk.GetDeviceQueue(handle(), handles.queue_family, 0, &handles.queue);
 }
 
-Gpu::Gpu(const AdoptedDevice& from)
+LogicalDevice::LogicalDevice(const AdoptedDevice& from)
     : instance(from),
       vk(instance.api),
       handles(from),
@@ -64,19 +66,19 @@ Gpu::Gpu(const AdoptedDevice& from)
   }
 }
 
-Gpu::~Gpu() {
-  if (!adopted) vk.DestroyDevice(device(), nullptr);
+LogicalDevice::~LogicalDevice() {
+  if (!adopted) vk.DestroyDevice(handle(), nullptr);
 }
 
-VkFormatProperties Gpu::format_properties(Format format) const {
+VkFormatProperties LogicalDevice::format_properties(Format format) const {
   VkFormatProperties properties{};
   vk.GetPhysicalDeviceFormatProperties(handles.physical_device,
                                        static_cast<VkFormat>(facts(format).vk_format), &properties);
   return properties;
 }
 
-void Gpu::load() {
-  vk.load(device());
+void LogicalDevice::load() {
+  vk.load(handle());
   const auto families =
       enumerate(VkQueueFamilyProperties{}, vk.GetPhysicalDeviceQueueFamilyProperties,
                 handles.physical_device);

@@ -1,14 +1,15 @@
-#include "vulkan/device/candidates.hpp"
+#include "vulkan/device/properties.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+
+#include "vulkan/memory/alignment.hpp"
 
 namespace shadergen::detail {
 namespace {
 
 // VkCooperativeMatrixPropertiesKHR, which is newer than the oldest headers that we build with.
 struct MatrixProperties {
-  std::uint32_t type = 1000506001;
+  std::uint32_t type = 1000506001;  // VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR
   void* next = nullptr;
   std::uint32_t m, n, k;
   std::uint32_t a, b, c, result;
@@ -16,6 +17,7 @@ struct MatrixProperties {
   std::uint32_t scope;
 };
 
+// By VkComponentTypeKHR.
 constexpr std::pair<std::uint32_t, Scalar> kComponentTypes[] = {
     {0, Scalar::f16},           {1, Scalar::f32},
     {2, Scalar::f64},           {3, Scalar::i8},
@@ -54,7 +56,10 @@ std::vector<MatrixShape> matrix_shapes(const Instance& instance, VkPhysicalDevic
   return shapes;
 }
 
-Offer offer_of(const Instance& instance, VkPhysicalDevice device, DeviceInfo& info) {
+}  // namespace
+
+PhysicalDevice query_physical_device(const Instance& instance, VkPhysicalDevice device,
+                                     DeviceInfo& info) {
   instance.api.GetPhysicalDeviceProperties(device, &info.properties);
   info.name = info.properties.deviceName;
   info.vulkan_version = std::min(info.properties.apiVersion, instance.version);
@@ -63,8 +68,7 @@ Offer offer_of(const Instance& instance, VkPhysicalDevice device, DeviceInfo& in
                     device, nullptr)};
 }
 
-// `info.features` must hold those that are enabled.
-void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& info) {
+void add_properties(const Instance& instance, const PhysicalDevice& physical, DeviceInfo& info) {
   std::ranges::sort(info.features);
   VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceSubgroupProperties subgroup{
@@ -87,11 +91,11 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
   ask(subgroup, true);
   ask(allocation, true);
   ask(buffers, info.has("maintenance4"));
-  ask(driver, offer.version >= VK_API_VERSION_1_2 || offer.has("VK_KHR_driver_properties"));
+  ask(driver, physical.version >= VK_API_VERSION_1_2 || physical.has("VK_KHR_driver_properties"));
   ask(sizes, info.has("subgroupSizeControl"));
-  ask(nvidia, offer.has("VK_NV_shader_sm_builtins"));
-  ask(amd, offer.has("VK_AMD_shader_core_properties2"));
-  instance.api.GetPhysicalDeviceProperties2(offer.device, &all);
+  ask(nvidia, physical.has("VK_NV_shader_sm_builtins"));
+  ask(amd, physical.has("VK_AMD_shader_core_properties2"));
+  instance.api.GetPhysicalDeviceProperties2(physical.handle, &all);
 
   info.driver = concat({driver.driverName, " ", driver.driverInfo});
   info.compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
@@ -101,7 +105,7 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
     info.max_subgroup_size = sizes.maxSubgroupSize;
     info.max_subgroups = sizes.maxComputeWorkgroupSubgroups;
   }
-  if (info.has("cooperativeMatrix")) info.matrix_shapes = matrix_shapes(instance, offer.device);
+  if (info.has("cooperativeMatrix")) info.matrix_shapes = matrix_shapes(instance, physical.handle);
   for (std::size_t bit = 0; bit < std::size(kSubgroupFeatures); ++bit) {
     if ((subgroup.supportedOperations >> bit & 1U) != 0) {
       info.features.emplace_back(kSubgroupFeatures[bit]);
@@ -110,7 +114,7 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
   std::ranges::sort(info.features);
 
   VkPhysicalDeviceMemoryProperties memory;
-  instance.api.GetPhysicalDeviceMemoryProperties(offer.device, &memory);
+  instance.api.GetPhysicalDeviceMemoryProperties(physical.handle, &memory);
   VkDeviceSize largest_heap = 0;
   for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
     largest_heap = std::max(largest_heap, heap.size);
@@ -121,94 +125,15 @@ void add_properties(const Instance& instance, const Offer& offer, DeviceInfo& in
   // Some drivers state no limit but the largest number, which rounding up would overflow.
   info.max_allocation_bytes =
       std::min({allocation.maxMemoryAllocationSize, buffers.maxBufferSize, largest_heap}) &
-      ~VkDeviceSize{15};
-}
-
-std::string lower_case(std::string text) {
-  for (char& c : text) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return text;
-}
-
-bool is_named(const DeviceInfo& info, const std::string& wanted) {
-  if (wanted.find_first_not_of("0123456789") == std::string::npos) {
-    return wanted.empty() || wanted == std::to_string(info.index);
-  }
-  return lower_case(info.name).find(lower_case(wanted)) != std::string::npos;
-}
-
-// Returns why it is turned down, or "".
-std::string examine(const Instance& instance, const DeviceOptions& options, Candidate& candidate) {
-  DeviceInfo& info = candidate.info;
-  if (info.vulkan_version < VK_API_VERSION_1_1) return "it has only Vulkan 1.0";
-  info.features =
-      Features(instance.api, candidate.offer, options.disabled, options.robust_access).names;
-  add_properties(instance, candidate.offer, info);
-  std::erase_if(info.features, [&](const std::string& name) {
-    return std::ranges::count(options.disabled, name) != 0;
-  });
-
-  const auto families =
-      enumerate(VkQueueFamilyProperties{}, instance.api.GetPhysicalDeviceQueueFamilyProperties,
-                candidate.offer.device);
-  const auto family = std::ranges::find_if(families, [](const VkQueueFamilyProperties& offered) {
-    return (offered.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
-  });
-  if (family == families.end()) return "it has no compute queue";
-  candidate.queue_family = static_cast<std::uint32_t>(family - families.begin());
-
-  const char* from_environment = std::getenv("SHADERGEN_DEVICE");
-  const std::string wanted =
-      options.device.empty() && from_environment != nullptr ? from_environment : options.device;
-  if (!is_named(info, wanted)) return concat({"'", wanted, "' was asked for"});
-  for (const std::string& feature : options.required) {
-    if (!info.has(feature)) return "it lacks " + feature;
-  }
-  return "";
-}
-
-std::pair<int, std::uint64_t> rank(const DeviceInfo& info) {
-  // By VkPhysicalDeviceType: other, integrated, discrete, virtual, CPU.
-  constexpr int kRanks[] = {1, 3, 4, 2, 0};
-  const auto type = static_cast<std::size_t>(info.properties.deviceType);
-  return {type < std::size(kRanks) ? kRanks[type] : 0, info.memory_bytes};
-}
-
-}  // namespace
-
-std::vector<Candidate> candidates(const Instance& instance, const DeviceOptions& options) {
-  for (const auto* names : {&options.required, &options.disabled}) {
-    for (const std::string& name : *names) check_feature_name(name);
-  }
-  std::vector<Candidate> all;
-  for (VkPhysicalDevice device :
-       enumerate(VkPhysicalDevice{}, instance.api.EnumeratePhysicalDevices, instance.handle)) {
-    Candidate& candidate = all.emplace_back();
-    candidate.info.index = static_cast<std::uint32_t>(all.size() - 1);
-    candidate.offer = offer_of(instance, device, candidate.info);
-    candidate.info.turned_down = examine(instance, options, candidate);
-  }
-  if (all.empty()) fail_without_driver("no Vulkan driver found a device");
-  const DeviceInfo* best = nullptr;
-  for (const Candidate& candidate : all) {
-    const DeviceInfo& info = candidate.info;
-    if (info.turned_down.empty() && (best == nullptr || rank(info) > rank(*best))) best = &info;
-  }
-  for (Candidate& candidate : all) {
-    if (candidate.info.turned_down.empty() && &candidate.info != best) {
-      candidate.info.turned_down = concat({"device ", best->index, " is preferred"});
-    }
-  }
-  return all;
+      ~(kBufferSizeUnit - 1);
 }
 
 DeviceInfo describe_adopted(const Instance& instance, const AdoptedDevice& adopted) {
   DeviceInfo info;
-  const Offer offer = offer_of(instance, adopted.physical_device, info);
+  const PhysicalDevice physical = query_physical_device(instance, adopted.physical_device, info);
   if (info.vulkan_version < VK_API_VERSION_1_1) fail({"an adopted device needs Vulkan 1.1"});
   info.features = adopted.features;
-  add_properties(instance, offer, info);
+  add_properties(instance, physical, info);
   info.features.erase(std::unique(info.features.begin(), info.features.end()), info.features.end());
   return info;
 }

@@ -3,15 +3,15 @@
 
 #include <tuple>
 
-#include "vulkan/device/context.hpp"
+#include "vulkan/device/device_state.hpp"
 
 namespace shadergen::detail {
 
 struct ResourceState : std::enable_shared_from_this<ResourceState> {
-  std::shared_ptr<Context> context;
+  std::shared_ptr<DeviceState> device_state;
   std::uint64_t key = 0;  // from the Vulkan handle, so that two adoptions of one object are one
   VkFlags usage = 0;
-  // Where the last recording to look for it has its history. Only a guess, for any other.
+  // The index of its ResourceHistory in the last recording that used it. Other recordings check it.
   mutable std::atomic<std::uint32_t> likely_entry = 0;
   Allocation memory;  // null if adopted
 };
@@ -20,7 +20,8 @@ struct BufferState : ResourceState {
   VkBufferView texel_view(Format format, std::uint64_t offset, std::uint64_t bytes) const;
 
   VkBuffer handle = VK_NULL_HANDLE;
-  const Context* storage_on = nullptr;  // its context, if it has the usage of a storage buffer
+  // Null unless it has the usage of a storage buffer, so that one comparison checks both.
+  const DeviceState* storage_device = nullptr;
   std::uint64_t size = 0;
   Memory kind = Memory::device;
   Owned<VkBuffer> owned;
@@ -40,13 +41,14 @@ struct ImageState : ResourceState {
   Owned<VkImageView> view;
 };
 
-std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<Context>& context,
+std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<DeviceState>& device_state,
                                          std::uint64_t size, Memory memory);
-std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<Context>& context, VkBuffer buffer,
-                                          std::uint64_t size, VkBufferUsageFlags usage);
-std::shared_ptr<ImageState> make_image(const std::shared_ptr<Context>& context,
+std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<DeviceState>& device_state,
+                                          VkBuffer buffer, std::uint64_t size,
+                                          VkBufferUsageFlags usage);
+std::shared_ptr<ImageState> make_image(const std::shared_ptr<DeviceState>& device_state,
                                        const ImageOptions& options);
-std::shared_ptr<ImageState> adopt_image(const std::shared_ptr<Context>& context,
+std::shared_ptr<ImageState> adopt_image(const std::shared_ptr<DeviceState>& device_state,
                                         const AdoptedImage& adopted);
 
 // These throw Error for a view of nothing.

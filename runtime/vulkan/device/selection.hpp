@@ -1,4 +1,4 @@
-// What each physical device can do, and which one to take.
+// Which physical device to open, and why each of the others is turned down.
 #pragma once
 
 #include "vulkan/device/features.hpp"
@@ -6,15 +6,13 @@
 
 namespace shadergen::detail {
 
-struct Candidate {
-  Offer offer;
+struct RankedDevice {
+  PhysicalDevice physical;
   DeviceInfo info;
   std::uint32_t queue_family = 0;
 };
 
 // In the loader's order. At most one is not turned down.
-std::vector<Candidate> candidates(const Instance& instance, const DeviceOptions& options);
-
-DeviceInfo describe_adopted(const Instance& instance, const AdoptedDevice& adopted);
+std::vector<RankedDevice> rank_devices(const Instance& instance, const DeviceOptions& options);
 
 }  // namespace shadergen::detail
