@@ -22,10 +22,6 @@ std::string first_of(std::initializer_list<std::string> problems) {
   return "";
 }
 
-bool has_feature(const DeviceInfo& device, std::string_view feature) {
-  return std::binary_search(device.features.begin(), device.features.end(), feature);
-}
-
 std::string check_features(const DeviceInfo& device, const SpecializedKernel& specialized) {
   if (specialized.kernel.vulkan_version > device.vulkan_version) {
     return concat({"needs Vulkan ", version_text(specialized.kernel.vulkan_version),
@@ -33,7 +29,7 @@ std::string check_features(const DeviceInfo& device, const SpecializedKernel& sp
   }
   std::string missing;
   for (const Text& feature : specialized.kernel.features) {
-    if (!has_feature(device, feature.view())) {
+    if (!std::binary_search(device.features.begin(), device.features.end(), feature.view())) {
       (missing += missing.empty() ? "" : ", ") += feature.view();
     }
   }
@@ -229,7 +225,7 @@ std::string check_matrices(const DeviceInfo& device, const SpecializedKernel& sp
   // A profile lists no shapes, and neither does a device for matrices that span a workgroup.
   if (device.matrix_shapes.empty() || specialized.needs("cooperativeMatrixWorkgroupScope"))
     return "";
-  const bool flexible = has_feature(device, "cooperativeMatrixFlexibleDimensions");
+  const bool flexible = device.has("cooperativeMatrixFlexibleDimensions");
   const auto fits = [&](std::uint32_t step, std::uint32_t size) {
     return flexible ? specialized.steps[step] % size == 0 : specialized.steps[step] == size;
   };

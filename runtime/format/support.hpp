@@ -7,6 +7,9 @@
 
 namespace shadergen::detail {
 
+// Throws Error for a name that the runtime does not know.
+void check_feature_name(std::string_view name);
+
 inline ConstantValue given_value(const ConstantInfo& constant, std::span<const std::byte> given) {
   ConstantValue value;
   const std::size_t offset = constant.slot * sizeof(value);

@@ -17,7 +17,7 @@ SPIRV = Path(os.environ["SHADERGEN_SPIRV_HEADERS"]) / "spirv/unified1"
 VULKAN = Path(os.environ["SHADERGEN_VULKAN_HEADERS"])
 
 GRAMMAR = (ROOT / "tool/spirv/grammar.hpp").read_text()
-FEATURES = (ROOT / "runtime/vulkan/device/feature_table.hpp").read_text()
+FEATURES = (ROOT / "runtime/format/feature_table.hpp").read_text()
 NEEDS = (ROOT / "tool/reflect/feature_table.hpp").read_text()
 
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "shadergen/device.hpp"
-
 namespace shadergen::detail {
 
 bool PhysicalDevice::has(std::string_view extension) const {
@@ -53,32 +51,4 @@ Features::Features(const Api& api, const PhysicalDevice& physical,
   }
 }
 
-void check_feature_name(std::string_view name) {
-  static const std::vector<std::string_view> known = known_features();
-  if (!std::ranges::binary_search(known, name)) {
-    fail({"the runtime knows no device feature '", name, "'"});
-  }
-}
-
 }  // namespace shadergen::detail
-
-namespace shadergen {
-
-std::vector<std::string_view> known_features() {
-  std::vector<std::string_view> names(std::begin(detail::kSubgroupFeatures),
-                                      std::end(detail::kSubgroupFeatures));
-  for (const detail::FeatureGroup& group : detail::kFeatureGroups) {
-    if (group.members.empty()) names.emplace_back(group.extension);
-    for (const detail::FeatureMember& member : group.members) names.push_back(member.name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-bool DeviceInfo::has(std::string_view feature) const {
-  if (std::binary_search(features.begin(), features.end(), feature)) return true;
-  detail::check_feature_name(feature);
-  return false;
-}
-
-}  // namespace shadergen

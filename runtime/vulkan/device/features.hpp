@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "format/feature_table.hpp"
 #include "vulkan/device/api.hpp"
-#include "vulkan/device/feature_table.hpp"
 
 namespace shadergen::detail {
 
@@ -45,8 +45,5 @@ class Features {
 
   std::vector<Struct> structs_;
 };
-
-// Throws Error for a name that the runtime does not know.
-void check_feature_name(std::string_view name);
 
 }  // namespace shadergen::detail

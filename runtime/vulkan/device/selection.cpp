@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "format/support.hpp"
 #include "vulkan/device/properties.hpp"
 
 namespace shadergen::detail {

@@ -16,7 +16,7 @@ from xml.etree.ElementTree import Element
 import supported_features as supported
 from cpp_text import packed, write_cpp
 
-RUNTIME_TABLE = "runtime/vulkan/device/feature_table.hpp"
+RUNTIME_TABLE = "runtime/format/feature_table.hpp"
 REFLECTION_TABLE = "tool/reflect/feature_table.hpp"
 SCRIPT = Path(__file__).name
 
