@@ -8,4 +8,5 @@ shadergen_stage(wgsl
           lower/types.cpp lower/view.cpp parse/attribute.cpp parse/declaration.cpp
           parse/expression.cpp parse/lexer.cpp parse/order.cpp parse/statement.cpp parse/unicode.cpp
           wgsl.cpp
-  USES shadergen_base shadergen_spirv)
+  USES shadergen_base shadergen_spirv
+  HIDES shadergen::headers)

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "shadergen/types.hpp"
 
 namespace shadergen::tool::wgsl {
 namespace {
@@ -14,24 +15,6 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // The spacing of f16 values around `value` is two to this power.
 int f16_step(double value) { return std::max(std::ilogb(value), -14) - 10; }
-
-uint32_t f16_bits(double value) {
-  const uint32_t sign = std::signbit(value) ? 0x8000 : 0;
-  if (value == 0) return sign;
-  const int step = f16_step(value);
-  // The leading one of a normal number carries into the exponent field.
-  return sign | ((static_cast<uint32_t>(step + 24) << 10) +
-                 static_cast<uint32_t>(std::ldexp(std::abs(value), -step)));
-}
-
-double f16_value(uint32_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const uint32_t fraction = bits & 1023;
-  const double magnitude = exponent == 31  ? kInfinity
-                           : exponent == 0 ? std::ldexp(fraction, -24)
-                                           : std::ldexp(fraction + 1024, exponent - 25);
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
 
 // Tells underflow from overflow, which from_chars reports alike.
 bool is_tiny(std::string_view mantissa, std::string_view exponent, bool hex) {
@@ -91,13 +74,16 @@ bool fits(Scalar integer_type, int64_t value) {
 }
 
 uint32_t to_bits(Scalar type, Number number) {
-  if (type == Scalar::f16) return f16_bits(number.real());
+  if (type == Scalar::f16) return Half(static_cast<float>(number.real())).bits;
   if (type == Scalar::f32) return std::bit_cast<uint32_t>(static_cast<float>(number.real()));
   return static_cast<uint32_t>(number.integer);
 }
 
 Number from_bits(Scalar type, uint32_t bits) {
-  if (type == Scalar::f16) return Number::of(f16_value(bits));
+  if (type == Scalar::f16) {
+    const double value = std::bit_cast<Half>(static_cast<uint16_t>(bits));
+    return Number::of(std::isnan(value) ? std::copysign(kInfinity, value) : value);
+  }
   if (type == Scalar::f32) return Number::of(std::bit_cast<float>(bits));
   return {type == Scalar::i32 ? int64_t{static_cast<int32_t>(bits)} : int64_t{bits}};
 }
