@@ -15,6 +15,20 @@ using spirv::Id;
 using spirv::Instruction;
 using spirv::Op;
 
+// A flag for each id of a module. The checks below run on every module, where a std::set is slow.
+class IdSet {
+ public:
+  explicit IdSet(const Words& module) : flags_(spirv::header_of(module).bound, false) {}
+
+  void insert(Id id) {
+    if (id < flags_.size()) flags_[id] = true;
+  }
+  bool contains(Id id) const { return id < flags_.size() && flags_[id]; }
+
+ private:
+  std::vector<bool> flags_;
+};
+
 // The ids that each block leads to or names: blocks, functions and resources. Any word that equals
 // such an id counts as a use of it, so a literal can only make something seem live.
 struct UseGraph {
@@ -37,18 +51,23 @@ Id tested_by(Instruction branch) {
 
 // The value of each constant that some branch tests. Most modules have none.
 std::map<Id, uint32_t> constant_conditions(const Words& module) {
-  std::map<Id, uint32_t> constants;
+  IdSet is_constant(module);
+  std::vector<std::pair<Id, uint32_t>> values;
   std::map<Id, uint32_t> tested;
   for (const Instruction instruction : spirv::Instructions(module)) {
     const Op op = instruction.op();
-    if (op == Op::OpConstantTrue || op == Op::OpConstantFalse) {
-      constants[instruction.result()] = op == Op::OpConstantTrue;
-    } else if (const auto constant = instruction.as<spirv::OpConstant>()) {
-      constants[constant.result()] = constant.value().front();
-    } else if (const Id condition = tested_by(instruction)) {
-      if (const auto found = constants.find(condition); found != constants.end())
-        tested.insert(*found);
+    if (within(op, Op::OpConstantTrue, Op::OpConstant)) {
+      is_constant.insert(instruction.result());
+      values.emplace_back(
+          instruction.result(),
+          op == Op::OpConstantTrue ? 1 : spirv::OpConstant{instruction}.value().front());
+    } else if (op == Op::OpBranchConditional || op == Op::OpSwitch) {
+      if (const Id condition = tested_by(instruction); is_constant.contains(condition))
+        tested[condition] = 0;
     }
+  }
+  for (const auto& [id, value] : values) {
+    if (const auto found = tested.find(id); found != tested.end()) found->second = value;
   }
   return tested;
 }
@@ -96,23 +115,38 @@ UseGraph live_uses(const Words& module, const std::map<Id, uint32_t>& conditions
 }  // namespace
 
 bool copies_parameter_in_loop(const Words& module) {
-  std::set<Id> constants;
-  std::set<Id> parameters;
-  std::set<Id> copies;
+  IdSet constants(module);
+  IdSet parameters(module);
+  IdSet copies(module);
   std::set<Id> open_loops;  // by their merge blocks
   const auto is_constant = [&](Id id) { return constants.contains(id); };
   for (const Instruction instruction : spirv::Instructions(module)) {
-    const Op op = instruction.op();
-    if (op == Op::OpConstant) constants.insert(instruction.result());
-    if (op == Op::OpFunctionParameter) parameters.insert(instruction.result());
-    if (op == Op::OpLabel) open_loops.erase(instruction.result());
-    if (const auto store = instruction.as<spirv::OpStore>()) {
-      if (parameters.contains(store.object())) copies.insert(store.pointer());
-    } else if (const auto loop = instruction.as<spirv::OpLoopMerge>()) {
-      if (!asks_to_unroll(loop)) open_loops.insert(loop.merge_block());
-    } else if (const auto chain = instruction.as<spirv::OpAccessChain>()) {
-      const bool indexes_copy = !open_loops.empty() && copies.contains(chain.base());
-      if (indexes_copy && !std::ranges::all_of(chain.indexes(), is_constant)) return true;
+    switch (instruction.op()) {
+      case Op::OpConstant:
+        constants.insert(instruction.result());
+        break;
+      case Op::OpFunctionParameter:
+        parameters.insert(instruction.result());
+        break;
+      case Op::OpStore:
+        if (const spirv::OpStore store{instruction}; parameters.contains(store.object()))
+          copies.insert(store.pointer());
+        break;
+      case Op::OpLoopMerge:
+        if (const spirv::OpLoopMerge loop{instruction}; !asks_to_unroll(loop))
+          open_loops.insert(loop.merge_block());
+        break;
+      case Op::OpLabel:
+        if (!open_loops.empty()) open_loops.erase(instruction.result());
+        break;
+      case Op::OpAccessChain: {
+        const spirv::OpAccessChain chain{instruction};
+        const bool indexes_copy = !open_loops.empty() && copies.contains(chain.base());
+        if (indexes_copy && !std::ranges::all_of(chain.indexes(), is_constant)) return true;
+        break;
+      }
+      default:
+        break;
     }
   }
   return false;
