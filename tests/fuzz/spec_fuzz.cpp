@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "spec/macros.hpp"
 #include "spec/spec.hpp"
 
 using namespace shadergen::tool;

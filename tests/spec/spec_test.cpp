@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "spec/macros.hpp"
 #include "support/scratch.hpp"
 #include "template/lang/lang.hpp"
 

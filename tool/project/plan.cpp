@@ -13,6 +13,7 @@
 #include "project/include_graph.hpp"
 #include "project/parameter_use.hpp"
 #include "project/selection.hpp"
+#include "spec/macros.hpp"
 #include "template/lang/lang.hpp"
 #include "template/lang/parse_number.hpp"
 

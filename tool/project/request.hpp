@@ -7,7 +7,7 @@
 
 #include "cache/cache.hpp"
 #include "platform/files.hpp"
-#include "spec/spec.hpp"
+#include "spec/macros.hpp"
 #include "toolchain/options.hpp"
 
 namespace shadergen::tool {

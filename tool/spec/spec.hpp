@@ -58,20 +58,6 @@ struct Op {
   spec::YamlPtr tune;  // null if it has no such section, which only `shadergen tune` reads
 };
 
-struct Macro {
-  std::string name;
-  std::string value;
-};
-
-// One -D of the command line.
-struct Definition {
-  Macro macro;
-  lang::Value value;
-};
-
-// From "KEY=VALUE", whose value is read as YAML, or "KEY". Throws Error.
-Definition parse_definition(std::string_view text);
-
 // What the values of -D take the place of.
 enum class Overriding { params, params_axes_and_variants };
 
@@ -84,12 +70,6 @@ const std::vector<std::string_view>& op_keys();
 
 // The op of a shader that no spec names. Its name is not checked.
 Op lone_op(std::string name, Location where, const lang::Bindings& overrides);
-
-// Throws Error unless it can be written as a `#define`.
-Macro checked_macro(std::string name, std::string value, const Location& where);
-
-// What the op's `defines` come to for this variant.
-std::vector<Macro> macros_of(const Op& op, const Variant& variant, lang::Budget& budget);
 
 // Throws Error unless `name` is fit to be a file's name on every system.
 void check_name(std::string_view name, const Location& where);

@@ -47,7 +47,4 @@ inline constexpr size_t kYamlNodeBytes = 64;  // a long scalar counts again for 
 // The file's documents. Throws Error, also for a duplicate key. The nodes point into `source`.
 std::vector<YamlPtr> parse_yaml(const Source& source);
 
-// The value of a scalar without quotes, by YAML 1.1's rules.
-lang::Value plain_scalar(std::string_view text);
-
 }  // namespace shadergen::tool::spec

@@ -5,11 +5,11 @@
 
 namespace shadergen::tool::dialect {
 
-using lang::Shape;
+using lang::SequenceKind;
 
 LoopIterator::LoopIterator(const lang::Value& source, Filter keeps)
-    : list_(source.is(Shape::list) ? source : items_of(source)), keeps_(std::move(keeps)) {
-  if (source.is(Shape::iterator)) columns_ = source.sequence().columns;
+    : list_(source.is(SequenceKind::list) ? source : items_of(source)), keeps_(std::move(keeps)) {
+  if (source.is(SequenceKind::iterator)) columns_ = source.sequence().columns;
 }
 
 bool LoopIterator::has(size_t index) {
@@ -37,7 +37,7 @@ void LoopIterator::check_columns() const {
     const lang::Value& column = columns_[i];
     if (column.is(lang::Value::Kind::none)) continue;
     would_end |= read_ >= column.length();
-    if (ends || would_end || !column.is(Shape::list)) continue;
+    if (ends || would_end || !column.is(SequenceKind::list)) continue;
     differs |= !identical(column.sequence().items[read_], element_at(element_at(list_, read_), i));
   }
   if (differs || ends != would_end) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/scoped_assignment.hpp"
 #include "template/lang/meter.hpp"
 
 namespace shadergen::tool::dialect {
@@ -10,22 +11,7 @@ namespace {
 
 using namespace lang;
 
-enum class Flow { onward, break_loop, continue_loop, return_from_function };
-
-// Gives a variable a value until the end of the C++ scope.
-template <typename T>
-class Override {
- public:
-  Override(T& variable, T value)
-      : variable_(variable), old_(std::exchange(variable, std::move(value))) {}
-  ~Override() { variable_ = std::move(old_); }
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-
- private:
-  T& variable_;
-  T old_;
-};
+enum class Flow { normal, break_loop, continue_loop, return_from_function };
 
 class Renderer {
  public:
@@ -49,7 +35,7 @@ class Renderer {
       outer = nested_scope(outer, macros_of(tree)->variables);
     }
     ScopePtr scope = nested_scope(std::move(outer));
-    const Override frame(frame_, scope);
+    const ScopedAssignment frame(frame_, scope);
     run_block(tree, scope);
     return scope;
   }
@@ -79,12 +65,12 @@ class Renderer {
   Flow run_block(const Block& nodes, const ScopePtr& scope) {
     for (const Node& node : nodes) {
       const Flow flow = located(node.where, [&] {
-        const Recursion recursion;
+        const RecursionGuard recursion;
         return run_node(node, scope);
       });
-      if (flow != Flow::onward) return flow;
+      if (flow != Flow::normal) return flow;
     }
-    return Flow::onward;
+    return Flow::normal;
   }
 
   Flow run_node(const Node& node, const ScopePtr& scope) {
@@ -103,7 +89,7 @@ class Renderer {
       case Node::Kind::assign_global: {
         const Value value = semantics_.expressions.undefined_is_false
                                 ? evaluator_.value(exprs.back(), scope)
-                                : evaluator_.maybe(exprs.back(), scope);
+                                : evaluator_.value_or_undefined(exprs.back(), scope);
         for (size_t i = 0; i + 1 < exprs.size(); ++i) {
           evaluator_.assign(exprs[i], value, node.kind == Node::Kind::assign ? scope : frame_);
         }
@@ -145,7 +131,7 @@ class Renderer {
       case Node::Kind::with: {
         const ScopePtr inner = nested_scope(scope);
         for (size_t i = 0; i < exprs.size(); i += 2) {
-          evaluator_.assign(exprs[i], evaluator_.maybe(exprs[i + 1], scope), inner);
+          evaluator_.assign(exprs[i], evaluator_.value_or_undefined(exprs[i + 1], scope), inner);
         }
         return run_block(node.blocks[0], inner);
       }
@@ -174,7 +160,7 @@ class Renderer {
         if (!semantics_.macros_have_namespaces) import(node, scope);
         break;
     }
-    return Flow::onward;
+    return Flow::normal;
   }
 
   void write(std::string_view text, Position from, bool verbatim) {
@@ -185,8 +171,8 @@ class Renderer {
   template <typename Action>
   std::string text_of(const Action& action) {
     Expansion captured;
-    const Override out(out_, &captured);
-    const Override inclusion(inclusion_, size_t{0});
+    const ScopedAssignment out(out_, &captured);
+    const ScopedAssignment inclusion(inclusion_, size_t{0});
     action();
     return std::move(captured.output.text);
   }
@@ -215,10 +201,10 @@ class Renderer {
       if (node.open_ended) define(inner->variables, "loop", semantics_.loop_variable(loop, i));
       const Flow flow = run_block(node.blocks[0], inner);
       if (flow == Flow::return_from_function) return flow;
-      ran |= flow == Flow::onward || !semantics_.else_after_early_exit;
+      ran |= flow == Flow::normal || !semantics_.else_after_early_exit;
       if (flow == Flow::break_loop) break;
     }
-    if (ran || node.blocks.size() == 1) return Flow::onward;
+    if (ran || node.blocks.size() == 1) return Flow::normal;
     return run_block(node.blocks[1], block_scope(scope));
   }
 
@@ -254,7 +240,7 @@ class Renderer {
       }
       if (adds_caller) scope->variables.emplace_back("caller", caller);
       if (node.open_ended && !semantics_.macros_have_namespaces) {
-        scope->variables.emplace_back("varargs", Value(args.rest, Shape::tuple));
+        scope->variables.emplace_back("varargs", Value(args.rest, SequenceKind::tuple));
         scope->variables.emplace_back("kwargs", dict_of(args.extra));
       }
       for (size_t i = 0; i < parameters.size(); ++i) {
@@ -262,7 +248,7 @@ class Renderer {
         if (semantics_.expressions.undefined_is_false) value.defined();
         scope->variables[i].second = std::move(value);
       }
-      const Override frame(frame_, scope);
+      const ScopedAssignment frame(frame_, scope);
       return Value(text_of([&] { run_block(node.blocks[0], scope); }));
     });
   }
@@ -302,7 +288,8 @@ class Renderer {
   }
 
   Value default_for(const Node& node, const Expr& parameter, const ScopePtr& scope) const {
-    if (!parameter.operands.empty()) return evaluator_.maybe(parameter.operands[0], scope);
+    if (!parameter.operands.empty())
+      return evaluator_.value_or_undefined(parameter.operands[0], scope);
     return Value::undefined(fmt::format("{}() got no value for '{}'", node.text, parameter.name));
   }
 
@@ -334,8 +321,8 @@ class Renderer {
         const Block* file = load_(name.text(), *node.where.source);
         if (file == nullptr) continue;
         out_->inclusions.push_back({node.where, inclusion_});
-        const Override inclusion(inclusion_, out_->inclusions.size());
-        const Override depth(depth_, depth_ + 1);
+        const ScopedAssignment inclusion(inclusion_, out_->inclusions.size());
+        const ScopedAssignment depth(depth_, depth_ + 1);
         return action(*file);
       }
     } catch (Error& error) {

@@ -1,5 +1,5 @@
 shadergen_stage(lang
-  SOURCES budget.cpp evaluator.cpp format.cpp functions.cpp lang.cpp lexer.cpp library.cpp
+  SOURCES budget.cpp builtins.cpp evaluator.cpp format.cpp functions.cpp lang.cpp lexer.cpp
           meter.cpp methods.cpp modules.cpp operators.cpp parse_number.cpp parser.cpp scope.cpp
           value.cpp
   USES shadergen_base)

@@ -10,7 +10,8 @@ namespace {
 // The value of a sequence or dict expression whose operands gave `items`.
 Value container_for(const Expr& expr, Items items) {
   if (expr.kind == Expr::Kind::sequence) {
-    return {expr.shape == Shape::set ? unique_by(items, items) : std::move(items), expr.shape};
+    return {expr.sequence_kind == SequenceKind::set ? unique_by(items, items) : std::move(items),
+            expr.sequence_kind};
   }
   Dict dict;
   for (size_t i = 0; i < items.size(); i += 2) dict.set(as_key(items[i]), items[i + 1]);
@@ -19,9 +20,9 @@ Value container_for(const Expr& expr, Items items) {
 
 }  // namespace
 
-Value Evaluator::maybe(const Expr& expr, const ScopePtr& scope) const {
+Value Evaluator::value_or_undefined(const Expr& expr, const ScopePtr& scope) const {
   return located(expr.where, [&] {
-    const Recursion recursion;
+    const RecursionGuard recursion;
     Value result = compute(expr, scope);
     if (!semantics_.undefined_is_value) result.defined();
     return result;
@@ -29,7 +30,7 @@ Value Evaluator::maybe(const Expr& expr, const ScopePtr& scope) const {
 }
 
 Value Evaluator::value(const Expr& expr, const ScopePtr& scope) const {
-  Value result = maybe(expr, scope);
+  Value result = value_or_undefined(expr, scope);
   if (!result.is_defined()) located(expr.where, [&] { result.defined(); });
   return result;
 }
@@ -38,7 +39,7 @@ bool Evaluator::test(const Expr& expr, const ScopePtr& scope) const {
   if (!semantics_.undefined_is_false || semantics_.conditions_must_be_defined) {
     return value(expr, scope).truthy();
   }
-  const Value result = maybe(expr, scope);
+  const Value result = value_or_undefined(expr, scope);
   return result.is_defined() && result.truthy();
 }
 
@@ -79,7 +80,7 @@ Value Evaluator::compute(const Expr& expr, const ScopePtr& scope) const {
     case Kind::disjunction:
       return logic(expr, scope);
     case Kind::conditional:
-      return maybe(expr.operands[test(expr.operands[0], scope) ? 1 : 2], scope);
+      return value_or_undefined(expr.operands[test(expr.operands[0], scope) ? 1 : 2], scope);
     case Kind::comprehension: {
       Items items;
       comprehend(expr, 1, nested_scope(scope), items);
@@ -113,7 +114,7 @@ Value Evaluator::look_up(const std::string& name, const Scope& scope) const {
 }
 
 Value Evaluator::member(const Expr& expr, const ScopePtr& scope) const {
-  Value subject = maybe(expr.operands[0], scope);
+  Value subject = value_or_undefined(expr.operands[0], scope);
   if (!subject.is_defined() && semantics_.undefined_is_false) return subject;
   if (expr.kind == Expr::Kind::attribute) {
     if (semantics_.attributes_are_keys) return semantics_.element(subject, expr.value);
@@ -157,7 +158,7 @@ Value Evaluator::logic(const Expr& expr, const ScopePtr& scope) const {
     return test(expr.operands[0], scope) == decides ? decides : test(expr.operands[1], scope);
   }
   Value left = value(expr.operands[0], scope);
-  return left.truthy() == decides ? left : maybe(expr.operands[1], scope);
+  return left.truthy() == decides ? left : value_or_undefined(expr.operands[1], scope);
 }
 
 Arguments Evaluator::gather(std::span<const Expr> operands, const ScopePtr& scope) const {
@@ -173,9 +174,9 @@ Arguments Evaluator::gather(std::span<const Expr> operands, const ScopePtr& scop
         arguments.positional.push_back(std::move(item));
       }
     } else if (operand.kind != Expr::Kind::keyword) {
-      arguments.positional.push_back(maybe(operand, scope));
+      arguments.positional.push_back(value_or_undefined(operand, scope));
     } else if (!operand.name.empty()) {
-      add_keyword(operand.name, maybe(operand.operands[0], scope));
+      add_keyword(operand.name, value_or_undefined(operand.operands[0], scope));
     } else {
       const Value table = value(operand.operands[0], scope);
       for (const auto& [key, item] : table.dict().entries) add_keyword(key.text(), item);
@@ -186,7 +187,7 @@ Arguments Evaluator::gather(std::span<const Expr> operands, const ScopePtr& scop
 
 void Evaluator::comprehend(const Expr& expr, size_t clause, const ScopePtr& scope,
                            Items& out) const {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (clause == expr.operands.size()) {
     for (const Expr& part : expr.operands[0].operands) out.push_back(value(part, scope));
     return;

@@ -9,15 +9,15 @@
 
 namespace shadergen::tool::lang {
 
-// Where the dialects read one tree differently. The defaults are Python's.
+// Where the dialects evaluate one expression differently. The defaults are Python's.
 struct ExpressionSemantics {
-  Show show = str;
+  Formatter show = str;
   Value (*apply)(Operator, const Value&, const Value&) = lang::apply;
   Value (*element)(const Value& subject, const Value& index) = element_at;
   Builtins (*functions)() = python_functions;
   bool undefined_is_value = false;          // a missing name can be passed on and tested
   bool undefined_is_false = false;          // and is false in a condition, as are its members
-  bool conditions_must_be_defined = false;  // takes back the first half of that
+  bool conditions_must_be_defined = false;  // a condition still may not be undefined
   bool logic_gives_bools = false;           // `and` and `or` do not give an operand
   bool attributes_are_keys = false;
 };
@@ -29,8 +29,8 @@ class Evaluator {
   explicit Evaluator(const ExpressionSemantics& semantics) : semantics_(semantics) {}
 
   Value value(const Expr& expr, const ScopePtr& scope) const;
-  // May give an undefined value, where the meaning has them.
-  Value maybe(const Expr& expr, const ScopePtr& scope) const;
+  // May give an undefined value, where the semantics have them.
+  Value value_or_undefined(const Expr& expr, const ScopePtr& scope) const;
   bool test(const Expr& expr, const ScopePtr& scope) const;
   // To a name, an element, an attribute, or a sequence of those.
   void assign(const Expr& target, Value value, const ScopePtr& scope) const;

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "template/lang/library.hpp"
+#include "template/lang/builtins.hpp"
 #include "template/lang/operators.hpp"
 
 namespace shadergen::tool::lang {
@@ -41,7 +41,7 @@ struct Expr {
   std::string name;
   std::vector<Expr> operands;
   std::vector<Operator> ops;
-  Shape shape = Shape::list;
+  SequenceKind sequence_kind = SequenceKind::list;
   const Builtin* builtin = nullptr;
   size_t height = 0;
 };

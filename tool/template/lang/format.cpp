@@ -38,15 +38,17 @@ std::string quote_text(std::string_view text) {
 }
 
 std::string show_sequence(const Sequence& sequence) {
-  if (sequence.shape == Shape::iterator) fault("an iterator has no text; make it a list");
+  if (sequence.sequence_kind == SequenceKind::iterator)
+    fault("an iterator has no text; make it a list");
   const std::string inner = join(sequence.items, ", ", repr);
-  if (sequence.shape == Shape::list) return '[' + inner + ']';
-  if (sequence.shape == Shape::set) return inner.empty() ? "set()" : '{' + inner + '}';
+  if (sequence.sequence_kind == SequenceKind::list) return '[' + inner + ']';
+  if (sequence.sequence_kind == SequenceKind::set)
+    return inner.empty() ? "set()" : '{' + inner + '}';
   return '(' + inner + (sequence.items.size() == 1 ? ",)" : ")");
 }
 
 // One field of a format, however it was written.
-struct Field {
+struct FormatSpec {
   char fill = ' ';
   char align = 0;  // one of "<^>=", the last of which pads after a number's sign and base
   char sign = '-';
@@ -75,12 +77,12 @@ size_t take_count(std::string_view& text) {
   return count;
 }
 
-void take_width_and_precision(std::string_view& text, Field& field) {
+void take_width_and_precision(std::string_view& text, FormatSpec& field) {
   field.width = take_count(text);
   if (take_one_of(text, ".") != 0) field.precision = take_count(text);
 }
 
-std::string padded(const Field& field, const std::string& head, const Value& body) {
+std::string padded(const FormatSpec& field, const std::string& head, const Value& body) {
   const size_t missing = field.width - std::min(field.width, head.size() + body.length());
   const auto fill = [&](size_t count) { return std::string(count, field.fill); };
   if (field.align == '=') return head + fill(missing) + body.text();
@@ -88,15 +90,15 @@ std::string padded(const Field& field, const std::string& head, const Value& bod
   return fill(before) + head + body.text() + fill(missing - before);
 }
 
-std::string sign_of(const Field& field, bool negative) {
+std::string sign_of(const FormatSpec& field, bool negative) {
   return negative ? "-" : field.sign == '-' ? "" : std::string(1, field.sign);
 }
 
-std::string text_field(const Field& field, const Value& text) {
+std::string text_field(const FormatSpec& field, const Value& text) {
   return padded(field, "", field.precision ? slice(text, 0, *field.precision, {}) : text);
 }
 
-std::string integer_field(const Field& field, int64_t number) {
+std::string integer_field(const FormatSpec& field, int64_t number) {
   const uint64_t size = number < 0 ? 0 - static_cast<uint64_t>(number) : number;
   const bool decimal = !is_one_of(field.type, "boxX");
   std::string digits =
@@ -128,7 +130,7 @@ std::string real_digits(double size, char type, size_t precision, bool alternate
   return digits;
 }
 
-std::string real_field(const Field& field, double number) {
+std::string real_field(const FormatSpec& field, double number) {
   const double size = std::abs(number);
   const std::string digits =
       field.type == 0 || !std::isfinite(size)
@@ -143,11 +145,11 @@ std::string percent_field(std::string_view& pattern, const Value& value) {
   const std::string_view flags = pattern.substr(0, pattern.find_first_not_of("-+ #0"));
   pattern.remove_prefix(flags.size());
   const auto has = [&](char flag) { return is_one_of(flag, flags); };
-  Field field{.align = has('-') ? '<' : '>',
-              .sign = has('+')   ? '+'
-                      : has(' ') ? ' '
-                                 : '-',
-              .alternate = has('#')};
+  FormatSpec field{.align = has('-') ? '<' : '>',
+                   .sign = has('+')   ? '+'
+                           : has(' ') ? ' '
+                                      : '-',
+                   .alternate = has('#')};
   take_width_and_precision(pattern, field);
   field.type = take_one_of(pattern, "srdiuoxXeEfFgG");
   if (field.type == 0) fault("a '%' field must end in one of s r d i u o x X e E f F g G");
@@ -170,7 +172,7 @@ std::string str(const Value& value) {
 }
 
 std::string repr(const Value& value) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   switch (value.defined().kind()) {
     case Kind::boolean:
       return value.truthy() ? "True" : "False";
@@ -198,7 +200,7 @@ std::string repr(const Value& value) {
   }
 }
 
-std::string join(const Items& items, std::string_view separator, Show show) {
+std::string join(const Items& items, std::string_view separator, Formatter show) {
   std::string out;
   for (const Value& item : items) {
     const std::string piece = show(item);
@@ -213,7 +215,7 @@ std::string format_value(const Value& value, std::string_view spec) {
   if (spec.empty()) return str(value);
   spend_reading(spec.size());
   std::string_view rest = spec;
-  Field field;
+  FormatSpec field;
   const bool has_fill = rest.size() > 1 && is_one_of(rest[1], "<^>=");
   if (has_fill) field.fill = take_one_of(rest, rest.substr(0, 1));
   field.align = take_one_of(rest, "<^>=");
@@ -238,7 +240,7 @@ std::string format_value(const Value& value, std::string_view spec) {
 
 std::string percent_format(std::string_view pattern, const Value& arguments) {
   spend_reading(pattern.size());
-  const bool is_tuple = arguments.is(Shape::tuple);
+  const bool is_tuple = arguments.is(SequenceKind::tuple);
   const Items items = is_tuple ? items_of(arguments) : Items{arguments};
   size_t used = 0;
   std::string out;
@@ -256,7 +258,7 @@ std::string percent_format(std::string_view pattern, const Value& arguments) {
       out += percent_field(pattern, items[used++]);
     }
   }
-  const bool is_mapping = arguments.is(Kind::dict) || arguments.is(Shape::list);
+  const bool is_mapping = arguments.is(Kind::dict) || arguments.is(SequenceKind::list);
   if (used != items.size() && !is_mapping) fault("too many values for the format");
   return out + std::string(pattern);
 }

@@ -8,11 +8,11 @@
 // Values to text, as Python does it.
 namespace shadergen::tool::lang {
 
-using Show = std::string (*)(const Value&);
+using Formatter = std::string (*)(const Value&);
 
 std::string str(const Value& value);
 std::string repr(const Value& value);
-std::string join(const Items& items, std::string_view separator, Show show);
+std::string join(const Items& items, std::string_view separator, Formatter show);
 
 // format(value, spec)
 std::string format_value(const Value& value, std::string_view spec);

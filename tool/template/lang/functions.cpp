@@ -2,8 +2,8 @@
 #include <array>
 #include <cmath>
 
+#include "template/lang/builtins.hpp"
 #include "template/lang/format.hpp"
-#include "template/lang/library.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 #include "template/lang/parse_number.hpp"
@@ -80,7 +80,7 @@ Value python_sum(const Args& a) {
 }
 
 Value iterator_over(Items columns, Items rows) {
-  Value iterator(std::move(rows), Shape::iterator);
+  Value iterator(std::move(rows), SequenceKind::iterator);
   iterator.sequence().columns = std::move(columns);
   return iterator;
 }
@@ -95,7 +95,7 @@ Value python_zip(const Args& a) {
   for (size_t i = 0; i < count; ++i) {
     Items row;
     for (const Items& column : columns) row.push_back(column[i]);
-    rows.emplace_back(std::move(row), Shape::tuple);
+    rows.emplace_back(std::move(row), SequenceKind::tuple);
   }
   return iterator_over(a.rest, std::move(rows));
 }
@@ -104,7 +104,7 @@ Value python_enumerate(const Args& a) {
   Items rows = items_of(a[0]);
   Value index = a.get(1, 0).integer();
   for (Value& row : rows) {
-    row = Value(Items{index, row}, Shape::tuple);
+    row = Value(Items{index, row}, SequenceKind::tuple);
     index = apply(Operator::add, index, 1);
   }
   return iterator_over({Value(), a[0]}, std::move(rows));
@@ -125,10 +125,10 @@ Value python_dict(const Args& a) {
   return dict;
 }
 
-template <Shape kShape>
+template <SequenceKind kShape>
 Value collect(const Args& a) {
   const Items items = a.given(0) ? items_of(a[0]) : Items{};
-  return {kShape == Shape::set ? unique_by(items, items) : items, kShape};
+  return {kShape == SequenceKind::set ? unique_by(items, items) : items, kShape};
 }
 
 Value python_isinstance(const Args& a) {
@@ -149,9 +149,9 @@ constexpr auto kFunctions = std::to_array<Builtin>({
   {"int", "value? base?", python_int},
   {"float", "value?", python_float},
   {"bool", "value?", [](const Args& a) -> Value { return a[0].truthy(); }},
-  {"list", "items?", collect<Shape::list>},
-  {"tuple", "items?", collect<Shape::tuple>},
-  {"set", "items?", collect<Shape::set>},
+  {"list", "items?", collect<SequenceKind::list>},
+  {"tuple", "items?", collect<SequenceKind::tuple>},
+  {"set", "items?", collect<SequenceKind::set>},
   {"dict", "pairs? **", python_dict},
   {"min", "* key? default?", extreme<false>},
   {"max", "* key? default?", extreme<true>},
@@ -160,14 +160,14 @@ constexpr auto kFunctions = std::to_array<Builtin>({
   {"round", "number ndigits?", python_round},
   {"pow", "base exp", [](const Args& a) { return apply(Operator::power, a[0], a[1]); }},
   {"divmod", "a b", [](const Args& a) -> Value {
-    return {{apply(Operator::floor_divide, a[0], a[1]), apply(Operator::remainder, a[0], a[1])}, Shape::tuple};
+    return {{apply(Operator::floor_divide, a[0], a[1]), apply(Operator::remainder, a[0], a[1])}, SequenceKind::tuple};
   }},
   {"any", "items", [](const Args& a) -> Value { return std::ranges::any_of(items_of(a[0]), &Value::truthy); }},
   {"all", "items", [](const Args& a) -> Value { return std::ranges::all_of(items_of(a[0]), &Value::truthy); }},
   {"zip", "*", python_zip},
   {"enumerate", "items start?", python_enumerate},
-  {"map", "function items", [](const Args& a) -> Value { a[0].callable(); return {keys_for(items_of(a[1]), a[0]), Shape::iterator}; }},
-  {"reversed", "items", [](const Args& a) { return slice({items_of(a[0]), Shape::iterator}, {}, {}, -1); }},
+  {"map", "function items", [](const Args& a) -> Value { a[0].callable(); return {keys_for(items_of(a[1]), a[0]), SequenceKind::iterator}; }},
+  {"reversed", "items", [](const Args& a) { return slice({items_of(a[0]), SequenceKind::iterator}, {}, {}, -1); }},
   {"sorted", "items key? reverse?", [](const Args& a) -> Value {
     const Items items = items_of(a[0]);
     return sort_by(items, keys_for(items, a[1]), a.flag(2));

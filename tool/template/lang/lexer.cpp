@@ -17,10 +17,10 @@ constexpr std::string_view kShortSymbols = "+-*/%&|^~<>=.,:;!()[]{}";
 
 class Lexer {
  public:
-  Lexer(const Source& source, size_t begin, size_t end, const LexRules& rules)
+  Lexer(const Source& source, size_t begin, size_t end, const LexOptions& options)
       : source_(source),
         text_(std::string_view(source.text).substr(0, end)),
-        semantics_(rules),
+        semantics_(options),
         begin_(begin),
         at_(begin) {}
 
@@ -139,7 +139,7 @@ class Lexer {
 
   const Source& source_;
   std::string_view text_;
-  const LexRules& semantics_;
+  const LexOptions& semantics_;
   size_t begin_;
   size_t at_;
   std::vector<size_t> open_;  // offsets of the brackets that are open
@@ -148,8 +148,9 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> tokenize(const Source& source, size_t begin, size_t end, const LexRules& rules) {
-  return Lexer(source, begin, end, rules).run();
+std::vector<Token> tokenize(const Source& source, size_t begin, size_t end,
+                            const LexOptions& options) {
+  return Lexer(source, begin, end, options).run();
 }
 
 }  // namespace shadergen::tool::lang

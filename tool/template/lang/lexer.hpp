@@ -15,7 +15,7 @@ struct Token {
   size_t offset = 0;
 };
 
-struct LexRules {
+struct LexOptions {
   // Any of these ends the tokens if it stands outside brackets and quotes. If there is none, the
   // end of the range does; "\n" also accepts that end.
   std::vector<std::string_view> closers;
@@ -25,6 +25,7 @@ struct LexRules {
 };
 
 // The last token is of kind `end`.
-std::vector<Token> tokenize(const Source& source, size_t begin, size_t end, const LexRules& rules);
+std::vector<Token> tokenize(const Source& source, size_t begin, size_t end,
+                            const LexOptions& options);
 
 }  // namespace shadergen::tool::lang

@@ -19,12 +19,12 @@ void spend(size_t steps) {
   if (metered != nullptr) metered->spend(steps);
 }
 
-Recursion::Recursion() {
+RecursionGuard::RecursionGuard() {
   check_recursion(recursion_depth);
   spend(1);
   ++recursion_depth;
 }
 
-Recursion::~Recursion() { --recursion_depth; }
+RecursionGuard::~RecursionGuard() { --recursion_depth; }
 
 }  // namespace shadergen::tool::lang

@@ -32,12 +32,12 @@ inline void spend_searching(std::string_view text, std::string_view part) {
 }
 
 // Held by each level of a recursion whose depth the input decides.
-class Recursion {
+class RecursionGuard {
  public:
-  Recursion();
-  ~Recursion();
-  Recursion(const Recursion&) = delete;
-  Recursion& operator=(const Recursion&) = delete;
+  RecursionGuard();
+  ~RecursionGuard();
+  RecursionGuard(const RecursionGuard&) = delete;
+  RecursionGuard& operator=(const RecursionGuard&) = delete;
 };
 
 }  // namespace shadergen::tool::lang

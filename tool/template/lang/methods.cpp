@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "base/text.hpp"
+#include "template/lang/builtins.hpp"
 #include "template/lang/format.hpp"
-#include "template/lang/library.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 
@@ -104,7 +104,7 @@ constexpr bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
 
 // The elements of a list that is about to take `added`.
 Items& changing(const Value& list, const Value& added = {}) {
-  if (!list.is(Shape::list)) fault("a {} cannot be changed", list.type_name());
+  if (!list.is(SequenceKind::list)) fault("a {} cannot be changed", list.type_name());
   check_no_cycle(list, added);
   return list.sequence().items;
 }
@@ -205,7 +205,7 @@ constexpr auto kListMethods = std::to_array<Builtin>({
   {"remove", "self item", [](const Args& a) { list_pop({.values = {a[0], list_index(a)}}); return Value(); }},
   {"reverse", "self", [](const Args& a) { changing(a[0]) = items_of(slice(a[0], {}, {}, -1)); return Value(); }},
   {"sort", "self key? reverse?", [](const Args& a) { changing(a[0]) = items_of(call_python("sorted", a.values)); return Value(); }},
-  {"copy", "self", [](const Args& a) -> Value { return {items_of(a[0]), a[0].sequence().shape}; }},
+  {"copy", "self", [](const Args& a) -> Value { return {items_of(a[0]), a[0].sequence().sequence_kind}; }},
   {"index", "self item", list_index},
   {"count", "self item", [](const Args& a) -> Value {
     return std::ranges::count_if(a[0].sequence().items, [&](const Value& v) { return equal(v, a[1]); });
@@ -216,7 +216,7 @@ constexpr auto kDictMethods = std::to_array<Builtin>({
   {"keys", "self", [](const Args& a) -> Value { return items_of(a[0]); }},
   {"values", "self", [](const Args& a) { return dict_rows(a, [](const Value&, const Value& v) { return v; }); }},
   {"items", "self", [](const Args& a) {
-    return dict_rows(a, [](const Value& k, const Value& v) { return Value(Items{k, v}, Shape::tuple); });
+    return dict_rows(a, [](const Value& k, const Value& v) { return Value(Items{k, v}, SequenceKind::tuple); });
   }},
   {"get", "self key default?", [](const Args& a) {
     const Value* found = a[0].dict().find(a[1]);

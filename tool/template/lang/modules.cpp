@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "base/text.hpp"
-#include "template/lang/library.hpp"
+#include "template/lang/builtins.hpp"
 #include "template/lang/operators.hpp"
 
 namespace shadergen::tool::lang {

@@ -132,12 +132,12 @@ std::optional<Value> on_numbers(Operator op, const Value& left, const Value& rig
 }
 
 bool is_ordered_sequence(const Value& value) {
-  return value.is(Kind::sequence) && !value.is(Shape::set);
+  return value.is(Kind::sequence) && !value.is(SequenceKind::set);
 }
 
 bool same_shape(const Value& left, const Value& right) {
   return left.is(Kind::sequence) && right.is(Kind::sequence) &&
-         left.sequence().shape == right.sequence().shape;
+         left.sequence().sequence_kind == right.sequence().sequence_kind;
 }
 
 Value repeat(const Value& value, int64_t count) {
@@ -156,7 +156,7 @@ Value repeat(const Value& value, int64_t count) {
   items.reserve(total);
   const Items& once = value.sequence().items;
   while (items.size() < total) items.insert(items.end(), once.begin(), once.end());
-  return {std::move(items), value.sequence().shape};
+  return {std::move(items), value.sequence().sequence_kind};
 }
 
 Value on_containers(Operator op, const Value& left, const Value& right) {
@@ -164,7 +164,7 @@ Value on_containers(Operator op, const Value& left, const Value& right) {
   if (op == Operator::add && same_shape(left, right) && is_ordered_sequence(left)) {
     Items items = left.sequence().items;
     items.insert(items.end(), right.sequence().items.begin(), right.sequence().items.end());
-    return {std::move(items), left.sequence().shape};
+    return {std::move(items), left.sequence().sequence_kind};
   }
   if (op == Operator::multiply) {
     const auto repeats = [](const Value& v) { return v.is_text() || is_ordered_sequence(v); };
@@ -181,7 +181,7 @@ bool contains(const Value& container, const Value& element) {
     return container.text().find(element.text()) != std::string::npos;
   }
   if (container.is(Kind::dict)) return container.dict().find(element) != nullptr;
-  if (container.is(Shape::iterator)) return contains(items_of(container), element);
+  if (container.is(SequenceKind::iterator)) return contains(items_of(container), element);
   return std::ranges::any_of(container.sequence().items,
                              [&](const Value& item) { return equal(item, element); });
 }
@@ -214,7 +214,7 @@ std::string_view spelling(Operator op) {
 Value apply(Operator op, const Value& left, const Value& right) {
   switch (op) {
     case Operator::add_in_place:
-      if (!left.is(Shape::list)) return apply(Operator::add, left, right);
+      if (!left.is(SequenceKind::list)) return apply(Operator::add, left, right);
       for (const Value& item : items_of(right)) {
         check_no_cycle(left, item);
         left.sequence().items.push_back(item);
@@ -258,7 +258,7 @@ Value apply_sign(char sign, const Value& operand) {
 }
 
 bool equal(const Value& left, const Value& right) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (left.is_whole() && right.is_whole()) return left.integer() == right.integer();
   if (left.is_number() && right.is_number()) return exactly(left) == exactly(right);
   if (left.defined().kind() != right.defined().kind()) return false;
@@ -266,7 +266,7 @@ bool equal(const Value& left, const Value& right) {
     if (left.text().size() == right.text().size()) spend_bytes(left.text().size());
     return left.text() == right.text();
   }
-  if (left.is(Shape::iterator) || !(left.is(Kind::sequence) || left.is(Kind::dict))) {
+  if (left.is(SequenceKind::iterator) || !(left.is(Kind::sequence) || left.is(Kind::dict))) {
     return identical(left, right);
   }
   if (left.length() != right.length()) return false;
@@ -292,7 +292,7 @@ bool identical(const Value& left, const Value& right) {
 }
 
 bool less(const Value& left, const Value& right) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (left.is_whole() && right.is_whole()) return left.integer() < right.integer();
   if (left.is_number() && right.is_number()) return exactly(left) < exactly(right);
   if (left.is_text() && right.is_text()) {
@@ -333,7 +333,8 @@ void set_element(const Value& container, const Value& index, Value element) {
     return;
   }
   Sequence& sequence = container.sequence();
-  if (sequence.shape != Shape::list) fault("a {} cannot be changed", container.type_name());
+  if (sequence.sequence_kind != SequenceKind::list)
+    fault("a {} cannot be changed", container.type_name());
   element_at(container, index).defined();
   sequence.items[*position_in(sequence.items.size(), index.integer())] = std::move(element);
 }
@@ -358,7 +359,7 @@ Value slice(const Value& container, const Value& start, const Value& stop, const
     items.push_back(element_of(all, static_cast<size_t>(i)));
   }
   if (container.is_text()) return join(items, "", str);
-  return {std::move(items), container.sequence().shape};
+  return {std::move(items), container.sequence().sequence_kind};
 }
 
 long double exactly(const Value& number) {

@@ -110,7 +110,7 @@ std::optional<Operator> Parser::accept_operator(std::initializer_list<Operator> 
 }
 
 Expr Parser::expression() {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   Expr chosen = disjunction();
   const Position where = here();
   if (!accept("if")) return chosen;
@@ -126,7 +126,7 @@ Expr Parser::expression_list() {
   if (!at(",")) return first;
   const Position where = first.where;
   Expr tuple = node(ExprKind::sequence, where, std::move(first));
-  tuple.shape = Shape::tuple;
+  tuple.sequence_kind = SequenceKind::tuple;
   while (accept(",") && !at_end() && !at(":") && !at("=")) append(tuple, expression());
   return tuple;
 }
@@ -158,7 +158,7 @@ Expr Parser::disjunction() {
 }
 
 Expr Parser::negation() {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   const Position where = here();
   return accept("not") ? node(ExprKind::negation, where, negation()) : comparison();
 }
@@ -193,7 +193,7 @@ Expr Parser::binary_level(size_t level) {
 }
 
 Expr Parser::signed_power() {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (at("-") || at("+") || at("~")) {
     Expr expr{.kind = ExprKind::sign, .where = here(), .name = std::string(take().text)};
     append(expr, signed_power());
@@ -210,8 +210,8 @@ Expr Parser::primary() {
   if (peek().kind == Token::Kind::name) return name();
   if (peek().kind == Token::Kind::number) return number();
   if (peek().kind == Token::Kind::string) return string();
-  if (accept("(")) return bracketed(where, ")", Shape::tuple);
-  if (accept("[")) return bracketed(where, "]", Shape::list);
+  if (accept("(")) return bracketed(where, ")", SequenceKind::tuple);
+  if (accept("[")) return bracketed(where, "]", SequenceKind::list);
   if (accept("{")) return braced(where);
   expected("an expression");
 }
@@ -266,7 +266,7 @@ Expr Parser::string() {
 }
 
 void Parser::formatted_pieces(Expr& joined, size_t begin, size_t end, bool raw) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   const std::string_view text = std::string_view(source_.text).substr(0, end);
   for (size_t at = begin; at < end;) {
     const Position where{&source_, at};
@@ -306,13 +306,13 @@ Expr Parser::element() {
   return accept("*") ? node(ExprKind::spread, where, arithmetic()) : expression();
 }
 
-Expr Parser::bracketed(Position where, std::string_view closer, Shape shape) {
+Expr Parser::bracketed(Position where, std::string_view closer, SequenceKind sequence_kind) {
   Expr sequence = node(ExprKind::sequence, where);
   bool has_comma = false;
   while (!at(closer)) {
     append(sequence, element());
     if (python_ && !has_comma && at("for")) {
-      if (shape == Shape::tuple) sequence.shape = Shape::iterator;
+      if (sequence_kind == SequenceKind::tuple) sequence.sequence_kind = SequenceKind::iterator;
       sequence = comprehension(std::move(sequence));
     }
     if (sequence.kind != ExprKind::sequence || !accept(",")) break;
@@ -320,10 +320,10 @@ Expr Parser::bracketed(Position where, std::string_view closer, Shape shape) {
   }
   expect(closer);
   if (sequence.kind != ExprKind::sequence) return sequence;
-  if (shape == Shape::tuple && !has_comma && !sequence.operands.empty()) {
+  if (sequence_kind == SequenceKind::tuple && !has_comma && !sequence.operands.empty()) {
     return std::move(sequence.operands[0]);
   }
-  sequence.shape = shape;
+  sequence.sequence_kind = sequence_kind;
   return sequence;
 }
 
@@ -333,7 +333,7 @@ Expr Parser::braced(Position where) {
     append(result, expression());
     if (python_ && result.operands.size() == 1 && !at(":")) {
       result.kind = ExprKind::sequence;
-      result.shape = Shape::set;
+      result.sequence_kind = SequenceKind::set;
     }
     if (result.kind == ExprKind::dict) {
       expect(":");
@@ -376,7 +376,7 @@ void Parser::arguments(Expr& call) {
       Expr argument = element();
       if (python_ && at("for")) {
         argument = node(ExprKind::sequence, where, std::move(argument));
-        argument.shape = Shape::iterator;
+        argument.sequence_kind = SequenceKind::iterator;
         argument = comprehension(std::move(argument));
       }
       append(call, std::move(argument));

@@ -80,7 +80,7 @@ class Parser {
   Expr binary_level(size_t level);
   Expr signed_power();
   Expr element();
-  Expr bracketed(Position where, std::string_view closer, Shape shape);
+  Expr bracketed(Position where, std::string_view closer, SequenceKind sequence_kind);
   Expr braced(Position where);
   Expr comprehension(Expr entry);
   Expr subscript(Expr subject, Position where);

@@ -37,14 +37,14 @@ constexpr size_t kLargestUnhashedDict = 16;
 
 // The same for values that are equal.
 size_t hash_of(const Value& value) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (value.is_number()) return std::hash<double>()(value.real());
   if (value.is_text()) {
     spend_reading(value.text().size());
     return std::hash<std::string>()(value.text());
   }
   size_t hash = 0;
-  if (value.is(Shape::list) || value.is(Shape::tuple)) {
+  if (value.is(SequenceKind::list) || value.is(SequenceKind::tuple)) {
     for (const Value& item : value.sequence().items) hash = hash * 31 + hash_of(item);
   }
   return hash;
@@ -59,9 +59,10 @@ Value::Value(std::string text) {
   data_ = std::make_shared<const Text>(Text{std::move(text), characters});
 }
 
-Value::Value(Items items, Shape shape) {
+Value::Value(Items items, SequenceKind sequence_kind) {
   spend(2 * kAllocationSteps + items.size());
-  data_ = std::shared_ptr<Sequence>(new Sequence{std::move(items), shape}, dispose<Sequence>);
+  data_ =
+      std::shared_ptr<Sequence>(new Sequence{std::move(items), sequence_kind}, dispose<Sequence>);
 }
 
 Value::Value(Dict dict) {
@@ -95,7 +96,9 @@ Value Value::undefined(std::string reason) {
   return value;
 }
 
-bool Value::is(Shape wanted) const { return is(Kind::sequence) && sequence().shape == wanted; }
+bool Value::is(SequenceKind wanted) const {
+  return is(Kind::sequence) && sequence().sequence_kind == wanted;
+}
 
 template <typename T>
 const T& Value::get(std::string_view wanted) const {
@@ -130,14 +133,15 @@ std::string_view Value::type_name() const {
   constexpr std::array<std::string_view, 4> kShapes{"list", "tuple", "set", "iterator"};
   constexpr std::array<std::string_view, 9> kKinds{"None", "bool", "int",      "float",    "str",
                                                    "",     "dict", "function", "undefined"};
-  return is(Kind::sequence) ? kShapes[static_cast<size_t>(sequence().shape)]
+  return is(Kind::sequence) ? kShapes[static_cast<size_t>(sequence().sequence_kind)]
                             : kKinds[static_cast<size_t>(kind())];
 }
 
 bool Value::truthy() const {
   if (is_number()) return real() != 0;
   if (is_text()) return !text().empty();
-  if (is(Shape::iterator)) fault("an iterator is true even when it is empty; make it a list");
+  if (is(SequenceKind::iterator))
+    fault("an iterator is true even when it is empty; make it a list");
   if (is(Kind::sequence) || is(Kind::dict)) return length() != 0;
   return defined().is(Kind::function);
 }
@@ -195,7 +199,7 @@ Value dict_of(const Bindings& bindings) {
 
 Items items_of(const Value& value) {
   spend(value.length());
-  if (value.is(Shape::iterator) && std::exchange(value.sequence().used_up, true)) {
+  if (value.is(SequenceKind::iterator) && std::exchange(value.sequence().used_up, true)) {
     fault("an iterator can be gone through only once; make it a list");
   }
   if (value.is(Value::Kind::sequence)) return value.sequence().items;
@@ -214,11 +218,12 @@ Items items_of(const Value& value) {
 }
 
 Value deep_copy(const Value& value) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (value.is(Value::Kind::sequence)) {
     Items items;
     for (const Value& item : value.sequence().items) items.push_back(deep_copy(item));
-    return {std::move(items), value.is(Shape::iterator) ? Shape::list : value.sequence().shape};
+    return {std::move(items),
+            value.is(SequenceKind::iterator) ? SequenceKind::list : value.sequence().sequence_kind};
   }
   if (!value.is(Value::Kind::dict)) return value;
   Dict dict = value.dict();
@@ -232,8 +237,8 @@ Bindings deep_copy(Bindings bindings) {
 }
 
 const Value& as_key(const Value& value) {
-  if (value.is(Shape::tuple)) {
-    const Recursion recursion;
+  if (value.is(SequenceKind::tuple)) {
+    const RecursionGuard recursion;
     spend(value.length());
     for (const Value& item : value.sequence().items) as_key(item);
   } else if (value.is(Value::Kind::dict) || value.is(Value::Kind::sequence)) {
@@ -244,7 +249,7 @@ const Value& as_key(const Value& value) {
 
 void check_no_cycle(const Value& container, const Value& element) {
   if (!element.is(Value::Kind::sequence) && !element.is(Value::Kind::dict)) return;
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (identical(container, element)) fault("a {} cannot hold itself", container.type_name());
   spend(element.length());
   if (element.is(Value::Kind::sequence)) {

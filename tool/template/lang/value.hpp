@@ -25,7 +25,7 @@ using Function = std::function<Value(Arguments)>;
 using Bindings = std::vector<std::pair<std::string, Value>>;
 
 // An iterator is computed at once, and refuses the uses that would then differ from Python's.
-enum class Shape { list, tuple, set, iterator };
+enum class SequenceKind { list, tuple, set, iterator };
 
 // A Python value. As in Python, copies of a list or a dict share its elements.
 class Value {
@@ -46,7 +46,7 @@ class Value {
   Value(std::string text);
   Value(std::string_view text) : Value(std::string(text)) {}
   Value(const char* text) : Value(std::string(text)) {}
-  Value(Items items, Shape shape = Shape::list);
+  Value(Items items, SequenceKind sequence_kind = SequenceKind::list);
   Value(Dict dict);
   Value(const Value&);
   Value(Value&&) noexcept;
@@ -66,7 +66,7 @@ class Value {
   bool is_whole() const { return is(Kind::boolean) || is(Kind::integer); }
   bool is_number() const { return is_whole() || is(Kind::real); }
   bool is_text() const { return is(Kind::text); }
-  bool is(Shape wanted) const;
+  bool is(SequenceKind wanted) const;
   bool is_defined() const { return !is(Kind::undefined); }
   bool is_unset() const { return std::holds_alternative<Unset>(data_); }
 
@@ -107,7 +107,7 @@ class Value {
 
 struct Sequence {
   Items items;
-  Shape shape = Shape::list;
+  SequenceKind sequence_kind = SequenceKind::list;
   bool used_up = false;  // an iterator that has been gone through
   Items columns;         // of `zip` and `enumerate`: what each place in their rows was read from
 };

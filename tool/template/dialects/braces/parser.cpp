@@ -84,10 +84,10 @@ class BraceParser {
   }
 
   Tag open_tag(size_t begin, char kind) const {
-    lang::LexRules rules{
+    lang::LexOptions options{
         .closers = {"%}", "-%}", "+%}"}, .python = false, .escapes = syntax_.string_escapes};
-    if (kind == '{') rules.closers = {"}}", "-}}"};
-    return syntax_.grammar(source_, tokenize(source_, begin, text_.size(), rules));
+    if (kind == '{') options.closers = {"}}", "-}}"};
+    return syntax_.grammar(source_, tokenize(source_, begin, text_.size(), options));
   }
 
   void add_text(Block& nodes, size_t end, bool trim_end) const {

@@ -3,8 +3,8 @@
 
 #include "base/text.hpp"
 #include "template/dialects/dollar/dollar.hpp"
+#include "template/lang/builtins.hpp"
 #include "template/lang/format.hpp"
-#include "template/lang/library.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"
 

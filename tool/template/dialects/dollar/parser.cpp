@@ -104,7 +104,7 @@ class DollarParser {
         begin = at + 1;
       } else if (text[at] == '$' && (text[at + 1] == '{' || text[at + 1] == '<')) {
         add_text(nodes, begin, at);
-        const lang::LexRules rules{.closers = {text[at + 1] == '{' ? "}" : ">"}};
+        const lang::LexOptions rules{.closers = {text[at + 1] == '{' ? "}" : ">"}};
         Parser parser(source_, lang::tokenize(source_, at + 2, text.size(), rules));
         nodes.push_back({.kind = Node::Kind::output, .where = {&source_, at}});
         nodes.back().exprs.push_back(

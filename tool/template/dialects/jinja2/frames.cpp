@@ -14,9 +14,9 @@ namespace {
 using lang::Expr;
 
 // The names that a frame, or one branch of an `if` in it, mentions.
-class Mentions {
+class FrameSymbols {
  public:
-  explicit Mentions(const Mentions* outer) : outer_(outer) {}
+  explicit FrameSymbols(const FrameSymbols* outer) : outer_(outer) {}
 
   // `holder` is null for a file.
   void add_frame(Block& nodes, const Node* holder) {
@@ -110,15 +110,16 @@ class Mentions {
   // A name becomes the frame's own only if the `if`, some `elif` and the `else` all set it.
   void add_branches(const Node& node) {
     read(node.exprs[0]);
-    std::array<Mentions, 3> branches{Mentions(this), Mentions(this), Mentions(this)};
+    std::array<FrameSymbols, 3> branches{FrameSymbols(this), FrameSymbols(this),
+                                         FrameSymbols(this)};
     for (size_t i = 0; i < node.blocks.size(); ++i) {
-      Mentions& branch = branches[i == 0 ? 0 : i < node.exprs.size() ? 1 : 2];
+      FrameSymbols& branch = branches[i == 0 ? 0 : i < node.exprs.size() ? 1 : 2];
       if (i < node.exprs.size()) branch.read(node.exprs[i]);
       branch.add_block(node.blocks[i]);
     }
     for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
       for (const auto& entry : branch->names_) {
-        const bool always_set = std::ranges::all_of(branches, [&](const Mentions& each) {
+        const bool always_set = std::ranges::all_of(branches, [&](const FrameSymbols& each) {
           const auto found = each.names_.find(entry.first);
           return found != each.names_.end() && found->second.set;
         });
@@ -133,18 +134,18 @@ class Mentions {
         if (node.kind == Node::Kind::branch) {
           add_inner_frames(block);
         } else {
-          Mentions(this).add_frame(block, &node);
+          FrameSymbols(this).add_frame(block, &node);
         }
       }
     }
   }
 
-  const Mentions* outer_;
+  const FrameSymbols* outer_;
   std::map<std::string, Use> names_;
 };
 
 }  // namespace
 
-void declare_jinja_frames(Block& file) { Mentions(nullptr).add_frame(file, nullptr); }
+void declare_jinja_frames(Block& file) { FrameSymbols(nullptr).add_frame(file, nullptr); }
 
 }  // namespace shadergen::tool::dialect

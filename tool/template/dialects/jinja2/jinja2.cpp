@@ -19,7 +19,7 @@ Items jinja_items(const Value& value) {
   return value.defined().is_defined() ? items_of(value) : Items{};
 }
 
-Value iterator(Items items) { return {std::move(items), Shape::iterator}; }
+Value iterator(Items items) { return {std::move(items), SequenceKind::iterator}; }
 
 Value jinja_element(const Value& subject, const Value& index) {
   Value found = element_at(subject, index);
@@ -94,7 +94,7 @@ Items jinja_keys(const Items& items, const Value& path, bool case_sensitive) {
 }
 
 Value end_of(const Value& items, bool last) {
-  const bool direct = items.is_text() || items.is(Shape::list);
+  const bool direct = items.is_text() || items.is(SequenceKind::list);
   const Value found = element_at(direct ? items : jinja_items(items), last ? -1 : 0);
   return found.is_defined() ? found : Value::undefined("the sequence is empty");
 }
@@ -141,7 +141,7 @@ Value jinja_batch(const Args& a) {
 
 // Applies the filter or test that `rest[0]` names, with the remaining arguments.
 Value apply_named(Builtins table, std::string_view what, const Value& subject, const Args& a) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   spend(a.rest.size() + a.extra.size());
   Arguments arguments{a.rest, a.extra};
   arguments.positional[0] = subject;
@@ -220,8 +220,8 @@ constexpr auto kJinjaFilters = std::to_array<Builtin>({
   {"last", "self", [](const Args& a) { return end_of(a[0], true); }},
   {"reverse", "self", [](const Args& a) {
     // Of an iterator, Jinja makes a list.
-    const Shape shape = a[0].is(Shape::iterator) ? Shape::list : Shape::iterator;
-    return slice(a[0].is_text() ? a[0] : Value(jinja_items(a[0]), shape), {}, {}, -1);
+    const SequenceKind sequence_kind = a[0].is(SequenceKind::iterator) ? SequenceKind::list : SequenceKind::iterator;
+    return slice(a[0].is_text() ? a[0] : Value(jinja_items(a[0]), sequence_kind), {}, {}, -1);
   }},
   {"min", "self case_sensitive? attribute?", jinja_extreme<false>},
   {"max", "self case_sensitive? attribute?", jinja_extreme<true>},
@@ -253,7 +253,7 @@ constexpr auto kJinjaFilters = std::to_array<Builtin>({
     return call_python("replace", {str(a[0]), str(a[1]), str(a[2]), a[3]});
   }},
   {"format", "self * **", [](const Args& a) -> Value {
-    return percent_format(str(a[0]), a.extra.empty() ? Value(a.rest, Shape::tuple) : dict_of(a.extra));
+    return percent_format(str(a[0]), a.extra.empty() ? Value(a.rest, SequenceKind::tuple) : dict_of(a.extra));
   }},
   {"indent", "self width? first? blank?", jinja_indent},
   {"safe", "self", as_python<"str">},
@@ -270,7 +270,7 @@ constexpr auto kJinjaTests = std::to_array<Builtin>({
   {"mapping", "self", is_of_kind<Value::Kind::dict>},
   {"callable", "self", [](const Args& a) -> Value { return a[0].defined().is(Value::Kind::function); }},
   {"number", "self", [](const Args& a) -> Value { return a[0].is_number(); }},
-  {"sequence", "self", [](const Args& a) -> Value { return is_iterable(a[0]) && !a[0].is(Shape::iterator); }},
+  {"sequence", "self", [](const Args& a) -> Value { return is_iterable(a[0]) && !a[0].is(SequenceKind::iterator); }},
   {"iterable", "self", [](const Args& a) -> Value { return !a[0].defined().is_defined() || is_iterable(a[0]); }},
   {"true", "self", [](const Args& a) -> Value { return identical(a[0], true); }},
   {"false", "self", [](const Args& a) -> Value { return identical(a[0], false); }},

@@ -38,7 +38,7 @@ class JinjaGrammar final : public BraceGrammar {
   }
 
   Expr signed_value() {
-    const lang::Recursion recursion;
+    const lang::RecursionGuard recursion;
     if (!at("-") && !at("+")) return postfix(primary());
     Expr expr{.kind = Expr::Kind::sign, .where = here(), .name = std::string(take().text)};
     append(expr, signed_value());

@@ -20,7 +20,7 @@ class TeraGrammar final : public BraceGrammar {
       : BraceGrammar(source, std::move(tokens), tera_filters(), tera_tests()) {}
 
   Expr expression() override {
-    const lang::Recursion recursion;
+    const lang::RecursionGuard recursion;
     Expr expr = disjunction();
     if (negated_comparison(expr) != nullptr) {
       fail(expr.where, "Tera ignores this 'not'; write the opposite comparison");

@@ -21,7 +21,7 @@ bool is_tera_number(const Value& value) {
 }
 
 std::string tera_show(const Value& value) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   switch (value.defined().kind()) {
     case Value::Kind::none:
       return "";
@@ -44,7 +44,7 @@ std::string tera_show(const Value& value) {
 
 // Tera's values are JSON's, where 1, 1.0 and true are three.
 bool same_json(const Value& left, const Value& right) {
-  const Recursion recursion;
+  const RecursionGuard recursion;
   if (!equal(left, right) || left.kind() != right.kind()) return false;
   if (left.is(Value::Kind::sequence)) {
     return std::ranges::equal(left.sequence().items, right.sequence().items, same_json);

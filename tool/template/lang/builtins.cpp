@@ -1,4 +1,4 @@
-#include "template/lang/library.hpp"
+#include "template/lang/builtins.hpp"
 
 #include <algorithm>
 #include <numeric>
