@@ -6,7 +6,8 @@
 #include <chrono>
 #include <iostream>
 
-#include "frontend/wgsl/passes.hpp"
+#include "frontend/wgsl/check/check.hpp"
+#include "frontend/wgsl/parse/parse.hpp"
 #include "frontend/wgsl/validation.hpp"
 #include "platform/files.hpp"
 
@@ -17,7 +18,7 @@ std::string_view first_line(std::string_view text) { return text.substr(0, text.
 
 std::string verdict(const std::string& path) {
   try {
-    const Compiled compiled = compile(read_source(path), {});
+    const CompileResult compiled = compile(read_source(path), {});
     std::string found = compiled.entry_points.empty() ? "no-compute\t" : "valid\t";
     for (const EntryPoint& entry : compiled.entry_points) {
       if (validation_fault(entry.spirv).empty()) continue;
@@ -58,10 +59,7 @@ int run(std::string_view mode) {
     }
   }
   if (sources.empty()) return 0;
-  report_time("parse and check", sources, [](const Source& source) {
-    Module module(source);
-    analyse(module);
-  });
+  report_time("parse and check", sources, [](const Source& source) { check(parse(source)); });
   report_time("to SPIR-V", sources, [](const Source& source) { compile(source, {}); });
   return 0;
 }

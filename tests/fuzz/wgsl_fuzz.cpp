@@ -19,10 +19,10 @@ void insist(bool holds, std::string_view what) {
 
 void try_text(std::string text) {
   const Source source{"fuzz.wgsl", std::move(text)};
-  const std::vector<Declared> scanned = compute_entry_points(source);
+  const std::vector<EntryPointInfo> scanned = compute_entry_points(source);
   const size_t size = source.text.size();
   try {
-    const Compiled compiled = compile(source, {size % 4 == 1, size % 4 == 2});
+    const CompileResult compiled = compile(source, {size % 4 == 1, size % 4 == 2});
     insist(compiled.entry_points.size() == scanned.size(), "the scan miscounts the entry points");
     for (size_t i = 0; i < scanned.size(); ++i) {
       insist(compiled.entry_points[i].name == scanned[i].name, "the scan misnames an entry point");

@@ -12,7 +12,7 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
   FrontEndResult result;
   const Source unit{unit_name(0), job.text->output.text};
   try {
-    wgsl::Compiled compiled = wgsl::compile(unit, {options.trusted, options.debug});
+    wgsl::CompileResult compiled = wgsl::compile(unit, {options.trusted, options.debug});
     result.diagnostics = std::move(compiled.diagnostics);
     for (wgsl::EntryPoint& entry : compiled.entry_points) {
       result.modules.push_back(

@@ -109,7 +109,7 @@ void add_macros(const Request& request, ParameterUse* use, Job& job) {
 }
 
 void name_entry_points(Job& job) {
-  const std::vector<wgsl::Declared> entries = wgsl::compute_entry_points(job.text->output);
+  const std::vector<wgsl::EntryPointInfo> entries = wgsl::compute_entry_points(job.text->output);
   if (entries.empty() && job.owner->found_by_search) {
     job.kernels.clear();
     job.diagnostics.push_back(

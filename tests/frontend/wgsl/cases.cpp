@@ -31,8 +31,8 @@ Source program(std::string_view text) {
   return {"test.wgsl", replace_all(text, "MAIN", "@compute @workgroup_size(1) fn main")};
 }
 
-Compiled compile_valid(std::string_view text, const Options& options) {
-  Compiled compiled = compile(program(text), options);
+CompileResult compile_valid(std::string_view text, const Options& options) {
+  CompileResult compiled = compile(program(text), options);
   for (const EntryPoint& entry : compiled.entry_points) {
     EXPECT_EQ(validation_fault(entry.spirv), "") << text;
   }

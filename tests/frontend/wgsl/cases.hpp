@@ -22,6 +22,6 @@ std::vector<Case> read_cases(std::string_view name);
 Source program(std::string_view text);
 
 // Expects each module to validate.
-Compiled compile_valid(std::string_view text, const Options& options = {});
+CompileResult compile_valid(std::string_view text, const Options& options = {});
 
 }  // namespace shadergen::tool::wgsl

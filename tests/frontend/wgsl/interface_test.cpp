@@ -41,7 +41,7 @@ TEST(WgslInterface, EachComputeEntryPointGetsAModuleWithItsOwnBindings) {
       @workgroup_size(1) @compute fn first() { _ = b; })";
   EXPECT_THAT(compute_entry_points(program(kText)),
               ElementsAre(FieldsAre("second", 0), FieldsAre("first", 0)));
-  const Compiled compiled = compile_valid(kText);
+  const CompileResult compiled = compile_valid(kText);
   ASSERT_EQ(compiled.entry_points.size(), 2U);
   EXPECT_EQ(compiled.entry_points[1].name, "first");
   const Interface first = interface_of(compiled.entry_points[1]);
@@ -145,7 +145,7 @@ TEST(WgslDiagnostics, NonUniformityIsTracedToItsSource) {
 }
 
 TEST(WgslDiagnostics, AFilterTurnsAnErrorIntoAWarning) {
-  const Compiled compiled = compile_valid(R"(enable subgroups;
+  const CompileResult compiled = compile_valid(R"(enable subgroups;
       MAIN(@builtin(local_invocation_index) i: u32) {
         @diagnostic(warning, subgroup_uniformity) if i == 0 { _ = subgroupAdd(1); }
       })");

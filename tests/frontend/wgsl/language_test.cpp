@@ -7,10 +7,13 @@
 #include "frontend/wgsl/ast/builtins.hpp"
 #include "frontend/wgsl/ast/textures.hpp"
 #include "frontend/wgsl/cases.hpp"
+#include "frontend/wgsl/check/check.hpp"
 #include "frontend/wgsl/validation.hpp"
 
 namespace shadergen::tool::wgsl {
 namespace {
+
+static_assert(!std::is_constructible_v<CheckedProgram, Program>, "only check() makes one");
 
 constexpr std::string_view kMark = "§";
 constexpr std::string_view kRefusals[] = {"refused_syntax.cases", "refused_types.cases",
@@ -57,15 +60,16 @@ std::string texture_arguments(const Overload& overload, const TextureKind& kind)
     return width == 1 ? fmt::format("{}()", scalar) : fmt::format("vec{}<{}>()", width, scalar);
   };
   const bool has_offset = !kind.is_cube() && kind.coordinates() > 1;
-  const std::map<Role, std::string> special = {{Role::texture, "t"},
-                                               {Role::sampler, "s"},
-                                               {Role::comparison, "c"},
-                                               {Role::coord, of("f32")},
-                                               {Role::texel, of("u32")},
-                                               {Role::gradient, of("f32")},
-                                               {Role::vector, "vec4(1)"},
-                                               {Role::layer, kind.arrayed ? "1i" : ""},
-                                               {Role::offset, has_offset ? of("i32") : ""}};
+  const std::map<TypePattern, std::string> special = {
+      {TypePattern::texture, "t"},
+      {TypePattern::sampler, "s"},
+      {TypePattern::comparison, "c"},
+      {TypePattern::coord, of("f32")},
+      {TypePattern::texel, of("u32")},
+      {TypePattern::gradient, of("f32")},
+      {TypePattern::vector, "vec4(1)"},
+      {TypePattern::layer, kind.arrayed ? "1i" : ""},
+      {TypePattern::offset, has_offset ? of("i32") : ""}};
   std::string text;
   for (const Parameter parameter :
        std::span{overload.signature.parameters}.first(overload.signature.count)) {

@@ -169,30 +169,30 @@ std::string random_call(const Overload& overload, Scalar scalar, std::mt19937& r
   std::string text;
   for (uint32_t k = 0; k < overload.signature.count; ++k) {
     const auto [role, fixed, width] = overload.signature.parameters[k];
-    text += role == Role::fixed       ? vector(fixed, width)
-            : role == Role::scalar    ? vector(scalar, 1)
-            : role == Role::condition ? vector(Scalar::boolean, 3)
-            : role == Role::exponent  ? "vec3(#i(-3), 0, 5),"
-            : role == Role::matrix || role == Role::square
+    text += role == TypePattern::fixed       ? vector(fixed, width)
+            : role == TypePattern::scalar    ? vector(scalar, 1)
+            : role == TypePattern::condition ? vector(Scalar::boolean, 3)
+            : role == TypePattern::exponent  ? "vec3(#i(-3), 0, 5),"
+            : role == TypePattern::matrix || role == TypePattern::square
                 ? fmt::format("mat3x3({}),", numbers(scalar, 9))
                 : vector(scalar, width != 0 ? width : 3);
   }
-  const Role result = overload.signature.result.role;
+  const TypePattern result = overload.signature.result.role;
   return fmt::format("{}({}){}", overload.name, text,
-                     result == Role::matrix                          ? "[1]"
-                     : result == Role::frexp || result == Role::modf ? ".fract"
-                                                                     : "");
+                     result == TypePattern::matrix                                 ? "[1]"
+                     : result == TypePattern::frexp || result == TypePattern::modf ? ".fract"
+                                                                                   : "");
 }
 
 // Statements that put out a call's result twice, as a constant and from the device. Empty if
 // WGSL refuses every try as outside the builtin's domain.
 std::string both_ways(const Overload& overload, Scalar scalar, std::mt19937& random) {
   const Parameter result = overload.signature.result;
-  const bool real = (result.role == Role::fixed ? result.scalar : scalar) == Scalar::f32;
-  const std::string_view widen = result.role == Role::fixed && result.width == 2    ? ".xyxy"
-                                 : result.role == Role::scalar || result.width == 1 ? ""
-                                 : result.width == 4                                ? ".xyzw"
-                                                                                    : ".xyzx";
+  const bool real = (result.role == TypePattern::fixed ? result.scalar : scalar) == Scalar::f32;
+  const std::string_view widen = result.role == TypePattern::fixed && result.width == 2    ? ".xyxy"
+                                 : result.role == TypePattern::scalar || result.width == 1 ? ""
+                                 : result.width == 4                                       ? ".xyzw"
+                                                     : ".xyzx";
   for (int attempt = 0; attempt < 500; ++attempt) {
     const std::string call = random_call(overload, scalar, random) + std::string(widen);
     std::string constant = call;

@@ -18,49 +18,49 @@ struct Word {
 
 // The words that signatures are written in.
 constexpr Word kSignatureWords[] = {
-    {"S", {Role::scalar}},
-    {"T", {Role::any}},
-    {"V", {Role::vector}},
-    {"V3", {.role = Role::vector, .width = 3}},
-    {"V4", {.role = Role::vector, .width = 4}},
-    {"bool", {Role::fixed, Scalar::boolean, 1}},
-    {"i32", {Role::fixed, Scalar::i32, 1}},
-    {"u32", {Role::fixed, Scalar::u32, 1}},
-    {"f32", {Role::fixed, Scalar::f32, 1}},
-    {"vec2f", {Role::fixed, Scalar::f32, 2}},
-    {"vec4f", {Role::fixed, Scalar::f32, 4}},
-    {"vec4u", {Role::fixed, Scalar::u32, 4}},
-    {"matrix", {Role::matrix}},
-    {"square", {Role::square}},
-    {"condition", {Role::condition}},
-    {"exponent", {Role::exponent}},
-    {"atomic", {Role::atomic}},
-    {"runtime_array", {Role::runtime_array}},
-    {"buffer", {Role::buffer}},
-    {"bytes", {Role::bytes}},
-    {"workgroup", {Role::workgroup}},
-    {"frexp", {Role::frexp}},
-    {"modf", {Role::modf}},
-    {"exchange", {Role::exchange}},
-    {"lane", {Role::lane}},
-    {"const_lane", {Role::const_lane}},
-    {"quad_lane", {Role::quad_lane}},
-    {"delta", {Role::delta}},
-    {"texture", {Role::texture}},
-    {"sampler", {Role::sampler}},
-    {"comparison", {Role::comparison}},
-    {"coord", {Role::coord}},
-    {"gradient", {Role::gradient}},
-    {"texel", {Role::texel}},
-    {"layer", {Role::layer}},
-    {"level", {Role::level}},
-    {"sample", {Role::sample}},
-    {"component", {Role::component}},
-    {"lod", {Role::lod}},
-    {"reference", {Role::reference}},
-    {"offset", {Role::offset}},
-    {"size", {Role::size}},
-    {"colour", {Role::colour}},
+    {"S", {TypePattern::scalar}},
+    {"T", {TypePattern::any}},
+    {"V", {TypePattern::vector}},
+    {"V3", {.role = TypePattern::vector, .width = 3}},
+    {"V4", {.role = TypePattern::vector, .width = 4}},
+    {"bool", {TypePattern::fixed, Scalar::boolean, 1}},
+    {"i32", {TypePattern::fixed, Scalar::i32, 1}},
+    {"u32", {TypePattern::fixed, Scalar::u32, 1}},
+    {"f32", {TypePattern::fixed, Scalar::f32, 1}},
+    {"vec2f", {TypePattern::fixed, Scalar::f32, 2}},
+    {"vec4f", {TypePattern::fixed, Scalar::f32, 4}},
+    {"vec4u", {TypePattern::fixed, Scalar::u32, 4}},
+    {"matrix", {TypePattern::matrix}},
+    {"square", {TypePattern::square}},
+    {"condition", {TypePattern::condition}},
+    {"exponent", {TypePattern::exponent}},
+    {"atomic", {TypePattern::atomic}},
+    {"runtime_array", {TypePattern::runtime_array}},
+    {"buffer", {TypePattern::buffer}},
+    {"bytes", {TypePattern::bytes}},
+    {"workgroup", {TypePattern::workgroup}},
+    {"frexp", {TypePattern::frexp}},
+    {"modf", {TypePattern::modf}},
+    {"exchange", {TypePattern::exchange}},
+    {"lane", {TypePattern::lane}},
+    {"const_lane", {TypePattern::const_lane}},
+    {"quad_lane", {TypePattern::quad_lane}},
+    {"delta", {TypePattern::delta}},
+    {"texture", {TypePattern::texture}},
+    {"sampler", {TypePattern::sampler}},
+    {"comparison", {TypePattern::comparison}},
+    {"coord", {TypePattern::coord}},
+    {"gradient", {TypePattern::gradient}},
+    {"texel", {TypePattern::texel}},
+    {"layer", {TypePattern::layer}},
+    {"level", {TypePattern::level}},
+    {"sample", {TypePattern::sample}},
+    {"component", {TypePattern::component}},
+    {"lod", {TypePattern::lod}},
+    {"reference", {TypePattern::reference}},
+    {"offset", {TypePattern::offset}},
+    {"size", {TypePattern::size}},
+    {"colour", {TypePattern::colour}},
 };
 
 consteval Signature operator""_sig(const char* characters, size_t size) {
@@ -91,21 +91,21 @@ constexpr uint32_t kNumbers = bit(Scalar::abstract_int) | kInts | kFloats;
 constexpr uint32_t kTexels = kInts | kF32;
 
 template <typename Code>
-constexpr Instruction by_kind(Code real, Code sint, Code uint) {
+constexpr BuiltinOpcodes by_kind(Code real, Code sint, Code uint) {
   return {static_cast<uint16_t>(real), static_cast<uint16_t>(sint), static_cast<uint16_t>(uint),
           std::is_same_v<Code, GLSLstd450>};
 }
 template <typename Code, typename Operand = int>
-constexpr Instruction as(Code code, Operand operand = 0) {
-  Instruction instruction = by_kind(code, code, code);
+constexpr BuiltinOpcodes as(Code code, Operand operand = 0) {
+  BuiltinOpcodes instruction = by_kind(code, code, code);
   instruction.operand = static_cast<uint16_t>(operand);
   return instruction;
 }
-constexpr Instruction kGroupAdd =
+constexpr BuiltinOpcodes kGroupAdd =
     by_kind(Op::OpGroupNonUniformFAdd, Op::OpGroupNonUniformIAdd, Op::OpGroupNonUniformIAdd);
-constexpr Instruction kGroupMul =
+constexpr BuiltinOpcodes kGroupMul =
     by_kind(Op::OpGroupNonUniformFMul, Op::OpGroupNonUniformIMul, Op::OpGroupNonUniformIMul);
-constexpr Instruction kNone;  // where the emitter picks the instructions
+constexpr BuiltinOpcodes kNone;  // where the lowering picks the instructions
 using Memory = spirv::MemorySemantics;
 
 template <typename Test>

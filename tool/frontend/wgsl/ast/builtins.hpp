@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "frontend/wgsl/ast/module.hpp"
+#include "frontend/wgsl/ast/program.hpp"
 #include "spirv/grammar.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -40,7 +40,7 @@ constexpr bool is_texture(Fn fn) {
 }
 
 // What a parameter or result is, in terms of an overload's scalar S and width N.
-enum class Role : uint8_t {
+enum class TypePattern : uint8_t {
   none,
   fixed,          // one given type
   scalar,         // S
@@ -80,9 +80,9 @@ enum class Role : uint8_t {
 };
 
 struct Parameter {
-  Role role = Role::none;
-  Scalar scalar = Scalar::boolean;  // Role::fixed
-  uint8_t width = 0;                // Role::fixed, Role::vector
+  TypePattern role = TypePattern::none;
+  Scalar scalar = Scalar::boolean;  // TypePattern::fixed
+  uint8_t width = 0;                // TypePattern::fixed, TypePattern::vector
 };
 
 struct Signature {
@@ -92,7 +92,7 @@ struct Signature {
 };
 
 // The SPIR-V instruction of a builtin, by the kind of its scalar.
-struct Instruction {
+struct BuiltinOpcodes {
   uint16_t real = 0;
   uint16_t sint = 0;
   uint16_t uint = 0;
@@ -109,7 +109,7 @@ struct Overload {
   Fn fn;
   Signature signature;
   uint32_t scalars = 0;  // a bit for each Scalar that S may be
-  Instruction instruction;
+  BuiltinOpcodes instruction;
   uint32_t textures = 0;  // a bit for each of kTextureKinds that it takes
 };
 
@@ -118,7 +118,7 @@ std::span<const Overload> overloads();
 inline const Overload& overload_of(const Expr& call) { return overloads()[call.selector]; }
 
 // The overload's signature without the parameters that this call leaves out.
-Signature signature_for(const Overload& overload, const Module& module, const Expr& call);
+Signature signature_for(const Overload& overload, const Program& program, const Expr& call);
 
 struct Match {
   Signature signature;
@@ -127,7 +127,7 @@ struct Match {
 };
 
 // `call` has the types of its arguments and its phase.
-Match match(const Overload& overload, Module& module, const Expr& call);
+Match match(const Overload& overload, Program& program, const Expr& call);
 
 // A value that `@builtin` can name.
 struct BuiltinValue {

@@ -28,7 +28,7 @@ class Constants {
 
   // A scalar answers for every component, as it does beside a vector in an operation.
   Number component(Value value, uint32_t index = 0) const {
-    return pool_[value.at + (value.type->is(Kind::scalar) ? 0 : index)];
+    return pool_[value.at + (value.type->is(TypeKind::scalar) ? 0 : index)];
   }
 
   Value part(Value value, uint32_t index) const {

@@ -13,29 +13,29 @@ class Deduction {
   Deduction(const Overload& overload, Types& types, bool constant)
       : overload_(overload), types_(types), may_be_abstract_(constant) {}
 
-  void learn(Role role, const Type* argument) {
+  void learn(TypePattern role, const Type* argument) {
     switch (role) {
-      case Role::any:
-      case Role::vector:
-      case Role::matrix:
-      case Role::square:
+      case TypePattern::any:
+      case TypePattern::vector:
+      case TypePattern::matrix:
+      case TypePattern::square:
         if (shape_ == nullptr) shape_ = argument;
         [[fallthrough]];
-      case Role::scalar:
+      case TypePattern::scalar:
         if (!scalar_ || converts(*scalar_, argument->scalar)) scalar_ = argument->scalar;
         break;
-      case Role::exponent:
+      case TypePattern::exponent:
         may_be_abstract_ &= argument->is_abstract();
         break;
-      case Role::atomic:
-      case Role::workgroup:
-        if (argument->is(Kind::pointer)) {
+      case TypePattern::atomic:
+      case TypePattern::workgroup:
+        if (argument->is(TypeKind::pointer)) {
           pointee_ = argument->element;
           scalar_ = pointee_->scalar;
         }
         break;
-      case Role::texture:
-        if (argument->is(Kind::texture)) {
+      case TypePattern::texture:
+        if (argument->is(TypeKind::texture)) {
           texture_ = argument->texture;
           scalar_ = argument->scalar;
         }
@@ -70,73 +70,77 @@ class Deduction {
     };
     const auto itself_if = [&](bool fits) { return fits ? argument : nullptr; };
     switch (parameter.role) {
-      case Role::none:
+      case TypePattern::none:
         return no_type();
-      case Role::fixed:
+      case TypePattern::fixed:
         return numeric(parameter.scalar, parameter.width);
-      case Role::scalar:
+      case TypePattern::scalar:
         return numeric(*scalar_);
-      case Role::any:
+      case TypePattern::any:
         return numeric(*scalar_, shape_->rows);
-      case Role::vector:
+      case TypePattern::vector:
         if (parameter.width != 0) return numeric(*scalar_, parameter.width);
-        return shape_->is(Kind::vector) ? shaped_like(shape_, *scalar_) : nullptr;
-      case Role::matrix:
+        return shape_->is(TypeKind::vector) ? shaped_like(shape_, *scalar_) : nullptr;
+      case TypePattern::matrix:
         if (argument == nullptr) return numeric(*scalar_, shape_->columns, shape_->rows);
-        return shape_->is(Kind::matrix) ? shaped_like(shape_, *scalar_) : nullptr;
-      case Role::square:
-        return shape_->is(Kind::matrix) ? numeric(*scalar_, shape_->rows, shape_->rows) : nullptr;
-      case Role::condition:
+        return shape_->is(TypeKind::matrix) ? shaped_like(shape_, *scalar_) : nullptr;
+      case TypePattern::square:
+        return shape_->is(TypeKind::matrix) ? numeric(*scalar_, shape_->rows, shape_->rows)
+                                            : nullptr;
+      case TypePattern::condition:
         return numeric(Scalar::boolean, shape_->rows);
-      case Role::exponent:
+      case TypePattern::exponent:
         return numeric(is_abstract(*scalar_) ? Scalar::abstract_int : Scalar::i32, shape_->rows);
-      case Role::atomic:
-        return itself_if(pointee_ != nullptr && pointee_->is(Kind::atomic));
-      case Role::runtime_array:
-        return itself_if(argument->is(Kind::pointer) && argument->element->is(Kind::array) &&
+      case TypePattern::atomic:
+        return itself_if(pointee_ != nullptr && pointee_->is(TypeKind::atomic));
+      case TypePattern::runtime_array:
+        return itself_if(argument->is(TypeKind::pointer) &&
+                         argument->element->is(TypeKind::array) &&
                          argument->element->runtime_sized);
-      case Role::buffer:
-        return itself_if(argument->is(Kind::pointer) && argument->element->is(Kind::buffer));
-      case Role::workgroup:
-        if (argument == nullptr) return pointee_->is(Kind::atomic) ? pointee_->element : pointee_;
-        return itself_if(argument->space == Space::workgroup &&
-                         (pointee_->constructible || pointee_->is(Kind::atomic)));
-      case Role::frexp:
-        return types_.result(Result::frexp, shaped_like(shape_, *scalar_));
-      case Role::modf:
-        return types_.result(Result::modf, shaped_like(shape_, *scalar_));
-      case Role::exchange:
-        return types_.result(Result::exchange, numeric(*scalar_));
-      case Role::bytes:
-      case Role::lane:
-      case Role::const_lane:
-      case Role::quad_lane:
-      case Role::layer:
-      case Role::level:
-      case Role::sample:
-      case Role::component:
+      case TypePattern::buffer:
+        return itself_if(argument->is(TypeKind::pointer) &&
+                         argument->element->is(TypeKind::buffer));
+      case TypePattern::workgroup:
+        if (argument == nullptr)
+          return pointee_->is(TypeKind::atomic) ? pointee_->element : pointee_;
+        return itself_if(argument->space == AddressSpace::workgroup &&
+                         (pointee_->constructible || pointee_->is(TypeKind::atomic)));
+      case TypePattern::frexp:
+        return types_.result(BuiltinResult::frexp, shaped_like(shape_, *scalar_));
+      case TypePattern::modf:
+        return types_.result(BuiltinResult::modf, shaped_like(shape_, *scalar_));
+      case TypePattern::exchange:
+        return types_.result(BuiltinResult::exchange, numeric(*scalar_));
+      case TypePattern::bytes:
+      case TypePattern::lane:
+      case TypePattern::const_lane:
+      case TypePattern::quad_lane:
+      case TypePattern::layer:
+      case TypePattern::level:
+      case TypePattern::sample:
+      case TypePattern::component:
         return integers(1);
-      case Role::delta:
+      case TypePattern::delta:
         return numeric(Scalar::u32);
-      case Role::texture:
+      case TypePattern::texture:
         return itself_if(!(overload_.fn == Fn::texture_load && argument->access == Access::write) &&
                          !(overload_.fn == Fn::texture_store && argument->access == Access::read));
-      case Role::sampler:
-      case Role::comparison:
-        return types_.sampler(parameter.role == Role::comparison);
-      case Role::coord:
-      case Role::gradient:
+      case TypePattern::sampler:
+      case TypePattern::comparison:
+        return types_.sampler(parameter.role == TypePattern::comparison);
+      case TypePattern::coord:
+      case TypePattern::gradient:
         return numeric(Scalar::f32, texture_->coordinates());
-      case Role::texel:
+      case TypePattern::texel:
         return integers(texture_->coordinates());
-      case Role::lod:
-      case Role::reference:
+      case TypePattern::lod:
+      case TypePattern::reference:
         return numeric(Scalar::f32);
-      case Role::offset:
+      case TypePattern::offset:
         return numeric(Scalar::i32, texture_->coordinates());
-      case Role::size:
+      case TypePattern::size:
         return numeric(Scalar::u32, texture_->dimensions());
-      case Role::colour:
+      case TypePattern::colour:
         return numeric(*scalar_, texture_->is(TextureClass::depth) ? 1 : 4);
     }
     return nullptr;
@@ -154,16 +158,16 @@ class Deduction {
 
 }  // namespace
 
-Signature signature_for(const Overload& overload, const Module& module, const Expr& call) {
+Signature signature_for(const Overload& overload, const Program& program, const Expr& call) {
   const Signature& full = overload.signature;
-  const uint32_t position = full.parameters[0].role == Role::texture ? 0 : 1;
+  const uint32_t position = full.parameters[0].role == TypePattern::texture ? 0 : 1;
   if (overload.textures == 0 || position >= call.args.count) return full;
-  const TextureKind* texture = module.argument(call, position).type->texture;
+  const TextureKind* texture = program.argument(call, position).type->texture;
   if (texture == nullptr) return full;
   Signature taken{.result = full.result};
   for (const Parameter& parameter : std::span{full.parameters}.first(full.count)) {
-    if (parameter.role == Role::layer && !texture->arrayed) continue;
-    if (parameter.role == Role::offset &&
+    if (parameter.role == TypePattern::layer && !texture->arrayed) continue;
+    if (parameter.role == TypePattern::offset &&
         (taken.count == call.args.count || texture->is_cube() || texture->coordinates() == 1)) {
       continue;
     }
@@ -172,19 +176,19 @@ Signature signature_for(const Overload& overload, const Module& module, const Ex
   return taken;
 }
 
-Match match(const Overload& overload, Module& module, const Expr& call) {
-  Match found{signature_for(overload, module, call)};
+Match match(const Overload& overload, Program& program, const Expr& call) {
+  Match found{signature_for(overload, program, call)};
   const Signature& signature = found.signature;
   if (signature.count != call.args.count) return found;
-  Deduction deduction(overload, module.types, call.is_constant());
+  Deduction deduction(overload, program.types, call.is_constant());
   for (uint32_t i = 0; i < signature.count; ++i) {
-    deduction.learn(signature.parameters[i].role, module.argument(call, i).type);
+    deduction.learn(signature.parameters[i].role, program.argument(call, i).type);
   }
   if (!deduction.settle()) return found;
   for (uint32_t i = 0; i < signature.count; ++i) {
-    const Type* argument = module.argument(call, i).type;
+    const Type* argument = program.argument(call, i).type;
     const Type* wanted = deduction.type_of(signature.parameters[i], argument);
-    if (wanted == nullptr || !module.types.converts(argument, wanted)) return found;
+    if (wanted == nullptr || !program.types.converts(argument, wanted)) return found;
     found.parameters[i] = wanted;
   }
   found.result = deduction.type_of(signature.result, nullptr);

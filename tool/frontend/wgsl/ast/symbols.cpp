@@ -39,28 +39,30 @@ constexpr Suffix kSuffixes[] = {
 }  // namespace
 
 // Owns what Symbols::language() points into.
-class Language {
+class PredeclaredSymbols {
  public:
-  Language() {
+  PredeclaredSymbols() {
     for (size_t i = 0; i < std::size(kTokenSpellings); ++i) {
-      if (is_keyword(static_cast<Tok>(i))) add(kTokenSpellings[i], Meaning::keyword, i);
+      if (is_keyword(static_cast<Tok>(i))) add(kTokenSpellings[i], SymbolKind::keyword, i);
     }
-    add("_", Meaning::keyword, Tok::underscore);
-    for (const auto word : split(kReservedWords, " ")) add(word, Meaning::keyword, Tok::reserved);
+    add("_", SymbolKind::keyword, Tok::underscore);
+    for (const auto word : split(kReservedWords, " "))
+      add(word, SymbolKind::keyword, Tok::reserved);
     add_numeric_types();
-    add("array", Meaning::array, 0);
-    add("atomic", Meaning::atomic, 0);
-    add("buffer", Meaning::buffer, 0);
-    add("ptr", Meaning::pointer, 0);
-    add("sampler", Meaning::sampler, 0);
-    add("sampler_comparison", Meaning::sampler, 1);
-    add_rows(std::span{kTextureKinds}, Meaning::texture);
-    add_rows(std::span{kTexelFormats}, Meaning::format);
-    add_rows(overloads(), Meaning::builtin);
-    for (size_t i = 1; i < static_cast<size_t>(Space::handle); ++i) {
-      add(kSpaceNames[i], Meaning::space, i);
+    add("array", SymbolKind::array, 0);
+    add("atomic", SymbolKind::atomic, 0);
+    add("buffer", SymbolKind::buffer, 0);
+    add("ptr", SymbolKind::pointer, 0);
+    add("sampler", SymbolKind::sampler, 0);
+    add("sampler_comparison", SymbolKind::sampler, 1);
+    add_rows(std::span{kTextureKinds}, SymbolKind::texture);
+    add_rows(std::span{kTexelFormats}, SymbolKind::format);
+    add_rows(overloads(), SymbolKind::builtin);
+    for (size_t i = 1; i < static_cast<size_t>(AddressSpace::handle); ++i) {
+      add(kSpaceNames[i], SymbolKind::space, i);
     }
-    for (size_t i = 1; i < std::size(kAccessNames); ++i) add(kAccessNames[i], Meaning::access, i);
+    for (size_t i = 1; i < std::size(kAccessNames); ++i)
+      add(kAccessNames[i], SymbolKind::access, i);
     symbols.meanings_ = meanings_;
   }
 
@@ -68,30 +70,30 @@ class Language {
 
  private:
   template <typename Index>
-  void add(std::string_view word, Meaning meaning, Index index, uint8_t rows = 1,
+  void add(std::string_view word, SymbolKind meaning, Index index, uint8_t rows = 1,
            uint8_t columns = 1) {
     if (symbols.intern(word) < meanings_.size()) return;  // a builtin's further overloads
     meanings_.push_back({meaning, rows, columns, static_cast<uint16_t>(index)});
   }
 
   template <typename Rows>
-  void add_rows(Rows rows, Meaning meaning) {
+  void add_rows(Rows rows, SymbolKind meaning) {
     for (size_t i = 0; i < rows.size(); ++i) add(rows[i].name, meaning, i);
   }
 
   void add_numeric_types() {
-    add("bool", Meaning::numeric, Scalar::boolean);
+    add("bool", SymbolKind::numeric, Scalar::boolean);
     for (const Suffix& suffix : kSuffixes) {
-      add(spelt_.emplace_back(spell(numeric(suffix.scalar))), Meaning::numeric, suffix.scalar);
+      add(spelt_.emplace_back(spell(numeric(suffix.scalar))), SymbolKind::numeric, suffix.scalar);
     }
     for (uint8_t columns = 1; columns <= 4; ++columns) {
       for (uint8_t rows = 2; rows <= 4; ++rows) {
         const std::string& stem = spelt_.emplace_back(
             columns == 1 ? fmt::format("vec{}", rows) : fmt::format("mat{}x{}", columns, rows));
-        add(stem, Meaning::generator, 0, rows, columns);
+        add(stem, SymbolKind::generator, 0, rows, columns);
         for (const auto [letter, scalar] : kSuffixes) {
           if (columns > 1 && !is_float(scalar)) continue;
-          add(spelt_.emplace_back(stem + letter), Meaning::numeric, scalar, rows, columns);
+          add(spelt_.emplace_back(stem + letter), SymbolKind::numeric, scalar, rows, columns);
         }
       }
     }
@@ -102,7 +104,7 @@ class Language {
 };
 
 const Symbols& Symbols::language() {
-  static const Language language;
+  static const PredeclaredSymbols language;
   return language.symbols;
 }
 

@@ -10,7 +10,7 @@ namespace shadergen::tool::wgsl {
 // An interned word. 0 is none, and the words of the language come before the program's own.
 using Symbol = uint32_t;
 
-enum class Meaning : uint8_t {
+enum class SymbolKind : uint8_t {
   none,
   keyword,    // index: the Tok
   numeric,    // index: the scalar; f32, vec3f, mat2x2h
@@ -21,7 +21,7 @@ enum class Meaning : uint8_t {
   pointer,
   sampler,  // index: whether it compares
   texture,  // index: into kTextureKinds
-  space,    // index: the Space
+  space,    // index: the AddressSpace
   access,   // index: the Access
   format,   // index: into kTexelFormats
   builtin,  // index: its first overload
@@ -29,7 +29,7 @@ enum class Meaning : uint8_t {
 
 // What a word means unless the program declares it.
 struct Predeclared {
-  Meaning meaning = Meaning::none;
+  SymbolKind meaning = SymbolKind::none;
   uint8_t rows = 1;
   uint8_t columns = 1;
   uint16_t index = 0;
@@ -49,7 +49,7 @@ class Symbols {
   }
 
  private:
-  friend class Language;
+  friend class PredeclaredSymbols;
   Symbols() = default;
   Symbol& slot(std::string_view word);
 

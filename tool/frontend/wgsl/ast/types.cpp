@@ -22,7 +22,9 @@ constexpr auto kFixedTypes = [] {
     type.scalar = static_cast<Scalar>(id / 16);
     type.columns = static_cast<uint8_t>(id / 4 % 4 + 1);
     type.rows = static_cast<uint8_t>(id % 4 + 1);
-    type.kind = type.columns > 1 ? Kind::matrix : type.rows > 1 ? Kind::vector : Kind::scalar;
+    type.kind = type.columns > 1 ? TypeKind::matrix
+                : type.rows > 1  ? TypeKind::vector
+                                 : TypeKind::scalar;
     type.depth = type.columns > 1 ? 2 : type.rows > 1 ? 1 : 0;
     type.constructible = true;
     type.host_shareable = type.scalar != Scalar::boolean;
@@ -41,7 +43,7 @@ constexpr uint32_t code(Enum value) {
 }
 
 Type array_of(const Type* element, uint32_t count) {
-  Type type{.kind = Kind::array,
+  Type type{.kind = TypeKind::array,
             .scalar = element->scalar,
             .depth = static_cast<uint8_t>(element->depth + 1),
             .constructible = element->constructible && count != 0,
@@ -58,7 +60,7 @@ Type array_of(const Type* element, uint32_t count) {
 }
 
 Type structure_of(std::string_view name, std::span<const Member> members) {
-  Type type{.kind = Kind::structure,
+  Type type{.kind = TypeKind::structure,
             .constructible = true,
             .host_shareable = true,
             .members = members,
@@ -85,49 +87,49 @@ const Type* numeric(Scalar scalar, uint32_t rows, uint32_t columns) {
 const Type* no_type() { return &kFixedTypes.back(); }
 
 uint32_t Type::stride() const {
-  if (is(Kind::vector)) return static_cast<uint32_t>(size) / rows;
-  return is(Kind::matrix) ? align : static_cast<uint32_t>(round_up(element->size, align));
+  if (is(TypeKind::vector)) return static_cast<uint32_t>(size) / rows;
+  return is(TypeKind::matrix) ? align : static_cast<uint32_t>(round_up(element->size, align));
 }
 
 uint32_t Type::part_count() const {
-  if (is(Kind::structure)) return static_cast<uint32_t>(members.size());
-  return is_aggregate() ? count : is(Kind::matrix) ? columns : rows;
+  if (is(TypeKind::structure)) return static_cast<uint32_t>(members.size());
+  return is_aggregate() ? count : is(TypeKind::matrix) ? columns : rows;
 }
 
 const Type* Type::part(uint32_t index) const {
-  if (is(Kind::structure)) return members[index].type;
-  return is_aggregate() ? element : numeric(scalar, is(Kind::matrix) ? rows : 1);
+  if (is(TypeKind::structure)) return members[index].type;
+  return is_aggregate() ? element : numeric(scalar, is(TypeKind::matrix) ? rows : 1);
 }
 
 std::string spell(const Type* type) {
   const std::string_view scalar = kScalarNames[code(type->scalar)];
   switch (type->kind) {
-    case Kind::none:
+    case TypeKind::none:
       return "no value";
-    case Kind::scalar:
+    case TypeKind::scalar:
       return std::string(scalar);
-    case Kind::vector:
+    case TypeKind::vector:
       return fmt::format("vec{}<{}>", type->rows, scalar);
-    case Kind::matrix:
+    case TypeKind::matrix:
       return fmt::format("mat{}x{}<{}>", type->columns, type->rows, scalar);
-    case Kind::atomic:
+    case TypeKind::atomic:
       return fmt::format("atomic<{}>", scalar);
-    case Kind::array:
+    case TypeKind::array:
       if (type->runtime_sized) return fmt::format("array<{}>", spell(type->element));
       return fmt::format("array<{}, {}>", spell(type->element),
                          type->count != 0 ? std::to_string(type->count) : "override");
-    case Kind::structure:
-      if (type->result == Result::none) return std::string(type->name);
+    case TypeKind::structure:
+      if (type->result == BuiltinResult::none) return std::string(type->name);
       return fmt::format("{}<{}>", type->name, spell(type->part(0)));
-    case Kind::buffer:
+    case TypeKind::buffer:
       if (type->runtime_sized) return "buffer";
       return fmt::format("buffer<{}>", type->count != 0 ? std::to_string(type->size) : "override");
-    case Kind::pointer:
+    case TypeKind::pointer:
       return fmt::format("ptr<{}, {}, {}>", spell(type->space), spell(type->element),
                          spell(type->access));
-    case Kind::sampler:
+    case TypeKind::sampler:
       return type->comparison ? "sampler_comparison" : "sampler";
-    case Kind::texture:
+    case TypeKind::texture:
       break;
   }
   const std::string_view name = type->texture->name;
@@ -153,50 +155,50 @@ const Type* Types::intern(const Key& key, const Type& type) {
 }
 
 const Type* Types::atomic(Scalar scalar) {
-  return intern({code(Kind::atomic), code(scalar)}, {.kind = Kind::atomic,
-                                                     .scalar = scalar,
-                                                     .host_shareable = true,
-                                                     .has_atomic = true,
-                                                     .align = 4,
-                                                     .size = 4,
-                                                     .element = numeric(scalar)});
+  return intern({code(TypeKind::atomic), code(scalar)}, {.kind = TypeKind::atomic,
+                                                         .scalar = scalar,
+                                                         .host_shareable = true,
+                                                         .has_atomic = true,
+                                                         .align = 4,
+                                                         .size = 4,
+                                                         .element = numeric(scalar)});
 }
 
 const Type* Types::array(const Type* element, uint32_t count) {
   Type type = array_of(element, count);
   type.runtime_sized = count == 0;
-  return intern({code(Kind::array), element->id, count}, type);
+  return intern({code(TypeKind::array), element->id, count}, type);
 }
 
 const Type* Types::override_array(const Type* element, uint32_t count_expr, uint32_t identity) {
   Type type = array_of(element, 0);
   type.override_count = count_expr;
   type.host_shareable = false;
-  return intern({code(Kind::array), element->id, 0, identity}, type);
+  return intern({code(TypeKind::array), element->id, 0, identity}, type);
 }
 
 const Type* Types::buffer(const Type* cells) {
   Type type = *cells;
-  type.kind = Kind::buffer;
+  type.kind = TypeKind::buffer;
   type.constructible = false;
-  return intern({code(Kind::buffer), cells->id}, type);
+  return intern({code(TypeKind::buffer), cells->id}, type);
 }
 
-const Type* Types::pointer(Space space, const Type* element, Access access) {
-  return intern({code(Kind::pointer), element->id, code(space), code(access)},
-                {.kind = Kind::pointer, .space = space, .access = access, .element = element});
+const Type* Types::pointer(AddressSpace space, const Type* element, Access access) {
+  return intern({code(TypeKind::pointer), element->id, code(space), code(access)},
+                {.kind = TypeKind::pointer, .space = space, .access = access, .element = element});
 }
 
 const Type* Types::sampler(bool comparison) {
-  return intern({code(Kind::sampler), code(comparison)},
-                {.kind = Kind::sampler, .comparison = comparison});
+  return intern({code(TypeKind::sampler), code(comparison)},
+                {.kind = TypeKind::sampler, .comparison = comparison});
 }
 
 const Type* Types::texture(const TextureKind& kind, Scalar sampled, const TexelFormat* format,
                            Access access) {
-  return intern({code(Kind::texture), code(&kind - kTextureKinds),
+  return intern({code(TypeKind::texture), code(&kind - kTextureKinds),
                  format != nullptr ? code(format - kTexelFormats) : code(sampled), code(access)},
-                {.kind = Kind::texture,
+                {.kind = TypeKind::texture,
                  .scalar = sampled,
                  .access = access,
                  .texture = &kind,
@@ -212,16 +214,16 @@ const Type* Types::structure(std::string_view name, uint32_t decl, std::vector<M
   return add(type);
 }
 
-const Type* Types::result(Result result, const Type* first_member) {
-  const Type*& slot = interned_[{code(Kind::structure), code(result), first_member->id}];
+const Type* Types::result(BuiltinResult result, const Type* first_member) {
+  const Type*& slot = interned_[{code(TypeKind::structure), code(result), first_member->id}];
   if (slot != nullptr) return slot;
   std::string_view name = "__modf_result";
   std::vector<Member> members{{"fract", first_member}, {"whole", first_member}};
-  if (result == Result::frexp) {
+  if (result == BuiltinResult::frexp) {
     name = "__frexp_result";
     const Scalar exponent = first_member->is_abstract() ? Scalar::abstract_int : Scalar::i32;
     members[1] = {"exp", shaped_like(first_member, exponent)};
-  } else if (result == Result::exchange) {
+  } else if (result == BuiltinResult::exchange) {
     name = "__atomic_compare_exchange_result";
     members = {{"old_value", first_member}, {"exchanged", numeric(Scalar::boolean)}};
   }
@@ -237,7 +239,7 @@ const Type* Types::result(Result result, const Type* first_member) {
 const Type* Types::with_scalar(const Type* type, Scalar scalar) {
   if (type->scalar == scalar) return type;
   if (type->is_numeric()) return shaped_like(type, scalar);
-  if (type->is(Kind::array)) return array(with_scalar(type->element, scalar), type->count);
+  if (type->is(TypeKind::array)) return array(with_scalar(type->element, scalar), type->count);
   return result(type->result, shaped_like(type->part(0), scalar));
 }
 

@@ -24,7 +24,7 @@ constexpr bool converts(Scalar from, Scalar to) {
          (from == Scalar::abstract_float && is_float(to));
 }
 
-enum class Space : uint8_t {
+enum class AddressSpace : uint8_t {
   none,
   function,
   private_,
@@ -36,15 +36,17 @@ enum class Space : uint8_t {
 };
 inline constexpr std::string_view kSpaceNames[] = {"",        "function", "private",   "workgroup",
                                                    "uniform", "storage",  "immediate", "handle"};
-constexpr bool is_host_visible(Space s) { return s >= Space::uniform && s <= Space::immediate; }
+constexpr bool is_host_visible(AddressSpace s) {
+  return s >= AddressSpace::uniform && s <= AddressSpace::immediate;
+}
 
 enum class Access : uint8_t { none, read, write, read_write };
 inline constexpr std::string_view kAccessNames[] = {"", "read", "write", "read_write"};
 
-constexpr std::string_view spell(Space s) { return kSpaceNames[static_cast<size_t>(s)]; }
+constexpr std::string_view spell(AddressSpace s) { return kSpaceNames[static_cast<size_t>(s)]; }
 constexpr std::string_view spell(Access a) { return kAccessNames[static_cast<size_t>(a)]; }
 
-enum class Kind : uint8_t {
+enum class TypeKind : uint8_t {
   none,  // what a function without a result returns
   scalar,
   vector,
@@ -52,14 +54,14 @@ enum class Kind : uint8_t {
   atomic,
   array,
   structure,
-  buffer,  // opaque to the program, and to the emitter an array of cells
+  buffer,  // opaque to the program, and to the lowering an array of cells
   pointer,
   sampler,
   texture
 };
 
 // The structures that builtin functions return.
-enum class Result : uint8_t { none, frexp, modf, exchange };
+enum class BuiltinResult : uint8_t { none, frexp, modf, exchange };
 
 struct Type;
 struct TextureKind;
@@ -73,13 +75,13 @@ struct Member {
 
 // Interned: two types are the same if their addresses are.
 struct Type {
-  Kind kind = Kind::none;
+  TypeKind kind = TypeKind::none;
   Scalar scalar = Scalar::boolean;  // the innermost; for a texture, what it samples
   uint8_t rows = 1;                 // a vector's width
   uint8_t columns = 1;
-  Space space = Space::none;     // pointer
-  Access access = Access::none;  // pointer, storage texture
-  Result result = Result::none;
+  AddressSpace space = AddressSpace::none;  // pointer
+  Access access = Access::none;             // pointer, storage texture
+  BuiltinResult result = BuiltinResult::none;
   uint8_t depth = 0;
   bool constructible = false;
   bool host_shareable = false;
@@ -101,14 +103,14 @@ struct Type {
   std::string_view name;  // structure
   uint32_t decl = 0;      // structure
 
-  bool is(Kind k) const { return kind == k; }
-  bool is_numeric() const { return kind >= Kind::scalar && kind <= Kind::matrix; }
-  bool is_scalar_or_vector() const { return kind == Kind::scalar || kind == Kind::vector; }
-  bool is_aggregate() const { return kind >= Kind::array && kind <= Kind::buffer; }
-  bool is_plain() const { return kind >= Kind::scalar && kind <= Kind::structure; }
-  bool is_handle() const { return kind >= Kind::sampler; }
+  bool is(TypeKind k) const { return kind == k; }
+  bool is_numeric() const { return kind >= TypeKind::scalar && kind <= TypeKind::matrix; }
+  bool is_scalar_or_vector() const { return kind == TypeKind::scalar || kind == TypeKind::vector; }
+  bool is_aggregate() const { return kind >= TypeKind::array && kind <= TypeKind::buffer; }
+  bool is_plain() const { return kind >= TypeKind::scalar && kind <= TypeKind::structure; }
+  bool is_handle() const { return kind >= TypeKind::sampler; }
   bool is_abstract() const { return wgsl::is_abstract(scalar); }
-  bool is_integer_scalar() const { return kind == Kind::scalar && is_integer(scalar); }
+  bool is_integer_scalar() const { return kind == TypeKind::scalar && is_integer(scalar); }
   uint32_t components() const { return uint32_t{rows} * columns; }
   uint32_t stride() const;  // of its elements, columns or components
 
@@ -118,8 +120,8 @@ struct Type {
   const Type* part(uint32_t index) const;
 
   // Where the runtime-sized array starts that it is or ends with, and that array.
-  uint32_t tail_offset() const { return is(Kind::structure) ? members.back().offset : 0; }
-  const Type* tail() const { return is(Kind::structure) ? members.back().type : this; }
+  uint32_t tail_offset() const { return is(TypeKind::structure) ? members.back().offset : 0; }
+  const Type* tail() const { return is(TypeKind::structure) ? members.back().type : this; }
 };
 
 constexpr uint64_t round_up(uint64_t value, uint64_t multiple) {
@@ -145,13 +147,13 @@ class Types {
   const Type* override_array(const Type* element, uint32_t count_expr, uint32_t identity);
   // `cells` is an array, whose count is in bytes if an override gives it.
   const Type* buffer(const Type* cells);
-  const Type* pointer(Space space, const Type* element, Access access);
+  const Type* pointer(AddressSpace space, const Type* element, Access access);
   const Type* sampler(bool comparison);
   const Type* texture(const TextureKind& kind, Scalar sampled, const TexelFormat* format,
                       Access access);
   const Type* structure(std::string_view name, uint32_t decl, std::vector<Member> members,
                         uint32_t align, uint64_t size);
-  const Type* result(Result result, const Type* first_member);
+  const Type* result(BuiltinResult result, const Type* first_member);
 
   // `type`, which is numeric or abstract, with another innermost scalar.
   const Type* with_scalar(const Type* type, Scalar scalar);

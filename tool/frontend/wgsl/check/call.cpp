@@ -9,7 +9,7 @@ namespace {
 
 // The values that an argument may have if it is constant.
 struct ArgumentRange {
-  Role role;
+  TypePattern role;
   std::string_view what;
   bool must_be_constant;
   int64_t least;
@@ -17,19 +17,19 @@ struct ArgumentRange {
 };
 
 constexpr ArgumentRange kArgumentRanges[] = {
-    {Role::lane, "the invocation's id", false, 0, 127},
-    {Role::const_lane, "the invocation's id", true, 0, 127},
-    {Role::quad_lane, "the invocation's id", true, 0, 3},
-    {Role::delta, "the delta or mask", false, 0, 127},
-    {Role::component, "the component", true, 0, 3},
-    {Role::offset, "the offset", true, -8, 7},
-    {Role::bytes, "a number of bytes", false, 0, UINT32_MAX},
+    {TypePattern::lane, "the invocation's id", false, 0, 127},
+    {TypePattern::const_lane, "the invocation's id", true, 0, 127},
+    {TypePattern::quad_lane, "the invocation's id", true, 0, 3},
+    {TypePattern::delta, "the delta or mask", false, 0, 127},
+    {TypePattern::component, "the component", true, 0, 3},
+    {TypePattern::offset, "the offset", true, -8, 7},
+    {TypePattern::bytes, "a number of bytes", false, 0, UINT32_MAX},
 };
 
 // A pointer to a buffer of fixed size can be passed for one to a shorter or runtime-sized buffer.
 bool narrows(const Type* from, const Type* to) {
   const auto is_buffer = [](const Type* t) {
-    return t->is(Kind::pointer) && t->element->is(Kind::buffer);
+    return t->is(TypeKind::pointer) && t->element->is(TypeKind::buffer);
   };
   return is_buffer(from) && is_buffer(to) && from->space == to->space &&
          from->access == to->access &&
@@ -40,45 +40,45 @@ bool narrows(const Type* from, const Type* to) {
 }  // namespace
 
 void Checker::call(Expr& expr) {
-  const Expr& callee = m_.exprs[expr.left];
-  const Predeclared known = m_.symbols.meaning(callee.name);
-  const bool own = callee.decl != 0 && m_.decls[callee.decl].kind == DeclKind::function;
-  const bool builtin = callee.decl == 0 && known.meaning == Meaning::builtin;
+  const Expr& callee = program_.exprs[expr.left];
+  const Predeclared known = program_.symbols.meaning(callee.name);
+  const bool own = callee.decl != 0 && program_.decls[callee.decl].kind == DeclKind::function;
+  const bool builtin = callee.decl == 0 && known.meaning == SymbolKind::builtin;
   if (!own && !builtin && !names_type(callee)) misused(callee, "a function or a type");
-  for (const ExprId arg : m_[expr.args]) expr.phase = std::max(expr.phase, value(arg).phase);
-  if (own) return user_call(expr, m_.decls[callee.decl]);
+  for (const ExprId arg : program_[expr.args]) expr.phase = std::max(expr.phase, value(arg).phase);
+  if (own) return user_call(expr, program_.decls[callee.decl]);
   if (builtin) return builtin_call(expr, known.index);
   construct(expr);
 }
 
 void Checker::no_overload(const Expr& expr, std::string_view callee) const {
   std::string given;
-  for (const ExprId arg : m_[expr.args]) {
-    given += (given.empty() ? "" : ", ") + spell(m_.exprs[arg].type);
+  for (const ExprId arg : program_[expr.args]) {
+    given += (given.empty() ? "" : ", ") + spell(program_.exprs[arg].type);
   }
-  m_.fail(expr.offset, "no overload of '{}' takes ({})", callee, given);
+  program_.fail(expr.offset, "no overload of '{}' takes ({})", callee, given);
 }
 
 std::vector<Value> Checker::argument_values(const Expr& expr) const {
   std::vector<Value> values;
   values.reserve(expr.args.count);
-  for (const ExprId arg : m_[expr.args]) values.push_back(m_.exprs[arg].value());
+  for (const ExprId arg : program_[expr.args]) values.push_back(program_.exprs[arg].value());
   return values;
 }
 
 void Checker::user_call(Expr& expr, const Decl& callee) {
-  expect_template_arguments(m_.exprs[expr.left], 0, 0);
+  expect_template_arguments(program_.exprs[expr.left], 0, 0);
   if (callee.stage != Stage::none) {
-    m_.fail(expr.offset, "the entry point '{}' cannot be called", m_.name(callee));
+    program_.fail(expr.offset, "the entry point '{}' cannot be called", program_.name(callee));
   }
-  const auto parameters = m_[callee.children];
+  const auto parameters = program_[callee.children];
   if (expr.args.count != parameters.size()) {
-    m_.fail(expr.offset, "'{}' takes {} argument{}, not {}", m_.name(callee), parameters.size(),
-            parameters.size() == 1 ? "" : "s", expr.args.count);
+    program_.fail(expr.offset, "'{}' takes {} argument{}, not {}", program_.name(callee),
+                  parameters.size(), parameters.size() == 1 ? "" : "s", expr.args.count);
   }
   for (size_t i = 0; i < parameters.size(); ++i) {
-    Expr& arg = m_.exprs[m_[expr.args][i]];
-    const Decl& parameter = m_.decls[parameters[i]];
+    Expr& arg = program_.exprs[program_[expr.args][i]];
+    const Decl& parameter = program_.decls[parameters[i]];
     if (!narrows(arg.type, parameter.type)) convert(arg, parameter.type);
     if (parameter.viewed_bytes != 0) reach_into(arg, parameter.viewed_bytes, arg.offset);
   }
@@ -97,14 +97,14 @@ void Checker::builtin_call(Expr& expr, uint32_t first_overload) {
     bitcast(expr);
   } else {
     const uint32_t templated = fn == Fn::buffer_view ? 1 : 0;
-    expect_template_arguments(m_.exprs[expr.left], templated, templated);
-    require(!is_subgroup(fn) || m_.enabled.subgroups, "subgroups", expr.offset);
+    expect_template_arguments(program_.exprs[expr.left], templated, templated);
+    require(!is_subgroup(fn) || program_.enabled.subgroups, "subgroups", expr.offset);
     Match found;
-    while ((found = match(all[expr.selector], m_, expr)).result == nullptr) {
+    while ((found = match(all[expr.selector], program_, expr)).result == nullptr) {
       if (++expr.selector == all.size() || all[expr.selector].name != name) no_overload(expr, name);
     }
-    const auto args = m_[expr.args];
-    for (size_t i = 0; i < args.size(); ++i) convert(m_.exprs[args[i]], found.parameters[i]);
+    const auto args = program_[expr.args];
+    for (size_t i = 0; i < args.size(); ++i) convert(program_.exprs[args[i]], found.parameters[i]);
     expr.type = found.result;
     check_constant_arguments(expr, found.signature);
     check_argument_relations(expr);
@@ -113,7 +113,7 @@ void Checker::builtin_call(Expr& expr, uint32_t first_overload) {
   if (is_subgroup(fn)) expr.severity = filters_.subgroup;
   if (fn == Fn::derivative) expr.severity = filters_.derivative;
   if (is_atomic(fn) || fn == Fn::uniform_load) {
-    Expr& pointer = m_.exprs[m_[expr.args][0]];
+    Expr& pointer = program_.exprs[program_[expr.args][0]];
     pointer.read = fn != Fn::atomic_store;
     pointer.written = fn != Fn::atomic_load && fn != Fn::uniform_load;
   }
@@ -123,16 +123,16 @@ void Checker::builtin_call(Expr& expr, uint32_t first_overload) {
 }
 
 void Checker::bitcast(Expr& expr) {
-  const Expr& callee = m_.exprs[expr.left];
+  const Expr& callee = program_.exprs[expr.left];
   expect_template_arguments(callee, 1, 1);
-  expr.type = type(m_[callee.args][0]);
+  expr.type = type(program_[callee.args][0]);
   const auto refuse = [&] { no_overload(expr, fmt::format("bitcast<{}>", spell(expr.type))); };
   if (expr.args.count != 1) refuse();
-  Expr& operand = m_.exprs[m_[expr.args][0]];
+  Expr& operand = program_.exprs[program_[expr.args][0]];
   const auto has_bits = [](const Type* t) {
     return t->is_scalar_or_vector() && t->scalar != Scalar::boolean;
   };
-  if (operand.type->is_abstract() && operand.type->is(Kind::vector) && m_.enabled.f16 &&
+  if (operand.type->is_abstract() && operand.type->is(TypeKind::vector) && program_.enabled.f16 &&
       operand.type->size == 2 * expr.type->size) {
     convert(operand, shaped_like(operand.type, Scalar::f16));
   }
@@ -145,32 +145,33 @@ void Checker::bitcast(Expr& expr) {
 }
 
 void Checker::buffer_view(Expr& expr) {
-  const Type* viewed = type(m_[m_.exprs[expr.left].args][0]);
-  const Expr& pointer = m_.argument(expr, 0);
+  const Type* viewed = type(program_[program_.exprs[expr.left].args][0]);
+  const Expr& pointer = program_.argument(expr, 0);
   const bool bounded = expr.args.count == 3;
   if (!viewed->is_plain() || !viewed->host_shareable || viewed->has_atomic ||
       (bounded && !viewed->runtime_sized)) {
-    m_.fail(expr.offset, "'{}' cannot view a buffer as {}", overload_of(expr).name, spell(viewed));
+    program_.fail(expr.offset, "'{}' cannot view a buffer as {}", overload_of(expr).name,
+                  spell(viewed));
   }
   check_viewable(viewed, pointer.type->space, expr.offset);
   expr.type = types_.pointer(pointer.type->space, viewed, pointer.type->access);
   expr.root = pointer.root;
   expr.partial = true;
 
-  const Expr& start = m_.argument(expr, 1);
+  const Expr& start = program_.argument(expr, 1);
   const uint64_t first = start.is_constant() ? integer(start) : 0;
   if (first % viewed->align != 0) {
-    m_.fail(start.offset, "{} must be aligned to a multiple of {} bytes", spell(viewed),
-            viewed->align);
+    program_.fail(start.offset, "{} must be aligned to a multiple of {} bytes", spell(viewed),
+                  viewed->align);
   }
   uint64_t bytes =
       viewed->runtime_sized ? viewed->tail_offset() + viewed->tail()->size : viewed->size;
-  if (bounded && m_.argument(expr, 2).is_constant()) {
-    const Expr& size = m_.argument(expr, 2);
+  if (bounded && program_.argument(expr, 2).is_constant()) {
+    const Expr& size = program_.argument(expr, 2);
     const uint64_t least = std::exchange(bytes, integer(size));
     if (bytes < least || (bytes - least) % viewed->tail()->stride() != 0) {
-      m_.fail(size.offset, "{} takes {} bytes and {} for each further element", spell(viewed),
-              least, viewed->tail()->stride());
+      program_.fail(size.offset, "{} takes {} bytes and {} for each further element", spell(viewed),
+                    least, viewed->tail()->stride());
     }
   }
   reach_into(pointer, first + bytes, expr.offset);
@@ -180,9 +181,9 @@ void Checker::buffer_view(Expr& expr) {
 void Checker::reach_into(const Expr& pointer, uint64_t bytes, uint32_t offset) {
   const Type* buffer = pointer.type->element;
   if (bytes > (buffer->count != 0 ? buffer->size : limit::kTypeBytes)) {
-    m_.fail(offset, "a view ends at byte {}, past the end of {}", bytes, spell(buffer));
+    program_.fail(offset, "a view ends at byte {}, past the end of {}", bytes, spell(buffer));
   }
-  uint32_t& viewed = m_.decls[pointer.root].viewed_bytes;
+  uint32_t& viewed = program_.decls[pointer.root].viewed_bytes;
   viewed = std::max(viewed, static_cast<uint32_t>(bytes));
 }
 
@@ -191,11 +192,11 @@ void Checker::check_constant_arguments(const Expr& expr, const Signature& signat
     const auto* range =
         std::ranges::find(kArgumentRanges, signature.parameters[i].role, &ArgumentRange::role);
     if (range == std::end(kArgumentRanges)) continue;
-    const Expr& arg = m_.argument(expr, i);
+    const Expr& arg = program_.argument(expr, i);
     if (range->must_be_constant) require_phase(arg, Phase::constant, range->what);
     for (uint32_t k = 0; arg.is_constant() && k < arg.type->rows; ++k) {
       if (integer(arg, k) >= range->least && integer(arg, k) <= range->most) continue;
-      m_.fail(arg.offset, "{} must be from {} to {}", range->what, range->least, range->most);
+      program_.fail(arg.offset, "{} must be from {} to {}", range->what, range->least, range->most);
     }
   }
 }
@@ -204,10 +205,11 @@ void Checker::check_constant_arguments(const Expr& expr, const Signature& signat
 void Checker::check_argument_relations(const Expr& expr) {
   const Fn fn = overload_of(expr).fn;
   const auto forbid = [&](uint32_t first, uint32_t second, std::string_view text, auto faulty) {
-    const Expr& a = m_.argument(expr, first);
-    const Expr& b = m_.argument(expr, second);
+    const Expr& a = program_.argument(expr, first);
+    const Expr& b = program_.argument(expr, second);
     for (uint32_t i = 0; a.is_constant() && b.is_constant() && i < a.type->rows; ++i) {
-      if (faulty(m_.constants.component(a.value(), i), m_.constants.component(b.value(), i))) {
+      if (faulty(program_.constants.component(a.value(), i),
+                 program_.constants.component(b.value(), i))) {
         evaluator_.at(expr.offset).invalid(text);
       }
     }
@@ -232,16 +234,16 @@ void Checker::check_argument_relations(const Expr& expr) {
 
 // Of vec3(...), mat2x2(...) or array(...).
 const Type* Checker::inferred_type(const Expr& expr, Predeclared generator) {
-  const auto args = m_[expr.args];
-  if (args.empty() && (generator.meaning == Meaning::array || generator.columns > 1)) {
-    no_overload(expr, m_.symbols[m_.exprs[expr.left].name]);
+  const auto args = program_[expr.args];
+  if (args.empty() && (generator.meaning == SymbolKind::array || generator.columns > 1)) {
+    no_overload(expr, program_.symbols[program_.exprs[expr.left].name]);
   }
-  if (generator.meaning == Meaning::array) {
+  if (generator.meaning == SymbolKind::array) {
     return array_of(common_type(args), expr.args.count, expr.offset);
   }
   Scalar scalar = generator.columns > 1 ? Scalar::abstract_float : Scalar::abstract_int;
   for (const ExprId arg : args) {
-    const Scalar next = m_.exprs[arg].type->scalar;
+    const Scalar next = program_.exprs[arg].type->scalar;
     if (converts(scalar, next) || (next == Scalar::boolean && generator.columns == 1))
       scalar = next;
   }
@@ -251,47 +253,48 @@ const Type* Checker::inferred_type(const Expr& expr, Predeclared generator) {
 // Returns whether the arguments make up the scalar, vector or matrix.
 bool Checker::convert_components(const Expr& expr) {
   const Type* made = expr.type;
-  const auto args = m_[expr.args];
-  const Type* first = m_.exprs[args[0]].type;
+  const auto args = program_[expr.args];
+  const Type* first = program_.exprs[args[0]].type;
   uint32_t components = 0;
   for (const ExprId id : args) {
-    Expr& arg = m_.exprs[id];
-    const bool fits = made->is(Kind::matrix)
+    Expr& arg = program_.exprs[id];
+    const bool fits = made->is(TypeKind::matrix)
                           ? arg.type->kind == first->kind &&
-                                (arg.type->is(Kind::scalar) || arg.type->rows == made->rows)
-                          : made->is(Kind::vector);
+                                (arg.type->is(TypeKind::scalar) || arg.type->rows == made->rows)
+                          : made->is(TypeKind::vector);
     if (!fits || !arg.type->is_scalar_or_vector() || !converts(arg.type->scalar, made->scalar)) {
       return false;
     }
     convert(arg, shaped_like(arg.type, made->scalar));
     components += arg.type->rows;
   }
-  return components == made->components() || (components == 1 && made->is(Kind::vector));
+  return components == made->components() || (components == 1 && made->is(TypeKind::vector));
 }
 
 void Checker::construct(Expr& expr) {
-  const Expr& callee = m_.exprs[expr.left];
-  const Predeclared known = m_.symbols.meaning(callee.name);
-  const bool infers = callee.decl == 0 && callee.args.count == 0 &&
-                      (known.meaning == Meaning::generator || known.meaning == Meaning::array);
+  const Expr& callee = program_.exprs[expr.left];
+  const Predeclared known = program_.symbols.meaning(callee.name);
+  const bool infers =
+      callee.decl == 0 && callee.args.count == 0 &&
+      (known.meaning == SymbolKind::generator || known.meaning == SymbolKind::array);
   expr.kind = ExprKind::construct;
   const Type* made = expr.type = infers ? inferred_type(expr, known) : type(expr.left);
-  if (!made->constructible) m_.fail(expr.offset, "{} cannot be constructed", spell(made));
+  if (!made->constructible) program_.fail(expr.offset, "{} cannot be constructed", spell(made));
   check_array_lengths(made, expr.offset);
-  const auto args = m_[expr.args];
+  const auto args = program_[expr.args];
   if (args.empty()) return;
-  const Expr& first = m_.exprs[args[0]];
+  const Expr& first = program_.exprs[args[0]];
   if (made->is_aggregate()) {
     if (args.size() != made->part_count()) {
-      m_.fail(expr.offset, "{} is made of {} values, not {}", spell(made), made->part_count(),
-              args.size());
+      program_.fail(expr.offset, "{} is made of {} values, not {}", spell(made), made->part_count(),
+                    args.size());
     }
-    for (uint32_t i = 0; i < args.size(); ++i) convert(m_.exprs[args[i]], made->part(i));
+    for (uint32_t i = 0; i < args.size(); ++i) convert(program_.exprs[args[i]], made->part(i));
   } else if (args.size() == 1 && first.type == shaped_like(made, first.type->scalar)) {
     if (expr.is_constant()) expr.at = evaluator_.at(expr.offset).convert(first.value(), made).at;
     return;
   } else if (!convert_components(expr)) {
-    no_overload(expr, infers ? std::string(m_.symbols[callee.name]) : spell(made));
+    no_overload(expr, infers ? std::string(program_.symbols[callee.name]) : spell(made));
   }
   if (expr.is_constant()) {
     expr.at = evaluator_.at(expr.offset).construct(made, argument_values(expr)).at;

@@ -7,23 +7,24 @@
 #include <utility>
 #include <vector>
 
+#include "base/scoped_assignment.hpp"
 #include "frontend/wgsl/ast/builtins.hpp"
-#include "frontend/wgsl/ast/module.hpp"
-#include "frontend/wgsl/ast/scoped.hpp"
+#include "frontend/wgsl/ast/program.hpp"
 #include "frontend/wgsl/check/evaluator.hpp"
 
 namespace shadergen::tool::wgsl {
 
 class Checker {
  public:
-  explicit Checker(Module& module) : m_(module), types_(module.types), evaluator_(module) {}
+  explicit Checker(Program& program)
+      : program_(program), types_(program.types), evaluator_(program) {}
   void run();
 
  private:
   // The severities that diagnostic filters have set.
   struct Filters {
-    Level derivative = Level::error;
-    Level subgroup = Level::error;
+    FilterSeverity derivative = FilterSeverity::error;
+    FilterSeverity subgroup = FilterSeverity::error;
   };
 
   // Where `break` and `continue` stand.
@@ -40,14 +41,14 @@ class Checker {
   };
 
   // What an entry point takes or gives.
-  struct Interface {
+  struct StageInterface {
     Stage stage;
     bool output;
     std::vector<const BuiltinValue*> builtins;
     std::set<int64_t> locations;
   };
 
-  // check_declaration.cpp
+  // declaration.cpp
   void declaration(Decl& decl);
   const Type* initialised_type(Decl& decl, Phase latest);
   void override_declaration(Decl& decl);
@@ -55,29 +56,29 @@ class Checker {
   void structure(Decl& decl);
   void function(Decl& decl);
   void assign_override_ids();
-  std::optional<uint32_t> number_of(List attributes, Attr kind, int64_t least);
+  std::optional<uint32_t> number_of(ArenaRange attributes, Attr kind, int64_t least);
   uint32_t attribute_number(Expr& argument, int64_t least);
-  Filters filtered(List attributes);
+  Filters filtered(ArenaRange attributes);
 
-  // check_type.cpp
+  // type.cpp
   const Type* type(ExprId id);
   bool names_type(const Expr& name) const;
   void expect_template_arguments(const Expr& name, uint32_t least, uint32_t most) const;
-  uint16_t enumerant(ExprId id, Meaning meaning, std::string_view what) const;
-  std::pair<Space, Access> space_and_access(ExprId space, ExprId access) const;
+  uint16_t enumerant(ExprId id, SymbolKind meaning, std::string_view what) const;
+  std::pair<AddressSpace, Access> space_and_access(ExprId space, ExprId access) const;
   const Type* array_type(const Expr& name);
   const Type* buffer_type(const Expr& name);
   const Type* sized_array(const Type* element, ExprId count_id);
   const Type* array_of(const Type* element, uint32_t count, uint32_t offset);
   const Type* texture_type(const Expr& name, const TextureKind& kind);
   const Type* within_limits(const Type* type, uint32_t offset) const;
-  void check_storable(const Type* type, Space space, uint32_t offset) const;
-  void check_viewable(const Type* type, Space space, uint32_t offset) const;
+  void check_storable(const Type* type, AddressSpace space, uint32_t offset) const;
+  void check_viewable(const Type* type, AddressSpace space, uint32_t offset) const;
   void check_array_lengths(const Type* type, uint32_t offset) const;
   void require(bool enabled, std::string_view extension, uint32_t offset) const;
   [[noreturn]] void misused(const Expr& name, std::string_view wanted) const;
 
-  // check_expression.cpp
+  // expression.cpp
   Expr& expression(ExprId id);  // may be a reference, or a call without a result
   Expr& value(ExprId id);
   Expr& value_of(ExprId id, const Type* wanted);
@@ -93,13 +94,13 @@ class Checker {
   void member(Expr& expr);
   void swizzle(Expr& expr, Expr& base, const Type* vector);
 
-  // check_operator.cpp
+  // operator.cpp
   void unary(Expr& expr);
   void pointer_operator(Expr& expr);
   void binary(Expr& expr);
   const Type* operation(Tok op, Expr& left, Expr& right, uint32_t offset);
 
-  // check_call.cpp
+  // call.cpp
   void call(Expr& expr);
   void user_call(Expr& expr, const Decl& callee);
   void builtin_call(Expr& expr, uint32_t first_overload);
@@ -114,7 +115,7 @@ class Checker {
   std::vector<Value> argument_values(const Expr& expr) const;
   [[noreturn]] void no_overload(const Expr& expr, std::string_view callee) const;
 
-  // check_statement.cpp
+  // statement.cpp
   uint8_t statement(StmtId id);  // returns its behaviour
   uint8_t block(const Stmt& stmt);
   void update(const Stmt& stmt);
@@ -124,17 +125,18 @@ class Checker {
   void case_selectors(const Stmt& stmt);
   uint8_t loop(const Stmt& stmt);
 
-  // check_entry.cpp
+  // entry.cpp
   void stage_attributes(Decl& function);
-  const BuiltinValue* interface_attributes(List attributes, const Type* type);
+  const BuiltinValue* interface_attributes(ArenaRange attributes, const Type* type);
   void interpolation(const Attribute& attribute) const;
-  void add_to_interface(Interface& interface, List attributes, const Type* type, uint32_t offset);
+  void add_to_interface(StageInterface& interface, ArenaRange attributes, const Type* type,
+                        uint32_t offset);
   uint32_t subgroup_size(const Decl& entry);
   void entry_point(DeclId id);
   std::vector<DeclId> reached_from(DeclId id) const;
   void check_stage_of(const Decl& used, const Decl& entry) const;
 
-  Module& m_;
+  Program& program_;
   Types& types_;
   Evaluator evaluator_;
   Decl* function_ = nullptr;

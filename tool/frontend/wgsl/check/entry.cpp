@@ -29,7 +29,7 @@ bool is_available(Fn fn, Stage stage) {
 }
 
 bool is_available(const Decl& variable, Stage stage) {
-  if (variable.space == Space::workgroup) return stage == Stage::compute;
+  if (variable.space == AddressSpace::workgroup) return stage == Stage::compute;
   return stage != Stage::vertex || variable.resource_access() <= Access::read;
 }
 
@@ -37,95 +37,101 @@ bool is_available(const Decl& variable, Stage stage) {
 
 void Checker::stage_attributes(Decl& function) {
   for (const StageRow& row : kStages) {
-    if (m_.find(function.attributes, row.attribute) == nullptr) continue;
-    if (function.stage != Stage::none) m_.fail(function.offset, "an entry point has one stage");
+    if (program_.find(function.attributes, row.attribute) == nullptr) continue;
+    if (function.stage != Stage::none)
+      program_.fail(function.offset, "an entry point has one stage");
     function.stage = row.stage;
   }
-  const Attribute* size = m_.find(function.attributes, Attr::workgroup_size);
+  const Attribute* size = program_.find(function.attributes, Attr::workgroup_size);
   if ((size != nullptr) != (function.stage == Stage::compute)) {
-    m_.fail(function.offset, "@compute and @workgroup_size go together");
+    program_.fail(function.offset, "@compute and @workgroup_size go together");
   }
-  if (const Attribute* lanes = m_.find(function.attributes, Attr::subgroup_size)) {
-    require(m_.enabled.subgroup_size_control, "subgroup_size_control", lanes->offset);
-    if (size == nullptr) m_.fail(lanes->offset, "@subgroup_size is for compute shaders alone");
+  if (const Attribute* lanes = program_.find(function.attributes, Attr::subgroup_size)) {
+    require(program_.enabled.subgroup_size_control, "subgroup_size_control", lanes->offset);
+    if (size == nullptr)
+      program_.fail(lanes->offset, "@subgroup_size is for compute shaders alone");
   }
   if (size == nullptr) return;
-  const auto args = m_[size->args];
+  const auto args = program_[size->args];
   for (const ExprId arg : args) require_phase(value(arg), Phase::pipeline, "a workgroup's size");
   const Type* common = types_.concrete(common_type(args));
   if (!common->is_integer_scalar()) {
-    m_.fail(size->offset, "a workgroup's size must be i32 or u32, not {}", spell(common));
+    program_.fail(size->offset, "a workgroup's size must be i32 or u32, not {}", spell(common));
   }
   uint64_t invocations = 1;
   for (const ExprId id : args) {
-    Expr& arg = m_.exprs[id];
+    Expr& arg = program_.exprs[id];
     convert(arg, common);
     if (!arg.is_constant()) continue;
-    if (integer(arg) < 1) m_.fail(arg.offset, "a workgroup's size must be at least 1");
+    if (integer(arg) < 1) program_.fail(arg.offset, "a workgroup's size must be at least 1");
     invocations *= static_cast<uint64_t>(integer(arg));
-    if (invocations > UINT32_MAX) m_.fail(arg.offset, "the workgroup's size does not fit u32");
+    if (invocations > UINT32_MAX)
+      program_.fail(arg.offset, "the workgroup's size does not fit u32");
   }
 }
 
 // 0 for any. WGSL also takes an override-expression, but a kernel's table holds a plain number.
 uint32_t Checker::subgroup_size(const Decl& entry) {
-  const Attribute* attribute = m_.find(entry.attributes, Attr::subgroup_size);
+  const Attribute* attribute = program_.find(entry.attributes, Attr::subgroup_size);
   if (attribute == nullptr) return 0;
-  Expr& argument = value(m_[attribute->args][0]);
+  Expr& argument = value(program_[attribute->args][0]);
   if (argument.phase == Phase::pipeline) {
-    m_.fail(argument.offset,
-            "an override in @subgroup_size is not supported; make the size a template parameter");
+    program_.fail(
+        argument.offset,
+        "an override in @subgroup_size is not supported; make the size a template parameter");
   }
   const uint32_t lanes = attribute_number(argument, 1);
   if (!std::has_single_bit(lanes))
-    m_.fail(attribute->offset, "@subgroup_size must be a power of two");
-  const Expr& x = m_.exprs[m_[m_.find(entry.attributes, Attr::workgroup_size)->args][0]];
+    program_.fail(attribute->offset, "@subgroup_size must be a power of two");
+  const Expr& x =
+      program_.exprs[program_[program_.find(entry.attributes, Attr::workgroup_size)->args][0]];
   if (x.is_constant() && integer(x) % lanes != 0) {
-    m_.fail(x.offset, "the workgroup's width must be a multiple of the subgroup's size, {}", lanes);
+    program_.fail(x.offset, "the workgroup's width must be a multiple of the subgroup's size, {}",
+                  lanes);
   }
   return lanes;
 }
 
 void Checker::interpolation(const Attribute& attribute) const {
-  const std::string_view kind = m_.symbols[attribute.words[0]];
-  const std::string_view sampling = m_.symbols[attribute.words[1]];
+  const std::string_view kind = program_.symbols[attribute.words[0]];
+  const std::string_view sampling = program_.symbols[attribute.words[1]];
   const bool known = kind == "flat"
                          ? sampling.empty() || sampling == "first" || sampling == "either"
                          : (kind == "perspective" || kind == "linear") &&
                                (sampling.empty() || sampling == "center" ||
                                 sampling == "centroid" || sampling == "sample");
-  if (!known) m_.fail(attribute.offset, "there is no such interpolation");
+  if (!known) program_.fail(attribute.offset, "there is no such interpolation");
 }
 
 // Checks what can be known without the entry point.
-const BuiltinValue* Checker::interface_attributes(List attributes, const Type* type) {
+const BuiltinValue* Checker::interface_attributes(ArenaRange attributes, const Type* type) {
   const bool located = number_of(attributes, Attr::location, 0).has_value();
   const BuiltinValue* builtin = nullptr;
-  if (const Attribute* attribute = m_.find(attributes, Attr::builtin)) {
-    const std::string_view name = m_.symbols[attribute->words[0]];
+  if (const Attribute* attribute = program_.find(attributes, Attr::builtin)) {
+    const std::string_view name = program_.symbols[attribute->words[0]];
     const auto all = builtin_values();
     const auto found = std::ranges::find(all, name, &BuiltinValue::name);
     if (found == all.end()) {
-      m_.fail(attribute->offset, "unknown built-in value '{}'{}", name,
-              did_you_mean(name, names_of(all)));
+      program_.fail(attribute->offset, "unknown built-in value '{}'{}", name,
+                    did_you_mean(name, names_of(all)));
     }
     builtin = &*found;
-    const std::string_view mode = m_.symbols[attribute->words[1]];
+    const std::string_view mode = program_.symbols[attribute->words[1]];
     if (!mode.empty() && (name != "frag_depth" || (mode != "less" && mode != "greater"))) {
-      m_.fail(attribute->offset, "'{}' has no mode '{}'", name, mode);
+      program_.fail(attribute->offset, "'{}' has no mode '{}'", name, mode);
     }
-    require(builtin->extension == nullptr || m_.enabled.*builtin->extension,
+    require(builtin->extension == nullptr || program_.enabled.*builtin->extension,
             builtin->extension == &Extensions::subgroups ? "subgroups" : name, attribute->offset);
     const Type* wanted = builtin->width != 0 ? numeric(builtin->scalar, builtin->width)
                                              : types_.array(numeric(builtin->scalar),
                                                             std::clamp(type->count, 1U, 8U));
     if (type != wanted) {
-      m_.fail(attribute->offset, "'{}' is {}, not {}", name, spell(wanted), spell(type));
+      program_.fail(attribute->offset, "'{}' is {}, not {}", name, spell(wanted), spell(type));
     }
   }
-  for (const Attribute& attribute : m_.attributes_in(attributes)) {
+  for (const Attribute& attribute : program_.attributes_in(attributes)) {
     const auto insist = [&](bool holds, std::string_view text) {
-      if (!holds) m_.fail(attribute.offset, "{}", text);
+      if (!holds) program_.fail(attribute.offset, "{}", text);
     };
     if (attribute.kind == Attr::location) {
       insist(builtin == nullptr, "@location and @builtin exclude each other");
@@ -138,7 +144,7 @@ const BuiltinValue* Checker::interface_attributes(List attributes, const Type* t
       insist(builtin != nullptr && builtin->spirv == spirv::BuiltIn::Position,
              "@invariant needs @builtin(position)");
     } else if (attribute.kind == Attr::blend_src) {
-      require(m_.enabled.dual_source_blending, "dual_source_blending", attribute.offset);
+      require(program_.enabled.dual_source_blending, "dual_source_blending", attribute.offset);
       insist(located && number_of(attributes, Attr::blend_src, 0) <= 1U,
              "@blend_src is 0 or 1, and needs @location");
     }
@@ -146,46 +152,48 @@ const BuiltinValue* Checker::interface_attributes(List attributes, const Type* t
   return builtin;
 }
 
-void Checker::add_to_interface(Interface& interface, List attributes, const Type* type,
+void Checker::add_to_interface(StageInterface& interface, ArenaRange attributes, const Type* type,
                                uint32_t offset) {
   const auto number = [&](Attr kind) {
-    const Attribute* attribute = m_.find(attributes, kind);
-    return attribute != nullptr ? integer(m_.exprs[m_[attribute->args][0]]) : -1;
+    const Attribute* attribute = program_.find(attributes, kind);
+    return attribute != nullptr ? integer(program_.exprs[program_[attribute->args][0]]) : -1;
   };
   const std::string_view stage = stage_name(interface.stage);
-  if (const Attribute* attribute = m_.find(attributes, Attr::builtin)) {
-    const std::string_view name = m_.symbols[attribute->words[0]];
+  if (const Attribute* attribute = program_.find(attributes, Attr::builtin)) {
+    const std::string_view name = program_.symbols[attribute->words[0]];
     const BuiltinValue& builtin = *std::ranges::find(builtin_values(), name, &BuiltinValue::name);
     if ((builtin.uses & BuiltinValue::use(interface.stage, interface.output)) == 0) {
-      m_.fail(offset, "'{}' is not an {} of a {} shader", name,
-              interface.output ? "output" : "input", stage);
+      program_.fail(offset, "'{}' is not an {} of a {} shader", name,
+                    interface.output ? "output" : "input", stage);
     }
     if (std::ranges::count(interface.builtins, &builtin) != 0) {
-      m_.fail(offset, "'{}' appears twice", name);
+      program_.fail(offset, "'{}' appears twice", name);
     }
     interface.builtins.push_back(&builtin);
   } else if (number(Attr::location) >= 0) {
-    if (interface.stage == Stage::compute) m_.fail(offset, "a compute shader has no @location");
+    if (interface.stage == Stage::compute)
+      program_.fail(offset, "a compute shader has no @location");
     const int64_t slot = number(Attr::location) * 2 + std::max<int64_t>(number(Attr::blend_src), 0);
-    if (!interface.locations.insert(slot).second) m_.fail(offset, "this @location appears twice");
-    const Attribute* how = m_.find(attributes, Attr::interpolate);
+    if (!interface.locations.insert(slot).second)
+      program_.fail(offset, "this @location appears twice");
+    const Attribute* how = program_.find(attributes, Attr::interpolate);
     if (is_integer(type->scalar) && interface.output == (interface.stage == Stage::vertex) &&
-        (how == nullptr || m_.symbols[how->words[0]] != "flat")) {
-      m_.fail(offset, "an integer passed between stages needs @interpolate(flat)");
+        (how == nullptr || program_.symbols[how->words[0]] != "flat")) {
+      program_.fail(offset, "an integer passed between stages needs @interpolate(flat)");
     }
   } else {
-    m_.fail(offset, "what an entry point takes or returns needs @builtin or @location");
+    program_.fail(offset, "what an entry point takes or returns needs @builtin or @location");
   }
 }
 
 std::vector<DeclId> Checker::reached_from(DeclId id) const {
-  std::vector<bool> reached(m_.decls.size());
+  std::vector<bool> reached(program_.decls.size());
   reached[id] = true;
   std::vector<DeclId> uses;
-  for (auto it = m_.ordered.rbegin(); it != m_.ordered.rend(); ++it) {
+  for (auto it = program_.ordered.rbegin(); it != program_.ordered.rend(); ++it) {
     if (!reached[*it]) continue;
     uses.push_back(*it);
-    for (const Expr& expr : m_.exprs_in(m_.decls[*it].exprs)) reached[expr.decl] = true;
+    for (const Expr& expr : program_.exprs_in(program_.decls[*it].exprs)) reached[expr.decl] = true;
   }
   std::ranges::reverse(uses);
   return uses;
@@ -193,15 +201,15 @@ std::vector<DeclId> Checker::reached_from(DeclId id) const {
 
 void Checker::check_stage_of(const Decl& used, const Decl& entry) const {
   const auto refuse = [&](uint32_t offset, std::string_view what) {
-    m_.fail_with(
+    program_.fail_with(
         {offset, fmt::format("a {} shader cannot use '{}'", stage_name(entry.stage), what)},
-        {{entry.offset, fmt::format("the entry point '{}' reaches it", m_.name(entry))}});
+        {{entry.offset, fmt::format("the entry point '{}' reaches it", program_.name(entry))}});
   };
   if (used.kind == DeclKind::variable && !is_available(used, entry.stage)) {
-    refuse(used.offset, m_.name(used));
+    refuse(used.offset, program_.name(used));
   }
   if (used.discard != 0 && entry.stage != Stage::fragment) refuse(used.discard, "discard");
-  for (const Expr& expr : m_.exprs_in(used.exprs)) {
+  for (const Expr& expr : program_.exprs_in(used.exprs)) {
     if (expr.kind == ExprKind::builtin && !is_available(overload_of(expr).fn, entry.stage)) {
       refuse(expr.offset, overload_of(expr).name);
     }
@@ -209,61 +217,64 @@ void Checker::check_stage_of(const Decl& used, const Decl& entry) const {
 }
 
 void Checker::entry_point(DeclId id) {
-  const Decl& entry = m_.decls[id];
-  const auto add = [&](Interface& interface, List attributes, const Type* type, uint32_t offset) {
+  const Decl& entry = program_.decls[id];
+  const auto add = [&](StageInterface& interface, ArenaRange attributes, const Type* type,
+                       uint32_t offset) {
     if (type->decl == 0) return add_to_interface(interface, attributes, type, offset);
-    for (const DeclId member_id : m_[m_.decls[type->decl].children]) {
-      const Decl& member = m_.decls[member_id];
+    for (const DeclId member_id : program_[program_.decls[type->decl].children]) {
+      const Decl& member = program_.decls[member_id];
       add_to_interface(interface, member.attributes, member.type, member.offset);
     }
   };
-  Interface inputs{entry.stage, false};
-  for (const DeclId parameter_id : m_[entry.children]) {
-    const Decl& parameter = m_.decls[parameter_id];
+  StageInterface inputs{entry.stage, false};
+  for (const DeclId parameter_id : program_[entry.children]) {
+    const Decl& parameter = program_.decls[parameter_id];
     add(inputs, parameter.attributes, parameter.type, parameter.offset);
   }
-  Interface outputs{entry.stage, true};
+  StageInterface outputs{entry.stage, true};
   if (entry.type_expr != 0) {
-    if (entry.stage == Stage::compute) m_.fail(entry.offset, "a compute shader returns no value");
-    add(outputs, entry.result_attributes, entry.type, m_.exprs[entry.type_expr].offset);
+    if (entry.stage == Stage::compute)
+      program_.fail(entry.offset, "a compute shader returns no value");
+    add(outputs, entry.result_attributes, entry.type, program_.exprs[entry.type_expr].offset);
   }
   if (entry.stage == Stage::vertex &&
       std::ranges::count(outputs.builtins, spirv::BuiltIn::Position, &BuiltinValue::spirv) == 0) {
-    m_.fail(entry.offset, "a vertex shader must return @builtin(position)");
+    program_.fail(entry.offset, "a vertex shader must return @builtin(position)");
   }
 
   std::vector<DeclId> uses = reached_from(id);
   constexpr std::pair<int64_t, int64_t> kImmediateSlot{-1, -1};
   std::map<std::pair<int64_t, int64_t>, DeclId> slots;
   for (const DeclId used_id : uses) {
-    const Decl& used = m_.decls[used_id];
+    const Decl& used = program_.decls[used_id];
     reached_expressions_ += used.exprs.count;
     if (reached_expressions_ > limit::kAnalysisSteps) {
-      m_.fail(entry.offset, "checking the entry points takes more than the limit of {} steps",
-              limit::kAnalysisSteps);
+      program_.fail(entry.offset, "checking the entry points takes more than the limit of {} steps",
+                    limit::kAnalysisSteps);
     }
     check_stage_of(used, entry);
-    if (used.space < Space::uniform) continue;
-    const bool immediate = used.space == Space::immediate;
+    if (used.space < AddressSpace::uniform) continue;
+    const bool immediate = used.space == AddressSpace::immediate;
     const auto [other, fresh] = slots.emplace(
         immediate ? kImmediateSlot : std::pair<int64_t, int64_t>{used.group, used.binding},
         used_id);
     if (fresh) continue;
-    m_.fail(used.offset, "'{}' uses both '{}' and '{}', which {}", m_.name(entry),
-            m_.name(m_.decls[other->second]), m_.name(used),
-            immediate ? "are both immediate" : "have the same @group and @binding");
+    program_.fail(used.offset, "'{}' uses both '{}' and '{}', which {}", program_.name(entry),
+                  program_.name(program_.decls[other->second]), program_.name(used),
+                  immediate ? "are both immediate" : "have the same @group and @binding");
   }
   if (entry.stage == Stage::compute) {
     // The optimiser and the driver inline every call.
     if (entry.inlined > limit::kInlinedExpressions) {
-      m_.fail(entry.offset,
-              "with its calls inlined, '{}' has more expressions than the limit of {}",
-              m_.name(entry), limit::kInlinedExpressions);
+      program_.fail(entry.offset,
+                    "with its calls inlined, '{}' has more expressions than the limit of {}",
+                    program_.name(entry), limit::kInlinedExpressions);
     }
-    m_.entries.push_back({id, std::move(uses), subgroup_size(entry)});
+    program_.entries.push_back({id, std::move(uses), subgroup_size(entry)});
   } else {
-    m_.report(Severity::note, {entry.offset, fmt::format("the {} entry point '{}' is passed over",
-                                                         stage_name(entry.stage), m_.name(entry))});
+    program_.report(Severity::note,
+                    {entry.offset, fmt::format("the {} entry point '{}' is passed over",
+                                               stage_name(entry.stage), program_.name(entry))});
   }
 }
 

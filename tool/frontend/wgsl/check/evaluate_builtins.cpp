@@ -142,7 +142,7 @@ Number Evaluator::dot(Value a, Value b) const {
 }
 
 Number Evaluator::length(Value value) const {
-  return real(value.type->scalar, value.type->is(Kind::scalar)
+  return real(value.type->scalar, value.type->is(TypeKind::scalar)
                                       ? std::abs(get(value).real())
                                       : std::sqrt(dot(value, value).real()));
 }

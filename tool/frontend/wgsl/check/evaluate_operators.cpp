@@ -26,16 +26,16 @@ Number wrap(Scalar type, int64_t value) {
 }  // namespace
 
 Number Evaluator::invalid(std::string_view text) const {
-  if (!skipping) m_.fail(offset_, "{}", text);
+  if (!skipping) program_.fail(offset_, "{}", text);
   return {};
 }
 
 Value Evaluator::add(const Type* type, std::span<const Number> numbers) {
-  if (m_.constants.size() > limit::kConstantNumbers) {
-    m_.fail(offset_, "the constants hold more than the limit of {} numbers",
-            limit::kConstantNumbers);
+  if (program_.constants.size() > limit::kConstantNumbers) {
+    program_.fail(offset_, "the constants hold more than the limit of {} numbers",
+                  limit::kConstantNumbers);
   }
-  return m_.constants.add(type, numbers);
+  return program_.constants.add(type, numbers);
 }
 
 Number Evaluator::real(Scalar type, double value) const {
@@ -75,7 +75,7 @@ Value Evaluator::convert(Value value, const Type* to) {
   std::vector<Value> parts;
   parts.reserve(to->part_count());
   for (uint32_t i = 0; i < to->part_count(); ++i) {
-    parts.push_back(convert(m_.constants.part(value, i), to->part(i)));
+    parts.push_back(convert(program_.constants.part(value, i), to->part(i)));
   }
   const Value result = construct(to, parts);
   if (!skipping) converted_[key] = result.at;
@@ -169,7 +169,7 @@ Number Evaluator::apply(Tok op, Scalar type, Number a, Number b) const {
 Value Evaluator::matrix_product(Value left, Value right, const Type* result) {
   const Scalar type = result->scalar;
   const uint32_t inner = right.type->rows;
-  const uint32_t rows = left.type->is(Kind::vector) ? 1 : left.type->rows;
+  const uint32_t rows = left.type->is(TypeKind::vector) ? 1 : left.type->rows;
   return generate(result, [&](uint32_t i) {
     Number sum;
     for (uint32_t k = 0; k < inner; ++k) {
@@ -183,7 +183,7 @@ Value Evaluator::matrix_product(Value left, Value right, const Type* result) {
 
 Value Evaluator::binary(Tok op, Value left, Value right, const Type* result) {
   const auto [simpler, richer] = std::minmax(left.type->kind, right.type->kind);
-  if (op == Tok::star && richer == Kind::matrix && simpler != Kind::scalar) {
+  if (op == Tok::star && richer == TypeKind::matrix && simpler != TypeKind::scalar) {
     return matrix_product(left, right, result);
   }
   return generate(result, [&](uint32_t i) {

@@ -6,14 +6,14 @@
 #include <string_view>
 
 #include "frontend/wgsl/ast/builtins.hpp"
-#include "frontend/wgsl/ast/module.hpp"
+#include "frontend/wgsl/ast/program.hpp"
 
 namespace shadergen::tool::wgsl {
 
 // Computes const-expressions whose types are checked. Overflow and the like are errors at `offset`.
 class Evaluator {
  public:
-  explicit Evaluator(Module& module) : m_(module) {}
+  explicit Evaluator(Program& program) : program_(program) {}
 
   Evaluator& at(uint32_t offset) {
     offset_ = offset;
@@ -43,7 +43,7 @@ class Evaluator {
     for (uint32_t i = 0; i < type->components(); ++i) numbers[i] = component(i);
     return add(type, std::span{numbers}.first(type->components()));
   }
-  Number get(Value value, uint32_t i = 0) const { return m_.constants.component(value, i); }
+  Number get(Value value, uint32_t i = 0) const { return program_.constants.component(value, i); }
 
   Number real(Scalar type, double value) const;
   // For the steps of a formula, each of which must fit the type.
@@ -66,7 +66,7 @@ class Evaluator {
   Value split(Fn fn, Value value, const Type* result);
   Value refract(std::span<const Value> args);
 
-  Module& m_;
+  Program& program_;
   uint32_t offset_ = 0;
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> converted_;  // arrays and structures
 };

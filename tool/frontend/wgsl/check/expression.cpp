@@ -6,10 +6,10 @@
 namespace shadergen::tool::wgsl {
 
 Expr& Checker::expression(ExprId id) {
-  Expr& expr = m_.exprs[id];
+  Expr& expr = program_.exprs[id];
   switch (expr.kind) {
     case ExprKind::literal:
-      require(!expr.type->has_f16 || m_.enabled.f16, "f16", expr.offset);
+      require(!expr.type->has_f16 || program_.enabled.f16, "f16", expr.offset);
       break;
     case ExprKind::name:
       name(expr);
@@ -45,13 +45,14 @@ Expr& Checker::value_of(ExprId id, const Type* wanted) {
 }
 
 void Checker::load(Expr& expr) {
-  if (expr.type->is(Kind::none)) {
-    m_.fail(expr.offset, "'{}' returns no value", m_.symbols[m_.exprs[expr.left].name]);
+  if (expr.type->is(TypeKind::none)) {
+    program_.fail(expr.offset, "'{}' returns no value",
+                  program_.symbols[program_.exprs[expr.left].name]);
   }
   if (!expr.is_reference()) return;
   if (!expr.type->constructible) {
-    m_.fail(expr.offset, "{} cannot be read as a value{}", spell(expr.type),
-            expr.type->is(Kind::atomic) ? "; use atomicLoad" : "");
+    program_.fail(expr.offset, "{} cannot be read as a value{}", spell(expr.type),
+                  expr.type->is(TypeKind::atomic) ? "; use atomicLoad" : "");
   }
   check_array_lengths(expr.type, expr.offset);
   expr.read = true;
@@ -61,7 +62,7 @@ void Checker::load(Expr& expr) {
 void Checker::convert(Expr& expr, const Type* to) {
   if (expr.type == to) return;
   if (!types_.converts(expr.type, to)) {
-    m_.fail(expr.offset, "expected {}, found {}", spell(to), spell(expr.type));
+    program_.fail(expr.offset, "expected {}, found {}", spell(to), spell(expr.type));
   }
   expr.at = evaluator_.at(expr.offset).convert(expr.value(), to).at;
   expr.type = to;
@@ -69,32 +70,33 @@ void Checker::convert(Expr& expr, const Type* to) {
 
 // The type that all the others convert to, if there is one.
 const Type* Checker::common_type(std::span<const ExprId> ids) const {
-  const Type* common = m_.exprs[ids[0]].type;
+  const Type* common = program_.exprs[ids[0]].type;
   for (const ExprId id : ids) {
-    if (types_.converts(common, m_.exprs[id].type)) common = m_.exprs[id].type;
+    if (types_.converts(common, program_.exprs[id].type)) common = program_.exprs[id].type;
   }
   return common;
 }
 
 void Checker::require_phase(const Expr& expr, Phase latest, std::string_view what) const {
   if (expr.phase <= latest) return;
-  m_.fail(expr.offset, "{} must be a const-expression{}", what,
-          latest == Phase::pipeline ? " or an override-expression" : "");
+  program_.fail(expr.offset, "{} must be a const-expression{}", what,
+                latest == Phase::pipeline ? " or an override-expression" : "");
 }
 
 int64_t Checker::integer(const Expr& expr, uint32_t component) const {
-  return m_.constants.component(expr.value(), component).integer;
+  return program_.constants.component(expr.value(), component).integer;
 }
 
 void Checker::name(Expr& expr) {
-  const Decl& decl = m_.decls[expr.decl];
+  const Decl& decl = program_.decls[expr.decl];
   if (expr.decl == 0 || decl.kind > DeclKind::parameter) misused(expr, "a value");
   expect_template_arguments(expr, 0, 0);
   for (const Loop& loop : loops_) {
     if (!decl.global && decl.offset > loop.first_continue && decl.offset < loop.continuing) {
-      m_.fail_with({loop.first_continue,
-                    fmt::format("'continue' skips the declaration of '{}'", m_.name(decl))},
-                   {{expr.offset, "the continuing block uses it here"}});
+      program_.fail_with(
+          {loop.first_continue,
+           fmt::format("'continue' skips the declaration of '{}'", program_.name(decl))},
+          {{expr.offset, "the continuing block uses it here"}});
     }
   }
   expr.type = decl.type;
@@ -103,10 +105,10 @@ void Checker::name(Expr& expr) {
                : decl.kind == DeclKind::override ? Phase::pipeline
                                                  : Phase::runtime;
   expr.root = expr.decl;
-  if (decl.kind == DeclKind::let && decl.type->is(Kind::pointer)) {
-    expr.root = m_.exprs[decl.init].root;
-    expr.partial = m_.exprs[decl.init].partial;
-  } else if (decl.kind == DeclKind::variable && decl.space != Space::handle) {
+  if (decl.kind == DeclKind::let && decl.type->is(TypeKind::pointer)) {
+    expr.root = program_.exprs[decl.init].root;
+    expr.partial = program_.exprs[decl.init].partial;
+  } else if (decl.kind == DeclKind::variable && decl.space != AddressSpace::handle) {
     expr.space = decl.space;
     expr.access = decl.access;
   }
@@ -114,7 +116,7 @@ void Checker::name(Expr& expr) {
 
 // A part of a reference, or of what a pointer points to, is a reference.
 void Checker::view_part(Expr& expr, const Expr& base) {
-  const bool pointer = base.type->is(Kind::pointer);
+  const bool pointer = base.type->is(TypeKind::pointer);
   expr.space = pointer ? base.type->space : base.space;
   expr.access = pointer ? base.type->access : base.access;
   expr.root = base.root;
@@ -126,18 +128,19 @@ void Checker::index(Expr& expr) {
   Expr& base = expression(expr.left);
   Expr& position = value(expr.right);
   if (!position.type->is_integer_scalar()) {
-    m_.fail(position.offset, "an index must be i32 or u32, not {}", spell(position.type));
+    program_.fail(position.offset, "an index must be i32 or u32, not {}", spell(position.type));
   }
   if (!position.is_constant()) make_concrete(base);
-  const Type* whole = base.type->is(Kind::pointer) ? base.type->element : base.type;
-  if (!whole->is(Kind::array) && !whole->is(Kind::vector) && !whole->is(Kind::matrix)) {
-    m_.fail(expr.offset, "{} cannot be indexed", spell(whole));
+  const Type* whole = base.type->is(TypeKind::pointer) ? base.type->element : base.type;
+  if (!whole->is(TypeKind::array) && !whole->is(TypeKind::vector) && !whole->is(TypeKind::matrix)) {
+    program_.fail(expr.offset, "{} cannot be indexed", spell(whole));
   }
   view_part(expr, base);
   expr.type = whole->part(0);
   expr.phase = std::max(base.phase, position.phase);
   if (!position.is_constant()) {
-    if (!expr.is_reference() && !whole->is(Kind::vector)) m_.decls[expr.root].indexed = true;
+    if (!expr.is_reference() && !whole->is(TypeKind::vector))
+      program_.decls[expr.root].indexed = true;
     return;
   }
   make_concrete(position);
@@ -147,38 +150,38 @@ void Checker::index(Expr& expr) {
         .invalid(fmt::format("index {} is out of bounds for {}", i, spell(whole)));
     position.at = 0;
   } else if (expr.is_constant()) {
-    expr.at = m_.constants.part(base.value(), static_cast<uint32_t>(i)).at;
+    expr.at = program_.constants.part(base.value(), static_cast<uint32_t>(i)).at;
   }
 }
 
 void Checker::member(Expr& expr) {
   Expr& base = expression(expr.left);
-  const Type* whole = base.type->is(Kind::pointer) ? base.type->element : base.type;
+  const Type* whole = base.type->is(TypeKind::pointer) ? base.type->element : base.type;
   view_part(expr, base);
-  if (whole->is(Kind::vector)) return swizzle(expr, base, whole);
-  const std::string_view word = m_.symbols[expr.name];
+  if (whole->is(TypeKind::vector)) return swizzle(expr, base, whole);
+  const std::string_view word = program_.symbols[expr.name];
   auto& indices = member_indices_[whole];
   for (auto i = static_cast<uint32_t>(indices.size()); i < whole->members.size(); ++i) {
     indices.emplace(whole->members[i].name, i);
   }
   const auto found = indices.find(word);
   if (found == indices.end()) {
-    m_.fail(expr.offset, "{} has no member '{}'{}", spell(whole), word,
-            did_you_mean(word, names_of(whole->members)));
+    program_.fail(expr.offset, "{} has no member '{}'{}", spell(whole), word,
+                  did_you_mean(word, names_of(whole->members)));
   }
   expr.selector = found->second;
   expr.type = whole->part(expr.selector);
-  if (expr.is_constant()) expr.at = m_.constants.part(base.value(), expr.selector).at;
+  if (expr.is_constant()) expr.at = program_.constants.part(base.value(), expr.selector).at;
 }
 
 void Checker::swizzle(Expr& expr, Expr& base, const Type* vector) {
-  const std::string_view word = m_.symbols[expr.name];
+  const std::string_view word = program_.symbols[expr.name];
   constexpr std::string_view kColours = "rgba";
   const std::string_view letters =
       (kColours.find(word[0]) != std::string_view::npos ? kColours : "xyzw")
           .substr(0, vector->rows);
   if (word.size() > 4 || word.find_first_not_of(letters) != std::string_view::npos) {
-    m_.fail(expr.offset, "{} has no component or swizzle '{}'", spell(vector), word);
+    program_.fail(expr.offset, "{} has no component or swizzle '{}'", spell(vector), word);
   }
   for (size_t i = 0; i < word.size(); ++i) {
     expr.selector |= static_cast<uint32_t>(letters.find(word[i])) << (2 * i);
@@ -187,7 +190,7 @@ void Checker::swizzle(Expr& expr, Expr& base, const Type* vector) {
   if (word.size() > 1) {
     expr.kind = ExprKind::swizzle;
     base.read = expr.is_reference();
-    expr.space = Space::none;
+    expr.space = AddressSpace::none;
   }
   if (expr.is_constant()) {
     expr.at = evaluator_.at(expr.offset).swizzle(base.value(), expr.selector, expr.type).at;

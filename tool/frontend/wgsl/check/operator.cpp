@@ -6,29 +6,29 @@ namespace shadergen::tool::wgsl {
 namespace {
 
 const Type* product_type(const Type* a, const Type* b) {
-  if (a->is(Kind::scalar)) return b;
-  if (b->is(Kind::scalar)) return a;
-  if (a->is(Kind::vector)) return a->rows == b->rows ? numeric(a->scalar, b->columns) : nullptr;
+  if (a->is(TypeKind::scalar)) return b;
+  if (b->is(TypeKind::scalar)) return a;
+  if (a->is(TypeKind::vector)) return a->rows == b->rows ? numeric(a->scalar, b->columns) : nullptr;
   return a->columns == b->rows ? numeric(a->scalar, a->rows, b->columns) : nullptr;
 }
 
 // Of `a op b`, where both have one scalar and `op` is no shift. Null if there is no such operation.
 const Type* operation_type(Tok op, const Type* a, const Type* b) {
   const bool boolean = a->scalar == Scalar::boolean;
-  if (a->is(Kind::matrix) || b->is(Kind::matrix)) {
+  if (a->is(TypeKind::matrix) || b->is(TypeKind::matrix)) {
     if (op == Tok::star) return product_type(a, b);
     return a == b && (op == Tok::plus || op == Tok::minus) ? a : nullptr;
   }
   if (is_arithmetic(op)) {
     if (boolean) return nullptr;
-    return a == b || b->is(Kind::scalar) ? a : a->is(Kind::scalar) ? b : nullptr;
+    return a == b || b->is(TypeKind::scalar) ? a : a->is(TypeKind::scalar) ? b : nullptr;
   }
   if (a != b) return nullptr;
   if (is_comparison(op)) {
     const bool ordering = op != Tok::equal && op != Tok::not_equal;
     return boolean && ordering ? nullptr : shaped_like(a, Scalar::boolean);
   }
-  if (is_short_circuit(op)) return boolean && a->is(Kind::scalar) ? a : nullptr;
+  if (is_short_circuit(op)) return boolean && a->is(TypeKind::scalar) ? a : nullptr;
   return is_integer(a->scalar) || (boolean && op != Tok::caret) ? a : nullptr;
 }
 
@@ -42,7 +42,7 @@ void Checker::unary(Expr& expr) {
                     : expr.op == Tok::tilde ? is_integer(scalar)
                                             : scalar != Scalar::boolean && scalar != Scalar::u32;
   if (!fits || !operand.type->is_scalar_or_vector()) {
-    m_.fail(expr.offset, "'{}' does not apply to {}", spell(expr.op), spell(operand.type));
+    program_.fail(expr.offset, "'{}' does not apply to {}", spell(expr.op), spell(operand.type));
   }
   expr.type = operand.type;
   expr.phase = operand.phase;
@@ -52,17 +52,18 @@ void Checker::unary(Expr& expr) {
 void Checker::pointer_operator(Expr& expr) {
   const Expr& operand = expression(expr.left);
   if (expr.op == Tok::star) {
-    if (!operand.type->is(Kind::pointer)) {
-      m_.fail(expr.offset, "'*' needs a pointer, not {}", spell(operand.type));
+    if (!operand.type->is(TypeKind::pointer)) {
+      program_.fail(expr.offset, "'*' needs a pointer, not {}", spell(operand.type));
     }
     view_part(expr, operand);
     expr.type = operand.type->element;
   } else {
-    if (!operand.is_reference()) m_.fail(expr.offset, "'&' needs a variable or a part of one");
+    if (!operand.is_reference())
+      program_.fail(expr.offset, "'&' needs a variable or a part of one");
     if (operand.kind == ExprKind::member || operand.kind == ExprKind::index) {
-      const Type* whole = m_.exprs[operand.left].type;
-      if ((whole->is(Kind::pointer) ? whole->element : whole)->is(Kind::vector)) {
-        m_.fail(expr.offset, "a vector's component has no address");
+      const Type* whole = program_.exprs[operand.left].type;
+      if ((whole->is(TypeKind::pointer) ? whole->element : whole)->is(TypeKind::vector)) {
+        program_.fail(expr.offset, "a vector's component has no address");
       }
     }
     expr.type = types_.pointer(operand.space, operand.type, operand.access);
@@ -76,7 +77,7 @@ void Checker::binary(Expr& expr) {
   Expr& left = value(expr.left);
   const bool decided = is_short_circuit(expr.op) && left.is_constant() &&
                        (integer(left) != 0) == (expr.op == Tok::or_);
-  const Scoped skipping(evaluator_.skipping, evaluator_.skipping || decided);
+  const ScopedAssignment skipping(evaluator_.skipping, evaluator_.skipping || decided);
   Expr& right = value(expr.right);
   expr.type = operation(expr.op, left, right, expr.offset);
   expr.phase = std::max(left.phase, right.phase);
@@ -101,8 +102,8 @@ const Type* Checker::operation(Tok op, Expr& left, Expr& right, uint32_t offset)
     result = operation_type(op, a, b);
   }
   if (result == nullptr || !types_.converts(right.type, b)) {
-    m_.fail(offset, "'{}' does not apply to {} and {}", spell(op), spell(left.type),
-            spell(right.type));
+    program_.fail(offset, "'{}' does not apply to {} and {}", spell(op), spell(left.type),
+                  spell(right.type));
   }
   convert(left, a);
   convert(right, b);

@@ -2,11 +2,11 @@
 #include <map>
 #include <tuple>
 
+#include "base/scoped_assignment.hpp"
 #include "frontend/wgsl/ast/builtins.hpp"
 #include "frontend/wgsl/ast/limits.hpp"
-#include "frontend/wgsl/ast/scoped.hpp"
+#include "frontend/wgsl/check/analyses.hpp"
 #include "frontend/wgsl/check/uniformity_graph.hpp"
-#include "frontend/wgsl/passes.hpp"
 
 namespace shadergen::tool::wgsl {
 namespace {
@@ -23,7 +23,7 @@ struct Requirement {
 };
 
 // What callers need to know of a function, in terms of its inputs.
-struct Summary {
+struct FunctionSummary {
   std::vector<Requirement> requirements;
   std::vector<Node> result;
   std::vector<std::vector<Node>> contents;  // by parameter: of a function-space pointer on return
@@ -38,25 +38,25 @@ std::vector<uint32_t> without_repeats(std::vector<uint32_t> ids) {
 // The specification's analysis, for one scope: the workgroup or the subgroup.
 class Uniformity {
  public:
-  Uniformity(Module& module, bool subgroup)
-      : m_(module),
+  Uniformity(Program& program, bool subgroup)
+      : program_(program),
         subgroup_(subgroup),
-        variables_(module.decls.size()),
-        values_(module.decls.size()) {}
+        variables_(program.decls.size()),
+        values_(program.decls.size()) {}
 
   void function(DeclId id) {
-    const Decl& decl = *(function_ = &m_.decls[id]);
-    const auto parameters = m_[decl.children];
+    const Decl& decl = *(function_ = &program_.decls[id]);
+    const auto parameters = program_[decl.children];
     graph_.reset(decl.children.count);
     requirements_.clear();
     outputs_.clear();
     result_ = graph_.add();
     for (uint32_t i = 0; i < parameters.size(); ++i) {
-      const Decl& parameter = m_.decls[parameters[i]];
+      const Decl& parameter = program_.decls[parameters[i]];
       values_[parameters[i]] = decl.stage == Stage::none     ? Graph::parameter(i)
                                : is_uniform_input(parameter) ? Graph::kStart
                                                              : Graph::kNonUniform;
-      if (parameter.type->space != Space::function) continue;
+      if (parameter.type->space != AddressSpace::function) continue;
       variables_[parameters[i]] = Graph::contents(i);
       outputs_[parameters[i]] = graph_.add();
     }
@@ -68,7 +68,7 @@ class Uniformity {
  private:
   // Where the ways through a statement meet. It follows only the variables that can change on the
   // way there, so a branch costs nothing for the others.
-  struct Meeting {
+  struct MergePoint {
     std::vector<DeclId> variables;
     std::vector<Node> merged;  // empty until control arrives
     bool reached = false;
@@ -76,8 +76,9 @@ class Uniformity {
 
   bool is_uniform_input(const Decl& input) const {
     if (input.type->decl != 0) {
-      return std::ranges::all_of(m_[m_.decls[input.type->decl].children],
-                                 [&](DeclId member) { return is_uniform_input(m_.decls[member]); });
+      return std::ranges::all_of(
+          program_[program_.decls[input.type->decl].children],
+          [&](DeclId member) { return is_uniform_input(program_.decls[member]); });
     }
     using enum BuiltinValue::Uniform;
     return function_->stage == Stage::compute &&
@@ -87,15 +88,15 @@ class Uniformity {
   void spend(size_t steps) {
     steps_ += steps;
     if (steps_ > limit::kAnalysisSteps) {
-      m_.fail(function_->offset, "uniformity analysis takes more than the limit of {} steps",
-              limit::kAnalysisSteps);
+      program_.fail(function_->offset, "uniformity analysis takes more than the limit of {} steps",
+                    limit::kAnalysisSteps);
     }
   }
 
-  bool falls_through(StmtId id) const { return m_.stmts[id].falls_through(); }
+  bool falls_through(StmtId id) const { return program_.stmts[id].falls_through(); }
 
   bool is_local(const Expr& view) const {
-    return (view.is_reference() ? view.space : view.type->space) == Space::function;
+    return (view.is_reference() ? view.space : view.type->space) == AddressSpace::function;
   }
 
   void assign(const Expr& view, Node value) {
@@ -105,11 +106,11 @@ class Uniformity {
   }
 
   // For the variables declared before an offset that the expressions may write.
-  Meeting meeting(List exprs, uint32_t declared_before) {
+  MergePoint meeting(ArenaRange exprs, uint32_t declared_before) {
     std::vector<DeclId> roots;
-    for (const Expr& expr : m_.exprs_in(exprs)) {
-      if (expr.root != 0 && (expr.written || expr.type->is(Kind::pointer)) && is_local(expr) &&
-          m_.decls[expr.root].offset < declared_before) {
+    for (const Expr& expr : program_.exprs_in(exprs)) {
+      if (expr.root != 0 && (expr.written || expr.type->is(TypeKind::pointer)) && is_local(expr) &&
+          program_.decls[expr.root].offset < declared_before) {
         roots.push_back(expr.root);
       }
     }
@@ -117,7 +118,7 @@ class Uniformity {
     return {without_repeats(std::move(roots))};
   }
 
-  std::vector<Node> held(const Meeting& at) {
+  std::vector<Node> held(const MergePoint& at) {
     spend(at.variables.size());
     std::vector<Node> nodes;
     nodes.reserve(at.variables.size());
@@ -125,11 +126,11 @@ class Uniformity {
     return nodes;
   }
 
-  void restore(const Meeting& at, const std::vector<Node>& nodes) {
+  void restore(const MergePoint& at, const std::vector<Node>& nodes) {
     for (size_t i = 0; i < nodes.size(); ++i) variables_[at.variables[i]] = nodes[i];
   }
 
-  void arrive(Meeting& at) {
+  void arrive(MergePoint& at) {
     const std::vector<Node> earlier = std::exchange(at.merged, held(at));
     for (size_t i = 0; i < earlier.size(); ++i) {
       at.merged[i] = graph_.join(earlier[i], at.merged[i]);
@@ -137,7 +138,7 @@ class Uniformity {
     at.reached = true;
   }
 
-  void resume(const Meeting& at) { restore(at, at.merged); }
+  void resume(const MergePoint& at) { restore(at, at.merged); }
 
   void leave() {
     for (const auto& [parameter, output] : outputs_) graph_.link(output, variables_[parameter]);
@@ -149,7 +150,9 @@ class Uniformity {
     return label;
   }
 
-  Node condition(Node flow, ExprId id) { return labelled(value(flow, id), m_.exprs[id], true); }
+  Node condition(Node flow, ExprId id) {
+    return labelled(value(flow, id), program_.exprs[id], true);
+  }
 
   // What is read through a reference or pointer whose own node is `address`.
   Node contents(Node address, const Expr& view) {
@@ -159,7 +162,7 @@ class Uniformity {
   }
 
   Node value(Node flow, ExprId id) {
-    const Expr& expr = m_.exprs[id];
+    const Expr& expr = program_.exprs[id];
     const Node node = unread(flow, expr);
     return expr.read ? contents(node, expr) : node;
   }
@@ -169,7 +172,7 @@ class Uniformity {
     if (expr.phase != Phase::runtime) return flow;
     switch (expr.kind) {
       case ExprKind::name: {
-        if (m_.decls[expr.decl].kind == DeclKind::variable) return flow;
+        if (program_.decls[expr.decl].kind == DeclKind::variable) return flow;
         const Node known = values_[expr.decl];
         return known == Graph::kNonUniform ? labelled(known, expr) : graph_.join(flow, known);
       }
@@ -184,7 +187,7 @@ class Uniformity {
     if (is_short_circuit(expr.op)) {
       const Node decided = condition(flow, expr.left);
       // The right operand's expressions lie between the two operands in the arena.
-      Meeting end = meeting({expr.left + 1, expr.right - expr.left}, expr.offset);
+      MergePoint end = meeting({expr.left + 1, expr.right - expr.left}, expr.offset);
       arrive(end);
       const Node right = value(decided, expr.right);
       arrive(end);
@@ -198,42 +201,43 @@ class Uniformity {
   Node builtin_call(Node flow, const Expr& call) {
     Node result = flow;
     Node last = flow;
-    for (const ExprId arg : m_[call.args]) {
+    for (const ExprId arg : program_[call.args]) {
       // The memory behind a pointer is accounted for below.
-      const Expr& expr = m_.exprs[arg];
-      last = expr.type->is(Kind::pointer) ? unread(flow, expr) : value(flow, arg);
+      const Expr& expr = program_.exprs[arg];
+      last = expr.type->is(TypeKind::pointer) ? unread(flow, expr) : value(flow, arg);
       result = graph_.join(result, last);
     }
     if (call.kind == ExprKind::construct) return result;
     const Overload& overload = overload_of(call);
     const Fn fn = overload.fn;
     const bool collective = subgroup_ ? is_subgroup(fn) : is_barrier(fn) || fn == Fn::derivative;
-    if (collective && call.severity != Level::off) {
+    if (collective && call.severity != FilterSeverity::off) {
       requirements_.push_back({flow, &call, &call});
-      if (fn == Fn::uniform_load || overload.signature.parameters[1].role == Role::delta) {
-        requirements_.push_back({last, &call, &call, &m_.argument(call, call.args.count - 1)});
+      if (fn == Fn::uniform_load || overload.signature.parameters[1].role == TypePattern::delta) {
+        requirements_.push_back(
+            {last, &call, &call, &program_.argument(call, call.args.count - 1)});
       }
     }
     if (subgroup_ && (fn == Fn::subgroup_reduce || fn == Fn::subgroup_agree)) return result;
     const bool varies =
         is_subgroup(fn) || is_atomic(fn) || fn == Fn::derivative ||
-        (fn == Fn::texture_load && m_.argument(call, 0).type->access == Access::read_write);
+        (fn == Fn::texture_load && program_.argument(call, 0).type->access == Access::read_write);
     return varies ? labelled(Graph::kNonUniform, call) : result;
   }
 
   Node user_call(Node flow, const Expr& call) {
-    const Summary& summary = summaries_[m_.exprs[call.left].decl];
+    const FunctionSummary& summary = summaries_[program_.exprs[call.left].decl];
     std::vector<Node> inputs{labelled(Graph::kNonUniform, call), flow};
-    for (const ExprId arg : m_[call.args]) inputs.insert(inputs.end(), 2, value(flow, arg));
+    for (const ExprId arg : program_[call.args]) inputs.insert(inputs.end(), 2, value(flow, arg));
     for (uint32_t i = 0; i < call.args.count; ++i) {
-      const Expr& arg = m_.argument(call, i);
-      if (arg.type->is(Kind::pointer)) {
+      const Expr& arg = program_.argument(call, i);
+      if (arg.type->is(TypeKind::pointer)) {
         inputs[Graph::contents(i)] = contents(inputs[Graph::parameter(i)], arg);
       }
     }
     for (const Requirement& inner : summary.requirements) {
       const Expr* arg =
-          inner.node == Graph::kStart ? nullptr : &m_.argument(call, inner.node / 2 - 1);
+          inner.node == Graph::kStart ? nullptr : &program_.argument(call, inner.node / 2 - 1);
       requirements_.push_back({inputs[inner.node], inner.builtin, &call, arg});
     }
     const auto combined = [&](Node node, const std::vector<Node>& sources) {
@@ -242,8 +246,8 @@ class Uniformity {
       return node;
     };
     for (uint32_t i = 0; i < call.args.count; ++i) {
-      const Expr& arg = m_.argument(call, i);
-      if (arg.type->space != Space::function) continue;
+      const Expr& arg = program_.argument(call, i);
+      if (arg.type->space != AddressSpace::function) continue;
       assign(arg, combined(inputs[Graph::parameter(i)], summary.contents[i]));
     }
     return combined(flow, summary.result);
@@ -251,16 +255,16 @@ class Uniformity {
 
   // Returns the control flow after the statement.
   Node statement(Node flow, StmtId id) {
-    const Stmt& stmt = m_.stmts[id];
+    const Stmt& stmt = program_.stmts[id];
     switch (stmt.kind) {
       case StmtKind::block:
-        for (const StmtId child : m_[stmt.children]) {
+        for (const StmtId child : program_[stmt.children]) {
           flow = statement(flow, child);
           if (!falls_through(child)) break;
         }
         return flow;
       case StmtKind::declare: {
-        const Decl& decl = m_.decls[stmt.decl];
+        const Decl& decl = program_.decls[stmt.decl];
         (decl.kind == DeclKind::variable ? variables_ : values_)[stmt.decl] =
             value(flow, decl.init);
         return flow;
@@ -268,13 +272,13 @@ class Uniformity {
       case StmtKind::assign:
       case StmtKind::increment: {
         const Node target = value(flow, stmt.target);
-        assign(m_.exprs[stmt.target], graph_.join(target, value(flow, stmt.expr)));
+        assign(program_.exprs[stmt.target], graph_.join(target, value(flow, stmt.expr)));
         return flow;
       }
       case StmtKind::if_:
         return branches(flow, stmt, std::array{stmt.body, stmt.other});
       case StmtKind::switch_:
-        return branches(flow, stmt, m_[m_.stmts[stmt.body].children]);
+        return branches(flow, stmt, program_[program_.stmts[stmt.body].children]);
       case StmtKind::case_:
         return statement(flow, stmt.body);
       case StmtKind::loop:
@@ -300,9 +304,9 @@ class Uniformity {
 
   Node branches(Node flow, const Stmt& stmt, std::span<const StmtId> arms) {
     const Node chosen = condition(flow, stmt.expr);
-    Meeting end = meeting(stmt.exprs, stmt.offset);
+    MergePoint end = meeting(stmt.exprs, stmt.offset);
     const std::vector<Node> before = held(end);
-    const Scoped leaving(breaks_, stmt.kind == StmtKind::switch_ ? &end : breaks_);
+    const ScopedAssignment leaving(breaks_, stmt.kind == StmtKind::switch_ ? &end : breaks_);
     Node diverged = chosen;
     for (const StmtId arm : arms) {
       spend(before.size());
@@ -316,12 +320,12 @@ class Uniformity {
 
   Node loop(Node flow, const Stmt& stmt) {
     statement(flow, stmt.init);
-    const uint32_t body = m_.stmts[stmt.body].offset;
-    Meeting breaks = meeting(stmt.exprs, body);
+    const uint32_t body = program_.stmts[stmt.body].offset;
+    MergePoint breaks = meeting(stmt.exprs, body);
     // A continuing block sees the body's own variables too.
-    Meeting continues = meeting(stmt.exprs, std::max(body, m_.stmts[stmt.other].offset));
-    const Scoped leaving(breaks_, &breaks);
-    const Scoped skipping(continues_, &continues);
+    MergePoint continues = meeting(stmt.exprs, std::max(body, program_.stmts[stmt.other].offset));
+    const ScopedAssignment leaving(breaks_, &breaks);
+    const ScopedAssignment skipping(continues_, &continues);
 
     // A turn's start depends on the end of the turn before, which is linked in afterwards.
     const auto fresh = [&](Node before) {
@@ -360,8 +364,8 @@ class Uniformity {
     return without_repeats(std::move(inputs));
   }
 
-  Summary summarise() {
-    Summary summary;
+  FunctionSummary summarise() {
+    FunctionSummary summary;
     graph_.forget();
     // The gravest first, since a search passes over what earlier ones saw.
     std::ranges::sort(requirements_, {}, [](const Requirement& r) {
@@ -379,25 +383,27 @@ class Uniformity {
       }
     }
     if (function_->type_expr != 0) summary.result = inputs_behind(result_);
-    for (const DeclId parameter : m_[function_->children]) {
+    for (const DeclId parameter : program_[function_->children]) {
       auto& sources = summary.contents.emplace_back();
-      if (m_.decls[parameter].type->space != Space::function) continue;
+      if (program_.decls[parameter].type->space != AddressSpace::function) continue;
       sources = inputs_behind(outputs_[parameter]);
     }
     return summary;
   }
 
   void report(const Requirement& requirement, const Graph::Reached& path) {
-    const auto callee = [&](const Expr* call) { return m_.symbols[m_.exprs[call->left].name]; };
-    const Module::Remark finding =
+    const auto callee = [&](const Expr* call) {
+      return program_.symbols[program_.exprs[call->left].name];
+    };
+    const Program::Message finding =
         requirement.value != nullptr
-            ? Module::Remark{requirement.value->offset,
-                             fmt::format("this argument of '{}' must be uniform",
-                                         callee(requirement.call))}
-            : Module::Remark{requirement.call->offset,
-                             fmt::format("'{}' must be called in uniform control flow",
-                                         callee(requirement.call))};
-    std::vector<Module::Remark> notes;
+            ? Program::Message{requirement.value->offset,
+                               fmt::format("this argument of '{}' must be uniform",
+                                           callee(requirement.call))}
+            : Program::Message{requirement.call->offset,
+                               fmt::format("'{}' must be called in uniform control flow",
+                                           callee(requirement.call))};
+    std::vector<Program::Message> notes;
     if (requirement.builtin != requirement.call) {
       notes.push_back({requirement.builtin->offset,
                        fmt::format("it leads to this call of '{}'", callee(requirement.builtin))});
@@ -409,19 +415,21 @@ class Uniformity {
     notes.push_back(
         {source.offset,
          source.root != 0
-             ? fmt::format("'{}' may differ between invocations", m_.name(m_.decls[source.root]))
+             ? fmt::format("'{}' may differ between invocations",
+                           program_.name(program_.decls[source.root]))
              : fmt::format("what '{}' gives may differ between invocations", callee(&source))});
-    const Level severity = requirement.builtin->severity;
-    if (severity == Level::error) m_.fail_with(finding, notes);
-    m_.report(severity == Level::warning ? Severity::warning : Severity::note, finding, notes);
+    const FilterSeverity severity = requirement.builtin->severity;
+    if (severity == FilterSeverity::error) program_.fail_with(finding, notes);
+    program_.report(severity == FilterSeverity::warning ? Severity::warning : Severity::note,
+                    finding, notes);
   }
 
-  Module& m_;
+  Program& program_;
   bool subgroup_;
   std::vector<Node>
       variables_;             // by declaration: what it holds now, or a pointer parameter points to
   std::vector<Node> values_;  // by declaration: a let's or parameter's
-  std::map<DeclId, Summary> summaries_;
+  std::map<DeclId, FunctionSummary> summaries_;
   size_t steps_ = 0;
 
   const Decl* function_ = nullptr;
@@ -429,25 +437,25 @@ class Uniformity {
   std::vector<Requirement> requirements_;
   std::map<DeclId, Node> outputs_;  // what function-space pointer parameters point to on return
   Node result_ = 0;
-  Meeting* breaks_ = nullptr;
-  Meeting* continues_ = nullptr;
+  MergePoint* breaks_ = nullptr;
+  MergePoint* continues_ = nullptr;
 };
 
 }  // namespace
 
-void check_uniformity(Module& module) {
+void check_uniformity(Program& program) {
   bool needed[2] = {};
-  for (const Expr& expr : module.exprs) {
-    if (expr.kind != ExprKind::builtin || expr.severity == Level::off) continue;
+  for (const Expr& expr : program.exprs) {
+    if (expr.kind != ExprKind::builtin || expr.severity == FilterSeverity::off) continue;
     const Fn fn = overload_of(expr).fn;
     needed[0] |= is_barrier(fn) || fn == Fn::derivative;
     needed[1] |= is_subgroup(fn);
   }
   for (const bool subgroup : {false, true}) {
     if (!needed[subgroup ? 1 : 0]) continue;
-    Uniformity analysis(module, subgroup);
-    for (const DeclId id : module.ordered) {
-      if (module.decls[id].kind == DeclKind::function) analysis.function(id);
+    Uniformity analysis(program, subgroup);
+    for (const DeclId id : program.ordered) {
+      if (program.decls[id].kind == DeclKind::function) analysis.function(id);
     }
   }
 }

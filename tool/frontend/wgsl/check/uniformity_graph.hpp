@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "frontend/wgsl/ast/module.hpp"
+#include "frontend/wgsl/ast/program.hpp"
 
 namespace shadergen::tool::wgsl {
 

@@ -29,7 +29,7 @@ constexpr SubgroupRun kSubgroupRuns[] = {
 Operand Lowerer::builtin(const Expr& expr) {
   const Overload& overload = overload_of(expr);
   const Fn fn = overload.fn;
-  const auto ids = m_[expr.args];
+  const auto ids = program_[expr.args];
   if (is_texture(fn)) return texture_builtin(expr);
   if (is_atomic(fn)) return atomic(expr);
   if (fn == Fn::array_length) return runtime_length(lvalue(ids[0]));
@@ -56,7 +56,7 @@ Operand Lowerer::builtin(const Expr& expr) {
 
 // The one instruction that the builtin's row names.
 Operand Lowerer::single_instruction(const Expr& expr, WordSpan operands) {
-  const Instruction& instruction = overload_of(expr).instruction;
+  const BuiltinOpcodes& instruction = overload_of(expr).instruction;
   const uint32_t code = instruction.of(expr.type->scalar);
   return instruction.extended ? glsl(static_cast<GLSLstd450>(code), expr.type, operands)
                               : op(static_cast<Op>(code), expr.type, operands);
@@ -72,7 +72,7 @@ Operand Lowerer::lowered_builtin(const Expr& expr, std::span<const Operand> args
   switch (const Fn fn = overload_of(expr).fn) {
     case Fn::all:
     case Fn::any:
-      if (x.type->is(Kind::scalar)) return x;
+      if (x.type->is(TypeKind::scalar)) return x;
       return specialising_ ? reduce(fn == Fn::all ? Tok::ampersand : Tok::bar, x) : Operand{};
     case Fn::select:
       return choose(args[2], args[1], x);
@@ -182,12 +182,12 @@ Operand Lowerer::unpack_bytes(Operand packed, Scalar scalar) {
 }
 
 Operand Lowerer::atomic(const Expr& expr) {
-  const auto args = m_[expr.args];
+  const auto args = program_[expr.args];
   const LValue target = lvalue(args[0]);
   const Type* held = target.type->element;
   const Id relaxed = u32(word(spirv::MemorySemantics::Relaxed));
   const spirv::Scope scope =
-      target.space == Space::workgroup ? spirv::Scope::Workgroup : spirv::Scope::Device;
+      target.space == AddressSpace::workgroup ? spirv::Scope::Workgroup : spirv::Scope::Device;
   std::vector<Id> operands{address(target), u32(word(scope)), relaxed};
   const Fn fn = overload_of(expr).fn;
   if (fn == Fn::atomic_load) return single_instruction(expr, operands);
@@ -216,7 +216,7 @@ Operand Lowerer::subgroup(const Expr& expr, std::span<const Operand> args) {
   if (!args.empty()) operands.push_back(args[0]);
   if (overload.fn == Fn::quad_swap) operands.push_back(u32(overload.instruction.operand));
   if (args.size() == 2) {
-    const Expr& lane = m_.argument(expr, 1);
+    const Expr& lane = program_.argument(expr, 1);
     operands.push_back(lane.is_constant() ? u32(constant_bits(lane)) : as_unsigned(args[1]));
   }
   return op(code, expr.type, operands);

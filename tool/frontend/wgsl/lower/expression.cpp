@@ -25,7 +25,7 @@ Operand Lowerer::componentwise(Op code, const Type* result,
     std::ranges::transform(operands, ids.begin(), part);
     return op(code, of, {ids.data(), operands.size()});
   };
-  if (!specialising_ || result->is(Kind::scalar)) return apply_to(result, std::identity{});
+  if (!specialising_ || result->is(TypeKind::scalar)) return apply_to(result, std::identity{});
   return compose(result, [&](uint32_t i) {
     return apply_to(result->part(i), [&](Operand vector) { return extract(vector, i); });
   });
@@ -36,7 +36,7 @@ Operand Lowerer::glsl(GLSLstd450 code, const Type* result, WordSpan operands) {
 }
 
 Operand Lowerer::value(ExprId id) {
-  const Expr& expr = m_.exprs[id];
+  const Expr& expr = program_.exprs[id];
   if (expr.is_constant()) return constant(expr.value());
   check_size();
   if (expr.is_reference() || expr.type->is_handle()) return load(lvalue(id));
@@ -49,11 +49,12 @@ Operand Lowerer::value(ExprId id) {
       if (is_short_circuit(expr.op)) return short_circuit(expr);
       return binary(expr.op, value(expr.left), expr.right);
     case ExprKind::index:
-      if (const Expr& index = m_.exprs[expr.right]; index.is_constant()) {
+      if (const Expr& index = program_.exprs[expr.right]; index.is_constant()) {
         return extract(value(expr.left), constant_bits(index));
       }
       if (specialising_) return selected_part(expr);
-      return m_.exprs[expr.left].type->is(Kind::vector) ? component(expr) : load(addressable(id));
+      return program_.exprs[expr.left].type->is(TypeKind::vector) ? component(expr)
+                                                                  : load(addressable(id));
     case ExprKind::member:
       return extract(value(expr.left), expr.selector);
     case ExprKind::swizzle:
@@ -70,18 +71,18 @@ Operand Lowerer::value(ExprId id) {
 Operand Lowerer::name(const Expr& expr) {
   if (expr.phase == Phase::pipeline && lvalues_.contains(expr.decl))
     return load(lvalues_[expr.decl]);
-  return {program_.values[expr.decl], expr.type};
+  return {shared_.values[expr.decl], expr.type};
 }
 
 Operand Lowerer::component(const Expr& expr) {
   const Operand whole = value(expr.left);
   Operand position = as_unsigned(value(expr.right));
-  if (!program_.options.trusted) position = minimum(position, u32(whole.type->rows - 1U));
+  if (!shared_.options.trusted) position = minimum(position, u32(whole.type->rows - 1U));
   return op(Op::OpVectorExtractDynamic, expr.type, {whole, position});
 }
 
 Operand Lowerer::swizzle(const Expr& expr) {
-  const bool through_pointer = m_.exprs[expr.left].type->is(Kind::pointer);
+  const bool through_pointer = program_.exprs[expr.left].type->is(TypeKind::pointer);
   const Operand vector = through_pointer ? load(lvalue(expr.left)) : value(expr.left);
   std::vector<uint32_t> operands{vector, vector};
   for (uint32_t i = 0; i < expr.type->rows; ++i) operands.push_back(expr.selector >> (2 * i) & 3);
@@ -90,7 +91,7 @@ Operand Lowerer::swizzle(const Expr& expr) {
 
 Operand Lowerer::construct(const Expr& expr) {
   const Type* made = expr.type;
-  const auto args = m_[expr.args];
+  const auto args = program_[expr.args];
   if (args.size() == 1 && made->is_numeric()) {
     const Operand only = convert(value(args[0]), made->scalar);
     return splat(only, made->rows);
@@ -100,13 +101,13 @@ Operand Lowerer::construct(const Expr& expr) {
   for (const ExprId arg : args) {
     const Operand part = value(arg);
     // A specialisation constant lists each component.
-    if (specialising_ && part.type->is(Kind::vector)) {
+    if (specialising_ && part.type->is(TypeKind::vector)) {
       for (uint32_t i = 0; i < part.type->rows; ++i) parts.push_back(extract(part, i));
     } else {
       parts.push_back(part);
     }
   }
-  if (!made->is(Kind::matrix) || parts.size() == made->columns) {
+  if (!made->is(TypeKind::matrix) || parts.size() == made->columns) {
     return op(Op::OpCompositeConstruct, made, parts);
   }
   return compose(made, [&](uint32_t column) {
@@ -126,7 +127,7 @@ Operand Lowerer::compose(const Type* result, const std::function<Id(uint32_t)>& 
 
 // Leaves anything but a scalar as it is.
 Operand Lowerer::splat(Operand value, uint32_t width) {
-  if (width == 1 || !value.type->is(Kind::scalar)) return value;
+  if (width == 1 || !value.type->is(TypeKind::scalar)) return value;
   return compose(numeric(value.type->scalar, width), [&](uint32_t /*index*/) { return value; });
 }
 
@@ -145,7 +146,7 @@ Operand Lowerer::convert(Operand value, Scalar to) {
   const Scalar from = value.type->scalar;
   const Type* result = shaped_like(value.type, to);
   if (from == to) return value;
-  if (result->is(Kind::matrix)) {
+  if (result->is(TypeKind::matrix)) {
     return compose(result, [&](uint32_t i) { return convert(extract(value, i), to); });
   }
   if (to == Scalar::boolean) return apply(Tok::not_equal, value, number(value.type, 0));

@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/scoped_assignment.hpp"
 #include "frontend/wgsl/ast/builtins.hpp"
-#include "frontend/wgsl/ast/module.hpp"
-#include "frontend/wgsl/ast/scoped.hpp"
-#include "frontend/wgsl/wgsl.hpp"
+#include "frontend/wgsl/ast/program.hpp"
+#include "frontend/wgsl/lower/lower.hpp"
 #include "spirv/builder.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -39,7 +39,7 @@ struct LValue {
   };
 
   Id variable = 0;
-  Space space = Space::function;
+  AddressSpace space = AddressSpace::function;
   const Type* root = nullptr;  // the variable's
   const Type* type = root;
   std::vector<Step> steps;
@@ -65,32 +65,32 @@ struct LValue {
 // or structure has a SPIR-V type for each layout.
 enum class Layout : uint8_t { none, storage, uniform };
 
-constexpr Layout layout_of(Space space) {
-  if (space == Space::uniform) return Layout::uniform;
+constexpr Layout layout_of(AddressSpace space) {
+  if (space == AddressSpace::uniform) return Layout::uniform;
   return is_host_visible(space) ? Layout::storage : Layout::none;
 }
 
 // Core Vulkan 1.1 puts a uniform matrix's columns 16 bytes apart. Where WGSL puts them closer, each
 // column is a member of the enclosing structure.
 inline bool is_split(const Type* type, Layout layout) {
-  return layout == Layout::uniform && type->is(Kind::matrix) && type->stride() % 16 != 0;
+  return layout == Layout::uniform && type->is(TypeKind::matrix) && type->stride() % 16 != 0;
 }
 
-spirv::StorageClass storage_class(Space space);
+spirv::StorageClass storage_class(AddressSpace space);
 
 // Lowers one checked entry point, and all that it calls, to a SPIR-V module.
 class Lowerer {
  public:
   // What the entry points of a program share.
-  struct Program {
-    const Module& module;
+  struct SharedState {
+    const Program& program;
     const Options& options;
     std::vector<uint32_t> line_starts;  // if the options ask for lines
     std::vector<Id> values;             // by declaration: a let's, parameter's or override's
     uint32_t instructions = 0;          // in the modules so far
   };
 
-  Lowerer(Program& program, const Entry& entry);
+  Lowerer(SharedState& shared, const CheckedEntryPoint& entry);
   EntryPoint run();
 
  private:
@@ -143,7 +143,7 @@ class Lowerer {
   Operand u32(uint32_t value) { return from_word(numeric(Scalar::u32), value); }
   // The bits of a constant integer or bool.
   uint32_t constant_bits(const Expr& expr) const {
-    return word(m_.constants.component(expr.value()).integer);
+    return word(program_.constants.component(expr.value()).integer);
   }
 
   // memory.cpp
@@ -237,9 +237,9 @@ class Lowerer {
   void counted_loop(Operand first, Operand end, Operand step,
                     const std::function<void(Operand)>& body);
 
-  Program& program_;
-  const Module& m_;
-  const Entry& entry_;
+  SharedState& shared_;
+  const Program& program_;
+  const CheckedEntryPoint& entry_;
   spirv::Builder out_;
   SourceFacts facts_{.unsized_arrays_need_element = true, .array_lengths_raised_to_one = true};
   Id file_ = 0;

@@ -6,9 +6,10 @@ using spirv::Op;
 
 // `id` is a reference, a pointer or a handle.
 LValue Lowerer::lvalue(ExprId id) {
-  const Expr& expr = m_.exprs[id];
+  const Expr& expr = program_.exprs[id];
   if (expr.kind == ExprKind::name) {
-    return expr.type->is(Kind::buffer) ? whole_buffer(lvalues_[expr.decl]) : lvalues_[expr.decl];
+    return expr.type->is(TypeKind::buffer) ? whole_buffer(lvalues_[expr.decl])
+                                           : lvalues_[expr.decl];
   }
   if (expr.kind == ExprKind::builtin) return view(expr);
   if (expr.kind == ExprKind::unary) return lvalue(expr.left);
@@ -20,7 +21,7 @@ LValue Lowerer::select_part(LValue whole, const Expr& access) {
     whole.descend({access.selector, true});
     return whole;
   }
-  const Expr& index = m_.exprs[access.right];
+  const Expr& index = program_.exprs[access.right];
   if (index.is_constant()) {
     const auto number = constant_bits(index);
     if (number == 0 || whole.type->part_count() != 0) {
@@ -33,7 +34,7 @@ LValue Lowerer::select_part(LValue whole, const Expr& access) {
 }
 
 Operand Lowerer::clamped(Operand index, const LValue& whole) {
-  if (program_.options.trusted) return index;
+  if (shared_.options.trusted) return index;
   if (const uint32_t count = whole.type->part_count()) return minimum(index, u32(count - 1));
   if (!whole.type->runtime_sized) return bounded(index, length_of(whole.type));
   // Unlike WebGPU, Vulkan binds a buffer that is too short for one element.
@@ -53,8 +54,8 @@ Operand Lowerer::runtime_length(const LValue& array) {
 }
 
 LValue Lowerer::local(const Type* of) {
-  return {out_.variable(pointer_type(type(of), spirv::StorageClass::Function)), Space::function,
-          of};
+  return {out_.variable(pointer_type(type(of), spirv::StorageClass::Function)),
+          AddressSpace::function, of};
 }
 
 LValue Lowerer::spill(Operand value) {
@@ -65,13 +66,13 @@ LValue Lowerer::spill(Operand value) {
 
 // SPIR-V indexes an array or matrix at run time only in memory, so this puts a value there.
 LValue Lowerer::addressable(ExprId id) {
-  const Expr& expr = m_.exprs[id];
+  const Expr& expr = program_.exprs[id];
   if (expr.is_constant()) {
     const Operand table = constant(expr.value());
     Id& variable = tables_[table];
     if (variable == 0)
       variable = declare_variable(type(expr.type), spirv::StorageClass::Private, table);
-    return {variable, Space::private_, expr.type};
+    return {variable, AddressSpace::private_, expr.type};
   }
   if (expr.kind == ExprKind::name) return lvalues_[expr.decl];
   if (expr.kind == ExprKind::member || expr.kind == ExprKind::index) {
@@ -95,7 +96,7 @@ uint32_t Lowerer::member_slot(const Type* structure, uint32_t index, Layout layo
 Id Lowerer::address(const LValue& lvalue) {
   const Layout layout = layout_of(lvalue.space);
   const Type* whole = lvalue.root;
-  const bool wrapped = layout != Layout::none && !whole->is(Kind::structure);
+  const bool wrapped = layout != Layout::none && !whole->is(TypeKind::structure);
   if (lvalue.steps.empty() && !wrapped) return lvalue.variable;
   std::vector<Id> chain;
   chain.reserve(lvalue.steps.size() + 2);
@@ -104,7 +105,7 @@ Id Lowerer::address(const LValue& lvalue) {
   uint32_t first_column = 0;
   for (const LValue::Step step : lvalue.steps) {
     const Type* part = whole->part(step.known ? step.index : 0);
-    if (!whole->is(Kind::structure)) {
+    if (!whole->is(TypeKind::structure)) {
       chain.push_back(step.known ? u32(std::exchange(first_column, 0) + step.index).id
                                  : step.index);
     } else if (is_split(part, layout)) {
@@ -163,7 +164,7 @@ void Lowerer::copy(const LValue& to, const LValue& from) {
   const auto copy_part = [&](LValue::Step step) { copy(to.part(step), from.part(step)); };
   // Constant indices let the optimiser keep a short array in registers.
   constexpr uint64_t kUnrolledBytes = 128;
-  if (whole->is(Kind::array) && whole->size > kUnrolledBytes) {
+  if (whole->is(TypeKind::array) && whole->size > kUnrolledBytes) {
     return counted_loop(u32(0), length_of(whole), u32(1),
                         [&](Operand i) { copy_part({i, false}); });
   }

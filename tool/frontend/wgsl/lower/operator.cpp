@@ -45,7 +45,7 @@ Operand Lowerer::unary(const Expr& expr) {
 Operand Lowerer::short_circuit(const Expr& expr) {
   const bool decisive = expr.op == Tok::or_;
   const Operand left = value(expr.left);
-  if (const Expr& first = m_.exprs[expr.left]; first.is_constant()) {
+  if (const Expr& first = program_.exprs[expr.left]; first.is_constant()) {
     const bool holds = constant_bits(first) != 0;
     return holds == decisive ? left : value(expr.right);
   }
@@ -66,13 +66,13 @@ Operand Lowerer::short_circuit(const Expr& expr) {
 // With the guards that define in WGSL what SPIR-V leaves undefined.
 Operand Lowerer::binary(Tok token, Operand left, ExprId right_id) {
   Operand right = value(right_id);
-  const Expr& given = m_.exprs[right_id];
+  const Expr& given = program_.exprs[right_id];
   if (is_shift(token) && !given.is_constant()) {
     right = apply(Tok::ampersand, right, number(right.type, 31));
   } else if ((token == Tok::slash || token == Tok::percent) && is_integer(right.type->scalar)) {
     bool safe = given.is_constant();
     for (uint32_t i = 0; safe && i < right.type->rows; ++i) {
-      safe = m_.constants.component(given.value(), i).integer > 0;
+      safe = program_.constants.component(given.value(), i).integer > 0;
     }
     if (!safe) {
       left = splat(left, right.type->rows);
@@ -95,7 +95,7 @@ Operand Lowerer::safe_divisor(Operand dividend, Operand divisor) {
 }
 
 Operand Lowerer::apply(Tok token, Operand left, Operand right) {
-  if (left.type->is(Kind::matrix) || right.type->is(Kind::matrix)) {
+  if (left.type->is(TypeKind::matrix) || right.type->is(TypeKind::matrix)) {
     return matrix_operation(token, left, right);
   }
   left = splat(left, right.type->rows);
@@ -124,12 +124,12 @@ Operand Lowerer::matrix_operation(Tok token, Operand left, Operand right) {
       return apply(token, column, extract(right, i));
     });
   }
-  if (a->is(Kind::scalar)) return op(Op::OpMatrixTimesScalar, b, {right, left});
-  if (b->is(Kind::scalar)) return op(Op::OpMatrixTimesScalar, a, {left, right});
-  if (a->is(Kind::vector)) {
+  if (a->is(TypeKind::scalar)) return op(Op::OpMatrixTimesScalar, b, {right, left});
+  if (b->is(TypeKind::scalar)) return op(Op::OpMatrixTimesScalar, a, {left, right});
+  if (a->is(TypeKind::vector)) {
     return op(Op::OpVectorTimesMatrix, numeric(a->scalar, b->columns), {left, right});
   }
-  return op(b->is(Kind::vector) ? Op::OpMatrixTimesVector : Op::OpMatrixTimesMatrix,
+  return op(b->is(TypeKind::vector) ? Op::OpMatrixTimesVector : Op::OpMatrixTimesMatrix,
             numeric(a->scalar, a->rows, b->columns), {left, right});
 }
 

@@ -26,23 +26,23 @@ constexpr Fn kSpecialisable[] = {Fn::abs, Fn::all, Fn::any, Fn::bitcast, Fn::cla
 
 // Vulkan has no arithmetic on floats before a shader runs.
 bool is_specialisable(const Type* type) {
-  if (!type->is(Kind::array)) return type->is_scalar_or_vector() && !is_float(type->scalar);
-  return type->count <= limit::kSizeTableElements && type->element->is(Kind::scalar) &&
+  if (!type->is(TypeKind::array)) return type->is_scalar_or_vector() && !is_float(type->scalar);
+  return type->count <= limit::kSizeTableElements && type->element->is(TypeKind::scalar) &&
          !is_float(type->scalar);
 }
 
 }  // namespace
 
 void Lowerer::override_declaration(DeclId id) {
-  const Decl& decl = m_.decls[id];
-  const Expr& init = m_.exprs[decl.init];
-  Id& current = program_.values[id];
+  const Decl& decl = program_.decls[id];
+  const Expr& init = program_.exprs[decl.init];
+  Id& current = shared_.values[id];
   offset_ = decl.offset;
   if (decl.init == 0) facts_.required_constants.push_back(decl.binding);
   if (init.is_constant()) {
     // Any number would do for one that must be set, but 0 is no valid size.
     const Number one = is_float(decl.type->scalar) ? Number::of(1) : Number{1};
-    const Number initial = decl.init != 0 ? m_.constants.component(init.value()) : one;
+    const Number initial = decl.init != 0 ? program_.constants.component(init.value()) : one;
     current = spec_constant(decl, decl.type, to_bits(decl.type->scalar, initial));
     return;
   }
@@ -50,11 +50,11 @@ void Lowerer::override_declaration(DeclId id) {
   const Type* settable = settable_type(decl);
   current = spec_constant(decl, settable, unset_bits(settable));
   if (device_only_part(init) == nullptr) {
-    const Scoped specialising(specialising_, true);
+    const ScopedAssignment specialising(specialising_, true);
     current = given_or_default(decl, current);
   } else {
     lvalues_[id] = {declare_variable(type(decl.type), spirv::StorageClass::Private),
-                    Space::private_, decl.type};
+                    AddressSpace::private_, decl.type};
   }
 }
 
@@ -64,7 +64,7 @@ Id Lowerer::spec_constant(const Decl& decl, const Type* of, uint32_t bits) {
           ? out_.declare(bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse, type(of))
           : out_.declare(Op::OpSpecConstant, type(of), {bits});
   out_.decorate(id, spirv::Decoration::SpecId, {decl.binding});
-  out_.name(id, m_.name(decl));
+  out_.name(id, program_.name(decl));
   return id;
 }
 
@@ -88,8 +88,8 @@ const Expr* Lowerer::device_only_part(const Expr& expr) const {
   }
   const bool is_call = expr.kind == ExprKind::builtin || expr.kind == ExprKind::construct;
   const ExprId sides[] = {expr.left, expr.right};
-  for (const ExprId id : is_call ? m_[expr.args] : sides) {
-    if (const Expr* part = id != 0 ? device_only_part(m_.exprs[id]) : nullptr) return part;
+  for (const ExprId id : is_call ? program_[expr.args] : sides) {
+    if (const Expr* part = id != 0 ? device_only_part(program_.exprs[id]) : nullptr) return part;
   }
   return nullptr;
 }
@@ -109,30 +109,32 @@ Operand Lowerer::selected_part(const Expr& access) {
 
 // As a u32.
 Operand Lowerer::size_constant(ExprId id) {
-  const Expr& size = m_.exprs[id];
+  const Expr& size = program_.exprs[id];
   if (size.is_constant()) return u32(constant_bits(size));
   if (const Expr* part = device_only_part(size)) {
-    m_.fail(
+    program_.fail(
         part->offset,
         "Vulkan computes sizes before the shader runs, and cannot do so with {}; make the size an "
         "override that has a constant default or none",
-        part->kind == ExprKind::name      ? fmt::format("'{}'", m_.symbols[part->name])
+        part->kind == ExprKind::name      ? fmt::format("'{}'", program_.symbols[part->name])
         : part->kind == ExprKind::builtin ? fmt::format("'{}'", overload_of(*part).name)
                                           : spell(part->type));
   }
-  const Scoped specialising(specialising_, true);
+  const ScopedAssignment specialising(specialising_, true);
   return as_unsigned(value(id));
 }
 
 // Returns the size for the execution mode, over which a specialised one takes precedence.
 std::vector<uint32_t> Lowerer::declare_workgroup_size() {
-  const auto args = m_[m_.find(m_.decls[entry_.function].attributes, Attr::workgroup_size)->args];
+  const auto args =
+      program_[program_.find(program_.decls[entry_.function].attributes, Attr::workgroup_size)
+                   ->args];
   std::vector<uint32_t> fixed(3, 1);
   bool specialised = false;
   for (size_t axis = 0; axis < 3; ++axis) {
     workgroup_size_[axis] = axis < args.size() ? size_constant(args[axis]) : u32(1);
     if (axis >= args.size()) continue;
-    const Expr& size = m_.exprs[args[axis]];
+    const Expr& size = program_.exprs[args[axis]];
     specialised |= !size.is_constant();
     if (size.is_constant()) fixed[axis] = constant_bits(size);
   }

@@ -8,14 +8,14 @@ using spirv::Op;
 
 void Lowerer::statement(StmtId id) {
   if (id == 0 || !out_.reachable()) return;
-  const Stmt& stmt = m_.stmts[id];
+  const Stmt& stmt = program_.stmts[id];
   // Counted so that the size limit also bounds the time spent on empty statements.
-  ++program_.instructions;
+  ++shared_.instructions;
   mark_line(stmt.offset);
   check_size();
   switch (stmt.kind) {
     case StmtKind::block:
-      for (const StmtId child : m_[stmt.children]) statement(child);
+      for (const StmtId child : program_[stmt.children]) statement(child);
       break;
     case StmtKind::declare:
       declaration(stmt.decl);
@@ -26,9 +26,9 @@ void Lowerer::statement(StmtId id) {
       break;
     case StmtKind::evaluate:
     case StmtKind::call:
-      if (m_.exprs[stmt.expr].type->is(Kind::pointer)) {
+      if (program_.exprs[stmt.expr].type->is(TypeKind::pointer)) {
         lvalue(stmt.expr);
-      } else if (!m_.exprs[stmt.expr].is_constant()) {
+      } else if (!program_.exprs[stmt.expr].is_constant()) {
         value(stmt.expr);
       }
       break;
@@ -63,17 +63,17 @@ void Lowerer::statement(StmtId id) {
 void Lowerer::mark_line(uint32_t offset) {
   offset_ = offset;
   if (file_ == 0) return;
-  const auto& starts = program_.line_starts;
+  const auto& starts = shared_.line_starts;
   const auto line = word(std::ranges::upper_bound(starts, offset) - starts.begin());
   out_.effect(Op::OpLine, {file_, line, offset - starts[line - 1] + 1});
 }
 
 void Lowerer::declaration(DeclId id) {
-  const Decl& decl = m_.decls[id];
+  const Decl& decl = program_.decls[id];
   if (decl.kind == DeclKind::variable) {
     // The store is what starts a loop's variable afresh on each iteration.
     const LValue variable = spill(decl.init != 0 ? value(decl.init) : constant({decl.type}));
-    out_.name(variable.variable, m_.name(decl));
+    out_.name(variable.variable, program_.name(decl));
     lvalues_[id] = variable;
   } else if (decl.kind == DeclKind::let && decl.type->is_plain()) {
     bind(id, value(decl.init));
@@ -83,8 +83,8 @@ void Lowerer::declaration(DeclId id) {
 }
 
 void Lowerer::bind(DeclId id, Operand value) {
-  program_.values[id] = value;
-  if (m_.decls[id].indexed) lvalues_[id] = spill(value);
+  shared_.values[id] = value;
+  if (program_.decls[id].indexed) lvalues_[id] = spill(value);
 }
 
 void Lowerer::assignment(const Stmt& stmt) {
@@ -129,9 +129,9 @@ void Lowerer::switch_statement(const Stmt& stmt) {
   Label merge = out_.label();
   std::vector<std::pair<Label, StmtId>> arms;
   StmtId default_body = 0;
-  for (const StmtId id : m_[m_.stmts[stmt.body].children]) {
-    const Stmt& clause = m_.stmts[id];
-    const auto selectors = m_[clause.children];
+  for (const StmtId id : program_[program_.stmts[stmt.body].children]) {
+    const Stmt& clause = program_.stmts[id];
+    const auto selectors = program_[clause.children];
     const bool is_default = std::ranges::count(selectors, 0) != 0;
     if (is_default && !stmt.falls_through()) {
       operands[kDefaultLabel] = merge.id;
@@ -142,13 +142,13 @@ void Lowerer::switch_statement(const Stmt& stmt) {
     if (is_default) operands[kDefaultLabel] = label;
     for (const ExprId selector : selectors) {
       if (selector != 0)
-        operands.insert(operands.end(), {constant_bits(m_.exprs[selector]), label});
+        operands.insert(operands.end(), {constant_bits(program_.exprs[selector]), label});
     }
   }
   out_.effect(Op::OpSelectionMerge, {merge.id, word(spirv::SelectionControl::None)});
   out_.terminate(Op::OpSwitch, operands);
   for (const auto& [label, body] : arms) {
-    const Scoped leaving(break_, &merge);
+    const ScopedAssignment leaving(break_, &merge);
     out_.enter(label);
     statement(body);
     out_.branch(merge);
@@ -163,15 +163,16 @@ void Lowerer::loop_statement(const Stmt& stmt) {
   loop(
       [&] {
         if (stmt.expr != 0) leave_unless(value(stmt.expr));
-        for (const StmtId child : m_[m_.stmts[stmt.body].children]) {
-          if (m_.stmts[child].kind == StmtKind::continue_) break;  // no more than the body's end
+        for (const StmtId child : program_[program_.stmts[stmt.body].children]) {
+          if (program_.stmts[child].kind == StmtKind::continue_)
+            break;  // no more than the body's end
           statement(child);
         }
         if (stmt.expr != 0 || continue_->reached) return;
         // SPIRV-Tools merges a straight body and the start of the continuing block into the header,
         // which is invalid if a loop follows. With no `continue`, the block can end the body
         // instead.
-        const Scoped repeating(repeat_, continue_);
+        const ScopedAssignment repeating(repeat_, continue_);
         statement(std::exchange(continuing, 0));
       },
       [&] { statement(continuing); });
@@ -182,9 +183,9 @@ void Lowerer::loop(const Code& body, const Code& continuing) {
   Label first = out_.label();
   Label next = out_.label();
   Label merge = out_.label();
-  const Scoped repeating(repeat_, &header);
-  const Scoped skipping(continue_, &next);
-  const Scoped leaving(break_, &merge);
+  const ScopedAssignment repeating(repeat_, &header);
+  const ScopedAssignment skipping(continue_, &next);
+  const ScopedAssignment leaving(break_, &merge);
   out_.branch(header);
   out_.enter(header);
   out_.effect(Op::OpLoopMerge, {merge.id, next.id, word(spirv::LoopControl::None)});

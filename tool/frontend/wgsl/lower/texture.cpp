@@ -8,24 +8,25 @@ using ImageOperand = spirv::ImageOperands;
 
 struct Lowerer::TextureCall {
   // An id of 0 where the call has no such argument.
-  Operand& operator[](Role role) { return by_role[word(role)]; }
-  Operand operator[](Role role) const { return by_role[word(role)]; }
-  const TextureKind& kind() const { return *(*this)[Role::texture].type->texture; }
+  Operand& operator[](TypePattern role) { return by_role[word(role)]; }
+  Operand operator[](TypePattern role) const { return by_role[word(role)]; }
+  const TextureKind& kind() const { return *(*this)[TypePattern::texture].type->texture; }
 
-  std::array<Operand, word(Role::colour)> by_role;
+  std::array<Operand, word(TypePattern::colour)> by_role;
   Operand first_gradient;
 };
 
 Operand Lowerer::texture_builtin(const Expr& expr) {
   const Overload& overload = overload_of(expr);
-  const Signature signature = signature_for(overload, m_, expr);
+  const Signature signature = signature_for(overload, program_, expr);
   TextureCall call;
   for (uint32_t i = 0; i < signature.count; ++i) {
-    const Role role = signature.parameters[i].role;
-    if (role == Role::gradient) call.first_gradient = call[role];
-    call[role == Role::comparison ? Role::sampler : role] = value(m_[expr.args][i]);
+    const TypePattern role = signature.parameters[i].role;
+    if (role == TypePattern::gradient) call.first_gradient = call[role];
+    call[role == TypePattern::comparison ? TypePattern::sampler : role] =
+        value(program_[expr.args][i]);
   }
-  const Operand texture = call[Role::texture];
+  const Operand texture = call[TypePattern::texture];
   switch (overload.fn) {
     case Fn::texture_size:
       return first_components(texture_extent(texture, texture_level(call)), expr.type->rows);
@@ -57,10 +58,10 @@ Operand Lowerer::texture_query(Op code, Operand texture) {
 
 // The mip level that the call names, within those that the texture has.
 Operand Lowerer::texture_level(const TextureCall& call) {
-  if (call[Role::level].id == 0) return u32(0);
-  const Operand level = as_unsigned(call[Role::level]);
-  if (program_.options.trusted) return level;
-  return bounded(level, texture_query(Op::OpImageQueryLevels, call[Role::texture]));
+  if (call[TypePattern::level].id == 0) return u32(0);
+  const Operand level = as_unsigned(call[TypePattern::level]);
+  if (shared_.options.trusted) return level;
+  return bounded(level, texture_query(Op::OpImageQueryLevels, call[TypePattern::texture]));
 }
 
 // Its dimensions, then its layers if it has any.
@@ -74,15 +75,15 @@ Operand Lowerer::texture_extent(Operand texture, Operand level) {
 }
 
 Operand Lowerer::texel_address(const TextureCall& call) {
-  const Operand texel = as_unsigned(call[Role::texel]);
+  const Operand texel = as_unsigned(call[TypePattern::texel]);
   if (!call.kind().arrayed) return texel;
   return op(Op::OpCompositeConstruct, numeric(Scalar::u32, 3),
-            {texel, as_unsigned(call[Role::layer])});
+            {texel, as_unsigned(call[TypePattern::layer])});
 }
 
 Operand Lowerer::texture_load(const TextureCall& call) {
-  const bool guarded = !program_.options.trusted;
-  const Operand texture = call[Role::texture];
+  const bool guarded = !shared_.options.trusted;
+  const Operand texture = call[TypePattern::texture];
   const Type* colour = numeric(texture.type->scalar, 4);
   const Operand level = texture_level(call);
   Operand texel = texel_address(call);
@@ -91,24 +92,26 @@ Operand Lowerer::texture_load(const TextureCall& call) {
   if (!call.kind().multisampled) {
     return op(Op::OpImageFetch, colour, {texture, texel, word(ImageOperand::Lod), level});
   }
-  Operand sample = as_unsigned(call[Role::sample]);
+  Operand sample = as_unsigned(call[TypePattern::sample]);
   if (guarded) sample = bounded(sample, texture_query(Op::OpImageQuerySamples, texture));
   return op(Op::OpImageFetch, colour, {texture, texel, word(ImageOperand::Sample), sample});
 }
 
 void Lowerer::texture_store(const TextureCall& call) {
-  const Operand texture = call[Role::texture];
+  const Operand texture = call[TypePattern::texture];
   const Operand texel = texel_address(call);
-  const auto write = [&] { out_.effect(Op::OpImageWrite, {texture, texel, call[Role::vector]}); };
-  if (program_.options.trusted) return write();
+  const auto write = [&] {
+    out_.effect(Op::OpImageWrite, {texture, texel, call[TypePattern::vector]});
+  };
+  if (shared_.options.trusted) return write();
   Operand inside = apply(Tok::less, texel, texture_extent(texture, {}));
-  if (inside.type->is(Kind::vector)) inside = op(Op::OpAll, numeric(Scalar::boolean), {inside});
+  if (inside.type->is(TypeKind::vector)) inside = op(Op::OpAll, numeric(Scalar::boolean), {inside});
   if_then(inside, write);
 }
 
 Operand Lowerer::texture_sample(const Overload& overload, const TextureCall& call) {
-  const Operand texture = call[Role::texture];
-  Operand coord = call[Role::coord];
+  const Operand texture = call[TypePattern::texture];
+  Operand coord = call[TypePattern::coord];
   if (overload.fn == Fn::texture_sample_clamped) {
     const Operand size = convert(texture_extent(texture, u32(0)), Scalar::f32);
     const Operand half_texel = apply(Tok::slash, number(size.type, 0.5), size);
@@ -117,15 +120,16 @@ Operand Lowerer::texture_sample(const Overload& overload, const TextureCall& cal
   }
   if (call.kind().arrayed) {
     coord = op(Op::OpCompositeConstruct, numeric(Scalar::f32, coord.type->rows + 1U),
-               {coord, convert(call[Role::layer], Scalar::f32)});
+               {coord, convert(call[TypePattern::layer], Scalar::f32)});
   }
   const Id sampled_type = out_.declare_once(Op::OpTypeSampledImage, {type(texture.type)});
   std::vector<uint32_t> operands{
-      out_.value(Op::OpSampledImage, sampled_type, {texture, call[Role::sampler]}), coord};
+      out_.value(Op::OpSampledImage, sampled_type, {texture, call[TypePattern::sampler]}), coord};
   const auto code = static_cast<Op>(overload.instruction.real);
-  if (call[Role::reference].id != 0) operands.push_back(call[Role::reference]);
+  if (call[TypePattern::reference].id != 0) operands.push_back(call[TypePattern::reference]);
   if (code == Op::OpImageGather) {
-    operands.push_back(call[Role::component].id != 0 ? call[Role::component] : u32(0));
+    operands.push_back(call[TypePattern::component].id != 0 ? call[TypePattern::component]
+                                                            : u32(0));
   }
 
   const size_t mask = operands.size();
@@ -134,14 +138,16 @@ Operand Lowerer::texture_sample(const Overload& overload, const TextureCall& cal
     operands[mask] |= word(kind);
     operands.insert(operands.end(), ids.begin(), ids.end());
   };
-  if (call[Role::gradient].id != 0) {
-    add(ImageOperand::Grad, {call.first_gradient, call[Role::gradient]});
+  if (call[TypePattern::gradient].id != 0) {
+    add(ImageOperand::Grad, {call.first_gradient, call[TypePattern::gradient]});
   } else if (code != Op::OpImageGather && code != Op::OpImageDrefGather) {
-    const Operand lod = call[Role::lod].id != 0 ? call[Role::lod] : call[Role::level];
+    const Operand lod =
+        call[TypePattern::lod].id != 0 ? call[TypePattern::lod] : call[TypePattern::level];
     add(ImageOperand::Lod,
         {lod.id != 0 ? convert(lod, Scalar::f32) : number(numeric(Scalar::f32), 0)});
   }
-  if (call[Role::offset].id != 0) add(ImageOperand::ConstOffset, {call[Role::offset]});
+  if (call[TypePattern::offset].id != 0)
+    add(ImageOperand::ConstOffset, {call[TypePattern::offset]});
   const uint32_t width = code == Op::OpImageSampleDrefExplicitLod ? 1 : 4;
   return op(code, numeric(texture.type->scalar, width), operands);
 }

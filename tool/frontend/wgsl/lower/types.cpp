@@ -12,9 +12,9 @@ uint64_t pair_key(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | l
 
 }  // namespace
 
-spirv::StorageClass storage_class(Space space) {
+spirv::StorageClass storage_class(AddressSpace space) {
   using enum spirv::StorageClass;
-  // In the order of Space.
+  // In the order of AddressSpace.
   constexpr spirv::StorageClass kClasses[] = {
       Max, Function, Private, Workgroup, Uniform, StorageBuffer, PushConstant, UniformConstant};
   return kClasses[word(space)];
@@ -29,25 +29,25 @@ Id Lowerer::type(const Type* of, Layout layout) {
 
 Id Lowerer::declare_type(const Type* of, Layout layout) {
   switch (of->kind) {
-    case Kind::scalar:
+    case TypeKind::scalar:
       if (of->scalar == Scalar::boolean) return out_.declare(Op::OpTypeBool, 0);
       if (of->has_f16) out_.require(spirv::Capability::Float16);
       if (is_float(of->scalar)) return out_.declare(Op::OpTypeFloat, 0, {word(of->size) * 8});
       return out_.declare(Op::OpTypeInt, 0, {32, word(of->scalar == Scalar::i32)});
-    case Kind::vector:
+    case TypeKind::vector:
       return out_.declare(Op::OpTypeVector, 0, {type(of->part(0)), of->rows});
-    case Kind::matrix:
+    case TypeKind::matrix:
       return out_.declare(Op::OpTypeMatrix, 0, {type(of->part(0)), of->columns});
-    case Kind::atomic:
+    case TypeKind::atomic:
       return type(of->element);
-    case Kind::array:
-    case Kind::buffer:
+    case TypeKind::array:
+    case TypeKind::buffer:
       return array_type(of, layout);
-    case Kind::structure:
+    case TypeKind::structure:
       return structure_type(of->name, of->members, layout);
-    case Kind::sampler:
+    case TypeKind::sampler:
       return out_.declare_once(Op::OpTypeSampler);
-    case Kind::texture:
+    case TypeKind::texture:
       return image_type(of);
     default:
       return out_.declare(Op::OpTypeVoid, 0);
@@ -77,8 +77,8 @@ Id Lowerer::structure_type(std::string_view name, std::span<const Member> member
                  type(split ? member.type->part(0) : member.type, layout));
   }
   if (parts.size() > limit::kMembers) {
-    m_.fail(offset_, "with its matrices' columns, '{}' has more members than the limit of {}", name,
-            limit::kMembers);
+    program_.fail(offset_, "with its matrices' columns, '{}' has more members than the limit of {}",
+                  name, limit::kMembers);
   }
   const Id id = out_.declare(Op::OpTypeStruct, 0, parts);
   out_.name(id, name);
@@ -96,8 +96,8 @@ Id Lowerer::structure_type(std::string_view name, std::span<const Member> member
       }
       continue;
     }
-    while (inner->is(Kind::array)) inner = inner->element;
-    if (layout != Layout::none && inner->is(Kind::matrix) && !is_split(inner, layout)) {
+    while (inner->is(TypeKind::array)) inner = inner->element;
+    if (layout != Layout::none && inner->is(TypeKind::matrix) && !is_split(inner, layout)) {
       out_.decorate_member(id, slot, spirv::Decoration::ColMajor);
       out_.decorate_member(id, slot, spirv::Decoration::MatrixStride, {inner->stride()});
     }
@@ -136,9 +136,10 @@ Operand Lowerer::length_of(const Type* fixed_size) {
   Operand& length = lengths_[fixed_size];
   if (length.id == 0) {
     // SPIR-V has no empty arrays, not even at an override's default that is always replaced.
-    const Scoped specialising(specialising_, true);
+    const ScopedAssignment specialising(specialising_, true);
     Operand count = size_constant(fixed_size->override_count);
-    if (fixed_size->is(Kind::buffer)) count = apply(Tok::slash, count, u32(fixed_size->stride()));
+    if (fixed_size->is(TypeKind::buffer))
+      count = apply(Tok::slash, count, u32(fixed_size->stride()));
     length = maximum(count, u32(1));
   }
   return length;
@@ -146,22 +147,23 @@ Operand Lowerer::length_of(const Type* fixed_size) {
 
 Operand Lowerer::constant(Value value) {
   const Type* of = value.type;
-  if (of->is(Kind::scalar))
-    return from_word(of, to_bits(of->scalar, m_.constants.component(value)));
+  if (of->is(TypeKind::scalar))
+    return from_word(of, to_bits(of->scalar, program_.constants.component(value)));
   Id& id = constants_[pair_key(of->id, value.at)];
   if (id != 0) return {id, of};
   if (value.at == 0) return {id = out_.declare(Op::OpConstantNull, type(of)), of};
   check_size();
   std::vector<Id> parts(of->part_count());
-  for (uint32_t i = 0; i < parts.size(); ++i) parts[i] = constant(m_.constants.part(value, i));
-  program_.instructions += of->part_count() / 4;
+  for (uint32_t i = 0; i < parts.size(); ++i)
+    parts[i] = constant(program_.constants.part(value, i));
+  shared_.instructions += of->part_count() / 4;
   return {id = out_.declare(Op::OpConstantComposite, type(of), parts), of};
 }
 
 Operand Lowerer::from_word(const Type* of, uint32_t bits) {
   Id& id = uniform_constants_[pair_key(of->id, bits)];
   if (id != 0) return {id, of};
-  if (of->is(Kind::vector)) {
+  if (of->is(TypeKind::vector)) {
     const std::vector<Id> parts(of->rows, from_word(of->part(0), bits));
     id = out_.declare(Op::OpConstantComposite, type(of), parts);
   } else if (of->scalar == Scalar::boolean) {

@@ -19,7 +19,7 @@ LValue Lowerer::whole_buffer(LValue variable) {
 }
 
 LValue Lowerer::view(const Expr& call) {
-  const auto args = m_[call.args];
+  const auto args = program_[call.args];
   LValue viewed = lvalue(args[0]);
   viewed.root = viewed.type = call.type->element;
   const Operand all = as_u32(viewed.size);
@@ -43,7 +43,7 @@ LValue Lowerer::cell(const LValue& scalar, uint32_t index) {
   uint32_t fixed = index * scalar.buffer->stride();
   const Type* whole = scalar.root;
   for (const LValue::Step step : scalar.steps) {
-    if (whole->is(Kind::structure)) {
+    if (whole->is(TypeKind::structure)) {
       fixed += whole->members[step.index].offset;
     } else if (step.known) {
       fixed += step.index * whole->stride();
@@ -58,7 +58,7 @@ LValue Lowerer::cell(const LValue& scalar, uint32_t index) {
 }
 
 Operand Lowerer::load_cells(const LValue& lvalue) {
-  if (!lvalue.type->is(Kind::scalar)) {
+  if (!lvalue.type->is(TypeKind::scalar)) {
     return compose(lvalue.type, [&](uint32_t i) { return load_cells(lvalue.part({i, true})); });
   }
   const auto read = [&](uint32_t i) { return load(cell(lvalue, i)); };
@@ -67,7 +67,7 @@ Operand Lowerer::load_cells(const LValue& lvalue) {
 }
 
 void Lowerer::store_cells(const LValue& lvalue, Operand value) {
-  if (!lvalue.type->is(Kind::scalar)) {
+  if (!lvalue.type->is(TypeKind::scalar)) {
     for (uint32_t i = 0; i < lvalue.type->part_count(); ++i) {
       store_cells(lvalue.part({i, true}), extract(value, i));
     }

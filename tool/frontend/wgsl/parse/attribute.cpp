@@ -67,38 +67,39 @@ constexpr std::string_view kLanguageExtensions[] = {
     "unrestricted_pointer_parameters",
 };
 
-// In the order of Level.
+// In the order of FilterSeverity.
 constexpr std::string_view kLevelNames[] = {"off", "info", "warning", "error"};
 
 }  // namespace
 
-List Parser::attributes() {
-  List list{static_cast<uint32_t>(m_.attributes.size()), 0};
+ArenaRange Parser::attributes() {
+  ArenaRange list{static_cast<uint32_t>(program_.attributes.size()), 0};
   for (; at(Tok::at); ++list.count) {
     if (list.count == limit::kAttributes) {
-      m_.fail(next_->offset, "there are more attributes than the limit of {}", limit::kAttributes);
+      program_.fail(next_->offset, "there are more attributes than the limit of {}",
+                    limit::kAttributes);
     }
     const Attribute parsed = attribute();
-    if (parsed.kind != Attr::diagnostic && m_.find(list, parsed.kind) != nullptr) {
-      m_.fail(parsed.offset, "@{} is given twice",
-              kAttributeRules[static_cast<size_t>(parsed.kind)].name);
+    if (parsed.kind != Attr::diagnostic && program_.find(list, parsed.kind) != nullptr) {
+      program_.fail(parsed.offset, "@{} is given twice",
+                    kAttributeRules[static_cast<size_t>(parsed.kind)].name);
     }
-    m_.attributes.push_back(parsed);
+    program_.attributes.push_back(parsed);
   }
   return list;
 }
 
-List Parser::attributes(Site site, std::string_view what) {
-  const List list = attributes();
+ArenaRange Parser::attributes(AttributeSite site, std::string_view what) {
+  const ArenaRange list = attributes();
   check_site(list, site, what);
   return list;
 }
 
-void Parser::check_site(List attributes, Site site, std::string_view what) const {
-  for (const Attribute& attribute : m_.attributes_in(attributes)) {
+void Parser::check_site(ArenaRange attributes, AttributeSite site, std::string_view what) const {
+  for (const Attribute& attribute : program_.attributes_in(attributes)) {
     const AttributeRule& rule = kAttributeRules[static_cast<size_t>(attribute.kind)];
     if ((rule.sites & site) == 0) {
-      m_.fail(attribute.offset, "@{} does not apply to {}", rule.name, what);
+      program_.fail(attribute.offset, "@{} does not apply to {}", rule.name, what);
     }
   }
 }
@@ -106,11 +107,11 @@ void Parser::check_site(List attributes, Site site, std::string_view what) const
 Attribute Parser::attribute() {
   const uint32_t offset = (next_++)->offset;
   if (accept(Tok::diagnostic)) return diagnostic_control(offset);
-  const std::string_view name = m_.symbols[expect_name("an attribute's name")];
+  const std::string_view name = program_.symbols[expect_name("an attribute's name")];
   const auto* rule = std::ranges::find(kAttributeRules, name, &AttributeRule::name);
   if (rule == std::end(kAttributeRules)) {
-    m_.fail(offset, "unknown attribute '{}'{}", name,
-            did_you_mean(name, names_of(kAttributeRules)));
+    program_.fail(offset, "unknown attribute '{}'{}", name,
+                  did_you_mean(name, names_of(kAttributeRules)));
   }
   Attribute parsed{.kind = static_cast<Attr>(rule - kAttributeRules), .offset = offset};
   if (rule->most_arguments == 0) return parsed;
@@ -125,19 +126,21 @@ Attribute Parser::attribute() {
   }
   parsed.args = expression_list(Tok::close_paren);
   if (parsed.args.count == 0 || parsed.args.count > rule->most_arguments) {
-    m_.fail(offset, "@{} takes {}", name,
-            rule->most_arguments == 1 ? "one argument" : "one to three arguments");
+    program_.fail(offset, "@{} takes {}", name,
+                  rule->most_arguments == 1 ? "one argument" : "one to three arguments");
   }
   return parsed;
 }
 
 Attribute Parser::diagnostic_control(uint32_t offset) {
   expect(Tok::open_paren);
-  const auto* level = std::ranges::find(kLevelNames, at(Tok::name) ? m_.symbols[next_->data] : "");
+  const auto* level =
+      std::ranges::find(kLevelNames, at(Tok::name) ? program_.symbols[next_->data] : "");
   if (level == std::end(kLevelNames)) expected("'error', 'warning', 'info' or 'off'");
   ++next_;
-  Attribute parsed{
-      .kind = Attr::diagnostic, .level = static_cast<Level>(level - kLevelNames), .offset = offset};
+  Attribute parsed{.kind = Attr::diagnostic,
+                   .level = static_cast<FilterSeverity>(level - kLevelNames),
+                   .offset = offset};
   expect(Tok::comma);
   parsed.words[0] = expect_name("a diagnostic rule");
   if (accept(Tok::dot)) parsed.words[1] = expect_name("a diagnostic rule");
@@ -149,18 +152,19 @@ Attribute Parser::diagnostic_control(uint32_t offset) {
 void Parser::extension_names(bool enable) {
   do {
     const uint32_t offset = next_->offset;
-    const std::string_view name = m_.symbols[expect_name("an extension's name")];
+    const std::string_view name = program_.symbols[expect_name("an extension's name")];
     if (enable) {
       const auto* found = std::ranges::find(kEnableExtensions, name, &EnableExtension::name);
       if (found == std::end(kEnableExtensions)) {
-        m_.fail(offset, "the extension '{}' is not supported{}", name,
-                did_you_mean(name, names_of(kEnableExtensions)));
+        program_.fail(offset, "the extension '{}' is not supported{}", name,
+                      did_you_mean(name, names_of(kEnableExtensions)));
       }
-      m_.enabled.*found->flag = true;
-      m_.enabled.subgroups |= m_.enabled.subgroup_size_control;
+      program_.enabled.*found->flag = true;
+      program_.enabled.subgroups |= program_.enabled.subgroup_size_control;
     } else if (std::ranges::count(kLanguageExtensions, name) == 0) {
-      m_.fail(offset, "the language extension '{}' is not supported{}", name,
-              did_you_mean(name, {std::begin(kLanguageExtensions), std::end(kLanguageExtensions)}));
+      program_.fail(
+          offset, "the language extension '{}' is not supported{}", name,
+          did_you_mean(name, {std::begin(kLanguageExtensions), std::end(kLanguageExtensions)}));
     }
   } while (accept(Tok::comma) && !at(Tok::semicolon));
 }

@@ -2,34 +2,25 @@
 
 #include "frontend/wgsl/ast/limits.hpp"
 #include "frontend/wgsl/parse/parser.hpp"
-#include "frontend/wgsl/passes.hpp"
 
 namespace shadergen::tool::wgsl {
 
-void parse(Module& module) {
-  if (module.source.text.size() > limit::kSourceBytes) {
-    fail(Location{.file = module.source.path}, "the text is longer than the limit of {} bytes",
-         limit::kSourceBytes);
-  }
-  Parser(module).run();
-}
-
-Parser::Parser(Module& module)
-    : m_(module),
-      lexed_(lex(module.source.text, module.symbols)),
+Parser::Parser(Program& program)
+    : program_(program),
+      lexed_(lex(program.source.text, program.symbols)),
       next_(lexed_.tokens.data()),
-      locals_(module.symbols.size()) {
+      locals_(program.symbols.size()) {
   const size_t tokens = lexed_.tokens.size();
-  m_.exprs.reserve(tokens * 2 / 3);
-  m_.stmts.reserve(tokens / 6);
-  m_.decls.reserve(tokens / 8);
-  m_.lists.reserve(tokens / 4);
+  program_.exprs.reserve(tokens * 2 / 3);
+  program_.stmts.reserve(tokens / 6);
+  program_.decls.reserve(tokens / 8);
+  program_.lists.reserve(tokens / 4);
 }
 
 Parser::Nested::Nested(const Parser& parser, uint32_t& depth, uint32_t limit, std::string_view what)
     : depth_(depth) {
   if (++depth > limit) {
-    parser.m_.fail(parser.next_->offset, "{} nest deeper than the limit of {}", what, limit);
+    parser.program_.fail(parser.next_->offset, "{} nest deeper than the limit of {}", what, limit);
   }
 }
 
@@ -41,13 +32,14 @@ void Parser::expected(std::string_view what) const {
     return fmt::format("'{}{}'", spelling, suffix);
   };
   std::string text = found(spell(token.kind));
-  if (at(Tok::invalid)) m_.fail(token.offset, "{}", lexed_.literals[token.data].fault);
-  if (at(Tok::reserved)) m_.fail(token.offset, "'{}' is a reserved word", m_.symbols[token.data]);
+  if (at(Tok::invalid)) program_.fail(token.offset, "{}", lexed_.literals[token.data].fault);
+  if (at(Tok::reserved))
+    program_.fail(token.offset, "'{}' is a reserved word", program_.symbols[token.data]);
   if (at(Tok::end)) text = "the end of the file";
   if (at(Tok::number)) text = "a number";
-  if (at(Tok::name)) text = found(m_.symbols[token.data]);
+  if (at(Tok::name)) text = found(program_.symbols[token.data]);
   if (at(Tok::compound_assign)) text = found(spell(token.op), "=");
-  m_.fail(token.offset, "expected {}, found {}", what, text);
+  program_.fail(token.offset, "expected {}, found {}", what, text);
 }
 
 Symbol Parser::expect_name(std::string_view what) {
@@ -55,16 +47,17 @@ Symbol Parser::expect_name(std::string_view what) {
   return (next_++)->data;
 }
 
-List Parser::finish_list(size_t start) {
-  const List list{static_cast<uint32_t>(m_.lists.size()),
-                  static_cast<uint32_t>(open_lists_.size() - start)};
-  m_.lists.insert(m_.lists.end(), open_lists_.end() - list.count, open_lists_.end());
+ArenaRange Parser::finish_list(size_t start) {
+  const ArenaRange list{static_cast<uint32_t>(program_.lists.size()),
+                        static_cast<uint32_t>(open_lists_.size() - start)};
+  program_.lists.insert(program_.lists.end(), open_lists_.end() - list.count, open_lists_.end());
   open_lists_.resize(start);
   return list;
 }
 
 Parser::Scope Parser::open_scope() {
-  return {shadowed_.size(), std::exchange(scope_start_, static_cast<DeclId>(m_.decls.size()))};
+  return {shadowed_.size(),
+          std::exchange(scope_start_, static_cast<DeclId>(program_.decls.size()))};
 }
 
 void Parser::close_scope(Scope outer) {
@@ -75,26 +68,27 @@ void Parser::close_scope(Scope outer) {
 }
 
 void Parser::bind(DeclId id) {
-  const Decl& decl = m_.decls[id];
+  const Decl& decl = program_.decls[id];
   const DeclId previous = std::exchange(locals_[decl.name], id);
-  if (previous >= scope_start_) m_.fail_declared_twice(previous, id);
+  if (previous >= scope_start_) program_.fail_declared_twice(previous, id);
   shadowed_.push_back({decl.name, previous});
 }
 
 DeclId Parser::add(const Decl& decl) {
-  m_.decls.push_back(decl);
-  return static_cast<DeclId>(m_.decls.size() - 1);
+  program_.decls.push_back(decl);
+  return static_cast<DeclId>(program_.decls.size() - 1);
 }
 
 void Parser::run() {
   directives();
   while (!at(Tok::end)) {
     if (accept(Tok::semicolon)) continue;
-    const auto first_expr = static_cast<uint32_t>(m_.exprs.size());
+    const auto first_expr = static_cast<uint32_t>(program_.exprs.size());
     const DeclId id = global();
-    m_.decls[id].global = true;
-    m_.decls[id].exprs = {first_expr, static_cast<uint32_t>(m_.exprs.size()) - first_expr};
-    m_.globals.push_back(id);
+    program_.decls[id].global = true;
+    program_.decls[id].exprs = {first_expr,
+                                static_cast<uint32_t>(program_.exprs.size()) - first_expr};
+    program_.globals.push_back(id);
   }
 }
 
@@ -102,8 +96,8 @@ void Parser::directives() {
   while (at(Tok::enable) || at(Tok::requires_) || at(Tok::diagnostic)) {
     const Token& keyword = *next_++;
     if (keyword.kind == Tok::diagnostic) {
-      m_.attributes.push_back(diagnostic_control(keyword.offset));
-      ++m_.directives.count;
+      program_.attributes.push_back(diagnostic_control(keyword.offset));
+      ++program_.directives.count;
     } else {
       extension_names(keyword.kind == Tok::enable);
     }
@@ -112,7 +106,7 @@ void Parser::directives() {
 }
 
 DeclId Parser::global() {
-  const List list = attributes();
+  const ArenaRange list = attributes();
   if (at(Tok::fn)) return function(list);
   if (at(Tok::var)) {
     check_site(list, kOnVariable, "a variable");
@@ -142,11 +136,11 @@ DeclId Parser::global() {
       break;
     }
     case Tok::let:
-      m_.fail(next_->offset, "'let' cannot be at module scope; use 'const'");
+      program_.fail(next_->offset, "'let' cannot be at module scope; use 'const'");
     case Tok::enable:
     case Tok::requires_:
     case Tok::diagnostic:
-      m_.fail(next_->offset, "'{}' must come before all declarations", spell(next_->kind));
+      program_.fail(next_->offset, "'{}' must come before all declarations", spell(next_->kind));
     default:
       expected("a declaration");
   }
@@ -159,9 +153,9 @@ Decl Parser::named(DeclKind kind) {
   return {.kind = kind, .name = expect_name(), .offset = offset};
 }
 
-DeclId Parser::value_declaration(List attributes) {
+DeclId Parser::value_declaration(ArenaRange attributes) {
   const Tok keyword = (next_++)->kind;
-  List template_args;
+  ArenaRange template_args;
   if (keyword == Tok::var && accept(Tok::open_template)) {
     template_args = expression_list(Tok::close_template);
   }
@@ -186,12 +180,12 @@ DeclId Parser::assertion() {
   return add(Decl{.kind = DeclKind::assertion, .offset = offset, .init = expression()});
 }
 
-List Parser::fields(DeclKind kind, Tok closer) {
+ArenaRange Parser::fields(DeclKind kind, Tok closer) {
   const bool members = kind == DeclKind::member;
   const uint32_t most = members ? limit::kMembers : limit::kParameters;
   const size_t start = open_lists_.size();
   while (!at(closer)) {
-    const List list =
+    const ArenaRange list =
         members ? attributes(kOnMember, "a member") : attributes(kOnParameter, "a parameter");
     Decl field = named(kind);
     field.attributes = list;
@@ -199,8 +193,8 @@ List Parser::fields(DeclKind kind, Tok closer) {
     field.type_expr = templated_name("a type");
     open_lists_.push_back(add(field));
     if (open_lists_.size() - start > most) {
-      m_.fail(field.offset, "there are more {} than the limit of {}",
-              members ? "members" : "parameters", most);
+      program_.fail(field.offset, "there are more {} than the limit of {}",
+                    members ? "members" : "parameters", most);
     }
     if (!accept(Tok::comma)) break;
   }
@@ -214,13 +208,13 @@ DeclId Parser::structure() {
   expect(Tok::open_brace);
   const Scope outer = open_scope();
   decl.children = fields(DeclKind::member, Tok::close_brace);
-  if (decl.children.count == 0) m_.fail(decl.offset, "a structure needs at least one member");
-  for (const DeclId member : m_[decl.children]) bind(member);
+  if (decl.children.count == 0) program_.fail(decl.offset, "a structure needs at least one member");
+  for (const DeclId member : program_[decl.children]) bind(member);
   close_scope(outer);
   return add(decl);
 }
 
-DeclId Parser::function(List list) {
+DeclId Parser::function(ArenaRange list) {
   check_site(list, kOnFunction, "a function");
   ++next_;
   Decl decl = named(DeclKind::function);
@@ -233,7 +227,7 @@ DeclId Parser::function(List list) {
     decl.type_expr = templated_name("a type");
   }
   // The parameters are in scope in the body alone, and share its scope.
-  for (const DeclId parameter : m_[decl.children]) bind(parameter);
+  for (const DeclId parameter : program_[decl.children]) bind(parameter);
   Stmt body = open_block();
   statements_into(body);
   expect(Tok::close_brace);

@@ -8,14 +8,15 @@ namespace shadergen::tool::wgsl {
 // A chain such as a + b + c deepens the tree without deepening the parser, so it is measured here.
 ExprId Parser::add(const Expr& expr) {
   uint16_t below = 0;
-  if (expr.left != 0) below = std::max(m_.exprs[expr.left].depth, m_.exprs[expr.right].depth);
-  for (const ExprId arg : m_[expr.args]) below = std::max(below, m_.exprs[arg].depth);
+  if (expr.left != 0)
+    below = std::max(program_.exprs[expr.left].depth, program_.exprs[expr.right].depth);
+  for (const ExprId arg : program_[expr.args]) below = std::max(below, program_.exprs[arg].depth);
   if (below >= limit::kExpressionDepth) {
-    m_.fail(expr.offset, "the expression is deeper than the limit of {} operations",
-            limit::kExpressionDepth);
+    program_.fail(expr.offset, "the expression is deeper than the limit of {} operations",
+                  limit::kExpressionDepth);
   }
-  m_.exprs.emplace_back(expr).depth = static_cast<uint16_t>(below + 1);
-  return static_cast<ExprId>(m_.exprs.size() - 1);
+  program_.exprs.emplace_back(expr).depth = static_cast<uint16_t>(below + 1);
+  return static_cast<ExprId>(program_.exprs.size() - 1);
 }
 
 ExprId Parser::binary(ExprId left, ExprId (Parser::*operand)()) {
@@ -40,8 +41,8 @@ ExprId Parser::expression() {
     while (at(op)) result = binary(result, bitwise ? &Parser::unary : &Parser::relational);
   }
   if (next_->kind >= Tok::plus && next_->kind <= Tok::or_) {
-    m_.fail(next_->offset, "mixing '{}' and '{}' needs parentheses", spell(m_.exprs[result].op),
-            spell(next_->kind));
+    program_.fail(next_->offset, "mixing '{}' and '{}' needs parentheses",
+                  spell(program_.exprs[result].op), spell(next_->kind));
   }
   return result;
 }
@@ -116,7 +117,7 @@ ExprId Parser::primary() {
     const Literal literal = at(Tok::number) ? lexed_.literals[token.data]
                                             : Literal{Scalar::boolean, {at(Tok::true_) ? 1 : 0}};
     ++next_;
-    const Value value = m_.constants.add(numeric(literal.type), {&literal.value, 1});
+    const Value value = program_.constants.add(numeric(literal.type), {&literal.value, 1});
     return add(Expr{.offset = token.offset, .type = value.type, .at = value.at});
   }
   const ExprId name = templated_name("an expression");
@@ -134,12 +135,13 @@ ExprId Parser::templated_name(std::string_view what) {
   return add(expr);
 }
 
-List Parser::expression_list(Tok closer) {
+ArenaRange Parser::expression_list(Tok closer) {
   if (closer == Tok::close_template && at(closer)) expected("a template argument");
   const size_t start = open_lists_.size();
   while (!at(closer)) {
     if (open_lists_.size() - start == limit::kArguments) {
-      m_.fail(next_->offset, "there are more arguments than the limit of {}", limit::kArguments);
+      program_.fail(next_->offset, "there are more arguments than the limit of {}",
+                    limit::kArguments);
     }
     const ExprId item = expression();
     open_lists_.push_back(item);

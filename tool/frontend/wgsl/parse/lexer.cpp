@@ -120,7 +120,8 @@ class Lexer {
     }
     const Symbol symbol = symbols_.intern(word);
     const Predeclared known = symbols_.meaning(symbol);
-    const Tok kind = known.meaning == Meaning::keyword ? static_cast<Tok>(known.index) : Tok::name;
+    const Tok kind =
+        known.meaning == SymbolKind::keyword ? static_cast<Tok>(known.index) : Tok::name;
     out_.tokens.push_back({.kind = kind, .offset = at_, .data = symbol});
     at_ = end;
   }

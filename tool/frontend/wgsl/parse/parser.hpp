@@ -3,13 +3,13 @@
 #include <string_view>
 #include <vector>
 
-#include "frontend/wgsl/ast/module.hpp"
+#include "frontend/wgsl/ast/program.hpp"
 #include "frontend/wgsl/parse/lexer.hpp"
 
 namespace shadergen::tool::wgsl {
 
 // What an attribute can stand before.
-enum Site : uint8_t {
+enum AttributeSite : uint8_t {
   kOnNothing = 0,
   kOnFunction = 1,
   kOnVariable = 2,
@@ -21,7 +21,7 @@ enum Site : uint8_t {
 
 class Parser {
  public:
-  explicit Parser(Module& module);
+  explicit Parser(Program& program);
   void run();
 
  private:
@@ -46,7 +46,7 @@ class Parser {
     DeclId first_decl;
   };
 
-  // parse_declaration.cpp
+  // declaration.cpp
   bool at(Tok kind) const { return next_->kind == kind; }
   bool accept(Tok kind) {
     if (!at(kind)) return false;
@@ -59,8 +59,8 @@ class Parser {
   [[noreturn]] void expected(Tok kind) const;
   [[noreturn]] void expected(std::string_view what) const;
   Symbol expect_name(std::string_view what = "a name");
-  // Lists nest, so each grows on a stack and moves to the Module when it is whole.
-  List finish_list(size_t start);
+  // Lists nest, so each grows on a stack and moves to the Program when it is whole.
+  ArenaRange finish_list(size_t start);
   Scope open_scope();
   void close_scope(Scope outer);
   void bind(DeclId id);
@@ -68,36 +68,36 @@ class Parser {
   void directives();
   DeclId global();
   Decl named(DeclKind kind);
-  DeclId value_declaration(List attributes);
+  DeclId value_declaration(ArenaRange attributes);
   DeclId assertion();
   DeclId structure();
-  DeclId function(List attributes);
-  List fields(DeclKind kind, Tok closer);
+  DeclId function(ArenaRange attributes);
+  ArenaRange fields(DeclKind kind, Tok closer);
 
-  // parse_attribute.cpp
-  List attributes();
-  List attributes(Site site, std::string_view what);
-  void check_site(List attributes, Site site, std::string_view what) const;
+  // attribute.cpp
+  ArenaRange attributes();
+  ArenaRange attributes(AttributeSite site, std::string_view what);
+  void check_site(ArenaRange attributes, AttributeSite site, std::string_view what) const;
   Attribute attribute();
   Attribute diagnostic_control(uint32_t offset);
   void extension_names(bool enable);
 
-  // parse_statement.cpp
+  // statement.cpp
   StmtId add(const Stmt& stmt);
-  Stmt open_control(StmtKind kind, List attributes);
+  Stmt open_control(StmtKind kind, ArenaRange attributes);
   StmtId close_control(Stmt stmt);
   Stmt open_block();
   void statements_into(Stmt& block);
   StmtId block();
   StmtId statement();
   StmtId simple_statement(bool may_declare);
-  StmtId if_statement(List attributes);
-  StmtId switch_statement(List attributes);
+  StmtId if_statement(ArenaRange attributes);
+  StmtId switch_statement(ArenaRange attributes);
   StmtId case_clause();
-  StmtId loop_statement(List attributes);
-  StmtId for_statement(List attributes);
+  StmtId loop_statement(ArenaRange attributes);
+  StmtId for_statement(ArenaRange attributes);
 
-  // parse_expression.cpp
+  // expression.cpp
   ExprId add(const Expr& expr);
   ExprId expression();
   ExprId binary(ExprId left, ExprId (Parser::*operand)());
@@ -110,9 +110,9 @@ class Parser {
   ExprId unary();
   ExprId primary();
   ExprId templated_name(std::string_view what);
-  List expression_list(Tok closer);
+  ArenaRange expression_list(Tok closer);
 
-  Module& m_;
+  Program& program_;
   Tokens lexed_;
   Token* next_;
   std::vector<uint32_t> open_lists_;

@@ -4,20 +4,20 @@
 namespace shadergen::tool::wgsl {
 
 StmtId Parser::add(const Stmt& stmt) {
-  m_.stmts.push_back(stmt);
-  return static_cast<StmtId>(m_.stmts.size() - 1);
+  program_.stmts.push_back(stmt);
+  return static_cast<StmtId>(program_.stmts.size() - 1);
 }
 
 // Takes the keyword of an if, switch or loop.
-Stmt Parser::open_control(StmtKind kind, List attributes) {
+Stmt Parser::open_control(StmtKind kind, ArenaRange attributes) {
   return {.kind = kind,
           .offset = (next_++)->offset,
           .attributes = attributes,
-          .exprs = {static_cast<uint32_t>(m_.exprs.size())}};
+          .exprs = {static_cast<uint32_t>(program_.exprs.size())}};
 }
 
 StmtId Parser::close_control(Stmt stmt) {
-  stmt.exprs.count = static_cast<uint32_t>(m_.exprs.size()) - stmt.exprs.first;
+  stmt.exprs.count = static_cast<uint32_t>(program_.exprs.size()) - stmt.exprs.first;
   return add(stmt);
 }
 
@@ -34,7 +34,7 @@ void Parser::statements_into(Stmt& block) {
     if (accept(Tok::semicolon)) continue;
     const StmtId child = statement();
     open_lists_.push_back(child);
-    if (m_.stmts[child].kind == StmtKind::break_if) break;
+    if (program_.stmts[child].kind == StmtKind::break_if) break;
   }
   block.children = finish_list(start);
 }
@@ -49,12 +49,12 @@ StmtId Parser::block() {
 }
 
 StmtId Parser::statement() {
-  const List list = attributes(kOnStatement, "a statement");
+  const ArenaRange list = attributes(kOnStatement, "a statement");
   Stmt stmt{.offset = next_->offset, .attributes = list};
   switch (next_->kind) {
     case Tok::open_brace: {
       const StmtId id = block();
-      m_.stmts[id].attributes = list;
+      program_.stmts[id].attributes = list;
       return id;
     }
     case Tok::if_:
@@ -125,7 +125,7 @@ StmtId Parser::simple_statement(bool may_declare) {
     stmt.kind = StmtKind::increment;
     stmt.op = (next_++)->kind == Tok::increment ? Tok::plus : Tok::minus;
     stmt.target = first;
-  } else if (starts_with_name && m_.exprs[first].kind == ExprKind::call) {
+  } else if (starts_with_name && program_.exprs[first].kind == ExprKind::call) {
     stmt.kind = StmtKind::call;
     stmt.expr = first;
   } else {
@@ -134,7 +134,7 @@ StmtId Parser::simple_statement(bool may_declare) {
   return add(stmt);
 }
 
-StmtId Parser::if_statement(List attributes) {
+StmtId Parser::if_statement(ArenaRange attributes) {
   Stmt stmt = open_control(StmtKind::if_, attributes);
   stmt.expr = expression();
   stmt.body = block();
@@ -145,7 +145,7 @@ StmtId Parser::if_statement(List attributes) {
   return close_control(stmt);
 }
 
-StmtId Parser::switch_statement(List attributes) {
+StmtId Parser::switch_statement(ArenaRange attributes) {
   Stmt stmt = open_control(StmtKind::switch_, attributes);
   stmt.expr = expression();
   Stmt body = open_block();
@@ -177,7 +177,7 @@ StmtId Parser::case_clause() {
   return add(clause);
 }
 
-StmtId Parser::loop_statement(List attributes) {
+StmtId Parser::loop_statement(ArenaRange attributes) {
   Stmt stmt = open_control(StmtKind::loop, attributes);
   Stmt body = open_block();
   const Scope outer = open_scope();
@@ -193,7 +193,7 @@ StmtId Parser::loop_statement(List attributes) {
   return close_control(stmt);
 }
 
-StmtId Parser::for_statement(List attributes) {
+StmtId Parser::for_statement(ArenaRange attributes) {
   Stmt stmt = open_control(StmtKind::loop, attributes);
   expect(Tok::open_paren);
   const Scope outer = open_scope();

@@ -13,18 +13,18 @@
 // The program's tree. The parser builds it and the checker fills in the fields marked as its own.
 namespace shadergen::tool::wgsl {
 
-// Indices into the Module's arenas. 0 is none.
+// Indices into the Program's arenas. 0 is none.
 using ExprId = uint32_t;
 using StmtId = uint32_t;
 using DeclId = uint32_t;
 
-// A run in one of the Module's arenas.
-struct List {
+// A run in one of the Program's arenas.
+struct ArenaRange {
   uint32_t first = 0;
   uint32_t count = 0;
 };
 
-enum class Level : uint8_t { off, info, warning, error };
+enum class FilterSeverity : uint8_t { off, info, warning, error };
 
 // When an expression's value is known.
 enum class Phase : uint8_t { constant, pipeline, runtime };
@@ -51,7 +51,7 @@ struct Expr {
   ExprId right = 0;
   Symbol name = 0;
   DeclId decl = 0;  // what a name refers to, unless it is predeclared
-  List args;
+  ArenaRange args;
 
   // The checker's.
   const Type* type = nullptr;  // of a reference, what it stores
@@ -59,14 +59,15 @@ struct Expr {
   uint32_t selector = 0;       // a member's index; a swizzle's, two bits each; an overload's
   DeclId root = 0;             // the variable or parameter behind a reference or pointer
   Phase phase = Phase::constant;
-  Space space = Space::none;  // none unless it is a reference
+  AddressSpace space = AddressSpace::none;  // none unless it is a reference
   Access access = Access::none;
-  bool partial = false;           // views a part of its root
-  bool read = false;              // the memory it views is
-  bool written = false;           //
-  Level severity = Level::error;  // of a builtin's call in non-uniform control flow
+  bool partial = false;  // views a part of its root
+  bool read = false;     // the memory it views is
+  bool written = false;  //
+  FilterSeverity severity =
+      FilterSeverity::error;  // of a builtin's call in non-uniform control flow
 
-  bool is_reference() const { return space != Space::none; }
+  bool is_reference() const { return space != AddressSpace::none; }
   bool is_constant() const { return phase == Phase::constant; }
   Value value() const { return {type, at}; }
 };
@@ -93,9 +94,9 @@ enum class Attr : uint8_t {
 
 struct Attribute {
   Attr kind = Attr::align;
-  Level level = Level::error;  // diagnostic
+  FilterSeverity level = FilterSeverity::error;  // diagnostic
   uint32_t offset = 0;
-  List args;
+  ArenaRange args;
   Symbol words[2] = {};  // the arguments of builtin and interpolate; a diagnostic's rule
 };
 
@@ -131,9 +132,9 @@ struct Stmt {
   StmtId init = 0;
   StmtId body = 0;
   StmtId other = 0;
-  List children;
-  List attributes;
-  List exprs;  // every expression within an if, switch or loop
+  ArenaRange children;
+  ArenaRange attributes;
+  ArenaRange exprs;  // every expression within an if, switch or loop
 
   bool falls_through() const { return (behaviour & kNext) != 0; }
 };
@@ -163,10 +164,10 @@ struct Decl {
   ExprId type_expr = 0;  // for a function, of its result
   ExprId init = 0;
   StmtId body = 0;
-  List children;  // parameters, members, or the template arguments of `var`
-  List attributes;
-  List result_attributes;
-  List exprs;  // every expression within a module-scope declaration
+  ArenaRange children;  // parameters, members, or the template arguments of `var`
+  ArenaRange attributes;
+  ArenaRange result_attributes;
+  ArenaRange exprs;  // every expression within a module-scope declaration
 
   // The checker's.
   const Type* type = nullptr;
@@ -177,16 +178,16 @@ struct Decl {
   uint32_t discard = 0;       // the offset of a function's `discard`
   uint32_t inlined = 0;       // a function's expressions, with those of its calls
   uint32_t viewed_bytes = 0;  // of the buffer that a parameter points to
-  Space space = Space::none;
+  AddressSpace space = AddressSpace::none;
   Access access = Access::none;
   Stage stage = Stage::none;
   bool indexed = false;  // a let or parameter that holds an array or matrix indexed at run time
 
   // What a kernel may do with a buffer or a storage texture; none for other variables.
-  Access resource_access() const { return space == Space::storage ? access : type->access; }
+  Access resource_access() const { return space == AddressSpace::storage ? access : type->access; }
 };
 
-struct Entry {
+struct CheckedEntryPoint {
   DeclId function = 0;
   std::vector<DeclId> uses;  // the module-scope declarations it reaches, each after what it needs
   uint32_t subgroup_size = 0;
@@ -201,8 +202,10 @@ struct Extensions {
   bool primitive_index = false;
 };
 
-struct Module {
-  explicit Module(const Source& text) : source(text) {}
+struct Program {
+  explicit Program(const Source& text) : source(text) {}
+  // Its nodes point into its own `types`, so it cannot be copied.
+  Program(Program&&) = default;
 
   const Source& source;
   Symbols symbols = Symbols::language();
@@ -212,25 +215,25 @@ struct Module {
   std::vector<Attribute> attributes;
   std::vector<uint32_t> lists;
   std::vector<DeclId> globals;  // in source order
-  List directives;              // the attributes that `diagnostic` directives stand for
+  ArenaRange directives;        // the attributes that `diagnostic` directives stand for
   Extensions enabled;
   Types types;
   Constants constants;
   Diagnostics diagnostics;
 
-  std::vector<DeclId> ordered;  // the globals, each after those that it names
-  std::vector<Entry> entries;   // the compute entry points, in source order
+  std::vector<DeclId> ordered;             // the globals, each after those that it names
+  std::vector<CheckedEntryPoint> entries;  // the compute entry points, in source order
 
-  std::span<const uint32_t> operator[](List list) const {
+  std::span<const uint32_t> operator[](ArenaRange list) const {
     return std::span{lists}.subspan(list.first, list.count);
   }
-  std::span<const Expr> exprs_in(List list) const {
+  std::span<const Expr> exprs_in(ArenaRange list) const {
     return std::span{exprs}.subspan(list.first, list.count);
   }
-  std::span<const Attribute> attributes_in(List list) const {
+  std::span<const Attribute> attributes_in(ArenaRange list) const {
     return std::span{attributes}.subspan(list.first, list.count);
   }
-  const Attribute* find(List list, Attr kind) const;
+  const Attribute* find(ArenaRange list, Attr kind) const;
   const Expr& argument(const Expr& call, uint32_t i) const { return exprs[(*this)[call.args][i]]; }
   std::string_view name(const Decl& decl) const { return symbols[decl.name]; }
 
@@ -241,14 +244,14 @@ struct Module {
   }
   [[noreturn]] void vfail(uint32_t offset, fmt::string_view format, fmt::format_args args) const;
 
-  struct Remark {
+  struct Message {
     uint32_t offset;
     std::string text;
   };
-  [[noreturn]] void fail_with(const Remark& error, const std::vector<Remark>& notes) const;
+  [[noreturn]] void fail_with(const Message& error, const std::vector<Message>& notes) const;
   [[noreturn]] void fail_declared_twice(DeclId first, DeclId second) const;
   // Adds a warning or a notice.
-  void report(Severity severity, const Remark& remark, const std::vector<Remark>& notes = {});
+  void report(Severity severity, const Message& message, const std::vector<Message>& notes = {});
 };
 
 }  // namespace shadergen::tool::wgsl

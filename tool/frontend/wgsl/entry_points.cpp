@@ -1,0 +1,46 @@
+#include <utility>
+
+#include "frontend/wgsl/ast/limits.hpp"
+#include "frontend/wgsl/check/check.hpp"
+#include "frontend/wgsl/parse/lexer.hpp"
+#include "frontend/wgsl/parse/parse.hpp"
+#include "frontend/wgsl/wgsl.hpp"
+
+namespace shadergen::tool::wgsl {
+namespace {
+
+// They are const-expressions, so nothing short of the checker knows them.
+void add_subgroup_sizes(const Source& source, std::vector<EntryPointInfo>& entries) {
+  try {
+    const CheckedProgram checked = check(parse(source));
+    for (size_t i = 0; i < entries.size(); ++i) {
+      entries[i].subgroup_size = checked.program().entries[i].subgroup_size;
+    }
+  } catch (const Error&) {
+    return;  // compile() reports it
+  }
+}
+
+}  // namespace
+
+std::vector<EntryPointInfo> compute_entry_points(const Source& source) {
+  std::vector<EntryPointInfo> entries;
+  if (source.text.size() > limit::kSourceBytes) return entries;
+  Symbols symbols = Symbols::language();
+  const std::vector<Token> tokens = lex(source.text, symbols).tokens;
+  bool compute = false;
+  bool sized = false;
+  for (size_t i = 1; i < tokens.size(); ++i) {
+    if (tokens[i].kind != Tok::name) continue;
+    const std::string_view word = symbols[tokens[i].data];
+    if (tokens[i - 1].kind == Tok::at && word == "compute") compute = true;
+    if (tokens[i - 1].kind == Tok::at && word == "subgroup_size") sized = true;
+    if (tokens[i - 1].kind == Tok::fn && std::exchange(compute, false)) {
+      entries.push_back({std::string(word)});
+    }
+  }
+  if (sized) add_subgroup_sizes(source, entries);
+  return entries;
+}
+
+}  // namespace shadergen::tool::wgsl
