@@ -1,5 +1,5 @@
 shadergen_stage(spec
-  SOURCES axes.cpp formula.cpp macros.cpp op_reader.cpp shape.cpp spec.cpp yaml.cpp
+  SOURCES axes.cpp formula.cpp macros.cpp op_reader.cpp spec.cpp yaml.cpp yaml_checks.cpp
           yaml_scalar.cpp
   USES shadergen_dialects
   HIDES ${YAML_CPP_LIBRARIES})

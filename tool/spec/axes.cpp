@@ -1,8 +1,8 @@
 #include "spec/axes.hpp"
 
 #include "base/text.hpp"
-#include "spec/shape.hpp"
 #include "spec/spec.hpp"
+#include "spec/yaml_checks.hpp"
 #include "template/lang/format.hpp"
 #include "template/lang/meter.hpp"
 

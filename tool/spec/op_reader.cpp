@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "spec/axes.hpp"
 #include "spec/formula.hpp"
-#include "spec/shape.hpp"
+#include "spec/yaml_checks.hpp"
 #include "template/dialects/shader_text.hpp"
 #include "template/lang/meter.hpp"
 #include "template/lang/operators.hpp"

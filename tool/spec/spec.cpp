@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "spec/op_reader.hpp"
-#include "spec/shape.hpp"
+#include "spec/yaml_checks.hpp"
 #include "template/lang/format.hpp"
 #include "template/lang/meter.hpp"
 

@@ -1,6 +1,6 @@
 #include "execute/launch/launch_spec.hpp"
 
-#include "spec/shape.hpp"
+#include "spec/yaml_checks.hpp"
 
 namespace shadergen::tool {
 namespace {

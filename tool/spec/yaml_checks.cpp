@@ -1,4 +1,4 @@
-#include "spec/shape.hpp"
+#include "spec/yaml_checks.hpp"
 
 #include <algorithm>
 
