@@ -9,6 +9,7 @@
 #include "frontend/wgsl/check/check.hpp"
 #include "frontend/wgsl/parse/parse.hpp"
 #include "frontend/wgsl/validation.hpp"
+#include "frontend/wgsl/wgsl.hpp"
 #include "platform/files.hpp"
 
 namespace shadergen::tool::wgsl {
