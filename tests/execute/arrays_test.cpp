@@ -78,6 +78,16 @@ TEST(Compare, D22AnErrorOfOnePercentFailsHoweverSmallTheValues) {
                    .matches);
 }
 
+TEST(Compare, D22AnAddedMaskDoesNotExcuseTheOtherScores) {
+  std::mt19937 engine(1);
+  std::normal_distribution<float> score;
+  std::vector<float> expected(256);
+  for (size_t i = 0; i < expected.size(); ++i) expected[i] = score(engine) - (i < 40 ? 0.0F : 1e4F);
+  std::vector<float> got = expected;
+  got[3] += 0.01F;
+  EXPECT_FALSE(compare(array_of(got), array_of(expected), {}).matches);
+}
+
 TEST(Compare, D22ZerosAreNoSoftmaxInF16) {
   for (const size_t width : {4097, 50'000}) {
     const double each = 1.0 / static_cast<double>(width);

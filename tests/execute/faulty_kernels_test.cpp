@@ -118,6 +118,28 @@ TEST_F(FaultyKernel, TuneRejectsAWritePastABufferAndAFieldThatNothingSets) {
 }
 
 // Lavapipe runs kernels in the process. A GPU may lose the device, or let the write pass.
+TEST_F(FaultyKernel, D21AWritePastABufferFailsAnUncheckedRunAndACandidate) {
+  write_kernel("over", R"(
+    layout(local_size_x_id = 0) in;
+    layout(binding = 0) buffer Y { float y[]; };
+    void main() { y[gl_GlobalInvocationID.x] = 1; })");
+  EXPECT_THAT(shadergen("run over.comp --threads 8 --bind y=zeros:f32:4 --unchecked"),
+              fails_with("'y' was written past its 4 elements"));
+  scratch.write("over.yaml",
+                "over: {tune: {try: {local_size_x: [4, 8]}, threads: 12, outputs: {y: 12}}}");
+  EXPECT_THAT(shadergen("tune over.yaml"),
+              HasSubstr("local_size_x=8: 'y' was written past its 12 elements"));
+}
+
+TEST_F(FaultyKernel, AResultIsNotSavedOverItsReference) {
+  write_kernel("one", "layout(binding = 0) buffer Y { float y[]; }; void main() { y[0] = 1; }");
+  save<float>("y.npy", {2});
+  const std::string before = scratch.read("y.npy");
+  EXPECT_THAT(shadergen("run one.comp --groups 1 --expect y=y.npy --save y=./y.npy"),
+              fails_with("--save would replace"));
+  EXPECT_EQ(scratch.read("y.npy"), before);
+}
+
 TEST_F(FaultyKernel, D21ACrashInTheDriverIsAMessage) {
   write_kernel("wild", R"(
     #extension GL_EXT_buffer_reference : require

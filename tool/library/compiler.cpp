@@ -1,5 +1,7 @@
+#include <shadergen/compiler.hpp>
+
+#include "compile/compilation.hpp"
 #include "emit/cpp/tables.hpp"
-#include "library/load.hpp"
 
 namespace shadergen {
 namespace {
@@ -22,20 +24,11 @@ tool::Request request_of(const CompileRequest& from) {
 
 }  // namespace
 
-CompiledLibrary tool::load_library(const Compilation& compilation) {
-  if (has_error(compilation.messages)) throw Error(compilation.messages);
-  std::string warnings;
-  for (const Diagnostic& message : compilation.messages) warnings += render(message);
-  return {kernel_tables(compilation.library), std::move(warnings)};
-}
-
 CompiledLibrary::CompiledLibrary(std::string tables, std::string warnings)
     : tables_(std::make_shared<const std::string>(std::move(tables))),
       warnings_(std::move(warnings)) {}
 
-const LibraryInfo& CompiledLibrary::info() const {
-  return *reinterpret_cast<const LibraryInfo*>(tables_->data());
-}
+const LibraryInfo& CompiledLibrary::info() const { return tool::library_in(*tables_); }
 
 Kernel CompiledLibrary::kernel() const {
   const List<KernelInfo>& kernels = info().kernels;
@@ -48,7 +41,11 @@ CompiledLibrary compile(const CompileRequest& request) {
   try {
     tool::Workspace workspace;
     for (const auto& [path, text] : request.files) workspace.supply(path, text);
-    return load_library(plan_and_compile(request_of(request), workspace));
+    const tool::Compilation compilation = plan_and_compile(request_of(request), workspace);
+    if (has_error(compilation.messages)) throw tool::Error(compilation.messages);
+    std::string warnings;
+    for (const tool::Diagnostic& message : compilation.messages) warnings += render(message);
+    return {kernel_tables(compilation.library), std::move(warnings)};
   } catch (const tool::Error& error) {
     throw Error(error.what());
   }

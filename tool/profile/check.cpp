@@ -8,7 +8,7 @@ Diagnostics check_library(const Library& library, const DeviceInfo& device) {
   Diagnostics faults;
   // The runtime's own check reads the embedded tables, so the desk and the device cannot disagree.
   const std::string blob = kernel_tables(library);
-  const KernelInfo* tables = reinterpret_cast<const LibraryInfo*>(blob.data())->kernels.data();
+  const KernelInfo* tables = library_in(blob).kernels.data();
   for (const LibraryOp& op : library.ops) {
     KernelFaults of_op;
     for (const LibraryKernel& kernel : op.kernels) {

@@ -118,6 +118,12 @@ TEST_F(Tune, D23TheSpreadIsShownAndATieIsCalledOne) {
               testing::AllOf(HasSubstr("   1      10.00   15.0%"), testing::Not(HasSubstr("tie"))));
 }
 
+TEST_F(Tune, ANameToTryThatSetsNothingIsAnError) {
+  EXPECT_THAT(error_of([&] { run({{"{THREADS:", "{THRAEDS:"}}); }),
+              testing::AllOf(HasSubstr("'THRAEDS' under 'try' sets no constant"),
+                             HasSubstr("did you mean 'THREADS'?")));
+}
+
 TEST_F(Tune, OneWrongElementAmongManyIsRejected) {
   const TuneResult result = run({{"[8, 32, 64]", "[64]"},
                                  {"FLAW: [0]", "FLAW: [0, 4]"},

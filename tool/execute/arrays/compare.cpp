@@ -68,8 +68,8 @@ class TermSizes {
   }
 
  private:
-  // Of the distinct magnitudes, so that a mask value such as -1e9 counts once. Nothing if there
-  // are too few.
+  // Magnitudes within 1% count once, as those of scores under an added mask such as -1e4 are.
+  // Nothing if there are too few.
   std::optional<double> quartile_of(uint64_t first, uint64_t count, size_t fewest) const {
     std::vector<double> sizes;
     for (uint64_t i = first; i < first + count; ++i) {
@@ -77,7 +77,7 @@ class TermSizes {
       if (size != 0 && std::isfinite(size)) sizes.push_back(size);
     }
     std::ranges::sort(sizes);
-    const auto alike = [](double low, double high) { return high <= low * (1 + 1e-6); };
+    const auto alike = [](double low, double high) { return high <= low * 1.01; };
     sizes.erase(std::unique(sizes.begin(), sizes.end(), alike), sizes.end());
     if (sizes.size() < fewest) return std::nullopt;
     return sizes[(sizes.size() - 1) * quartile_ / 4];

@@ -44,7 +44,7 @@ DownloadedArrays Execution::download(const std::set<const DeviceArray*>& wanted)
   return outputs;
 }
 
-void run_with_guards_bound(Device& device, Dispatch& dispatch, const Interface& interface) {
+bool expose_guards(Device& device, Dispatch& dispatch, const Interface& interface) {
   const List<BindingInfo>& bindings = dispatch.arguments.kernel()->bindings;
   bool exposed = false;
   for (size_t i = 0; i < bindings.size(); ++i) {
@@ -55,11 +55,7 @@ void run_with_guards_bound(Device& device, Dispatch& dispatch, const Interface& 
     dispatch.expose_guards(device, binding);
     exposed = true;
   }
-  if (!exposed) return;
-  Execution execution(device, {&dispatch});
-  execution.reset_arrays();
-  execution.run();
-  dispatch.hide_guards();
+  return exposed;
 }
 
 }  // namespace shadergen::tool

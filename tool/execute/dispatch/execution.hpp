@@ -35,9 +35,10 @@ class Execution {
   std::set<SharedArray> arrays_;
 };
 
-// A device's bounds checks silently drop a stray write. This runs the kernel from its initial
-// arrays with the guards inside the buffers that it writes, so that DeviceArray::overrun sees that
-// write. A buffer whose length the kernel reads keeps its size.
-void run_with_guards_bound(Device& device, Dispatch& dispatch, const Interface& interface);
+// Bounds checks, which some drivers never turn off, silently drop a stray write. Until
+// Dispatch::hide_guards, this puts the guards inside the buffers that the kernel writes, so that
+// DeviceArray::overrun sees that write. A buffer whose length the kernel reads keeps its size.
+// Returns whether any binding changed.
+bool expose_guards(Device& device, Dispatch& dispatch, const Interface& interface);
 
 }  // namespace shadergen::tool

@@ -15,6 +15,7 @@ NamedArguments arguments_for(const KernelInfo& kernel, const lang::Scope& scope)
 struct Launch {
   const LaunchSpec* spec = nullptr;
   const KernelInfo* kernel = nullptr;
+  const Interface* interface = nullptr;        // of that kernel
   const KernelInfo* prepare_kernel = nullptr;  // if the spec has `prepare`
 };
 

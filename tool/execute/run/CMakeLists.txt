@@ -1,2 +1,2 @@
 shadergen_stage(run SOURCES run.cpp sources.cpp watch.cpp
-  USES shadergen_compile shadergen_compiler shadergen_dispatch)
+  USES shadergen_emit shadergen_dispatch)

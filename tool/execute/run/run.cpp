@@ -5,13 +5,14 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "compile/compilation.hpp"
+#include "emit/cpp/tables.hpp"
 #include "execute/arrays/npy.hpp"
 #include "execute/arrays/numbers.hpp"
 #include "execute/dispatch/driver_crash.hpp"
 #include "execute/dispatch/execution.hpp"
 #include "execute/dispatch/timing.hpp"
 #include "execute/run/sources.hpp"
-#include "library/load.hpp"
 #include "platform/files.hpp"
 
 namespace shadergen::tool {
@@ -66,6 +67,19 @@ const DeviceArray& array_at(const Dispatch& dispatch, const Descriptor& descript
              : "is not bound; give an output its type and shape, as in poison:f32:2x3");
   }
   return *found->second;
+}
+
+bool is_same_file(const fs::path& first, const fs::path& second) {
+  return fs::weakly_canonical(fs::absolute(first)) == fs::weakly_canonical(fs::absolute(second));
+}
+
+void check_saves(const RunOptions& options) {
+  for (const Assignment& save : options.saves) {
+    for (const Assignment& expect : options.expects) {
+      if (!is_same_file(save.value, expect.value)) continue;
+      fail(Location{save.value}, "--save would replace the values that --expect compares with");
+    }
+  }
 }
 
 // Applies --bind, --expect and --set. Returns the array of each --expect.
@@ -193,7 +207,12 @@ void run_kernel(LoggedDevice& logged, Kernel kernel, const Interface& interface,
   const DownloadedArrays outputs = execution.download(output_arrays(dispatch, options));
   const std::string matches = check_outputs(dispatch, outputs, expected, options, result.messages);
   const bool bounds_checked = options.device.robust_access;
-  if (bounds_checked) run_with_guards_bound(device, dispatch, interface);
+  if (expose_guards(device, dispatch, interface)) {
+    Execution guarded(device, {&dispatch});
+    guarded.reset_arrays();
+    guarded.run();
+    dispatch.hide_guards();
+  }
   report_overruns(device, dispatch, bounds_checked, result.messages);
   result.report += fmt::format("{}{}: {}{}\n{}", log.printed, kernel.name(),
                                timing_text(device, dispatch, options.repeat, first_run),
@@ -220,8 +239,7 @@ std::vector<std::string> Runner::data_files() const {
   for (const Assignment& expect : options_.expects) files.push_back(expect.value);
   std::erase_if(files, [&](const std::string& file) {
     return file.empty() || std::ranges::any_of(options_.saves, [&](const Assignment& save) {
-             return fs::weakly_canonical(fs::absolute(save.value)) ==
-                    fs::weakly_canonical(fs::absolute(file));
+             return is_same_file(save.value, file);
            });
   });
   return files;
@@ -230,10 +248,12 @@ std::vector<std::string> Runner::data_files() const {
 RunResult Runner::run(const Request& request, Workspace& workspace) {
   RunResult result;
   try {
+    check_saves(options_);
     const Compilation compilation = plan_and_compile(request, workspace);
-    const CompiledLibrary library = load_library(compilation);
+    if (has_error(compilation.messages)) throw Error(compilation.messages);
+    const std::string tables = kernel_tables(compilation.library);
     result.messages = compilation.messages;
-    const List<KernelInfo>& kernels = library.info().kernels;
+    const List<KernelInfo>& kernels = library_in(tables).kernels;
     if (kernels.size() != 1) {
       detail::throw_miss("name one kernel with --kernel", kernels,
                          [](const KernelInfo& kernel) { return kernel.name.view(); });

@@ -62,7 +62,9 @@ Outcome Evaluator::evaluate(const Launch& launch, Candidate candidate) {
   std::optional<Execution> execution;
   try {
     dispatches = launcher_.make_dispatches(launch, scope);
+    expose_guards(device_, dispatches->main, *launch.interface);
     execution.emplace(device_, dispatches->in_order());
+    dispatches->main.hide_guards();
   } catch (const shadergen::Error& error) {
     // Such as a pipeline that the driver fails to make, which is no fault of the other candidates.
     if (!has_reference_) throw;

@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "base/text.hpp"
+#include "emit/cpp/tables.hpp"
 #include "execute/dispatch/driver_crash.hpp"
-#include "library/load.hpp"
 #include "platform/parallel.hpp"
 #include "template/lang/operators.hpp"
 
@@ -69,6 +69,34 @@ lang::Value divide_rounding_up(const lang::Arguments& arguments) {
   return negated(apply(lang::Operator::floor_divide, negated(given[0]), given[1]));
 }
 
+bool is_in_a_value(const spec::YamlNode& node, std::string_view name) {
+  const auto in_item = [&](const spec::YamlPtr& item) { return is_in_a_value(*item, name); };
+  return mentions(node.text, name) || std::ranges::any_of(node.items, in_item) ||
+         std::ranges::any_of(node.entries, in_item, &spec::YamlEntry::value);
+}
+
+// Otherwise every value of such a name would give one candidate, and the search would seem done.
+void check_tried_names(const spec::YamlNode& yaml, const TuneSpec& section,
+                       const std::vector<TunableKernel>& kernels) {
+  std::set<std::string> fields;
+  bool has_kernel = false;
+  for (const TunableKernel& tunable : kernels) {
+    if (tunable.section != &section) continue;
+    has_kernel = true;
+    for (const KernelInfo* kernel : {tunable.launch.kernel, tunable.launch.prepare_kernel}) {
+      if (kernel == nullptr) continue;
+      const NamedArguments arguments(*kernel);
+      for (const std::string_view field : arguments.fields()) fields.emplace(field);
+    }
+  }
+  for (const auto& [name, values] : section.tried) {
+    if (!has_kernel || fields.contains(name) || is_in_a_value(yaml, name)) continue;
+    const std::string meant = did_you_mean(name, {fields.begin(), fields.end()});
+    fail(values->where(), "'{}' under 'try' sets no constant, and no expression reads it{}", name,
+         meant.empty() ? "; for a macro or a template's parameter, use 'forall'" : meant);
+  }
+}
+
 std::vector<TunableKernel> tunable_kernels(const Compilation& compilation,
                                            const LibraryInfo& loaded, const TuneSpecs& sections,
                                            const lang::Bindings& problem,
@@ -83,7 +111,8 @@ std::vector<TunableKernel> tunable_kernels(const Compilation& compilation,
     if (found == sections.end() || !agrees(*built.job->variant, problem)) continue;
     const TuneSpec& section = found->second;
     TunableKernel tunable{.section = &section,
-                          .launch = {&section.launch, &loaded.kernel(built.kernel->name)}};
+                          .launch = {&section.launch, &loaded.kernel(built.kernel->name),
+                                     &built.kernel->module->interface}};
     tunable.scope =
         lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
     lang::Budget budget;
@@ -105,6 +134,8 @@ std::vector<TunableKernel> tunable_kernels(const Compilation& compilation,
     }
     kernels.push_back(std::move(tunable));
   }
+  for (const auto& [owner, section] : sections)
+    check_tried_names(*owner->op.tune, section, kernels);
   return kernels;
 }
 
@@ -211,9 +242,10 @@ bool ties_with(const Outcome& best, const Outcome& other) {
 TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options) {
   const TuneSpecs sections = sections_named(compilation.plan.project, options.name);
   const lang::Bindings problem = problem_of(sections, options.problem);
-  const CompiledLibrary loaded = load_library(compilation);
-  SearchSpace space(tunable_kernels(compilation, loaded.info(), sections, problem, device.info()),
-                    device);
+  if (has_error(compilation.messages)) throw Error(compilation.messages);
+  const std::string tables = kernel_tables(compilation.library);
+  SearchSpace space(
+      tunable_kernels(compilation, library_in(tables), sections, problem, device.info()), device);
   std::optional<Candidate> reference = space.first(options.reference);
   if (!reference) {
     fail(Location{},
