@@ -1,3 +1,3 @@
 shadergen_stage(dispatch
-  SOURCES device_array.cpp dispatch.cpp driver_crash.cpp execution.cpp logged_device.cpp timing.cpp
+  SOURCES device_array.cpp dispatch.cpp execution.cpp logged_device.cpp timing.cpp
   USES shadergen_arrays shadergen_reflect shadergen::runtime)

@@ -9,10 +9,10 @@
 #include "emit/cpp/tables.hpp"
 #include "execute/arrays/npy.hpp"
 #include "execute/arrays/numbers.hpp"
-#include "execute/dispatch/driver_crash.hpp"
 #include "execute/dispatch/execution.hpp"
 #include "execute/dispatch/timing.hpp"
 #include "execute/run/sources.hpp"
+#include "platform/driver_crash.hpp"
 #include "platform/files.hpp"
 
 namespace shadergen::tool {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "execute/arrays/compare.hpp"
-#include "execute/dispatch/driver_crash.hpp"
+#include "platform/driver_crash.hpp"
 
 namespace shadergen::tool::tune {
 

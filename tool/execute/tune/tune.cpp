@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 #include "emit/cpp/tables.hpp"
-#include "execute/dispatch/driver_crash.hpp"
+#include "platform/driver_crash.hpp"
 #include "platform/parallel.hpp"
 #include "template/lang/operators.hpp"
 

@@ -1,4 +1,4 @@
-#include "execute/dispatch/driver_crash.hpp"
+#include "platform/driver_crash.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
