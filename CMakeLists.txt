@@ -9,6 +9,7 @@ option(SHADERGEN_BUILD_OPS "Build shadergen::ops, which needs a generator" ${SHA
 cmake_dependent_option(SHADERGEN_BUILD_TESTS "Build the tests, benchmarks and demo"
                        ${PROJECT_IS_TOP_LEVEL} "SHADERGEN_BUILD_TOOL;SHADERGEN_BUILD_OPS" OFF)
 option(SHADERGEN_WERROR "Treat compiler warnings as errors" OFF)
+option(SHADERGEN_SANITIZE "Build with ASan and UBSan" OFF)
 option(SHADERGEN_FUZZ "Build the fuzzers with Clang's libFuzzer, ASan and UBSan" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -30,11 +31,15 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
-if(SHADERGEN_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+if(SHADERGEN_SANITIZE OR SHADERGEN_FUZZ)
+  # The check of virtual calls needs RTTI, which the shader toolchain is built without.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
-  add_compile_definitions(SHADERGEN_FUZZ)
   set(SHADERGEN_MIMALLOC OFF)
+endif()
+if(SHADERGEN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(SHADERGEN_FUZZ)
 endif()
 
 include(cmake/targets.cmake)

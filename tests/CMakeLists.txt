@@ -11,6 +11,11 @@ if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(shadergen_test_support PRIVATE
     <filesystem> <random> <span> <fmt/format.h> <gmock/gmock.h>)
 endif()
+if(SHADERGEN_SANITIZE)
+  # An object, because the linker would take nothing from an archive.
+  add_library(shadergen_test_leaks OBJECT support/leaks.cpp)
+  target_link_libraries(shadergen_test_support INTERFACE $<TARGET_OBJECTS:shadergen_test_leaks>)
+endif()
 
 # The fixture for tests that need a Vulkan device.
 add_library(shadergen_test_device STATIC support/device.cpp)
