@@ -20,7 +20,7 @@ struct Expansion;
 
 namespace dialect {
 struct MarkupSyntax;
-struct Node;
+struct TreeNode;
 struct Semantics;
 }  // namespace dialect
 
@@ -28,7 +28,7 @@ using NameSet = std::set<std::string, std::less<>>;
 
 // A template language: one row of the table in table.cpp. Dialects are compared by address.
 struct Dialect {
-  using Parse = std::vector<dialect::Node> (*)(const Source& source);
+  using Parse = std::vector<dialect::TreeNode> (*)(const Source& source);
 
   std::string_view name;  // for --dialect and a spec's `dialect:`; empty if it is only detected
   std::span<const std::string_view> endings;  // such as ".j2", which names it in "gemm.wgsl.j2"

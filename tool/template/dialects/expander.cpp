@@ -50,8 +50,8 @@ class ParseCache {
   const ExpansionPtr& constant(const Source& source) {
     return constants_.get(&source, [&]() -> ExpansionPtr {
       Expansion expansion;
-      for (const dialect::Node& node : tree(source)) {
-        if (node.kind != dialect::Node::Kind::text) return nullptr;
+      for (const dialect::TreeNode& node : tree(source)) {
+        if (node.kind != dialect::TreeNode::Kind::text) return nullptr;
         expansion.append(node.text, node.where, true, 0);
       }
       return finished(std::move(expansion), source);

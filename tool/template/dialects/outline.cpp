@@ -23,8 +23,8 @@ void add_file_names(const lang::Expr& expr, Outline& to) {
 }
 
 void add_outline(const Block& nodes, Outline& to) {
-  using Kind = dialect::Node::Kind;
-  for (const dialect::Node& node : nodes) {
+  using Kind = dialect::TreeNode::Kind;
+  for (const dialect::TreeNode& node : nodes) {
     if (node.kind == Kind::include || node.kind == Kind::import) add_file_names(node.exprs[0], to);
     for (const lang::Expr& expr : node.exprs) add_names(expr, to);
     for (const Block& block : node.blocks) add_outline(block, to);

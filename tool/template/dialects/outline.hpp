@@ -14,6 +14,6 @@ struct Outline {
   bool complete = true;            // it parses, and computes no file's name
 };
 
-Outline outline_of(const std::vector<dialect::Node>& tree);
+Outline outline_of(const std::vector<dialect::TreeNode>& tree);
 
 }  // namespace shadergen::tool

@@ -43,12 +43,12 @@ class Renderer {
   // Tera's macros see the parameters, each other, and what their file imports.
   ScopePtr macros_of(const Block& tree) {
     ScopePtr scope = modules_.emplace_back(nested_scope(context_));
-    for (const Node& node : tree) {
+    for (const TreeNode& node : tree) {
       spend(1 + scope->variables.size() / 64);
-      if (node.kind == Node::Kind::macro) {
+      if (node.kind == TreeNode::Kind::macro) {
         define(scope->variables, fmt::format("self::{}", node.text),
                macro(node, node.exprs, scope));
-      } else if (node.kind == Node::Kind::import) {
+      } else if (node.kind == TreeNode::Kind::import) {
         const auto take = [&](const Block& file) {
           for (const auto& [name, value] : macros_of(file)->variables) {
             spend(1 + scope->variables.size() / 16);
@@ -63,7 +63,7 @@ class Renderer {
   }
 
   Flow run_block(const Block& nodes, const ScopePtr& scope) {
-    for (const Node& node : nodes) {
+    for (const TreeNode& node : nodes) {
       const Flow flow = located(node.where, [&] {
         const RecursionGuard recursion;
         return run_node(node, scope);
@@ -73,90 +73,90 @@ class Renderer {
     return Flow::normal;
   }
 
-  Flow run_node(const Node& node, const ScopePtr& scope) {
+  Flow run_node(const TreeNode& node, const ScopePtr& scope) {
     const std::vector<Expr>& exprs = node.exprs;
     switch (node.kind) {
-      case Node::Kind::text:
+      case TreeNode::Kind::text:
         write(node.text, node.where, true);
         break;
-      case Node::Kind::output:
+      case TreeNode::Kind::output:
         write(semantics_.expressions.show(evaluator_.value(exprs[0], scope)), node.where, false);
         break;
-      case Node::Kind::evaluate:
+      case TreeNode::Kind::evaluate:
         evaluator_.value(exprs[0], scope);
         break;
-      case Node::Kind::assign:
-      case Node::Kind::assign_global: {
+      case TreeNode::Kind::assign:
+      case TreeNode::Kind::assign_global: {
         const Value value = semantics_.expressions.undefined_is_false
                                 ? evaluator_.value(exprs.back(), scope)
                                 : evaluator_.value_or_undefined(exprs.back(), scope);
         for (size_t i = 0; i + 1 < exprs.size(); ++i) {
-          evaluator_.assign(exprs[i], value, node.kind == Node::Kind::assign ? scope : frame_);
+          evaluator_.assign(exprs[i], value, node.kind == TreeNode::Kind::assign ? scope : frame_);
         }
         break;
       }
-      case Node::Kind::declare:
+      case TreeNode::Kind::declare:
         for (const Expr& name : exprs) evaluator_.assign(name, Value::unset(), scope);
         break;
-      case Node::Kind::check:
+      case TreeNode::Kind::check:
         if (evaluator_.test(exprs[0], scope)) break;
         fault("assertion failed{}",
               exprs.size() > 1 ? ": " + str(evaluator_.value(exprs[1], scope)) : "");
-      case Node::Kind::raise: {
+      case TreeNode::Kind::raise: {
         Items arguments;
         for (const Expr& argument : exprs) arguments.push_back(evaluator_.value(argument, scope));
         fault("the template raises {}{}{}", node.text, exprs.empty() ? "" : ": ",
               join(arguments, ", ", str));
       }
-      case Node::Kind::branch:
+      case TreeNode::Kind::branch:
         for (size_t i = 0; i < node.blocks.size(); ++i) {
           if (i == exprs.size() || evaluator_.test(exprs[i], scope)) {
             return run_block(node.blocks[i], scope);
           }
         }
         break;
-      case Node::Kind::for_each:
+      case TreeNode::Kind::for_each:
         return for_each(node, scope);
-      case Node::Kind::repeat:
+      case TreeNode::Kind::repeat:
         while (evaluator_.test(exprs[0], scope)) {
           const Flow flow = run_block(node.blocks[0], scope);
           if (flow == Flow::return_from_function) return flow;
           if (flow == Flow::break_loop) break;
         }
         break;
-      case Node::Kind::break_loop:
+      case TreeNode::Kind::break_loop:
         return Flow::break_loop;
-      case Node::Kind::continue_loop:
+      case TreeNode::Kind::continue_loop:
         return Flow::continue_loop;
-      case Node::Kind::with: {
+      case TreeNode::Kind::with: {
         const ScopePtr inner = nested_scope(scope);
         for (size_t i = 0; i < exprs.size(); i += 2) {
           evaluator_.assign(exprs[i], evaluator_.value_or_undefined(exprs[i + 1], scope), inner);
         }
         return run_block(node.blocks[0], inner);
       }
-      case Node::Kind::capture:
+      case TreeNode::Kind::capture:
         capture(node, scope);
         break;
-      case Node::Kind::macro:
+      case TreeNode::Kind::macro:
         if (semantics_.macros_have_namespaces) break;
         spend(scope->variables.size() / 16);
         define(scope->variables, node.text, macro(node, exprs, scope));
         break;
-      case Node::Kind::function:
+      case TreeNode::Kind::function:
         spend(scope->variables.size() / 16);
         define(scope->variables, node.text, function(node, scope));
         break;
-      case Node::Kind::return_from_function:
+      case TreeNode::Kind::return_from_function:
         returned_ = exprs.empty() ? Value() : evaluator_.value(exprs[0], scope);
         return Flow::return_from_function;
-      case Node::Kind::call:
+      case TreeNode::Kind::call:
         call_with_block(node, scope);
         break;
-      case Node::Kind::include:
+      case TreeNode::Kind::include:
         enter(node, scope, [&](const Block& file) { run_file(file, context_for(node, scope)); });
         break;
-      case Node::Kind::import:
+      case TreeNode::Kind::import:
         if (!semantics_.macros_have_namespaces) import(node, scope);
         break;
     }
@@ -181,7 +181,7 @@ class Renderer {
     return semantics_.only_loops_have_scopes ? scope : nested_scope(scope);
   }
 
-  Flow for_each(const Node& node, const ScopePtr& scope) {
+  Flow for_each(const TreeNode& node, const ScopePtr& scope) {
     const Expr& target = node.exprs[0];
     const auto scope_for = [&](const Value& item) {
       ScopePtr inner = semantics_.loop_variable != nullptr ? nested_scope(scope) : scope;
@@ -208,7 +208,7 @@ class Renderer {
     return run_block(node.blocks[1], block_scope(scope));
   }
 
-  void capture(const Node& node, const ScopePtr& scope) {
+  void capture(const TreeNode& node, const ScopePtr& scope) {
     const ScopePtr inner = block_scope(scope);
     const std::string text = text_of([&] { run_block(node.blocks[0], inner); });
     const Value result = with_captured(node.exprs[0], text, inner);
@@ -221,12 +221,13 @@ class Renderer {
                             nested_scope(scope, {{std::string(kCaptured), std::move(captured)}}));
   }
 
-  Value macro(const Node& node, std::span<const Expr> parameters, const ScopePtr& home) {
+  Value macro(const TreeNode& node, std::span<const Expr> parameters, const ScopePtr& home) {
     std::string signature;
     for (const Expr& parameter : parameters) signature += parameter.name + "? ";
     signature += node.open_ended ? "* **" : "";
     spend_bytes(sizeof(Function) + 2 * signature.size());
-    const bool adds_caller = node.kind == Node::Kind::macro && !semantics_.macros_have_namespaces &&
+    const bool adds_caller = node.kind == TreeNode::Kind::macro &&
+                             !semantics_.macros_have_namespaces &&
                              std::ranges::count(parameters, "caller", &Expr::name) == 0;
     // A scope holds its macros, so they must not keep it alive in turn.
     return Value::function([=, this, &node, weak_home = std::weak_ptr(home)](Arguments arguments) {
@@ -253,7 +254,7 @@ class Renderer {
     });
   }
 
-  Value function(const Node& node, const ScopePtr& home) {
+  Value function(const TreeNode& node, const ScopePtr& home) {
     std::string signature;
     Items defaults;
     for (const Expr& parameter : node.exprs) {
@@ -287,19 +288,19 @@ class Renderer {
     return caller;
   }
 
-  Value default_for(const Node& node, const Expr& parameter, const ScopePtr& scope) const {
+  Value default_for(const TreeNode& node, const Expr& parameter, const ScopePtr& scope) const {
     if (!parameter.operands.empty())
       return evaluator_.value_or_undefined(parameter.operands[0], scope);
     return Value::undefined(fmt::format("{}() got no value for '{}'", node.text, parameter.name));
   }
 
-  void call_with_block(const Node& node, const ScopePtr& scope) {
+  void call_with_block(const TreeNode& node, const ScopePtr& scope) {
     const Value caller = macro(node, {node.exprs.data(), node.exprs.size() - 1}, scope);
     write(str(with_captured(node.exprs.back(), caller, scope)), node.where, false);
   }
 
   // What an included or imported file sees: the variables that are set, as they are now.
-  static ScopePtr context_for(const Node& node, const ScopePtr& scope) {
+  static ScopePtr context_for(const TreeNode& node, const ScopePtr& scope) {
     if (!node.with_context) return nullptr;
     Bindings seen;
     for (const Scope* outer = scope.get(); outer != nullptr; outer = outer->parent.get()) {
@@ -311,7 +312,7 @@ class Renderer {
   }
 
   // Finds the file that an include or import names, and runs `action` on it.
-  void enter(const Node& node, const ScopePtr& scope,
+  void enter(const TreeNode& node, const ScopePtr& scope,
              const std::function<void(const Block&)>& action) {
     const Value names = evaluator_.value(node.exprs[0], scope);
     if (depth_ == kMaxNesting) fault("includes nest deeper than the limit of {}", kMaxNesting);
@@ -335,7 +336,7 @@ class Renderer {
     if (!node.optional) fault("cannot find the file {}; -I adds a folder to search", repr(names));
   }
 
-  void import(const Node& node, const ScopePtr& scope) {
+  void import(const TreeNode& node, const ScopePtr& scope) {
     ScopePtr module;
     enter(node, scope, [&](const Block& file) {
       // Without context a file runs once, so that all its importers share its variables.

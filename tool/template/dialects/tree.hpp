@@ -10,10 +10,10 @@
 // What every dialect's parser makes.
 namespace shadergen::tool::dialect {
 
-struct Node;
-using Block = std::vector<Node>;
+struct TreeNode;
+using Block = std::vector<TreeNode>;
 
-struct Node {
+struct TreeNode {
   // Beside each kind, what its `exprs` are.
   enum class Kind {
     text,

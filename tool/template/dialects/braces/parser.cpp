@@ -28,7 +28,7 @@ class BraceParser {
  private:
   struct Statement {
     std::string_view name;
-    void (BraceParser::*parse)(Node&, BraceGrammar&);
+    void (BraceParser::*parse)(TreeNode&, BraceGrammar&);
   };
 
   // Reads up to a tag that starts with one of `enders`, and returns that tag with its first word
@@ -55,7 +55,7 @@ class BraceParser {
         --depth_;
         return tag;
       }
-      Node node{.kind = Node::Kind::output, .where = where};
+      TreeNode node{.kind = TreeNode::Kind::output, .where = where};
       lang::located(where, [&] {
         if (kind == '%') return statement(node, *tag, nodes);
         node.exprs.push_back(value(*tag));
@@ -110,7 +110,8 @@ class BraceParser {
   }
 
   // Closes `tag`, and reads the block that it opens.
-  Tag body(Node& node, const BraceGrammar& tag, std::initializer_list<std::string_view> enders) {
+  Tag body(TreeNode& node, const BraceGrammar& tag,
+           std::initializer_list<std::string_view> enders) {
     close(tag);
     return block(node.blocks.emplace_back(), node.where, enders);
   }
@@ -122,7 +123,7 @@ class BraceParser {
   }
 
   // A block that runs apart from the loops around it.
-  void own_body(Node& node, const BraceGrammar& tag, std::string_view ender) {
+  void own_body(TreeNode& node, const BraceGrammar& tag, std::string_view ender) {
     const size_t loops = std::exchange(loops_, 0);
     finish(body(node, tag, {ender}));
     loops_ = loops;
@@ -138,7 +139,7 @@ class BraceParser {
     }
   }
 
-  void statement(Node& node, BraceGrammar& tag, Block& earlier) {
+  void statement(TreeNode& node, BraceGrammar& tag, Block& earlier) {
     static constexpr auto kStatements = std::to_array<Statement>({
         {"if", &BraceParser::branch},
         {"for", &BraceParser::for_each},
@@ -160,7 +161,7 @@ class BraceParser {
     const Position where = tag.here();
     keyword_ = tag.expect_name();
     if (syntax_.imports_drop_blanks && keyword_ == "import" && !earlier.empty() &&
-        trim(earlier.back().text).empty() && earlier.back().kind == Node::Kind::text) {
+        trim(earlier.back().text).empty() && earlier.back().kind == TreeNode::Kind::text) {
       earlier.pop_back();
     }
     const auto found = std::ranges::find(kStatements, keyword_, &Statement::name);
@@ -177,8 +178,8 @@ class BraceParser {
          did_you_mean(keyword_, {syntax_.tags.begin(), syntax_.tags.end()}));
   }
 
-  void branch(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::branch;
+  void branch(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::branch;
     node.exprs.push_back(tag.condition());
     Tag next = body(node, tag, {"endif", "elif", "else"});
     while (next->accept("elif")) {
@@ -189,8 +190,8 @@ class BraceParser {
     finish(next);
   }
 
-  void for_each(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::for_each;
+  void for_each(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::for_each;
     node.exprs.push_back(tag.target_list());
     tag.expect("in");
     node.exprs.push_back(tag.disjunction());
@@ -205,9 +206,9 @@ class BraceParser {
     finish(next);
   }
 
-  void jump(Node& node, BraceGrammar& tag) {
+  void jump(TreeNode& node, BraceGrammar& tag) {
     if (loops_ == 0) fail(node.where, "'{}' is outside any loop", keyword_);
-    node.kind = keyword_ == "break" ? Node::Kind::break_loop : Node::Kind::continue_loop;
+    node.kind = keyword_ == "break" ? TreeNode::Kind::break_loop : TreeNode::Kind::continue_loop;
     close(tag);
   }
 
@@ -222,8 +223,8 @@ class BraceParser {
     return expr;
   }
 
-  void set(Node& node, BraceGrammar& tag) {
-    node.kind = keyword_ == "set" ? Node::Kind::assign : Node::Kind::assign_global;
+  void set(TreeNode& node, BraceGrammar& tag) {
+    node.kind = keyword_ == "set" ? TreeNode::Kind::assign : TreeNode::Kind::assign_global;
     Expr target = tag.target_list();
     if (syntax_.sets_only_names && target.kind != Expr::Kind::name)
       fail(target.where, "Tera sets one name at a time");
@@ -237,19 +238,19 @@ class BraceParser {
       node.exprs.push_back(value(tag));
       return close(tag);
     }
-    node.kind = Node::Kind::capture;
+    node.kind = TreeNode::Kind::capture;
     node.exprs.push_back(captured(tag, false));
     node.exprs.push_back(std::move(target));
     own_body(node, tag, "endset");
   }
 
-  void filter(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::capture;
+  void filter(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::capture;
     node.exprs.push_back(captured(tag, true));
     own_body(node, tag, "endfilter");
   }
 
-  void context_clause(Node& node, BraceGrammar& tag) {
+  void context_clause(TreeNode& node, BraceGrammar& tag) {
     if (syntax_.context_clauses && (tag.at("with") || tag.at("without"))) {
       node.with_context = tag.expect_name() == "with";
       tag.expect("context");
@@ -257,8 +258,8 @@ class BraceParser {
     close(tag);
   }
 
-  void include(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::include;
+  void include(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::include;
     node.exprs.push_back(tag.expression());
     node.optional = tag.accept("ignore");
     if (node.optional) tag.expect("missing");
@@ -269,8 +270,8 @@ class BraceParser {
     return {.kind = Expr::Kind::name, .where = tag.here(), .name = tag.expect_name()};
   }
 
-  void import_all(Node& node, BraceGrammar& tag) {
-    node = {.kind = Node::Kind::import, .where = node.where, .with_context = false};
+  void import_all(TreeNode& node, BraceGrammar& tag) {
+    node = {.kind = TreeNode::Kind::import, .where = node.where, .with_context = false};
     node.exprs.push_back(tag.expression());
     tag.expect("as");
     node.exprs.push_back(new_name(tag));
@@ -278,8 +279,8 @@ class BraceParser {
     if (syntax_.imports_drop_blanks) resume(at_, true);
   }
 
-  void import_names(Node& node, BraceGrammar& tag) {
-    node = {.kind = Node::Kind::import, .where = node.where, .with_context = false};
+  void import_names(TreeNode& node, BraceGrammar& tag) {
+    node = {.kind = TreeNode::Kind::import, .where = node.where, .with_context = false};
     node.exprs.push_back(tag.expression());
     tag.expect("import");
     do {
@@ -291,7 +292,7 @@ class BraceParser {
     context_clause(node, tag);
   }
 
-  static void parameters(Node& node, BraceGrammar& tag) {
+  static void parameters(TreeNode& node, BraceGrammar& tag) {
     while (!tag.accept(")")) {
       Expr& parameter = node.exprs.emplace_back(new_name(tag));
       if (tag.accept("=")) {
@@ -302,14 +303,14 @@ class BraceParser {
     }
   }
 
-  void callable_body(Node& node, const BraceGrammar& tag, std::string_view ender) {
+  void callable_body(TreeNode& node, const BraceGrammar& tag, std::string_view ender) {
     const size_t uses = rest_uses_;
     own_body(node, tag, ender);
     node.open_ended = syntax_.macros_take_any_arguments || rest_uses_ > uses;
   }
 
-  void macro(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::macro;
+  void macro(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::macro;
     node.text = tag.peek().text;
     tag.expect_name();
     tag.expect("(");
@@ -317,8 +318,8 @@ class BraceParser {
     callable_body(node, tag, "endmacro");
   }
 
-  void call(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::call;
+  void call(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::call;
     node.text = "caller";
     if (tag.accept("(")) parameters(node, tag);
     Expr& callee = node.exprs.emplace_back(tag.expression());
@@ -329,8 +330,8 @@ class BraceParser {
     callable_body(node, tag, "endcall");
   }
 
-  void with(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::with;
+  void with(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::with;
     while (!tag.at_end()) {
       if (!node.exprs.empty()) tag.expect(",");
       node.exprs.push_back(new_name(tag));
@@ -340,13 +341,13 @@ class BraceParser {
     finish(body(node, tag, {"endwith"}));
   }
 
-  void evaluate(Node& node, BraceGrammar& tag) {
-    node.kind = Node::Kind::evaluate;
+  void evaluate(TreeNode& node, BraceGrammar& tag) {
+    node.kind = TreeNode::Kind::evaluate;
     node.exprs.push_back(value(tag));
     close(tag);
   }
 
-  void raw(Node& node, BraceGrammar& tag) {
+  void raw(TreeNode& node, BraceGrammar& tag) {
     close(tag);
     for (size_t open = text_.find("{%", at_); open != std::string_view::npos;
          open = text_.find("{%", open + 2)) {

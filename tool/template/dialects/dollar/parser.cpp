@@ -84,7 +84,7 @@ class DollarParser {
   void add_text(Block& nodes, size_t begin, size_t end) const {
     if (begin == end) return;
     const std::string_view piece = text_.substr(begin, end - begin);
-    if (!nodes.empty() && nodes.back().kind == Node::Kind::text &&
+    if (!nodes.empty() && nodes.back().kind == TreeNode::Kind::text &&
         nodes.back().text.data() + nodes.back().text.size() == piece.data()) {
       nodes.back().text = {nodes.back().text.data(), nodes.back().text.size() + piece.size()};
     } else {
@@ -106,7 +106,7 @@ class DollarParser {
         add_text(nodes, begin, at);
         const lang::LexOptions rules{.closers = {text[at + 1] == '{' ? "}" : ">"}};
         Parser parser(source_, lang::tokenize(source_, at + 2, text.size(), rules));
-        nodes.push_back({.kind = Node::Kind::output, .where = {&source_, at}});
+        nodes.push_back({.kind = TreeNode::Kind::output, .where = {&source_, at}});
         nodes.back().exprs.push_back(
             lang::located(parser.here(), [&] { return parser.expression_list(); }));
         at = parser.expect_end().offset;
@@ -123,12 +123,12 @@ class DollarParser {
     at_ = tokens.back().offset + 1;
     Parser parser(source_, std::move(tokens));
     lang::located(parser.here(), [&] {
-      Node* const owner = block_header(nodes, parser);
+      TreeNode* const owner = block_header(nodes, parser);
       if (owner == nullptr) return simple_statements(nodes, parser);
       parser.expect(":");
       const auto outer = std::pair(in_loop_, in_function_);
-      if (owner->kind != Node::Kind::branch) in_loop_ = owner->kind != Node::Kind::function;
-      in_function_ |= owner->kind == Node::Kind::function;
+      if (owner->kind != TreeNode::Kind::branch) in_loop_ = owner->kind != TreeNode::Kind::function;
+      in_function_ |= owner->kind == TreeNode::Kind::function;
       Block body;
       if (parser.at_end()) {
         body = indented_block(line, dropped, depth);
@@ -151,26 +151,26 @@ class DollarParser {
   }
 
   // The node that the statement's block belongs to, or null if it opens none.
-  static Node* block_header(Block& nodes, Parser& parser) {
+  static TreeNode* block_header(Block& nodes, Parser& parser) {
     const Position where = parser.here();
     if (parser.at("elif") || parser.at("else")) {
-      const auto is_blank = [](const Node& node) {
-        return node.kind == Node::Kind::text && trim(node.text).empty();
+      const auto is_blank = [](const TreeNode& node) {
+        return node.kind == TreeNode::Kind::text && trim(node.text).empty();
       };
       while (!nodes.empty() && is_blank(nodes.back())) nodes.pop_back();
-      if (nodes.empty() || nodes.back().kind != Node::Kind::branch ||
+      if (nodes.empty() || nodes.back().kind != TreeNode::Kind::branch ||
           nodes.back().blocks.size() > nodes.back().exprs.size()) {
         fail(where, "this '${}' follows no '$if' block", parser.peek().text);
       }
       if (parser.expect_name() == "elif") nodes.back().exprs.push_back(parser.expression());
       return &nodes.back();
     }
-    Node node{.where = where};
+    TreeNode node{.where = where};
     if (parser.at("if") || parser.at("while")) {
-      node.kind = parser.expect_name() == "if" ? Node::Kind::branch : Node::Kind::repeat;
+      node.kind = parser.expect_name() == "if" ? TreeNode::Kind::branch : TreeNode::Kind::repeat;
       node.exprs.push_back(parser.expression());
     } else if (parser.accept("for")) {
-      node.kind = Node::Kind::for_each;
+      node.kind = TreeNode::Kind::for_each;
       node.exprs.push_back(parser.target_list());
       parser.expect("in");
       node.exprs.push_back(parser.expression_list());
@@ -186,8 +186,8 @@ class DollarParser {
     return {.kind = Expr::Kind::name, .where = parser.here(), .name = parser.expect_name()};
   }
 
-  static void function_header(Node& node, Parser& parser) {
-    node.kind = Node::Kind::function;
+  static void function_header(TreeNode& node, Parser& parser) {
+    node.kind = TreeNode::Kind::function;
     node.text = parser.peek().text;
     parser.expect_name();
     parser.expect("(");
@@ -201,8 +201,8 @@ class DollarParser {
     }
   }
 
-  static void raise_statement(Node& node, Parser& parser) {
-    node.kind = Node::Kind::raise;
+  static void raise_statement(TreeNode& node, Parser& parser) {
+    node.kind = TreeNode::Kind::raise;
     node.text = parser.peek().text;
     parser.expect_name();
     if (!parser.accept("(")) return;
@@ -220,7 +220,8 @@ class DollarParser {
       const Expr taken = variable(parser);
       const lang::Value value =
           module ? lang::module_member(*module, taken.name) : lang::python_module(taken.name);
-      Node& node = nodes.emplace_back(Node{.kind = Node::Kind::assign, .where = taken.where});
+      TreeNode& node =
+          nodes.emplace_back(TreeNode{.kind = TreeNode::Kind::assign, .where = taken.where});
       node.exprs.push_back(parser.accept("as") ? variable(parser) : taken);
       node.exprs.push_back(Parser::constant(taken.where, value));
     } while (parser.accept(","));
@@ -235,19 +236,19 @@ class DollarParser {
 
   void simple_statement(Block& nodes, Parser& parser) const {
     if (parser.at("import") || parser.at("from")) return import_statement(nodes, parser);
-    Node node{.kind = Node::Kind::evaluate, .where = parser.here()};
+    TreeNode node{.kind = TreeNode::Kind::evaluate, .where = parser.here()};
     if (parser.at("break") || parser.at("continue")) {
       if (!in_loop_) fail(node.where, "'{}' is outside any loop", parser.peek().text);
-      node.kind =
-          parser.expect_name() == "break" ? Node::Kind::break_loop : Node::Kind::continue_loop;
+      node.kind = parser.expect_name() == "break" ? TreeNode::Kind::break_loop
+                                                  : TreeNode::Kind::continue_loop;
     } else if (parser.accept("raise")) {
       raise_statement(node, parser);
     } else if (parser.accept("return")) {
       if (!in_function_) fail(node.where, "'return' is outside any function");
-      node.kind = Node::Kind::return_from_function;
+      node.kind = TreeNode::Kind::return_from_function;
       if (!parser.at_end() && !parser.at(";")) node.exprs.push_back(parser.expression_list());
     } else if (parser.accept("assert")) {
-      node.kind = Node::Kind::check;
+      node.kind = TreeNode::Kind::check;
       node.exprs.push_back(parser.expression());
       if (parser.accept(",")) node.exprs.push_back(parser.expression());
     } else {
@@ -256,7 +257,7 @@ class DollarParser {
         node.exprs.push_back(*std::move(updated));
       }
       while (parser.accept("=")) node.exprs.push_back(parser.expression_list());
-      if (node.exprs.size() > 1) node.kind = Node::Kind::assign;
+      if (node.exprs.size() > 1) node.kind = TreeNode::Kind::assign;
     }
     nodes.push_back(std::move(node));
   }
@@ -267,7 +268,8 @@ class DollarParser {
     for (size_t i = 0; i < target.operands.size(); ++i) {
       Expr& part = target.operands[i];
       const Expr held{.kind = Expr::Kind::name, .where = part.where, .name = fmt::format(" {}", i)};
-      Node& assignment = nodes.emplace_back(Node{.kind = Node::Kind::assign, .where = part.where});
+      TreeNode& assignment =
+          nodes.emplace_back(TreeNode{.kind = TreeNode::Kind::assign, .where = part.where});
       assignment.exprs.push_back(held);
       assignment.exprs.push_back(std::exchange(part, held));
     }

@@ -19,11 +19,11 @@ class FrameSymbols {
   explicit FrameSymbols(const FrameSymbols* outer) : outer_(outer) {}
 
   // `holder` is null for a file.
-  void add_frame(Block& nodes, const Node* holder) {
+  void add_frame(Block& nodes, const TreeNode* holder) {
     if (holder != nullptr) add_bound_names(*holder, nodes);
     add_block(nodes);
     add_inner_frames(nodes);
-    Node declaration{.kind = Node::Kind::declare};
+    TreeNode declaration{.kind = TreeNode::Kind::declare};
     for (const auto& [name, use] : names_) {
       if (!use.owned) continue;
       declaration.where = nodes[0].where;
@@ -59,13 +59,13 @@ class FrameSymbols {
     for (const Expr& part : target.operands) write(part);
   }
 
-  void add_bound_names(const Node& holder, const Block& nodes) {
+  void add_bound_names(const TreeNode& holder, const Block& nodes) {
     const std::vector<Expr>& exprs = holder.exprs;
-    if (holder.kind == Node::Kind::for_each && &nodes == holder.blocks.data()) read(exprs[0]);
-    if (holder.kind == Node::Kind::with) {
+    if (holder.kind == TreeNode::Kind::for_each && &nodes == holder.blocks.data()) read(exprs[0]);
+    if (holder.kind == TreeNode::Kind::with) {
       for (size_t i = 0; i < exprs.size(); i += 2) read(exprs[i]);
     }
-    if (holder.kind == Node::Kind::macro || holder.kind == Node::Kind::call) {
+    if (holder.kind == TreeNode::Kind::macro || holder.kind == TreeNode::Kind::call) {
       for (const Expr& parameter : exprs) {
         if (parameter.kind == Expr::Kind::keyword) mention(parameter.name, {});
         read(parameter);
@@ -74,29 +74,29 @@ class FrameSymbols {
   }
 
   void add_block(const Block& nodes) {
-    for (const Node& node : nodes) add_node(node);
+    for (const TreeNode& node : nodes) add_node(node);
   }
 
-  void add_node(const Node& node) {
+  void add_node(const TreeNode& node) {
     const std::vector<Expr>& exprs = node.exprs;
     switch (node.kind) {
-      case Node::Kind::assign:
+      case TreeNode::Kind::assign:
         read(exprs[1]);
         return write(exprs[0]);
-      case Node::Kind::branch:
+      case TreeNode::Kind::branch:
         return add_branches(node);
-      case Node::Kind::for_each:
+      case TreeNode::Kind::for_each:
         return read(exprs[1]);
-      case Node::Kind::with:
+      case TreeNode::Kind::with:
         for (size_t i = 1; i < exprs.size(); i += 2) read(exprs[i]);
         return;
-      case Node::Kind::capture:
+      case TreeNode::Kind::capture:
         return exprs.size() > 1 ? write(exprs[1]) : read(exprs[0]);
-      case Node::Kind::macro:
+      case TreeNode::Kind::macro:
         return mention(std::string(node.text), {true, true});
-      case Node::Kind::call:
+      case TreeNode::Kind::call:
         return read(exprs.back());
-      case Node::Kind::import:
+      case TreeNode::Kind::import:
         read(exprs[0]);
         for (size_t i = 1; i < exprs.size(); ++i) {
           write(exprs[i].operands.empty() ? exprs[i] : exprs[i].operands[0]);
@@ -108,7 +108,7 @@ class FrameSymbols {
   }
 
   // A name becomes the frame's own only if the `if`, some `elif` and the `else` all set it.
-  void add_branches(const Node& node) {
+  void add_branches(const TreeNode& node) {
     read(node.exprs[0]);
     std::array<FrameSymbols, 3> branches{FrameSymbols(this), FrameSymbols(this),
                                          FrameSymbols(this)};
@@ -129,9 +129,9 @@ class FrameSymbols {
   }
 
   void add_inner_frames(Block& nodes) const {
-    for (Node& node : nodes) {
+    for (TreeNode& node : nodes) {
       for (Block& block : node.blocks) {
-        if (node.kind == Node::Kind::branch) {
+        if (node.kind == TreeNode::Kind::branch) {
           add_inner_frames(block);
         } else {
           FrameSymbols(this).add_frame(block, &node);
