@@ -71,7 +71,7 @@ class Bench:
         text, _, rest = path.read_text().rpartition("}")
         path.write_text(f"{text}  if (gl_WorkGroupID.z == {self.edits}) memoryBarrier();\n}}{rest}")
 
-    def batched_glslc(self) -> None:
+    def batched_glslc(self, level: str) -> None:
         """One process a core, and one more for each other Vulkan version."""
         cores = len(os.sched_getaffinity(0))
         by_version: dict[int, list[Path]] = {}
@@ -82,7 +82,7 @@ class Bench:
         (self.folder / "glslc").mkdir(exist_ok=True)
 
         def run(minor: int, files: list[Path]) -> None:
-            execute(self.arguments.glslc, "-c", "-O", "-fshader-stage=compute",
+            execute(self.arguments.glslc, "-c", level, "-fshader-stage=compute",
                     f"--target-env=vulkan1.{minor}", *files, cwd=self.folder / "glslc")
 
         with ThreadPoolExecutor(cores) as pool:
@@ -103,7 +103,13 @@ class Bench:
         our_object = seconds(lambda: self.compile("out/kernels.cpp"), 5)
         row("cold, specs to object file", peer_cold + peer_object, cold + our_object)
         row("cold, against the generator", peer_cold, cold)
-        row("cold, against batched `glslc -O`", seconds(self.batched_glslc, 3), cold)
+        glslc = seconds(lambda: self.batched_glslc("-O"), 3)
+        row("cold, against batched `glslc -O`", glslc, cold)
+        row("cold, against batched `glslc -O0`",
+            seconds(lambda: self.batched_glslc("-O0"), 3), cold)
+        row("cold at `-O2`, against batched `glslc -O`", glslc,
+            seconds(lambda: self.build("-O2"), 3, lambda: self.remove("out", "cache")))
+        self.build()
         row("cold, `shadergen executorch --optimize`", peer_cold,
             seconds(self.drop_in, 3, lambda: self.remove("drop")))
         if self.modules("drop") != self.modules("peer"):

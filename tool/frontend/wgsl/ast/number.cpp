@@ -80,10 +80,7 @@ uint32_t to_bits(Scalar type, Number number) {
 }
 
 Number from_bits(Scalar type, uint32_t bits) {
-  if (type == Scalar::f16) {
-    const double value = std::bit_cast<Half>(static_cast<uint16_t>(bits));
-    return Number::of(std::isnan(value) ? std::copysign(kInfinity, value) : value);
-  }
+  if (type == Scalar::f16) return Number::of(std::bit_cast<Half>(static_cast<uint16_t>(bits)));
   if (type == Scalar::f32) return Number::of(std::bit_cast<float>(bits));
   return {type == Scalar::i32 ? int64_t{static_cast<int32_t>(bits)} : int64_t{bits}};
 }
