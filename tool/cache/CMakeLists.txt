@@ -1,6 +1,6 @@
 file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/tool/*.[ch]pp ${PROJECT_SOURCE_DIR}/runtime/include/*.hpp
-  ${PROJECT_SOURCE_DIR}/runtime/format/*.[ch]pp)
+  ${PROJECT_SOURCE_DIR}/tool/*.[ch]pp ${PROJECT_SOURCE_DIR}/tool/*.def
+  ${PROJECT_SOURCE_DIR}/runtime/include/*.hpp ${PROJECT_SOURCE_DIR}/runtime/format/*.[ch]pp)
 # SPIRV-Cross has no call that gives its version, but this header holds it.
 find_file(SHADERGEN_SPIRV_CROSS_HEADER spirv_cross/spirv_cross_c.h REQUIRED)
 list(APPEND generator_sources ${SHADERGEN_SPIRV_CROSS_HEADER})

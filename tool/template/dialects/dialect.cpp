@@ -8,6 +8,12 @@
 namespace shadergen::tool {
 namespace {
 
+constexpr const Dialect* kDialects[] = {
+#define DIALECT(name) &dialect::name,
+#include "template/dialects/dialects.def"
+#undef DIALECT
+};
+
 std::vector<std::string_view> names_in_table() {
   std::vector<std::string_view> names;
   for (const Dialect* row : all_dialects()) {
@@ -17,6 +23,8 @@ std::vector<std::string_view> names_in_table() {
 }
 
 }  // namespace
+
+std::span<const Dialect* const> all_dialects() { return kDialects; }
 
 const Dialect* parse_dialect(std::string_view name, const Location& where) {
   for (const Dialect* row : all_dialects()) {

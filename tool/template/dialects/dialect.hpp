@@ -26,7 +26,7 @@ struct Semantics;
 
 using NameSet = std::set<std::string, std::less<>>;
 
-// A template language: one row of the table in table.cpp. Dialects are compared by address.
+// A template language: one row of dialects.def. Dialects are compared by address.
 struct Dialect {
   using Parse = std::vector<dialect::TreeNode> (*)(const Source& source);
 
@@ -51,8 +51,9 @@ struct Dialect {
 };
 
 namespace dialect {
-extern const Dialect kPlain;   // no template at all
-extern const Dialect kDollar;  // ExecuTorch's
+#define DIALECT(name) extern const Dialect name;
+#include "template/dialects/dialects.def"
+#undef DIALECT
 }  // namespace dialect
 
 std::span<const Dialect* const> all_dialects();

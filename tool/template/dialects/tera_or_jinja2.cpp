@@ -94,7 +94,7 @@ ExpansionPtr expand_as_both(Expander& expander, const Source& source,
 
 }  // namespace
 
-extern constinit const Dialect kTeraOrJinja2{
+constinit const Dialect kTeraOrJinja2{
     .markup = &kBraceMarkup, .candidates = kBraceCandidates, .choose = expand_as_both};
 
 }  // namespace shadergen::tool::dialect

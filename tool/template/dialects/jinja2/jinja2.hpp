@@ -6,7 +6,6 @@
 
 namespace shadergen::tool::dialect {
 
-extern const Dialect kJinja2;
 extern const Semantics kJinjaSemantics;
 
 Block parse_jinja(const Source& source);

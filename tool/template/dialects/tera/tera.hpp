@@ -6,7 +6,6 @@
 
 namespace shadergen::tool::dialect {
 
-extern const Dialect kTera;
 // Tera in which an undefined name in a condition is a fault. In Tera itself it is false, which
 // would hide a misspelling from an author who never asked for Tera.
 extern const Dialect kStrictTera;
