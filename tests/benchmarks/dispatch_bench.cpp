@@ -10,8 +10,8 @@
 #include <optional>
 #include <shadergen/runtime.hpp>
 
-#include "benchmarks/stopwatch.hpp"
 #include "bench_kernels.hpp"
+#include "benchmarks/stopwatch.hpp"
 #include "support/allocations.hpp"
 #include "support/hooks.hpp"
 

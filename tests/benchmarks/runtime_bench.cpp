@@ -6,8 +6,8 @@
 #include <random>
 #include <shadergen/runtime.hpp>
 
-#include "benchmarks/stopwatch.hpp"
 #include "bench_kernels.hpp"
+#include "benchmarks/stopwatch.hpp"
 #include "emit/libraries.hpp"
 #include "profile/profile.hpp"
 

@@ -186,7 +186,8 @@ TEST_F(Tune, APipelineThatTheDriverCannotMakeCostsOnlyItsCandidate) {
 TEST_F(Tune, KeepsToItsBudgetInAHugeSpace) {
   size_t reports = 0;
   const TuneResult result =
-      run({{"[8, 32, 64]", "'range(1, 100)', A: range(9999), B: range(9999)"}},
+      run({{"[8, 32, 64]", "'range(1, 100)', A: range(9999), B: range(9999)"},
+           {"threads: COUNT", "threads: COUNT\n    where: A + B >= 0"}},
           {.budget = 20, .progress = [&](size_t, size_t, std::string_view) { ++reports; }});
   EXPECT_EQ(result.outcomes.size(), 20);
   EXPECT_EQ(passed(result, "THREADS").size(), 20);
