@@ -61,10 +61,11 @@ TEST_F(Named, D19ABindingNeedsTheLargestBlockThatTheCodeUses) {
   const auto y = poisoned<float>(device, 1);
   const auto small = device.upload(counting<float>(1, 1));
   const auto large = device.upload(counting<float>(16, 1));
-  for (const std::string kind : {"uniform", "buffer"}) {
-    const auto library = glsl("layout(binding = 0) " + kind + " A { float first; } a;" +
-                              "layout(binding = 0) " + kind + " B { vec4 rows[4]; } b;" +
-                              "layout(binding = 0) " + kind + " C { vec4 unused[99]; } c;" +
+  for (const std::string kind : {"#define KIND uniform\n", "#define KIND buffer\n"}) {
+    const auto library = glsl(kind +
+                              "layout(binding = 0) KIND A { float first; } a;"
+                              "layout(binding = 0) KIND B { vec4 rows[4]; } b;"
+                              "layout(binding = 0) KIND C { vec4 unused[99]; } c;"
                               "layout(binding = 1) buffer Y { float y; };"
                               "void main() { y = a.first + b.rows[3].w; }");
     NamedArguments arguments(library.kernel());

@@ -62,6 +62,8 @@ struct SignalStack {
   std::array<char, 64 << 10> bytes{};
 };
 
+}  // namespace
+
 // Counts its own thread's CPU time, which a busy machine does not use up.
 class ThreadTimer {
  public:
@@ -83,14 +85,6 @@ class ThreadTimer {
  private:
   timer_t timer_{};
 };
-
-void set_thread_timer(unsigned seconds) {
-  if (!installed) return;
-  thread_local ThreadTimer timer;
-  timer.set(seconds);
-}
-
-}  // namespace
 
 void install_crash_handlers() {
   installed = true;
@@ -122,7 +116,15 @@ VariantScope::~VariantScope() { current_variant = {}; }
 
 void set_time_limit(unsigned seconds) { time_limit = seconds; }
 
-TimeLimitScope::TimeLimitScope() { set_thread_timer(time_limit); }
-TimeLimitScope::~TimeLimitScope() { set_thread_timer(0); }
+TimeLimitScope::TimeLimitScope() {
+  if (!installed) return;
+  thread_local ThreadTimer timer;
+  timer_ = &timer;
+  timer.set(time_limit);
+}
+
+TimeLimitScope::~TimeLimitScope() {
+  if (timer_ != nullptr) timer_->set(0);
+}
 
 }  // namespace shadergen::tool

@@ -24,6 +24,8 @@ class VariantScope {
 inline constexpr unsigned kDefaultTimeLimit = 10;
 void set_time_limit(unsigned seconds);
 
+class ThreadTimer;
+
 // Ends the program if this thread spends more than the time limit while it lives.
 class TimeLimitScope {
  public:
@@ -31,6 +33,9 @@ class TimeLimitScope {
   ~TimeLimitScope();
   TimeLimitScope(const TimeLimitScope&) = delete;
   TimeLimitScope& operator=(const TimeLimitScope&) = delete;
+
+ private:
+  ThreadTimer* timer_ = nullptr;
 };
 
 }  // namespace shadergen::tool
