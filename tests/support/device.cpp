@@ -38,13 +38,4 @@ std::vector<float> random_floats(std::size_t count, unsigned seed, float low, fl
   return values;
 }
 
-std::string refusal_of(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
 }  // namespace shadergen

@@ -2,8 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include <functional>
 #include <shadergen/runtime.hpp>
+
+#include "support/refusal.hpp"
 
 namespace shadergen {
 
@@ -29,8 +30,5 @@ Buffer<T> poisoned(Device& device, std::uint64_t count) {
   device.record().fill(buffer, 0x7a7a7a7a).submit();
   return buffer;
 }
-
-// The text of the Error that `action` throws, or "no error".
-std::string refusal_of(const std::function<void()>& action);
 
 }  // namespace shadergen

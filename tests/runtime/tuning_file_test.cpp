@@ -1,8 +1,9 @@
 #include <gmock/gmock.h>
 
 #include <shadergen/tuning.hpp>
+#include <shadergen/types.hpp>
 
-#include "support/device.hpp"
+#include "support/refusal.hpp"
 
 namespace shadergen {
 namespace {
