@@ -32,22 +32,20 @@ bool has_extension(Cache& cache, const std::string& name) {
 // Takes out the jobs that need what the compiler lacks, with one notice for all of them.
 void leave_out_unsupported(Cache& cache, Plan& plan, std::vector<std::string_view>& names) {
   std::map<std::string, bool> supported;
-  size_t left_out = 0;
-  std::erase_if(plan.jobs, [&](const Job& job) {
+  const size_t left_out = std::erase_if(plan.jobs, [&](const Job& job) {
     const bool lacking =
         std::ranges::any_of(job.variant->required_extensions, [&](const std::string& name) {
           if (!supported.contains(name)) supported[name] = has_extension(cache, name);
           return !supported[name];
         });
     if (lacking) names.push_back(job.variant->name);
-    left_out += lacking ? 1 : 0;
     return lacking;
   });
+  if (left_out == 0) return;
   std::vector<std::string_view> missing;
   for (const auto& [name, has] : supported) {
     if (!has) missing.push_back(name);
   }
-  if (left_out == 0) return;
   plan.notices.push_back({.severity = Severity::note,
                           .text = fmt::format("left out {} variant{} for lack of {} in {}",
                                               left_out, left_out == 1 ? "" : "s",
