@@ -1,0 +1,4 @@
+shadergen_stage(sanitize
+  SOURCES finding.cpp
+  USES shadergen_spirv shadergen::format
+  HIDES shadergen_platform)
