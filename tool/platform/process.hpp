@@ -1,0 +1,72 @@
+// Starting other programs, and exchanging messages with them.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "platform/files.hpp"
+
+namespace shadergen::tool {
+
+// The file that this program was started from.
+fs::path this_program();
+
+// The words as a shell would have to be given them.
+std::string command_text(const std::vector<std::string>& words);
+
+struct ExitStatus {
+  int code = 0;        // as a shell gives it: 128 and the number of a signal that ended the program
+  std::string signal;  // that signal's description, such as "Segmentation fault"
+};
+
+// One end of a two-way connection. A message travels as its length, in 8 little-endian bytes, and
+// then its bytes.
+class Channel {
+ public:
+  using Seconds = std::chrono::duration<double>;
+
+  // In a child that was started with a channel. The process ends as soon as its parent has gone.
+  static Channel to_parent();
+
+  // False if the other end has gone.
+  bool send(std::string_view message);
+  // Nothing if the other end has gone, or has been silent for longer than `patience`.
+  std::optional<std::string> receive(std::optional<Seconds> patience = {});
+  bool has_timed_out() const { return timed_out_; }
+
+ private:
+  friend class ChildProcess;
+  explicit Channel(int descriptor) : descriptor_(descriptor) {}
+  bool fill(std::span<char> bytes, std::optional<Seconds> patience);
+
+  int descriptor_;
+  bool timed_out_ = false;
+};
+
+struct ProcessOptions {
+  std::vector<std::string> command;  // a program without a folder is looked for on the PATH
+  std::vector<std::pair<std::string, std::string>> environment;  // added to this process's
+  // Its standard input is then the channel, and what it prints goes to standard error.
+  bool with_channel = false;
+};
+
+class ChildProcess {
+ public:
+  // Throws Error if the program cannot be started.
+  explicit ChildProcess(const ProcessOptions& options);
+  // Kills it, if it has not been waited for.
+  ~ChildProcess();
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+
+  Channel& channel() { return channel_; }
+  ExitStatus wait();
+
+ private:
+  int id_ = -1;
+  Channel channel_{-1};
+};
+
+}  // namespace shadergen::tool
