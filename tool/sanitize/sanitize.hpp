@@ -105,6 +105,7 @@ struct Descriptor {
   uint64_t size = UINT64_MAX;  // cut to the end of the memory
   std::optional<Image> image;
   std::optional<Sampler> sampler;
+  bool robust = false;  // as in Options, for this one alone
 };
 
 // The buffer that holds a device address. With no memory, there is none.

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace shadergen::tool::spirv {
 
@@ -367,6 +368,17 @@ enum class Capability : uint32_t {
   DotProductFloat8AccFloat32VALVE = 6915, IntrinsicSAMSUNG = 7041, Max = 0x7fffffff,
 };
 
+enum class CooperativeMatrixLayout : uint32_t {
+  RowMajorKHR = 0, ColumnMajorKHR = 1, RowBlockedInterleavedARM = 4202,
+  ColumnBlockedInterleavedARM = 4203, Max = 0x7fffffff,
+};
+
+enum class CooperativeMatrixOperands : uint32_t {
+  NoneKHR = 0x0000, MatrixASignedComponentsKHR = 0x0001, MatrixBSignedComponentsKHR = 0x0002,
+  MatrixCSignedComponentsKHR = 0x0004, MatrixResultSignedComponentsKHR = 0x0008,
+  SaturatingAccumulationKHR = 0x0010,
+};
+
 enum class Decoration : uint32_t {
   RelaxedPrecision = 0, SpecId = 1, Block = 2, BufferBlock = 3, RowMajor = 4, ColMajor = 5,
   ArrayStride = 6, MatrixStride = 7, GLSLShared = 8, GLSLPacked = 9, CPacked = 10, BuiltIn = 11,
@@ -441,6 +453,10 @@ enum class FPEncoding : uint32_t {
   Max = 0x7fffffff,
 };
 
+enum class FPRoundingMode : uint32_t {
+  RTE = 0, RTZ = 1, RTP = 2, RTN = 3, Max = 0x7fffffff,
+};
+
 enum class FunctionControl : uint32_t {
   None = 0x0000, Inline = 0x0001, DontInline = 0x0002, Pure = 0x0004, Const = 0x0008,
   OptNoneEXT = 0x10000,
@@ -472,6 +488,12 @@ enum class LoopControl : uint32_t {
   DependencyLength = 0x0008, MinIterations = 0x0010, MaxIterations = 0x0020,
   IterationMultiple = 0x0040, PeelCount = 0x0080, PartialCount = 0x0100,
   MultipleWaitQueuesQCOM = 0x10000000,
+};
+
+enum class MemoryAccess : uint32_t {
+  None = 0x0000, Volatile = 0x0001, Aligned = 0x0002, Nontemporal = 0x0004,
+  MakePointerAvailable = 0x0008, MakePointerVisible = 0x0010, NonPrivatePointer = 0x0020,
+  AliasScopeINTELMask = 0x10000, NoAliasINTELMask = 0x20000,
 };
 
 enum class MemoryModel : uint32_t {
@@ -527,5 +549,10 @@ enum class GLSLstd450 : uint32_t {
   FindUMsb = 75, InterpolateAtCentroid = 76, InterpolateAtSample = 77, InterpolateAtOffset = 78,
   NMin = 79, NMax = 80, NClamp = 81,
 };
+
+// Empty for a value that is not listed above.
+std::string_view name_of(Op value);
+std::string_view name_of(BuiltIn value);
+std::string_view name_of(StorageClass value);
 
 }  // namespace shadergen::tool::spirv

@@ -206,18 +206,24 @@ struct OpImageTexelPointer : Instruction {
 struct OpLoad : Instruction {
   static constexpr Op kOp = Op::OpLoad;
   Id pointer() const { return word_at(3); }
+  MemoryAccess memory_access() const { return MemoryAccess{word_at(4)}; }
+  WordSpan parameters() const { return words_from(5); }
 };
 
 struct OpStore : Instruction {
   static constexpr Op kOp = Op::OpStore;
   Id pointer() const { return word_at(1); }
   Id object() const { return word_at(2); }
+  MemoryAccess memory_access() const { return MemoryAccess{word_at(3)}; }
+  WordSpan parameters() const { return words_from(4); }
 };
 
 struct OpCopyMemory : Instruction {
   static constexpr Op kOp = Op::OpCopyMemory;
   Id target() const { return word_at(1); }
   Id source() const { return word_at(2); }
+  MemoryAccess memory_access() const { return MemoryAccess{word_at(3)}; }
+  WordSpan parameters() const { return words_from(4); }
 };
 
 struct OpAccessChain : Instruction {
@@ -348,6 +354,8 @@ struct OpCooperativeMatrixLoadKHR : Instruction {
   Id pointer() const { return word_at(3); }
   Id memory_layout() const { return word_at(4); }
   Id stride() const { return word_at(5); }
+  MemoryAccess memory_operand() const { return MemoryAccess{word_at(6)}; }
+  WordSpan parameters() const { return words_from(7); }
 };
 
 struct OpCooperativeMatrixStoreKHR : Instruction {
@@ -356,6 +364,8 @@ struct OpCooperativeMatrixStoreKHR : Instruction {
   Id object() const { return word_at(2); }
   Id memory_layout() const { return word_at(3); }
   Id stride() const { return word_at(4); }
+  MemoryAccess memory_operand() const { return MemoryAccess{word_at(5)}; }
+  WordSpan parameters() const { return words_from(6); }
 };
 
 struct OpCooperativeMatrixMulAddKHR : Instruction {
@@ -363,6 +373,93 @@ struct OpCooperativeMatrixMulAddKHR : Instruction {
   Id a() const { return word_at(3); }
   Id b() const { return word_at(4); }
   Id c() const { return word_at(5); }
+  CooperativeMatrixOperands cooperative_matrix_operands() const { return CooperativeMatrixOperands{word_at(6)}; }
+};
+
+struct OpSourceContinued : Instruction {
+  static constexpr Op kOp = Op::OpSourceContinued;
+  std::string_view continued_source() const { return text_at(1); }
+};
+
+struct OpSelectionMerge : Instruction {
+  static constexpr Op kOp = Op::OpSelectionMerge;
+  Id merge_block() const { return word_at(1); }
+  SelectionControl selection_control() const { return SelectionControl{word_at(2)}; }
+};
+
+struct OpPhi : Instruction {
+  static constexpr Op kOp = Op::OpPhi;
+  WordSpan value_parent_pairs() const { return words_from(3); }
+};
+
+struct OpPtrAccessChain : Instruction {
+  static constexpr Op kOp = Op::OpPtrAccessChain;
+  Id base() const { return word_at(3); }
+  Id element() const { return word_at(4); }
+  WordSpan indexes() const { return words_from(5); }
+};
+
+struct OpControlBarrier : Instruction {
+  static constexpr Op kOp = Op::OpControlBarrier;
+  Id execution() const { return word_at(1); }
+  Id memory() const { return word_at(2); }
+  Id semantics() const { return word_at(3); }
+};
+
+struct OpMemoryBarrier : Instruction {
+  static constexpr Op kOp = Op::OpMemoryBarrier;
+  Id memory() const { return word_at(1); }
+  Id semantics() const { return word_at(2); }
+};
+
+struct OpAtomicIAdd : Instruction {
+  static constexpr Op kOp = Op::OpAtomicIAdd;
+  Id pointer() const { return word_at(3); }
+  Id memory() const { return word_at(4); }
+  Id semantics() const { return word_at(5); }
+  Id value() const { return word_at(6); }
+};
+
+struct OpAtomicCompareExchange : Instruction {
+  static constexpr Op kOp = Op::OpAtomicCompareExchange;
+  Id pointer() const { return word_at(3); }
+  Id memory() const { return word_at(4); }
+  Id equal() const { return word_at(5); }
+  Id unequal() const { return word_at(6); }
+  Id value() const { return word_at(7); }
+  Id comparator() const { return word_at(8); }
+};
+
+struct OpGroupNonUniformIAdd : Instruction {
+  static constexpr Op kOp = Op::OpGroupNonUniformIAdd;
+  Id execution() const { return word_at(3); }
+  GroupOperation operation() const { return GroupOperation{word_at(4)}; }
+  Id value() const { return word_at(5); }
+  Id cluster_size() const { return word_at(6); }
+};
+
+struct OpGroupNonUniformShuffle : Instruction {
+  static constexpr Op kOp = Op::OpGroupNonUniformShuffle;
+  Id execution() const { return word_at(3); }
+  Id value() const { return word_at(4); }
+  Id invocation_id() const { return word_at(5); }
+};
+
+struct OpImageSampleExplicitLod : Instruction {
+  static constexpr Op kOp = Op::OpImageSampleExplicitLod;
+  Id sampled_image() const { return word_at(3); }
+  Id coordinate() const { return word_at(4); }
+  ImageOperands image_operands() const { return ImageOperands{word_at(5)}; }
+  WordSpan parameters() const { return words_from(6); }
+};
+
+struct OpImageGather : Instruction {
+  static constexpr Op kOp = Op::OpImageGather;
+  Id sampled_image() const { return word_at(3); }
+  Id coordinate() const { return word_at(4); }
+  Id component() const { return word_at(5); }
+  ImageOperands image_operands() const { return ImageOperands{word_at(6)}; }
+  WordSpan parameters() const { return words_from(7); }
 };
 
 }  // namespace shadergen::tool::spirv

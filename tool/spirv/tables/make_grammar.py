@@ -15,9 +15,10 @@ from cpp_text import packed, write_cpp
 Json = dict[str, Any]
 
 ENUMS = """
-    AddressingModel BuiltIn Capability Decoration Dim ExecutionMode ExecutionModel FPEncoding
-    FunctionControl GroupOperation ImageFormat ImageOperands LoopControl MemoryModel
-    MemorySemantics Scope SelectionControl SourceLanguage StorageClass
+    AddressingModel BuiltIn Capability CooperativeMatrixLayout CooperativeMatrixOperands
+    Decoration Dim ExecutionMode ExecutionModel FPEncoding FPRoundingMode FunctionControl
+    GroupOperation ImageFormat ImageOperands LoopControl MemoryAccess MemoryModel MemorySemantics
+    Scope SelectionControl SourceLanguage StorageClass
 """.split()
 
 # The instructions that get a struct in operands.hpp.
@@ -33,7 +34,13 @@ NAMED_OPERANDS = """
     OpLoopMerge OpBranchConditional OpSwitch
     OpGroupNonUniformRotateKHR OpReadClockKHR OpCooperativeMatrixLoadKHR
     OpCooperativeMatrixStoreKHR OpCooperativeMatrixMulAddKHR
+    OpSourceContinued OpSelectionMerge OpPhi OpPtrAccessChain OpControlBarrier OpMemoryBarrier
+    OpAtomicIAdd OpAtomicCompareExchange OpGroupNonUniformIAdd OpGroupNonUniformShuffle
+    OpImageSampleExplicitLod OpImageGather
 """.split()
+
+# The enums, beside Op, that get a `name_of` for messages.
+NAMED_ENUMS = ["BuiltIn", "StorageClass"]
 
 # Where the grammar's name is a list, a C++ keyword or a member of Instruction.
 ACCESSOR_NAMES = {
@@ -42,6 +49,7 @@ ACCESSOR_NAMES = {
     "Member 0 type, member 1 type, ...": "member_types",
     "Target*": "literal_label_pairs",
     "Default": "default_label",
+    "Variable, Parent, ...": "value_parent_pairs",
 }
 
 NAMESPACE = "shadergen::tool::spirv"
@@ -51,6 +59,24 @@ RESULT_WORD = """\
 // The word of an instruction that holds its result id: 0 if it has none, 1 if it has no result
 // type, and otherwise 2, which is also the answer for an opcode that is not listed above.
 uint32_t result_word(Op op);
+"""
+FIND_NAME = """\
+namespace {
+
+struct Name {
+  uint32_t number;
+  const char* text;
+};
+
+template <std::size_t N, typename Enum>
+std::string_view find_name(const Name (&names)[N], Enum value) {
+  for (const Name& name : names) {
+    if (Enum{name.number} == value) return name.text;
+  }
+  return {};
+}
+
+}  // namespace
 """
 
 
@@ -64,9 +90,13 @@ def enum(name: str, values: list[tuple[str, object]]) -> list[str]:
     return [f"enum class {name} : uint32_t {{", *packed(items, "  "), "};", ""]
 
 
+def enumerants(kind: Json) -> list[tuple[str, object]]:
+    return [(item["enumerant"], item["value"]) for item in kind["enumerants"]
+            if is_for_shaders(item["enumerant"])]
+
+
 def operand_enum(kind: Json) -> list[str]:
-    values = [(item["enumerant"], item["value"]) for item in kind["enumerants"]
-              if is_for_shaders(item["enumerant"])]
+    values = enumerants(kind)
     if kind["category"] == "ValueEnum":
         values.append(("Max", "0x7fffffff"))
     return enum(kind["kind"], values)
@@ -86,6 +116,12 @@ def result_word_function(instructions: list[Json]) -> list[str]:
         cases = [f"case {item['opname']}:" for item in instructions if count_results(item) == word]
         lines += [*packed(cases, "    "), f"      return {word};"]
     return lines + ["    default:", "      return 2;", "  }", "}", ""]
+
+
+def name_function(name: str, values: list[tuple[str, object]]) -> list[str]:
+    rows = [f'{{{value}, "{key}"}},' for key, value in values]
+    return [f"std::string_view name_of({name} value) {{", "  static constexpr Name kNames[] = {",
+            *packed(rows, "    "), "  };", "  return find_name(kNames, value);", "}", ""]
 
 
 def accessor_name(operand: Json) -> str:
@@ -149,9 +185,15 @@ def main() -> None:
         body += operand_enum(kinds[name])
     body += [f"// The extended instructions of GLSL.std.450, revision {glsl['revision']}."]
     body += enum("GLSLstd450", [("Bad", 0), *opcodes(glsl["instructions"])])
-    write_cpp("tool/spirv/grammar.hpp", SCRIPT, source, ["<cstdint>"], NAMESPACE, body)
+    named = {"Op": opcodes(instructions)} | {name: enumerants(kinds[name]) for name in NAMED_ENUMS}
+    body += ["// Empty for a value that is not listed above.",
+             *(f"std::string_view name_of({name} value);" for name in named), ""]
+    write_cpp("tool/spirv/grammar.hpp", SCRIPT, source, ["<cstdint>", "<string_view>"], NAMESPACE,
+              body)
+    functions = [*result_word_function(instructions), FIND_NAME]
+    functions += [line for name, values in named.items() for line in name_function(name, values)]
     write_cpp("tool/spirv/grammar.cpp", SCRIPT, source, ['"spirv/grammar.hpp"'], NAMESPACE,
-              result_word_function(instructions))
+              functions)
 
     by_name = {item["opname"]: item for item in instructions}
     structs = [line for name in NAMED_OPERANDS for line in operand_struct(by_name[name], kinds)]
