@@ -1,5 +1,7 @@
 #include "compile/compilation.hpp"
 
+#include <algorithm>
+
 #include "compile/messages.hpp"
 #include "template/lang/lang.hpp"
 
@@ -28,7 +30,7 @@ LibraryKernel library_kernel(const Job& job, size_t index, const JobResult& resu
       .language = job.owner->language,
       .units = result.units};
   for (const AxisChoice& choice : job.variant->choices) kernel.choices.push_back(choice_of(choice));
-  if (!planned.entry.empty()) kernel.choices.push_back({"entry", planned.entry, planned.entry});
+  if (planned.entry_is_choice) kernel.choices.push_back({"entry", planned.entry, planned.entry});
   return kernel;
 }
 
@@ -39,21 +41,33 @@ Compilation compile(Plan plan, const Request& request, Cache& cache,
   const std::vector<JobResult> results = compile_jobs(plan, cache, request, options.likely_cached);
   Compilation all{std::move(plan), {options.name, options.cpp_namespace}};
   all.messages = gather_messages(all.plan, results);
+  std::vector<LibraryOp>& ops = all.library.ops;
+  std::vector<std::vector<BuiltKernel>> built;  // for each op
   const Template* owner = nullptr;
+  ptrdiff_t owners_first_op = 0;
   for (size_t i = 0; i < results.size(); ++i) {
     const Job& job = all.plan.jobs[i];
     const JobResult& result = results[i];
     for (size_t k = 0; k < result.modules.size(); ++k) {
-      if (std::exchange(owner, job.owner) != job.owner) {
-        all.library.ops.push_back({owner->op.name, owner->op.defined_at});
+      if (std::exchange(owner, job.owner) != job.owner) owners_first_op = std::ssize(ops);
+      const std::string& own_op = job.kernels[k].own_op;
+      const std::string& name = own_op.empty() ? owner->op.name : own_op;
+      const auto op = static_cast<size_t>(
+          std::ranges::find(ops.begin() + owners_first_op, ops.end(), name, &LibraryOp::name) -
+          ops.begin());
+      if (op == ops.size()) {
+        ops.push_back({name, owner->op.defined_at});
+        built.emplace_back();
       }
-      all.library.ops.back().kernels.push_back(library_kernel(job, k, result));
-      all.kernels.push_back({&job, nullptr, result.cache_use,
-                             result.seconds / static_cast<float>(job.kernels.size())});
+      ops[op].kernels.push_back(library_kernel(job, k, result));
+      built[op].push_back({&job, nullptr, result.cache_use,
+                           result.seconds / static_cast<float>(job.kernels.size())});
     }
   }
-  for (auto built = all.kernels.begin(); const LibraryOp& op : all.library.ops) {
-    for (const LibraryKernel& kernel : op.kernels) (built++)->kernel = &kernel;
+  for (size_t op = 0; op < ops.size(); ++op) {
+    for (size_t k = 0; k < built[op].size(); ++k) {
+      all.kernels.emplace_back(built[op][k]).kernel = &ops[op].kernels[k];
+    }
   }
   return all;
 }

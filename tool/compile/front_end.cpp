@@ -1,5 +1,7 @@
 #include "compile/front_end.hpp"
 
+#include <algorithm>
+
 #include "compile/optimize/debug_lines.hpp"
 #include "compile/optimize/validate.hpp"
 #include "frontend/wgsl/wgsl.hpp"
@@ -25,6 +27,28 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
   return result;
 }
 
+// Only the preprocessor can tell which `#pragma shader_stage` holds, and running it first would
+// slow every shader. So it runs only once a unit is seen to have those words.
+GlslResult compile_in_own_stage(std::string_view text, CompileOptions options,
+                                IncludeTracker& units) {
+  const Includer includer = [&](const IncludeRequest& request) {
+    return std::string_view(units.include(request).text->output.text);
+  };
+  const auto may_have_pragma = [&] {
+    return !options.stage_is_forced && std::ranges::any_of(units.units(), [](const auto& unit) {
+      return unit.text->output.text.find("shader_stage") != std::string::npos;
+    });
+  };
+  if (!may_have_pragma()) {
+    GlslResult compiled = compile_glsl(text, options, includer);
+    if (!may_have_pragma()) return compiled;
+  }
+  units.restart();
+  options.stage = pragma_stage(text, options, includer).value_or(options.stage);
+  units.restart();
+  return compile_glsl(text, options, includer);
+}
+
 FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options,
                                IncludeTracker& units) {
   // Left to find this, the compiler prints all its built-in declarations.
@@ -33,10 +57,7 @@ FrontEndResult compile_as_glsl(const Job& job, const CompileOptions& options,
         .diagnostics = {{.where = {unit_name(0), 1},
                          .text = "a GLSL shader must start with a line such as '#version 450'"}}};
   }
-  GlslResult compiled =
-      compile_glsl(job.text->output.text, options, [&](const IncludeRequest& request) {
-        return std::string_view(units.include(request).text->output.text);
-      });
+  GlslResult compiled = compile_in_own_stage(job.text->output.text, options, units);
   FrontEndResult result{.diagnostics = std::move(compiled.diagnostics)};
   if (!compiled.spirv.empty()) result.modules.push_back({"", std::move(compiled.spirv)});
   return result;

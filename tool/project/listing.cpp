@@ -52,10 +52,10 @@ std::string listing_as_json(const Plan& plan) {
       lang::Budget budget;
       ListingJson& entry = kernels.emplace_back();
       entry["name"] = kernel.name;
-      entry["op"] = job.owner->op.name;
+      entry["op"] = kernel.own_op.empty() ? job.owner->op.name : kernel.own_op;
       entry["source"] = job.owner->source->path;
       entry["language"] = job.owner->language == Language::wgsl ? "wgsl" : "glsl";
-      if (!kernel.entry.empty()) entry["entry"] = kernel.entry;
+      if (kernel.entry_is_choice || !kernel.own_op.empty()) entry["entry"] = kernel.entry;
       entry["params"] = json_of(lang::dict_of(job.variant->params), budget);
     }
   }

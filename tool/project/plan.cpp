@@ -117,7 +117,7 @@ void name_entry_points(Job& job) {
   if (entries.size() < 2) return;
   job.kernels.clear();
   for (const auto& [entry, subgroup_size] : entries) {
-    job.kernels.push_back({job.variant->name + '_' + entry, entry, subgroup_size});
+    job.kernels.push_back({job.variant->name + '_' + entry, entry, subgroup_size, true});
     check_name(job.kernels.back().name, job.variant->defined_at);
   }
 }

@@ -9,8 +9,10 @@ namespace shadergen::tool {
 
 struct PlannedKernel {
   std::string name;
-  std::string entry;           // empty unless its file has several entry points
-  uint32_t subgroup_size = 0;  // from WGSL's attribute, which wins over the job's
+  std::string entry;             // the WGSL function
+  uint32_t subgroup_size = 0;    // from WGSL's attribute, which wins over the job's
+  bool entry_is_choice = false;  // its file has several compute entry points
+  std::string own_op;  // for a WGSL vertex or fragment entry point that has an op to itself
 };
 
 // One variant, expanded. It gives one kernel, or one for each WGSL entry point.

@@ -1,4 +1,5 @@
-shadergen_stage(toolchain SOURCES options.cpp USES shadergen_spirv HIDES shadergen_ext::shaderc)
+shadergen_stage(toolchain SOURCES options.cpp stage.cpp USES shadergen_spirv
+  HIDES shadergen_ext::shaderc)
 
 # shaderc has no call that gives its version.
 get_filename_component(shaderc_dir ${SHADERGEN_shaderc_LIBRARY} DIRECTORY)

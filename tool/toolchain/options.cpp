@@ -17,9 +17,9 @@ constexpr std::array<std::string_view, 5> kLevels{"auto", "0", "1", "2", "s"};  
 }  // namespace
 
 std::string CompileOptions::text() const {
-  return fmt::format("-O{} vulkan1.{} debug={} trusted={} werror={}",
+  return fmt::format("-O{} vulkan1.{} debug={} trusted={} werror={} stage={} forced={}",
                      kLevels[static_cast<size_t>(optimization)], vulkan_minor, debug, trusted,
-                     warnings_are_errors);
+                     warnings_are_errors, spelling_of(stage).ending, stage_is_forced);
 }
 
 Optimization parse_optimization(std::string_view level) {

@@ -6,6 +6,7 @@
 
 #include "base/source.hpp"
 #include "spirv/words.hpp"
+#include "toolchain/stage.hpp"
 
 namespace shadergen::tool {
 
@@ -23,6 +24,9 @@ struct CompileOptions {
   bool debug = false;    // keep names and lines
   bool trusted = false;  // WGSL without index clamps and zeroed workgroup memory
   bool warnings_are_errors = false;
+  Stage stage = Stage::compute;
+  // Otherwise a GLSL `#pragma shader_stage` wins, and WGSL gives its entry points of every stage.
+  bool stage_is_forced = false;
 
   // Differs wherever the options do.
   std::string text() const;

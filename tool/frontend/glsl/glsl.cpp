@@ -85,6 +85,43 @@ Diagnostics parse_messages(std::string_view log) {
   return diagnostics;
 }
 
+shaderc_shader_kind shaderc_kind(Stage stage) {
+  // clang-format off
+  switch (stage) {
+    case Stage::vertex: return shaderc_vertex_shader;
+    case Stage::tess_control: return shaderc_tess_control_shader;
+    case Stage::tess_evaluation: return shaderc_tess_evaluation_shader;
+    case Stage::geometry: return shaderc_geometry_shader;
+    case Stage::fragment: return shaderc_fragment_shader;
+    case Stage::task: return shaderc_task_shader;
+    case Stage::mesh: return shaderc_mesh_shader;
+    case Stage::ray_generation: return shaderc_raygen_shader;
+    case Stage::any_hit: return shaderc_anyhit_shader;
+    case Stage::closest_hit: return shaderc_closesthit_shader;
+    case Stage::miss: return shaderc_miss_shader;
+    case Stage::intersection: return shaderc_intersection_shader;
+    case Stage::callable: return shaderc_callable_shader;
+    default: return shaderc_compute_shader;
+  }
+  // clang-format on
+}
+
+// Never destroyed: taking glslang's symbol tables apart would only slow the exit.
+const shaderc::Compiler& compiler() {
+  static const auto* const instance = new shaderc::Compiler;
+  return *instance;
+}
+
+// The includer's first exception is left in `failure`.
+void configure(shaderc::CompileOptions& settings, const CompileOptions& options,
+               const Includer& includer, std::exception_ptr& failure) {
+  settings.SetTargetEnvironment(shaderc_target_env_vulkan,
+                                shaderc_env_version_vulkan_1_0 | (options.vulkan_minor << 12));
+  if (options.debug) settings.SetGenerateDebugInfo();
+  if (options.warnings_are_errors) settings.SetWarningsAsErrors();
+  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
+}
+
 }  // namespace
 
 std::string unit_name(size_t unit) { return fmt::format("{}{}", kUnitPrefix, unit); }
@@ -99,17 +136,11 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   refuse_overlong_expressions(text, 0);
   // glslang sets no limit on the expansion of macros.
   const TimeLimitScope limit;
-  // Never destroyed: taking glslang's symbol tables apart would only slow the exit.
-  static const auto* const compiler = new shaderc::Compiler;
   shaderc::CompileOptions settings;
-  settings.SetTargetEnvironment(shaderc_target_env_vulkan,
-                                shaderc_env_version_vulkan_1_0 | (options.vulkan_minor << 12));
-  if (options.debug) settings.SetGenerateDebugInfo();
-  if (options.warnings_are_errors) settings.SetWarningsAsErrors();
   std::exception_ptr failure;
-  settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
-  const shaderc::SpvCompilationResult result = compiler->CompileGlslToSpv(
-      text.data(), text.size(), shaderc_compute_shader, unit_name(0).c_str(), settings);
+  configure(settings, options, includer, failure);
+  const shaderc::SpvCompilationResult result = compiler().CompileGlslToSpv(
+      text.data(), text.size(), shaderc_kind(options.stage), unit_name(0).c_str(), settings);
   if (failure) std::rethrow_exception(failure);
 
   GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
@@ -121,6 +152,28 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
          .text = fmt::format("the compiler failed: {}", trim(result.GetErrorMessage()))});
   }
   return compiled;
+}
+
+std::optional<Stage> pragma_stage(std::string_view text, const CompileOptions& options,
+                                  const Includer& includer) {
+  const TimeLimitScope limit;
+  shaderc::CompileOptions settings;
+  std::exception_ptr failure;
+  configure(settings, options, includer, failure);
+  const shaderc::PreprocessedSourceCompilationResult result = compiler().PreprocessGlsl(
+      text.data(), text.size(), shaderc_kind(options.stage), unit_name(0).c_str(), settings);
+  if (failure) std::rethrow_exception(failure);
+  constexpr std::string_view kPragma = "#pragma shader_stage(";
+  std::optional<Stage> found;
+  for (std::string_view line : split({result.cbegin(), result.cend()}, "\n")) {
+    if (line = trim(line); !line.starts_with(kPragma)) continue;
+    const Location shader{unit_name(0)};
+    const Stage stage =
+        parse_stage(trim(line.substr(kPragma.size(), line.find(')') - kPragma.size())), shader);
+    if (found.value_or(stage) != stage) fail(shader, "'#pragma shader_stage' names two stages");
+    found = stage;
+  }
+  return found;
 }
 
 bool glsl_has_extension(std::string_view name) {

@@ -33,6 +33,11 @@ struct GlslResult {
 GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
                         const Includer& includer);
 
+// The stage that a `#pragma shader_stage` names, once the preprocessor has run. Throws Error for
+// an unknown stage, or for two that differ.
+std::optional<Stage> pragma_stage(std::string_view text, const CompileOptions& options,
+                                  const Includer& includer);
+
 bool glsl_has_extension(std::string_view name);
 
 }  // namespace shadergen::tool
