@@ -15,15 +15,6 @@
 namespace shadergen::tool {
 namespace {
 
-unsigned usable_cores() {
-#ifdef __linux__
-  // Unlike hardware_concurrency, this heeds taskset and a container's cpuset.
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
-
 // A std::thread gets the system's stack size, which is 2 MiB under `ulimit -s unlimited` and less
 // elsewhere. The limits on input assume the usual 8 MiB. Gives fewer threads if it must.
 std::vector<pthread_t> start_threads(size_t count, std::function<void()>& work) {
@@ -45,6 +36,15 @@ std::vector<pthread_t> start_threads(size_t count, std::function<void()>& work) 
 }
 
 }  // namespace
+
+unsigned usable_cores() {
+#ifdef __linux__
+  // Unlike hardware_concurrency, this heeds taskset and a container's cpuset.
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+#endif
+  return std::max(std::thread::hardware_concurrency(), 1U);
+}
 
 void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>& body) {
   if (count == 0) return;

@@ -5,6 +5,8 @@
 
 namespace shadergen::tool {
 
+unsigned usable_cores();
+
 // Runs `body` for each index, starting them in order, on up to `jobs` threads; 0 means one for each
 // core. Under a Make or Ninja jobserver, each thread but the caller's first waits for a slot.
 // After an exception no new index starts, and that of the lowest index is rethrown.

@@ -77,7 +77,7 @@ Operand Lowerer::name(const Expr& expr) {
 Operand Lowerer::component(const Expr& expr) {
   const Operand whole = value(expr.left);
   Operand position = as_unsigned(value(expr.right));
-  if (!shared_.options.trusted) position = minimum(position, u32(whole.type->rows - 1U));
+  if (!shared_.options.trusted) position = at_most(position, u32(whole.type->rows - 1U));
   return op(Op::OpVectorExtractDynamic, expr.type, {whole, position});
 }
 

@@ -151,6 +151,7 @@ class Lowerer {
   LValue select_part(LValue whole, const Expr& access);
   Operand clamped(Operand index, const LValue& whole);
   Operand bounded(Operand index, Operand count);
+  Operand at_most(Operand index, Operand last);
   Operand runtime_length(const LValue& array);
   LValue local(const Type* of);
   LValue spill(Operand value);  // stores it in a new local variable

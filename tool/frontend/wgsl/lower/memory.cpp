@@ -1,4 +1,5 @@
 #include "frontend/wgsl/lower/lowerer.hpp"
+#include "spirv/guard_names.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -35,7 +36,7 @@ LValue Lowerer::select_part(LValue whole, const Expr& access) {
 
 Operand Lowerer::clamped(Operand index, const LValue& whole) {
   if (shared_.options.trusted) return index;
-  if (const uint32_t count = whole.type->part_count()) return minimum(index, u32(count - 1));
+  if (const uint32_t count = whole.type->part_count()) return at_most(index, u32(count - 1));
   if (!whole.type->runtime_sized) return bounded(index, length_of(whole.type));
   // Unlike WebGPU, Vulkan binds a buffer that is too short for one element.
   const Operand length = runtime_length(whole);
@@ -44,7 +45,13 @@ Operand Lowerer::clamped(Operand index, const LValue& whole) {
 
 // Both are unsigned, so a negative index goes to the far end.
 Operand Lowerer::bounded(Operand index, Operand count) {
-  return minimum(index, apply(Tok::minus, count, number(count.type, 1)));
+  return at_most(index, apply(Tok::minus, count, number(count.type, 1)));
+}
+
+Operand Lowerer::at_most(Operand index, Operand last) {
+  const Operand result = minimum(index, last);
+  if (shared_.options.debug_lines) out_.name(result, spirv::kClampedIndexName);
+  return result;
 }
 
 Operand Lowerer::runtime_length(const LValue& array) {

@@ -1,5 +1,6 @@
 #include "frontend/wgsl/ast/textures.hpp"
 #include "frontend/wgsl/lower/lowerer.hpp"
+#include "spirv/guard_names.hpp"
 
 namespace shadergen::tool::wgsl {
 
@@ -106,6 +107,7 @@ void Lowerer::texture_store(const TextureCall& call) {
   if (shared_.options.trusted) return write();
   Operand inside = apply(Tok::less, texel, texture_extent(texture, {}));
   if (inside.type->is(TypeKind::vector)) inside = op(Op::OpAll, numeric(Scalar::boolean), {inside});
+  if (shared_.options.debug_lines) out_.name(inside, spirv::kTexelInsideName);
   if_then(inside, write);
 }
 

@@ -1,0 +1,9 @@
+add_library(shadergen_test_kernels STATIC kernel.cpp)
+target_link_libraries(shadergen_test_kernels
+  PUBLIC shadergen_sanitize shadergen_test_support PRIVATE shadergen_glsl shadergen_wgsl)
+shadergen_enable_warnings(shadergen_test_kernels)
+shadergen_reuse_headers(shadergen_test_kernels shadergen_test_support)
+
+shadergen_test(sanitize
+  SOURCES bounds_test.cpp control_test.cpp races_test.cpp undefined_test.cpp
+  USES shadergen_test_kernels)
