@@ -1,5 +1,7 @@
 #include "format/fault.hpp"
 
+#include "shadergen/device_info.hpp"
+
 namespace shadergen::detail {
 
 std::string concat(MessageParts parts) {
@@ -11,5 +13,6 @@ std::string concat(MessageParts parts) {
 }
 
 void fail(MessageParts parts) { throw Error(concat(parts)); }
+void fail_unsupported(MessageParts parts) { throw Unsupported(concat(parts)); }
 
 }  // namespace shadergen::detail

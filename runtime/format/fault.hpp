@@ -28,5 +28,7 @@ using MessageParts = std::initializer_list<MessagePart>;
 
 std::string concat(MessageParts parts);
 [[noreturn]] void fail(MessageParts parts);
+// The same, with an Unsupported.
+[[noreturn]] void fail_unsupported(MessageParts parts);
 
 }  // namespace shadergen::detail

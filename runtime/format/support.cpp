@@ -268,6 +268,12 @@ bool SpecializedKernel::needs(std::string_view feature) const {
 
 namespace shadergen {
 
+std::array<std::uint64_t, 3> workgroup_size(Kernel kernel, std::span<const std::byte> constants) {
+  const detail::SpecializedKernel specialized(kernel.info(), constants);
+  return {specialized.workgroup_size(0), specialized.workgroup_size(1),
+          specialized.workgroup_size(2)};
+}
+
 std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
                             std::span<const std::byte> constants) {
   using namespace detail;

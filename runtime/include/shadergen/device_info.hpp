@@ -11,6 +11,12 @@
 
 namespace shadergen {
 
+// The request is valid, but past this device's limits or formats.
+class Unsupported : public Error {
+ public:
+  using Error::Error;
+};
+
 // A cooperative multiply-add that a device has: (m x k) * (k x n) + (m x n), in a subgroup.
 struct MatrixShape {
   std::uint32_t m, n, k;
@@ -46,6 +52,10 @@ struct DeviceInfo {
 
 // The features that the runtime can enable, by Vulkan's names; sorted.
 std::vector<std::string_view> known_features();
+
+// With these values for its specialisation constants, which are as in Call.
+std::array<std::uint64_t, 3> workgroup_size(Kernel kernel,
+                                            std::span<const std::byte> constants = {});
 
 // As Device::why_unsupported, for a device that need not be present.
 std::string why_unsupported(const DeviceInfo& device, Kernel kernel,

@@ -24,10 +24,13 @@ std::uint64_t next_chunk(std::size_t chunks, std::uint64_t first) {
 
 }  // namespace
 
-void Descriptors::BindingSite::refuse(MessageParts why) const {
-  fail({kernel.name, ": binding '", binding.name, "' (", shadergen::name_of(binding.kind), ") ",
-        concat(why)});
+std::string Descriptors::BindingSite::text(MessageParts why) const {
+  return concat({kernel.name, ": binding '", binding.name, "' (", shadergen::name_of(binding.kind),
+                 ") ", concat(why)});
 }
+
+void Descriptors::BindingSite::refuse(MessageParts why) const { throw Error(text(why)); }
+void Descriptors::BindingSite::unsupported(MessageParts why) const { throw Unsupported(text(why)); }
 
 Descriptors::Descriptors(const std::shared_ptr<DeviceState>& device_state, Hazards& hazards)
     : device_state_(device_state),
@@ -84,8 +87,8 @@ VkDescriptorBufferInfo Descriptors::block(const BindingSite& site, const Resourc
       uniform ? std::min(resource.size, align_up(site.least_bytes, kBufferSizeUnit))
               : resource.size;
   if (size > limits_.maxStorageBufferRange) {
-    site.refuse({"was given ", size, " bytes, and the device allows ",
-                 limits_.maxStorageBufferRange, " (maxStorageBufferRange)"});
+    site.unsupported({"was given ", size, " bytes, and the device allows ",
+                      limits_.maxStorageBufferRange, " (maxStorageBufferRange)"});
   }
   add_use(site, buffer, offset, offset + size);
   return {buffer.handle, offset, size};
@@ -125,12 +128,12 @@ VkBufferView Descriptors::texels(const BindingSite& site, const Resource& resour
   const VkFormatFeatureFlags feature = storage ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
                                                : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT;
   if ((device_.format_properties(format).bufferFeatures & feature) == 0) {
-    site.refuse({"cannot be ", facts(format).name, " on this device"});
+    site.unsupported({"cannot be ", facts(format).name, " on this device"});
   }
   const std::uint64_t count = resource.size / facts(format).texel_bytes();
   if (count == 0 || count > limits_.maxTexelBufferElements) {
-    site.refuse({"was given ", count, " texels, and the device allows 1 to ",
-                 limits_.maxTexelBufferElements});
+    site.unsupported({"was given ", count, " texels, and the device allows 1 to ",
+                      limits_.maxTexelBufferElements});
   }
   add_use(site, buffer, resource.offset, resource.offset + resource.size);
   return buffer.texel_view(format, resource.offset, count * facts(format).texel_bytes());
@@ -164,11 +167,12 @@ VkDescriptorImageInfo Descriptors::image(const BindingSite& site, const Resource
   }
   site.check_format(state.options.format);
   if ((state.usage & (storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT)) == 0) {
-    site.refuse({"was given a ", facts(state.options.format).name, " image that lacks that usage"});
+    site.unsupported(
+        {"was given a ", facts(state.options.format).name, " image that lacks that usage"});
   }
   if (binding.kind == BindingKind::combined_image_sampler && !state.filters_linearly &&
       sampler != VK_NULL_HANDLE && device_state_->samplers.is_linear(sampler)) {
-    site.refuse(
+    site.unsupported(
         {"has a linear sampler, and the device cannot filter ", facts(state.options.format).name});
   }
   images_.emplace_back(next_descriptor_, next_use_);
@@ -190,8 +194,8 @@ void Descriptors::check_samplers(const BindingSite& site, std::span<const Resour
     if (binding.kind != BindingKind::sampler) continue;
     if ((paired & 1U) != 0 && given[binding.slot].kind == Resource::Kind::sampler &&
         device_state_->samplers.is_linear(std::bit_cast<VkSampler>(given[binding.slot].offset))) {
-      site.refuse({"is read through the linear sampler '", binding.name,
-                   "', and the device cannot filter ", facts(state.options.format).name});
+      site.unsupported({"is read through the linear sampler '", binding.name,
+                        "', and the device cannot filter ", facts(state.options.format).name});
     }
     paired >>= 1;
   }

@@ -33,7 +33,9 @@ class Descriptors {
     const BindingInfo& binding;
     std::uint64_t least_bytes;
 
+    std::string text(MessageParts why) const;
     [[noreturn]] void refuse(MessageParts why) const;
+    [[noreturn]] void unsupported(MessageParts why) const;
     void check_format(Format format) const;
   };
 

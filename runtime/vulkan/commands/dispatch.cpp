@@ -8,9 +8,9 @@ namespace {
 
 [[noreturn]] void fail_groups(const KernelInfo& kernel, std::size_t axis, std::uint64_t groups,
                               std::uint32_t limit) {
-  fail({kernel.name, " needs ", groups, " workgroups along ",
-        std::string_view("xyz").substr(axis, 1), ", and the device allows ", limit,
-        " (maxComputeWorkGroupCount)"});
+  fail_unsupported({kernel.name, " needs ", groups, " workgroups along ",
+                    std::string_view("xyz").substr(axis, 1), ", and the device allows ", limit,
+                    " (maxComputeWorkGroupCount)"});
 }
 
 [[noreturn]] void fail_push(const KernelInfo& kernel, std::size_t needed, std::size_t given) {

@@ -22,8 +22,8 @@ std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<DeviceState>& dev
                                          std::uint64_t size, Memory memory) {
   const LogicalDevice& device = device_state->device;
   if (size > device.info.max_allocation_bytes) {
-    fail({"cannot make a buffer of ", size, " bytes: the device allows ",
-          device.info.max_allocation_bytes});
+    fail_unsupported({"cannot make a buffer of ", size, " bytes: the device allows ",
+                      device.info.max_allocation_bytes});
   }
   VkBufferUsageFlags usage =
       VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |

@@ -28,10 +28,12 @@ Geometry geometry_of(const ImageOptions& options) {
       cube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0};
 }
 
+template <typename Fault = Error>
 [[noreturn]] void fail_image(const ImageOptions& options, MessageParts why) {
   const Extent& extent = options.extent;
-  fail({"cannot make a ", extent.width, "x", extent.height, "x", extent.depth, " ",
-        facts(options.format).name, " ", name_of(options.shape), " image: ", concat(why)});
+  throw Fault(
+      concat({"cannot make a ", extent.width, "x", extent.height, "x", extent.depth, " ",
+              facts(options.format).name, " ", name_of(options.shape), " image: ", concat(why)}));
 }
 
 void check_shape(const LogicalDevice& device, const ImageOptions& options) {
@@ -45,7 +47,7 @@ void check_shape(const LogicalDevice& device, const ImageOptions& options) {
     fail_image(options, {"the extent does not suit the shape"});
   if (options.format == Format::unknown) fail_image(options, {"it needs a format"});
   if (options.shape == ImageShape::cube_array && !device.info.has("imageCubeArray")) {
-    fail_image(options, {"the device lacks imageCubeArray"});
+    fail_image<Unsupported>(options, {"the device lacks imageCubeArray"});
   }
 }
 
@@ -55,7 +57,7 @@ VkImageCreateInfo checked_request(const LogicalDevice& device, const ImageOption
   VkImageUsageFlags usage = 0;
   if ((can & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT) != 0) usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
   if ((can & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0) usage |= VK_IMAGE_USAGE_STORAGE_BIT;
-  if (usage == 0) fail_image(options, {"the device lacks the format"});
+  if (usage == 0) fail_image<Unsupported>(options, {"the device lacks the format"});
   const Geometry geometry = geometry_of(options);
   const VkImageCreateInfo request{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -71,20 +73,20 @@ VkImageCreateInfo checked_request(const LogicalDevice& device, const ImageOption
   if (device.vk.GetPhysicalDeviceImageFormatProperties(
           device.handles.physical_device, request.format, request.imageType, request.tiling,
           request.usage, request.flags, &most) != VK_SUCCESS) {
-    fail_image(options, {"the device lacks the format in that shape"});
+    fail_image<Unsupported>(options, {"the device lacks the format in that shape"});
   }
   const std::uint32_t deepest =
       geometry.type == VK_IMAGE_TYPE_3D ? most.maxExtent.depth : most.maxArrayLayers;
   if (options.extent.width > most.maxExtent.width ||
       options.extent.height > most.maxExtent.height || options.extent.depth > deepest) {
-    fail_image(options, {"the device allows ", most.maxExtent.width, "x", most.maxExtent.height,
-                         "x", deepest});
+    fail_image<Unsupported>(options, {"the device allows ", most.maxExtent.width, "x",
+                                      most.maxExtent.height, "x", deepest});
   }
   const std::uint64_t bytes = options.extent.texels() * facts(options.format).texel_bytes();
   if (const auto limit =
           std::min<std::uint64_t>(most.maxResourceSize, device.info.max_allocation_bytes);
       bytes > limit) {
-    fail_image(options, {"it takes ", bytes, " bytes, and the device allows ", limit});
+    fail_image<Unsupported>(options, {"it takes ", bytes, " bytes, and the device allows ", limit});
   }
   return request;
 }

@@ -179,7 +179,7 @@ const Pipeline& Pipelines::get(const KernelInfo& kernel, std::span<const std::by
   lock.unlock();
   if (const std::string problem = why_unsupported(device_.info, kernel, constants);
       !problem.empty()) {
-    fail({problem});
+    fail_unsupported({problem});
   }
   Pipeline pipeline = make_pipeline(device_, cache_.handle(), SpecializedKernel(kernel, constants));
   unsaved_ = true;
