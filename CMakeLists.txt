@@ -45,6 +45,7 @@ endif()
 include(cmake/targets.cmake)
 include(cmake/vulkan_headers.cmake)
 include(tool/cmake/shadergen_add_kernels.cmake)
+include(tool/cmake/shadergen_add_kernel_tests.cmake)
 
 add_subdirectory(runtime)
 if(NOT TARGET shadergen_runtime AND (SHADERGEN_BUILD_TOOL OR PROJECT_IS_TOP_LEVEL))

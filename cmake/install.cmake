@@ -60,7 +60,8 @@ write_basic_package_version_file(shadergenConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/shadergenConfig.cmake
               ${PROJECT_BINARY_DIR}/shadergenConfigVersion.cmake
-              tool/cmake/shadergen_add_kernels.cmake cmake/host_generator.cmake cmake/targets.cmake
+              tool/cmake/shadergen_add_kernels.cmake tool/cmake/shadergen_add_kernel_tests.cmake
+              cmake/host_generator.cmake cmake/targets.cmake
               cmake/toolchain.cmake cmake/vulkan_headers.cmake
         DESTINATION ${package_dir})
 

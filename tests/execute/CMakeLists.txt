@@ -11,12 +11,3 @@ target_compile_definitions(execute_test PRIVATE
   SHADERGEN_PROGRAM="$<TARGET_FILE:shadergen_cli>"
   SHADERGEN_NPY_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/npy"
   SHADERGEN_ROADMAP_PROFILE="${SHADERGEN_ROADMAP_PROFILE}")
-
-if(SHADERGEN_REFERENCE_DIR)
-  set(SHADERGEN_NUMPY_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python that has NumPy")
-  add_test(NAME reference_numpy
-    COMMAND ${SHADERGEN_NUMPY_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/reference_numpy.py
-            $<TARGET_FILE:shadergen_cli> ${SHADERGEN_REFERENCE_DIR})
-else()
-  shadergen_skipped_test(reference_numpy "SHADERGEN_REFERENCE_DIR is not set")
-endif()

@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "execute/arrays/compare.hpp"
+#include "execute/arrays/region.hpp"
 #include "execute/program.hpp"
 
 namespace shadergen::tool {
@@ -58,8 +59,8 @@ TEST(Compare, TheWorstErrorIsPlaced) {
   const Comparison verdict = compare(array_of<float>({1, 1000.0625F, 3.03125F}), expected, {});
   EXPECT_FALSE(verdict.matches);
   EXPECT_EQ(verdict.text,
-            "differs in 1 of 3 elements (atol 1.4e-45, rtol 0.0001); the worst error is 0.0312 at "
-            "[0, 2]: 3.03125, expected 3");
+            "differs in 1 of 3 elements (atol 1.4e-45, rtol 0.0001), all in the last column; the "
+            "worst error is 0.0312 at [0, 2]: 3.03125, expected 3");
   EXPECT_TRUE(compare(array_of<float>({1, 1000, 3.03125F}), expected, {.absolute = 0.1}).matches);
   EXPECT_FALSE(compare(array_of<float>({1, 1000}), expected, {}).matches);
 }
@@ -134,6 +135,33 @@ TEST(Compare, LongSumsThatCancelPassInRowsOfAnySize) {
   EXPECT_TRUE(matches());
   *std::max_element(got.begin(), got.begin() + kColumns) *= 1.01F;
   EXPECT_FALSE(matches());
+}
+
+TEST(Compare, OnePercentFailsInASmallElementAmongLargeOnesThatShowNoCancellation) {
+  Array expected = zeros(Scalar::f32, {256});
+  fill_random(expected, {}, 1);
+  expected.set(9, 1e-9);
+  Array got = expected;
+  got.set(9, 1.01e-9);
+  EXPECT_FALSE(compare(got, expected, {}).matches);
+}
+
+TEST(Compare, AValuePastTheTypesRangeMatchesItsInfinity) {
+  const Array got = array_of<Half>({INFINITY, -INFINITY});
+  EXPECT_TRUE(compare(got, array_of<double>({65520, -1e9}), {}).matches);
+  EXPECT_FALSE(compare(got, array_of<double>({60000, -1e9}), {}).matches);
+  EXPECT_FALSE(compare(got, array_of<double>({65520, 1e9}), {}).matches);
+}
+
+TEST(Region, APatternIsNamedAlongEachAxis) {
+  const auto text = [](std::vector<uint64_t> shape, std::vector<uint64_t> elements) {
+    return region_text(shape, elements);
+  };
+  EXPECT_EQ(text({2, 5}, {4, 9}), ", all in the last column");
+  EXPECT_EQ(text({9}, {0, 1, 2}), ", all in the first 3 elements");
+  EXPECT_EQ(text({3, 16}, {19, 23, 27}), ", all in columns 3 to 11 in steps of 4 and in row 1");
+  EXPECT_EQ(text({4, 1, 2}, {2, 3, 4}), ", all in slices 1 to 2 of axis 0");
+  EXPECT_EQ(text({2, 9}, {0, 3, 17}), "");
 }
 
 TEST(Compare, NoToleranceHidesANanAnInfinityOrAnInteger) {

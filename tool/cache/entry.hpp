@@ -31,20 +31,30 @@ void serialize(Archive& archive, Diagnostic& value) {
 }
 
 template <typename T>
-void put_entry(Cache& cache, Hash key, const T& value) {
+std::string pack(const T& value) {
   std::ostringstream stream;
   cereal::BinaryOutputArchive{stream}(value);
-  cache.put(key, std::move(stream).str());
+  return std::move(stream).str();
+}
+
+template <typename T>
+T unpack(std::string bytes) {
+  std::istringstream stream(std::move(bytes));
+  T value;
+  cereal::BinaryInputArchive{stream}(value);
+  return value;
+}
+
+template <typename T>
+void put_entry(Cache& cache, Hash key, const T& value) {
+  cache.put(key, pack(value));
 }
 
 template <typename T>
 std::optional<T> get_entry(const Cache& cache, Hash key) {
   std::optional<std::string> bytes = cache.get(key);
   if (!bytes) return std::nullopt;
-  std::istringstream stream(*std::move(bytes));
-  T value;
-  cereal::BinaryInputArchive{stream}(value);
-  return value;
+  return unpack<T>(*std::move(bytes));
 }
 
 }  // namespace shadergen::tool

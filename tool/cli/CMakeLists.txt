@@ -1,12 +1,13 @@
 add_executable(shadergen_cli
-  build.cpp console.cpp devices.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp
-  list.cpp main.cpp run.cpp tune.cpp)
+  build.cpp console.cpp devices.cpp execution.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp
+  list.cpp main.cpp run.cpp test.cpp tune.cpp)
 add_executable(shadergen::shadergen ALIAS shadergen_cli)
 # CLI11 is all headers, and takes longer to compile than these files together.
 set_target_properties(shadergen_cli PROPERTIES
   OUTPUT_NAME shadergen EXPORT_NAME shadergen UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(shadergen_cli PRIVATE
-  shadergen_builder shadergen_describe shadergen_optimize shadergen_run shadergen_tune
+  shadergen_builder shadergen_describe shadergen_optimize shadergen_run
+  shadergen_kernel_test shadergen_tune
   shadergen_ext::cli11)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
 shadergen_enable_warnings(shadergen_cli)

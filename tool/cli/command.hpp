@@ -21,6 +21,7 @@ Action declare_expand(CLI::App& command);
 Action declare_executorch(CLI::App& command);
 Action declare_inspect(CLI::App& command);
 Action declare_run(CLI::App& command);
+Action declare_test(CLI::App& command);
 Action declare_tune(CLI::App& command);
 Action declare_devices(CLI::App& command);
 

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "execute/test/device_process.hpp"
 #include "platform/crash.hpp"
 
 #ifdef SHADERGEN_MIMALLOC
@@ -18,10 +19,15 @@ struct Subcommand {
 };
 
 constexpr std::array kSubcommands{
-    Subcommand{"build", declare_build},     Subcommand{"list", declare_list},
-    Subcommand{"expand", declare_expand},   Subcommand{"inspect", declare_inspect},
-    Subcommand{"run", declare_run},         Subcommand{"tune", declare_tune},
-    Subcommand{"devices", declare_devices}, Subcommand{"executorch", declare_executorch},
+    Subcommand{"build", declare_build},
+    Subcommand{"list", declare_list},
+    Subcommand{"expand", declare_expand},
+    Subcommand{"inspect", declare_inspect},
+    Subcommand{"run", declare_run},
+    Subcommand{"test", declare_test},
+    Subcommand{"tune", declare_tune},
+    Subcommand{"devices", declare_devices},
+    Subcommand{"executorch", declare_executorch},
 };
 
 int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::span<char*> words) {
@@ -39,6 +45,10 @@ int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::spa
 }
 
 int run_command_line(int argc, char** argv) {
+  if (argc == 2 && argv[1] == tool::kServeDevice) {
+    tool::serve_device();
+    return kDone;
+  }
   CLI::App app("Turns YAML specs and GLSL or WGSL templates into SPIR-V and a typed C++ header.",
                "shadergen");
   app.footer(

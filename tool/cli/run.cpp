@@ -4,8 +4,8 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/tolerance.hpp"
-#include "execute/run/watch.hpp"
+#include "cli/execution.hpp"
+#include "execute/run/sources.hpp"
 
 namespace shadergen::cli {
 namespace {
@@ -31,18 +31,18 @@ void add_grid_flags(CLI::App& command, tool::RunOptions& options) {
         ->type_name("X[,Y[,Z]]");
   };
   CLI::Option* threads = add("--threads", false, "How many threads, rounded up to workgroups");
-  add("--groups", true, "Or how many workgroups")->excludes(threads);
-  command.parse_complete_callback([&command] {
-    if (command.count("--threads") + command.count("--groups") + command.count("--help") == 0) {
-      throw CLI::RequiredError("--threads or --groups");
-    }
-  });
+  CLI::Option* groups = add("--groups", true, "Or how many workgroups")->excludes(threads);
+  command.add_option("--case", options.case_number, "With neither: this case of the spec's test")
+      ->type_name("N")
+      ->check(CLI::PositiveNumber.description(""))
+      ->excludes(threads, groups);
 }
 
 void add_run_flags(CLI::App& command, tool::RunOptions& options) {
   add_grid_flags(command, options);
-  add_assignments(command, "--bind", "VAR=SOURCE", options.binds,
-                  "FILE.npy, raw:FILE.npy, zeros:f32:2x3x4, poison:f32:8 or sampler:linear");
+  add_assignments(
+      command, "--bind", "VAR=SOURCE", options.binds,
+      "FILE.npy, raw:FILE.npy, random:f32:2x3, zeros:f32:4, poison:f32:8 or sampler:linear");
   add_assignments(command, "--set", "FIELD=VALUE", options.sets,
                   "A push constant, uniform member or specialisation constant");
   add_assignments(command, "--save", "VAR=FILE.npy", options.saves, "Save a result");
@@ -53,11 +53,14 @@ void add_run_flags(CLI::App& command, tool::RunOptions& options) {
                 "Absolute tolerance (default: by the values' size)");
   add_tolerance(command, "--rtol", options.tolerance.relative,
                 "Relative tolerance (default: by type)");
-  command.add_option("--repeat", options.repeat, "Time this many runs (default: 1)")
-      ->type_name("N")
-      ->check(CLI::Range(1, 1'000'000).description(""));
+  add_seed_flag(command, options.seed);
+  CLI::Option* repeat =
+      command.add_option("--repeat", options.repeat, "Time this many runs (default: 1)")
+          ->type_name("N")
+          ->check(CLI::Range(1, 1'000'000).description(""));
   add_device_flag(command, options.device.device);
   command.add_flag("--validate", options.device.validation, "Run under the validation layer");
+  add_sanitize_flags(command, options.sanitize, options.subgroups)->excludes(repeat);
   CLI::Option* robust =
       command.add_flag("--robust")
           ->description("Contain accesses outside a buffer or image (the default)");
@@ -66,22 +69,6 @@ void add_run_flags(CLI::App& command, tool::RunOptions& options) {
           "--unchecked", [&options] { options.device.robust_access = false; },
           "Run without those bounds checks, for true timings")
       ->excludes(robust);
-}
-
-int run_and_show(tool::Runner& runner, const tool::Request& request, tool::Workspace& workspace) {
-  const tool::RunResult result = runner.run(request, workspace);
-  print(result.report);
-  return show(result.messages);
-}
-
-[[noreturn]] void watch(tool::Runner& runner, const tool::Request& request) {
-  for (;;) {
-    const tool::Watch changes(runner.data_files());
-    tool::Workspace workspace;
-    run_and_show(runner, request, workspace);
-    print("-- waiting for a change --\n");
-    changes.wait(workspace.snapshots());
-  }
 }
 
 }  // namespace
@@ -94,7 +81,8 @@ Action declare_run(CLI::App& command) {
   const auto flags = std::make_shared<Flags>();
   command.description("Build one kernel, dispatch it on .npy files, and time it");
   command.footer(
-      "VAR is a variable's name or its binding number. 'shadergen inspect' lists both.\n\n"
+      "VAR is a variable's name or its binding number. 'shadergen inspect' lists both.\n"
+      "Without --threads or --groups, the launch and the inputs come from the spec.\n\n"
       "Example:\n"
       "  shadergen run scale.yaml --kernel scale_float --threads 1000 \\\n"
       "      --bind x=x.npy --set count=1000 --set factor=2 --expect y=y.npy --watch");
@@ -105,16 +93,19 @@ Action declare_run(CLI::App& command) {
           "Which kernel, if there are several")
       ->type_name("NAME");
   add_run_flags(command, flags->options);
-  command.add_flag("--watch")->description("Run again whenever a file that was read changes");
+  add_watch_flag(command);
   add_compile_flags(command, flags->request);
   add_cache_flags(command, flags->request);
 
   return [flags, &command] {
     settle_request(command, flags->request);
     tool::Runner runner(flags->options);
-    if (command.count("--watch") != 0) watch(runner, flags->request);
-    tool::Workspace workspace;
-    return run_and_show(runner, flags->request, workspace);
+    return run_or_watch(command, [&](tool::Workspace& workspace, tool::Watch& watch) {
+      const tool::RunResult result = runner.run(flags->request, workspace, watch);
+      print(result.report);
+      const int status = show(result.messages);
+      return result.lacks_grid ? kWrongUsage : status;
+    });
   };
 }
 

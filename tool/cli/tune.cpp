@@ -4,7 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/tolerance.hpp"
+#include "cli/execution.hpp"
 
 namespace shadergen::cli {
 
@@ -57,13 +57,12 @@ Action declare_tune(CLI::App& command) {
     };
     filed();
     settle_request(command, flags->request);
-    flags->options.jobs = flags->request.jobs;
     flags->options.progress = flags->request.progress = progress_line();
     tool::Workspace workspace;
     const tool::Compilation compilation = plan_and_compile(flags->request, workspace);
     if (show(compilation.messages) != kDone) return kFault;
 
-    Device device(flags->device);
+    tool::DeviceExecutor device(flags->device, flags->request.jobs);
     const tool::tune::TuneResult result = tune(compilation, device, flags->options);
     print(ranking(result, flags->top));
     if (!flags->output.empty()) {

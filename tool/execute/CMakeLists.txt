@@ -1,5 +1,7 @@
 add_subdirectory(arrays)
+add_subdirectory(formula)
 add_subdirectory(dispatch)
 add_subdirectory(launch)
 add_subdirectory(run)
+add_subdirectory(test)
 add_subdirectory(tune)

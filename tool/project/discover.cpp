@@ -104,6 +104,7 @@ class Discovery {
 
   void read_specs() {
     std::vector<std::vector<Template>> loaded(specs_.size());
+    std::vector<std::vector<Op>> tests(specs_.size());
     std::vector<Diagnostics> messages(specs_.size());
     parallel_for(specs_.size(), request_.jobs, [&](size_t i) {
       try {
@@ -115,8 +116,8 @@ class Discovery {
           return;
         }
         for (Op& op : *ops) {
-          const Source& source = finder_.source_of(op, specs_[i].parent_path());
-          loaded[i].push_back(make_template(std::move(op), source, specs_[i].parent_path()));
+          op.has_only_test ? tests[i].push_back(std::move(op))
+                           : loaded[i].push_back(template_of(std::move(op), specs_[i]));
         }
       } catch (const Error& error) {
         messages[i] = error.diagnostics();
@@ -132,6 +133,24 @@ class Discovery {
     for (auto& some : loaded) {
       for (Template& owner : some) add_op(std::move(owner));
     }
+    for (size_t i = 0; i < tests.size(); ++i) {
+      for (Op& op : tests[i]) add_test(std::move(op), specs_[i]);
+    }
+  }
+
+  Template template_of(Op op, const fs::path& spec) {
+    const Source& source = finder_.source_of(op, spec.parent_path());
+    return make_template(std::move(op), source, spec.parent_path());
+  }
+
+  // An op with no other key gives its test to the op of that name in another spec, if there is one.
+  void add_test(Op op, const fs::path& spec) {
+    const auto tested = std::ranges::find_if(project_.templates, [&](const Template& other) {
+      return other.op.name == op.name && !other.op.test;
+    });
+    if (tested == project_.templates.end()) return add_op(template_of(std::move(op), spec));
+    tested->op.test = op.test;
+    tested->op.read_by_spec.merge(op.read_by_spec);
   }
 
   void add_op(Template owner) {

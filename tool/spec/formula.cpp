@@ -29,6 +29,8 @@ Formula::Formula(const YamlNode& node) : node_(node), text_{"formula", node.text
   parse(budget);
 }
 
+Formula::Formula(const YamlNode& node, Literal) : node_(node) {}
+
 Formula::~Formula() = default;
 
 void Formula::parse(lang::Budget& budget) {

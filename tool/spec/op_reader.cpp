@@ -140,12 +140,15 @@ class OpReader {
     if (const YamlNode* level = body_.find("optimize")) level_ = read_level(*level);
     for (const auto& [key, value] : body_.entries) {
       if (key->text == "tune") op_.tune = value;
-      if (key->text == "tune" || key->text == "where" || key->text == "defines") {
+      if (key->text == "test") op_.test = value;
+      if (key->text == "tune" || key->text == "test" || key->text == "where" ||
+          key->text == "defines") {
         add_words(*value, op_.read_by_spec);
       } else if (key->text == "derive") {
         for (const YamlEntry& entry : value->entries) add_words(*entry.value, op_.read_by_spec);
       }
     }
+    op_.has_only_test = op_.test && body_.entries.size() == 1;
   }
 
   // Those that a variant may set.
@@ -345,6 +348,7 @@ const std::vector<std::string_view>& op_keys() {
                                                   "requires",
                                                   "optimize",
                                                   "tune",
+                                                  "test",
                                                   "parameter_names_with_default_values",
                                                   "generate_variant_forall",
                                                   "shader_variants"};

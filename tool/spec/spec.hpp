@@ -52,10 +52,12 @@ struct Op {
   std::vector<std::string> defines;
   std::vector<Variant> variants;
   std::set<std::string, std::less<>> parameters;    // that some variant has
-  std::set<std::string, std::less<>> read_by_spec;  // the names in derive, where, defines and tune
+  std::set<std::string, std::less<>> read_by_spec;  // the names in its expressions and defines
   std::set<std::string, std::less<>> outranked;     // the -D that no variant takes
   std::vector<ParameterAxis> axes;
-  spec::YamlPtr tune;  // null if it has no such section, which only `shadergen tune` reads
+  // Null if it has no such section. Only the commands that run kernels read them.
+  spec::YamlPtr tune, test;
+  bool has_only_test = false;  // it may then be meant for an op of another spec
 };
 
 // What the values of -D take the place of.

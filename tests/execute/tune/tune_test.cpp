@@ -44,15 +44,16 @@ class Tune : public testing::Test {
  protected:
   using Edits = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-  TuneResult run(Edits edits = {}, const TuneOptions& options = {},
-                 Device& device = checked_device()) {
+  TuneResult run(Edits edits = {}, const TuneOptions& options = {}) {
     std::string spec(kSpec);
     for (const auto& [from, to] : edits) spec = replace_all(spec, from, to);
     scratch.write("scale.glsl", kShader);
     const Request request{.inputs = {scratch.write("scale.yaml", spec)}};
     Workspace workspace;
-    return tune(plan_and_compile(request, workspace), device, options);
+    return tune(plan_and_compile(request, workspace), *device, options);
   }
+
+  std::optional<DeviceExecutor> device{checked_options()};
 
   static std::set<double> passed(const TuneResult& result, const std::string& constant) {
     std::set<double> values;
@@ -172,13 +173,13 @@ VKAPI_ATTR VkResult VKAPI_CALL create_or_fail(VkDevice device, VkPipelineCache c
 }
 
 TEST_F(Tune, APipelineThatTheDriverCannotMakeCostsOnlyItsCandidate) {
-  Device guest(
-      hooked(checked_device().handles(), [](std::string_view name, PFN_vkVoidFunction real) {
+  device.emplace(
+      Device(hooked(checked_device().handles(), [](std::string_view name, PFN_vkVoidFunction real) {
         if (name != "vkCreateComputePipelines") return real;
         real_create = reinterpret_cast<PFN_vkCreateComputePipelines>(real);
         return reinterpret_cast<PFN_vkVoidFunction>(create_or_fail);
-      }));
-  const TuneResult result = run({}, {}, guest);
+      })));
+  const TuneResult result = run();
   EXPECT_EQ(passed(result, "THREADS"), (std::set<double>{8, 64}));
   EXPECT_THAT(ranking(result, 5), HasSubstr("THREADS=32: cannot make the pipeline"));
 }
@@ -262,9 +263,10 @@ TEST(TuneBundled, EveryCandidateIsRightAndTheOpsTakeIt) {
   const Request request{.inputs = {SHADERGEN_SPECS_DIR}};
   Workspace workspace;
   const Compilation compilation = plan_and_compile(request, workspace);
+  DeviceExecutor device(checked_options());
   for (const Case& each : cases) {
-    const TuneResult result = tune(compilation, checked_device(),
-                                   {.name = each.name, .problem = each.problem, .budget = 5});
+    const TuneResult result =
+        tune(compilation, device, {.name = each.name, .problem = each.problem, .budget = 5});
     EXPECT_THAT(ranking(result, 5), HasSubstr("5 timed, 0 rejected"));
     reference::Trial trial(checked_device(), each.task, each.type);
     Tuning tuning;

@@ -19,6 +19,7 @@ T element_from(double value) {
   if constexpr (std::is_integral_v<T>) {
     // The largest 64-bit integers round up as doubles, to a value that does not convert back.
     const double most = std::nextafter(static_cast<double>(std::numeric_limits<T>::max()) + 1, 0.0);
+    if (std::isnan(value)) return 0;
     return static_cast<T>(
         std::clamp<double>(std::floor(value), std::numeric_limits<T>::min(), most));
   } else {
@@ -100,7 +101,16 @@ Array zeros(Scalar scalar, std::vector<uint64_t> shape, uint64_t most_bytes) {
   return array;
 }
 
-void fill_random(Array& array, double low, double high, uint64_t seed) {
+Array converted(const Array& array, Scalar scalar) {
+  if (array.scalar == scalar) return array;
+  Array result = zeros(scalar, array.shape, UINT64_MAX);
+  for (uint64_t i = 0, count = array.count(); i < count; ++i) result.set(i, array.at(i));
+  return result;
+}
+
+void fill_random(Array& array, std::optional<std::pair<double, double>> range, uint64_t seed) {
+  if (array.scalar == Scalar::none) fail(Location{}, "needs the type u8 for 8-bit floats");
+  const auto [low, high] = range.value_or(std::pair(facts(array.scalar).kind == 'f' ? -1 : 0, 1));
   // Integers are rounded down, so `high` needs a whole unit of its own.
   const double width = high - low + (facts(array.scalar).kind == 'f' ? 0 : 1);
   // The standard's distributions give other values in each library.

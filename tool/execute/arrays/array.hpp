@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <shadergen/types.hpp>
 #include <string>
 #include <string_view>
@@ -32,8 +33,11 @@ Scalar scalar_named(std::string_view name);
 // Throws an Error with no location, whose text completes "<the array> ...".
 Array zeros(Scalar scalar, std::vector<uint64_t> shape, uint64_t most_bytes = UINT32_MAX);
 
-// Fills it with values that are uniform from `low` to `high`, and the same for the same seed. It
-// needs a scalar.
-void fill_random(Array& array, double low, double high, uint64_t seed);
+// The same values as another type. Both need a scalar.
+Array converted(const Array& array, Scalar scalar);
+
+// Fills it with values that are uniform over the range, and the same for the same seed. The default
+// is from -1 to 1, and for integers from 0 to 1. It throws as `zeros` does if it has no scalar.
+void fill_random(Array& array, std::optional<std::pair<double, double>> range, uint64_t seed);
 
 }  // namespace shadergen::tool

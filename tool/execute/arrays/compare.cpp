@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "execute/arrays/region.hpp"
+
 namespace shadergen::tool {
 namespace {
 
@@ -16,9 +18,11 @@ struct TypeTolerance {
   Scalar scalar;
   double relative;       // for one element
   double cancellation;   // what a sum may lose, as a part of its neighbours' size
+  double roundoff;       // of one operation
   double overall;        // for the relative difference of all
   double least_step;     // between two subnormal numbers
   double flushed_below;  // a device may give zero for less than this
+  double largest;        // finite number
 };
 
 // Room for the rounding of a long sum, and none for integers. The subnormals of f16 are ordinary
@@ -26,11 +30,11 @@ struct TypeTolerance {
 TypeTolerance tolerance_of(Scalar scalar) {
   // clang-format off
   constexpr TypeTolerance kTolerances[] = {
-      // scalar      relative  cancellation  overall  least_step  flushed_below
-      {Scalar::f16,  1e-2,     4e-3,         1e-3,    0x1p-24,    0},
-      {Scalar::bf16, 5e-2,     2e-2,         1e-2,    0x1p-133,   0x1p-126},
-      {Scalar::f32,  1e-4,     1e-4,         1e-5,    0x1p-149,   0x1p-126},
-      {Scalar::f64,  1e-10,    1e-11,        1e-12,   0x1p-1074,  0x1p-1022}};
+      // scalar      relative  cancellation  roundoff  overall  least_step  flushed_below  largest
+      {Scalar::f16,  1e-2,     4e-3,         1e-3,     1e-3,    0x1p-24,    0,             65504},
+      {Scalar::bf16, 5e-2,     2e-2,         8e-3,     1e-2,    0x1p-133,   0x1p-126,      3.38e38},
+      {Scalar::f32,  1e-4,     1e-4,         1e-6,     1e-5,    0x1p-149,   0x1p-126,      3.40e38},
+      {Scalar::f64,  1e-10,    1e-11,        1e-14,    1e-12,   0x1p-1074,  0x1p-1022,     kInfinite}};
   // clang-format on
   const TypeTolerance* found = std::ranges::find(kTolerances, scalar, &TypeTolerance::scalar);
   return found != std::end(kTolerances) ? *found : TypeTolerance{scalar};
@@ -109,7 +113,66 @@ Comparison compare_bytes(const Array& actual, const Array& expected) {
   return {false, fmt::format("differs from byte {} on", differs - actual.bytes.begin())};
 }
 
+// How far each element may be from the expected one, on top of the relative tolerance.
+class AbsoluteTolerance {
+ public:
+  AbsoluteTolerance(const Array& actual, const Array& expected, const Tolerance& tolerance,
+                    const TypeTolerance& defaults)
+      : actual_(actual), expected_(expected), tolerance_(tolerance), defaults_(defaults) {}
+
+  double at(uint64_t index) {
+    if (tolerance_.absolute) return *tolerance_.absolute;
+    const double size = std::abs(expected_.at(index));
+    if (actual_.at(index) == 0 && size < defaults_.flushed_below) return defaults_.flushed_below;
+    const double cancelled = tolerance_.rounding_errors.empty() ? guess_cancellation(index, size)
+                                                                : tolerance_.rounding_errors[index];
+    return std::max(cancelled, tolerance_.widening * defaults_.least_step);
+  }
+
+ private:
+  // An f32 that is this far off, relatively, needs evidence of cancellation to pass.
+  static constexpr double kGrossError = 0.005;
+
+  double guess_cancellation(uint64_t index, double size) {
+    if (!terms_) terms_.emplace(expected_);
+    const double guess = tolerance_.widening * defaults_.cancellation * terms_->at(index);
+    if (defaults_.relative > kGrossError || size == 0 || guess <= kGrossError * size) return guess;
+    if (!noise_) noise_ = noise();
+    constexpr double kRoom = 16;
+    return std::clamp(kRoom * *noise_, kGrossError * size, guess);
+  }
+
+  // Where terms cancel, many elements lose a few digits. This is the largest error among those.
+  double noise() const {
+    double most = 0;
+    for (uint64_t i = 0, count = expected_.count(); i < count; ++i) {
+      const double error = error_at(actual_, expected_, i);
+      const double size = std::abs(expected_.at(i));
+      if (error > defaults_.roundoff * size && error < kGrossError * size)
+        most = std::max(most, error);
+    }
+    return most;
+  }
+
+  const Array& actual_;
+  const Array& expected_;
+  const Tolerance& tolerance_;
+  const TypeTolerance& defaults_;
+  // Most elements pass without these.
+  std::optional<TermSizes> terms_;
+  std::optional<double> noise_;
+};
+
+// Whether `got` is the infinity that `wanted` rounds to in its type.
+bool overflows_to(double got, double wanted, Scalar scalar) {
+  const TypeTolerance type = tolerance_of(scalar);
+  return std::isinf(got) && got * wanted > 0 &&
+         std::abs(wanted) * (1 + type.roundoff) > type.largest;
+}
+
 }  // namespace
+
+double roundoff_of(Scalar scalar) { return tolerance_of(scalar).roundoff; }
 
 Comparison compare(const Array& actual, const Array& expected, const Tolerance& tolerance) {
   if (actual.scalar == Scalar::none || expected.scalar == Scalar::none)
@@ -119,25 +182,20 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
     return {false,
             fmt::format("is {}, and {} was expected", actual.type_text(), expected.type_text())};
   }
-  const TypeTolerance defaults = tolerance_of(actual.scalar);
+  const TypeTolerance defaults =
+      tolerance_of(tolerance.precision != Scalar::none ? tolerance.precision : actual.scalar);
   const double relative = tolerance.relative.value_or(defaults.relative * tolerance.widening);
-  std::optional<TermSizes> terms;  // most elements pass without them
-  const auto absolute_at = [&](uint64_t i) {
-    if (tolerance.absolute) return *tolerance.absolute;
-    if (actual.at(i) == 0 && std::abs(expected.at(i)) < defaults.flushed_below)
-      return defaults.flushed_below;
-    if (!terms) terms.emplace(expected);
-    return tolerance.widening * std::max(defaults.cancellation * terms->at(i), defaults.least_step);
-  };
-  uint64_t failed = 0;
+  AbsoluteTolerance absolute(actual, expected, tolerance, defaults);
+  std::vector<uint64_t> failed;
   uint64_t worst = 0;
   std::pair<bool, double> worst_rank{false, 0};  // one that fails outranks a larger one that passes
   for (uint64_t i = 0; i < count; ++i) {
     const double error = error_at(actual, expected, i);
     if (error == 0) continue;
+    if (error == kInfinite && overflows_to(actual.at(i), expected.at(i), actual.scalar)) continue;
     const double excess = error - relative * std::abs(expected.at(i));
-    const bool fails = error == kInfinite || (excess > 0 && excess > absolute_at(i));
-    failed += fails ? 1 : 0;
+    const bool fails = error == kInfinite || (excess > 0 && excess > absolute.at(i));
+    if (fails) failed.push_back(i);
     if (std::pair(fails, error) > worst_rank) {
       worst_rank = {fails, error};
       worst = i;
@@ -148,9 +206,10 @@ Comparison compare(const Array& actual, const Array& expected, const Tolerance& 
   const std::string where =
       fmt::format("the worst error is {:.3g} at {}: {:.9g}, expected {:.9g}", worst_rank.second,
                   expected.index_text(worst), actual.at(worst), expected.at(worst));
-  if (failed == 0) return {true, fmt::format("matches in all {} elements; {}", count, where)};
-  return {false, fmt::format("differs in {} of {} elements (atol {:.3g}, rtol {}); {}", failed,
-                             count, absolute_at(worst), relative, where)};
+  if (failed.empty()) return {true, fmt::format("matches in all {} elements; {}", count, where)};
+  return {false, fmt::format("differs in {} of {} elements (atol {:.3g}, rtol {}){}; {}",
+                             failed.size(), count, absolute.at(worst), relative,
+                             region_text(expected.shape, failed), where)};
 }
 
 double relative_difference(const Array& actual, const Array& expected) {
@@ -175,9 +234,8 @@ KernelComparison compare_with_kernel(const Array& actual, const Array& reference
     return {difference, fmt::format("differs from the reference's by {:.1e}", difference)};
   }
   if (most_difference) return {difference};
-  // One wrong element among millions, or among larger ones, hardly moves that norm. The reference
-  // has rounding errors too, and a kernel may trade a few bits for speed.
-  const Comparison each = compare(actual, reference, {.widening = 4});
+  // One wrong element among millions, or among larger ones, hardly moves that norm.
+  const Comparison each = compare(actual, reference, {.widening = kKernelWidening});
   return {difference, each.matches ? "" : each.text};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "execute/arrays/array.hpp"
 
@@ -12,7 +13,18 @@ struct Tolerance {
   std::optional<double> absolute;
   std::optional<double> relative;
   double widening = 1;  // of those defaults, for expected values that have errors of their own
+  Scalar precision = Scalar::none;  // the type that sets the defaults, if not the result's
+  // Of each element, from a formula that knows how much its terms cancel. It is then the default
+  // for `absolute`.
+  std::span<const double> rounding_errors;
 };
+
+// For expected values that another kernel computed. They have rounding errors too, and a kernel
+// may trade a few bits for speed.
+inline constexpr double kKernelWidening = 4;
+
+// The relative error that one operation in this type is allowed, with room to spare.
+double roundoff_of(Scalar scalar);
 
 struct Comparison {
   bool matches;

@@ -145,6 +145,12 @@ Array parse_npy(std::string_view file) {
   return array;
 }
 
+Array read_npy(const fs::path& path) {
+  const std::optional<std::string> file = try_read_file(path);
+  if (!file) fail(Location{}, "cannot be read");
+  return parse_npy(*file);
+}
+
 std::string to_npy(const Array& array) {
   std::string header =
       fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", array.descr,

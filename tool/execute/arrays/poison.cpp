@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "execute/arrays/region.hpp"
+
 namespace shadergen::tool {
 namespace {
-
-constexpr char kPoisonByte = '\xff';
 
 std::span<char> part_of(std::span<char> room, uint64_t begin, uint64_t end) {
   begin = std::min<uint64_t>(begin, room.size());
@@ -69,19 +69,19 @@ bool has_poison(const Array& array) {
 std::string unwritten_text(const Array& on_poison, const Array& on_zeros) {
   const bool typed = on_poison.scalar != Scalar::none;
   const uint64_t count = on_poison.bytes.size() / width_of(on_poison);
-  uint64_t found = 0;
-  uint64_t first = 0;
+  std::vector<uint64_t> found;
   bool computed = false;
   for (uint64_t i = 0; i < count; ++i) {
     if (!looks_poisoned(on_poison, i) || looks_poisoned(on_zeros, i)) continue;
-    if (found++ == 0) first = i;
+    found.push_back(i);
     computed |= !consists_of(kPoisonByte, on_poison, i) || !consists_of('\0', on_zeros, i);
   }
-  if (found == 0) return "";
+  if (found.empty()) return "";
   return fmt::format("is {} in {} of {} {}, first at {}",
-                     computed ? "computed from unwritten values" : "unwritten", found, count,
+                     computed ? "computed from unwritten values" : "unwritten", found.size(), count,
                      typed ? "elements" : "bytes",
-                     typed ? on_poison.index_text(first) : fmt::format("byte {}", first));
+                     typed ? on_poison.index_text(found[0]) + region_text(on_poison.shape, found)
+                           : fmt::format("byte {}", found[0]));
 }
 
 }  // namespace shadergen::tool

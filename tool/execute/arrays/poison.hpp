@@ -7,6 +7,8 @@
 
 namespace shadergen::tool {
 
+inline constexpr char kPoisonByte = '\xff';
+
 // Sets every bit, which is a NaN in each float type. The padding of `block`, if there is one, is
 // zero instead, as no kernel writes it.
 void poison(Array& array, const FieldInfo* block);

@@ -1,3 +1,5 @@
 shadergen_stage(dispatch
-  SOURCES device_array.cpp dispatch.cpp execution.cpp logged_device.cpp timing.cpp
-  USES shadergen_arrays shadergen_reflect shadergen::runtime)
+  SOURCES bound_array.cpp device_array.cpp device_executor.cpp device_workload.cpp dispatch.cpp
+          executor.cpp findings.cpp interpreter.cpp loaded_kernel.cpp subgroup_sizes.cpp timing.cpp
+  USES shadergen_arrays shadergen_compile shadergen_sanitize shadergen::runtime
+  HIDES shadergen_emit)

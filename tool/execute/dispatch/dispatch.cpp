@@ -3,73 +3,111 @@
 #include <algorithm>
 
 #include "base/diagnostic.hpp"
-#include "execute/arrays/numbers.hpp"
 
 namespace shadergen::tool {
+namespace {
 
-std::string Descriptor::name() const {
-  return binding->count == 1 ? binding->name.str()
-                             : fmt::format("{}[{}]", binding->name.view(), index);
-}
-
-Descriptor Dispatch::descriptor(std::string_view name) const {
-  const size_t bracket = name.ends_with(']') ? name.find('[') : std::string_view::npos;
-  const BindingInfo& binding = arguments.binding(name.substr(0, bracket));
-  if (bracket == std::string_view::npos && binding.count <= 1) return {&binding, 0};
-  const auto index = bracket == std::string_view::npos
-                         ? std::nullopt
-                         : number_as<size_t>(name.substr(bracket + 1, name.size() - bracket - 2));
-  if (!index || *index >= binding.count) {
-    fail(Location{}, "'{0}' names no one descriptor; write {1}[0] to {1}[{2}]", name,
-         binding.name.view(), std::max(binding.count, 1U) - 1);
+void add_read_members(const FieldInfo& block, std::vector<std::string_view>& names) {
+  for (const FieldInfo& member : block.parts) {
+    if (!member.unused) names.push_back(member.name.view());
   }
-  return {&binding, *index};
 }
 
-void Dispatch::bind_list(const BindingInfo& binding, const std::vector<Resource>& list) {
-  arguments.bind(fmt::format("{}.{}", binding.set, binding.binding),
-                 binding.count == 1 ? list[0] : list_of(list));
+}  // namespace
+
+std::string numbers_of(const BindingInfo& binding) {
+  return fmt::format("{}.{}", binding.set, binding.binding);
 }
 
-void Dispatch::bind(const BindingInfo& binding, const Resource& resource) {
-  std::vector<Resource>& list = lists_[&binding];
+NamedArguments Dispatch::arguments() const {
+  NamedArguments named(info());
+  for (const auto& [name, numbers] : values) named.set(name, numbers);
+  for (const auto& [name, array] : addresses) named.set(name, 0);
+  for (const FieldInfo& block : info().push) {
+    const bool is_unread = std::ranges::all_of(block.parts, &FieldInfo::unused);
+    if (is_unread && named.call().push.empty()) named.push(std::vector<std::byte>(block.size));
+  }
+  return named;
+}
+
+std::array<uint64_t, 3> Dispatch::groups() const {
+  if (in_groups) return size;
+  std::array<uint64_t, 3> counts = workgroup_size(info(), arguments().call().constants);
+  for (size_t axis = 0; axis < counts.size(); ++axis)
+    counts[axis] = size[axis] == 0 ? 0 : (size[axis] - 1) / std::max<uint64_t>(counts[axis], 1) + 1;
+  return counts;
+}
+
+void Dispatch::bind(const BindingInfo& binding, Descriptor descriptor) {
+  std::vector<Descriptor>& list = descriptors[&binding - info().bindings.data()];
   if (list.size() == std::max(binding.count, 1U)) {
     fail(Location{}, "binding '{}' is bound too many times", binding.name.view());
   }
-  list.push_back(resource);
-  bind_list(binding, list);
+  list.push_back(std::move(descriptor));
 }
 
-void Dispatch::bind(const BindingInfo& binding, SharedArray array) {
-  bind(binding, array->resource());
-  bound_.emplace(Descriptor{&binding, bound_count(binding) - 1}, std::move(array));
+std::span<const Descriptor> Dispatch::descriptors_of(const BindingInfo& binding) const {
+  const auto found = descriptors.find(&binding - info().bindings.data());
+  if (found == descriptors.end()) return {};
+  return found->second;
 }
 
-void Dispatch::bind_address(std::string_view field, SharedArray array) {
-  arguments.set(field, array->buffer().address());
-  addressed_.push_back(std::move(array));
-}
-
-size_t Dispatch::bound_count(const BindingInfo& binding) const {
-  const auto found = lists_.find(&binding);
-  return found != lists_.end() ? found->second.size() : 0;
-}
-
-void Dispatch::expose_guards(const Device& device, const BindingInfo& binding) {
-  std::vector<Resource> list;
-  for (const auto& [descriptor, array] : bound_) {
-    if (descriptor.binding == &binding) list.push_back(array->resource_with_guard(device));
+void Dispatch::bind_default_samplers() {
+  for (const BindingInfo& binding : info().bindings) {
+    if (binding.kind != BindingKind::sampler || !descriptors_of(binding).empty()) continue;
+    for (uint32_t i = 0; i < binding.count; ++i) bind(binding, {.sampler = SamplerOptions()});
   }
-  bind_list(binding, list);
 }
 
-void Dispatch::hide_guards() {
-  for (const auto& [binding, list] : lists_) bind_list(*binding, list);
+std::vector<std::string_view> Dispatch::unbound() const {
+  std::vector<std::string_view> names;
+  for (const BindingInfo& binding : info().bindings) {
+    const bool takes_values = binding.kind == BindingKind::uniform_buffer && binding.count == 1;
+    if (binding.access != Access::unused && !takes_values &&
+        descriptors_of(binding).size() < binding.count) {
+      names.push_back(binding.name.view());
+    }
+  }
+  return names;
 }
 
-void Dispatch::record(Commands& commands) const {
-  for (const SharedArray& array : addressed_) commands.keep(array->buffer());
-  commands.dispatch(arguments, grid);
+std::vector<std::string_view> Dispatch::unset_fields() const {
+  const NamedArguments named = arguments();
+  std::vector<std::string_view> names = named.unset_fields();
+  // Those leave out a block of which nothing is set.
+  if (!info().push.empty() && named.call().push.empty()) add_read_members(info().push[0], names);
+  for (const BindingInfo& binding : info().bindings) {
+    if (binding.kind == BindingKind::uniform_buffer && binding.access != Access::unused &&
+        named.call().resources[binding.slot].kind == Resource::Kind::none &&
+        descriptors_of(binding).empty()) {
+      add_read_members(binding.block[0], names);
+    }
+  }
+  return names;
+}
+
+bool Dispatch::writes_to(const BoundArray& array) const {
+  const auto holds_it = [&](const Descriptor& held) { return held.array.get() == &array; };
+  return std::ranges::any_of(addresses,
+                             [&](const auto& entry) { return entry.second.get() == &array; }) ||
+         std::ranges::any_of(descriptors, [&](const auto& entry) {
+           return writes(info().bindings[entry.first].access) &&
+                  std::ranges::any_of(entry.second, holds_it);
+         });
+}
+
+std::vector<SharedArray> arrays_of(std::span<const Dispatch> dispatches) {
+  std::vector<SharedArray> arrays;
+  const auto add = [&](const SharedArray& array) {
+    if (array && std::ranges::count(arrays, array) == 0) arrays.push_back(array);
+  };
+  for (const Dispatch& dispatch : dispatches) {
+    for (const auto& [index, list] : dispatch.descriptors) {
+      for (const Descriptor& descriptor : list) add(descriptor.array);
+    }
+    for (const auto& [name, array] : dispatch.addresses) add(array);
+  }
+  return arrays;
 }
 
 }  // namespace shadergen::tool

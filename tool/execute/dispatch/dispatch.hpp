@@ -1,59 +1,59 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <shadergen/named_arguments.hpp>
 
-#include "execute/dispatch/device_array.hpp"
+#include "execute/dispatch/bound_array.hpp"
+#include "execute/dispatch/loaded_kernel.hpp"
 
 namespace shadergen::tool {
 
-// Several dispatches may use one array.
-using SharedArray = std::shared_ptr<const DeviceArray>;
-
-// A binding, and which of its descriptors.
+// What one descriptor holds: an array, a sampler or both.
 struct Descriptor {
-  const BindingInfo* binding;
-  size_t index;
-
-  // "y", or "parts[2]" in an array of descriptors.
-  std::string name() const;
-  friend auto operator<=>(const Descriptor&, const Descriptor&) = default;
+  SharedArray array;
+  std::optional<SamplerOptions> sampler;
 };
 
-// A kernel with its arguments, its arrays and its grid.
-class Dispatch {
- public:
-  explicit Dispatch(NamedArguments values) : arguments(std::move(values)) {}
-
-  // From "y" or "parts[2]".
-  Descriptor descriptor(std::string_view name) const;
-
-  // These two fill the binding's next descriptor, and throw an Error if all are filled.
-  void bind(const BindingInfo& binding, SharedArray array);
-  void bind(const BindingInfo& binding, const Resource& resource);
-  // Sets a push constant to the array's address.
-  void bind_address(std::string_view field, SharedArray array);
-  // How many of the binding's descriptors are filled.
-  size_t bound_count(const BindingInfo& binding) const;
-  const std::map<Descriptor, SharedArray>& bound_arrays() const { return bound_; }
-  const std::vector<SharedArray>& addressed_arrays() const { return addressed_; }
-
-  // Binds the buffers again, with their guards. See DeviceArray::resource_with_guard.
-  void expose_guards(const Device& device, const BindingInfo& binding);
-  void hide_guards();
-
-  void record(Commands& commands) const;
-
-  NamedArguments arguments;  // for constants, push constants and uniforms
-  Grid grid = Groups(1);
-
- private:
-  void bind_list(const BindingInfo& binding, const std::vector<Resource>& list);
-
-  std::map<const BindingInfo*, std::vector<Resource>> lists_;
-  std::map<Descriptor, SharedArray> bound_;
-  std::vector<SharedArray> addressed_;
+// A constant, a push constant or a member of a uniform block.
+struct FieldValue {
+  std::string name;
+  std::vector<Number> numbers;
 };
+
+// A kernel with its arguments and its grid. It is plain data, and belongs to no device.
+struct Dispatch {
+  SharedKernel kernel;
+  std::vector<FieldValue> values;
+  std::map<size_t, std::vector<Descriptor>> descriptors;       // by the index of the binding
+  std::vector<std::pair<std::string, SharedArray>> addresses;  // by the push constant's name
+  std::array<uint64_t, 3> size{1, 1, 1};
+  bool in_groups = false;  // what `size` counts; otherwise threads
+
+  const KernelInfo& info() const { return kernel->info(); }
+  // With the values set, each address zero, and nothing bound. Throws shadergen::Error for a value
+  // that the kernel cannot take.
+  NamedArguments arguments() const;
+  std::array<uint64_t, 3> groups() const;
+
+  // Fills the binding's next descriptor, and throws an Error if all are filled.
+  void bind(const BindingInfo& binding, Descriptor descriptor);
+  // Those that are filled.
+  std::span<const Descriptor> descriptors_of(const BindingInfo& binding) const;
+  // Gives the default sampler to each sampler binding that has none.
+  void bind_default_samplers();
+
+  // The bindings that the kernel uses and that are not filled, but for uniform blocks.
+  std::vector<std::string_view> unbound() const;
+  // The members that the kernel reads, and that neither a value nor a buffer gives.
+  std::vector<std::string_view> unset_fields() const;
+  // Whether the kernel may write to it.
+  bool writes_to(const BoundArray& array) const;
+};
+
+// "SET.BINDING", which NamedArguments never finds ambiguous.
+std::string numbers_of(const BindingInfo& binding);
+
+// Each array once, in an order that follows from the dispatches alone.
+std::vector<SharedArray> arrays_of(std::span<const Dispatch> dispatches);
 
 }  // namespace shadergen::tool

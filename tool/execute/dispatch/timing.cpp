@@ -5,15 +5,15 @@
 
 namespace shadergen::tool {
 
-std::vector<double> time_each_dispatch(Device& device, const Dispatch& dispatch, size_t count) {
+std::vector<double> time_each_dispatch(const DeviceWorkload& workload, size_t count) {
   // Many to a submission, so that the device has no time to slow its clock between them.
   constexpr size_t kBatch = 256;
   std::vector<double> times;
   while (times.size() < count) {
-    Commands commands = device.record();
+    Commands commands = workload.device().record();
     std::vector<Timestamp> marks{commands.timestamp()};
     while (marks.size() <= std::min(kBatch, count - times.size())) {
-      dispatch.record(commands.barrier());
+      workload.record_last(commands.barrier());
       marks.push_back(commands.timestamp());
     }
     const Submission submission = commands.submit();
@@ -24,14 +24,14 @@ std::vector<double> time_each_dispatch(Device& device, const Dispatch& dispatch,
   return times;
 }
 
-std::vector<double> Benchmark::microseconds(const Dispatch& dispatch) {
+std::vector<double> Benchmark::microseconds(const DeviceWorkload& workload) {
   constexpr std::chrono::milliseconds kStaysWarm{1500};
-  const auto record = [&](Commands& commands) { dispatch.record(commands); };
+  const auto record = [&](Commands& commands) { workload.record_last(commands); };
   if (std::chrono::steady_clock::now() >= next_warm_up_) {
-    warm_up(device_, record);
+    warm_up(workload.device(), record);
     next_warm_up_ = std::chrono::steady_clock::now() + kStaysWarm;
   }
-  return measure_each(device_, record);
+  return measure_each(workload.device(), record);
 }
 
 }  // namespace shadergen::tool

@@ -1,25 +1,22 @@
-// How long a dispatch takes.
+// How long the last dispatch of a workload takes.
 #pragma once
 
 #include <chrono>
 
-#include "execute/dispatch/dispatch.hpp"
+#include "execute/dispatch/device_workload.hpp"
 
 namespace shadergen::tool {
 
 // The seconds of each of `count` single dispatches, least first.
-std::vector<double> time_each_dispatch(Device& device, const Dispatch& dispatch, size_t count);
+std::vector<double> time_each_dispatch(const DeviceWorkload& workload, size_t count);
 
 // Times dispatches that are to be ranked against each other, so it keeps the device's clock up.
 class Benchmark {
  public:
-  explicit Benchmark(Device& device) : device_(device) {}
-
   // Several samples, least first. Each is a mean over repeats; see shadergen::measure_each.
-  std::vector<double> microseconds(const Dispatch& dispatch);
+  std::vector<double> microseconds(const DeviceWorkload& workload);
 
  private:
-  Device& device_;
   std::chrono::steady_clock::time_point next_warm_up_;
 };
 

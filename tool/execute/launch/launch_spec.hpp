@@ -1,15 +1,13 @@
 // The keys of a spec that say how to launch a kernel: its tensors, its grid, and what runs first.
 #pragma once
 
-#include <memory>
 #include <optional>
+#include <shadergen/resources.hpp>
 
-#include "spec/formula.hpp"
-#include "spec/yaml.hpp"
+#include "execute/formula/tensor_formula.hpp"
 
 namespace shadergen::tool {
 
-using FormulaPtr = std::shared_ptr<const spec::Formula>;
 using NamedFormulas = std::vector<std::pair<std::string, FormulaPtr>>;
 
 struct GridSpec {
@@ -18,23 +16,36 @@ struct GridSpec {
   FormulaPtr fold;  // may be null
 };
 
+// Each may be null.
+struct ToleranceSpec {
+  FormulaPtr absolute, relative, type;
+};
+
 enum class TensorRole { input, output, scratch };
 
 struct TensorSpec {
   std::string name;
   Location where;
   TensorRole role = TensorRole::input;
-  FormulaPtr shape;
-  FormulaPtr type;   // may be null
-  FormulaPtr range;  // may be null
+  std::string binding;  // its name or number, or the push constant that takes its address
+  // Each of the rest may be null. The shape is only if `values` names a file.
+  FormulaPtr shape, type, range, condition, stored;
+  TensorFormula values, layout;
+  ToleranceSpec tolerance;
 };
 
-// A kernel that runs once before the main one, outside the timing.
-struct PrepareSpec {
-  std::string op;
+struct SamplerSpec {
+  std::string binding;
+  Location where;
+  SamplerOptions options;
+};
+
+// Another kernel that runs on the same tensors.
+struct CompanionSpec {
+  std::string name;  // of an op or a kernel
   Location where;
   NamedFormulas set;
-  GridSpec grid;
+  std::optional<GridSpec> grid;
 };
 
 struct LaunchSpec {
@@ -42,15 +53,26 @@ struct LaunchSpec {
   FormulaPtr where;  // may be null
   GridSpec grid;
   std::vector<TensorSpec> tensors;
-  std::optional<PrepareSpec> prepare;
+  std::vector<SamplerSpec> samplers;
+  std::vector<TensorFormula> helpers;
+  std::optional<CompanionSpec> prepare;  // it runs first, outside any timing
 };
 
-// Reads `derive`, `where`, `threads`, `groups`, `fold`, `inputs`, `outputs`, `scratch` and
-// `prepare`. The caller checks that the section has no unknown key. Throws Error.
-LaunchSpec read_launch_spec(const spec::YamlNode& section);
+// `own`, followed by the keys that `read_launch_spec` reads.
+std::vector<std::string_view> with_launch_keys(std::vector<std::string_view> own);
+
+// Takes from `fallback`, if there is one, the keys that the section leaves out. The caller checks
+// that neither has an unknown key. These all throw Error.
+LaunchSpec read_launch_spec(const spec::YamlNode& section,
+                            const spec::YamlNode* fallback = nullptr);
+// `key` holds the name.
+CompanionSpec read_companion(const spec::YamlNode& map, std::string_view key,
+                             std::string_view what);
+ToleranceSpec read_tolerance(const spec::YamlNode& owner);
 
 // The entries of the map under `key`, or none if the key is missing.
 const std::vector<spec::YamlEntry>& entries_under(const spec::YamlNode& map, std::string_view key);
 NamedFormulas formulas_under(const spec::YamlNode& map, std::string_view key);
+lang::Bindings values_under(const spec::YamlNode& map, std::string_view key);
 
 }  // namespace shadergen::tool

@@ -1,59 +1,63 @@
-// From a spec's description of a launch to arrays on the device, and dispatches that use them.
+// From a spec's description of a launch to tensors, and dispatches that use them.
 #pragma once
 
 #include <map>
 
-#include "execute/dispatch/execution.hpp"
-#include "execute/launch/launch_spec.hpp"
+#include "execute/launch/tensor.hpp"
+#include "execute/launch/watch.hpp"
 
 namespace shadergen::tool {
 
-// Sets each of the kernel's constants, push constants and uniforms that is named like a variable.
-NamedArguments arguments_for(const KernelInfo& kernel, const lang::Scope& scope);
-
-// A launch spec, and the kernels that it is applied to.
+// A launch spec, the kernels that it is applied to, and the names that it reads.
 struct Launch {
   const LaunchSpec* spec = nullptr;
-  const KernelInfo* kernel = nullptr;
-  const Interface* interface = nullptr;        // of that kernel
-  const KernelInfo* prepare_kernel = nullptr;  // if the spec has `prepare`
-};
+  SharedKernel kernel;
+  SharedKernel prepare_kernel;  // if the spec has `prepare`
+  lang::ScopePtr scope;
+  const GridSpec* grid = nullptr;  // in place of the spec's
+  bool is_borrowed = false;  // the spec is another kernel's, so this one may lack some tensors
 
-struct LaunchDispatches {
-  Dispatch main;
-  std::optional<Dispatch> prepare;
-
-  std::vector<const Dispatch*> in_order() const;
+  // Those whose `where` holds: in one role, or else the inputs, the outputs and then the scratch.
+  std::vector<const TensorSpec*> tensors(std::optional<TensorRole> role = {}) const;
+  // With their values alone, which is enough to make their pipelines. The main one is last.
+  std::vector<Dispatch> bare_dispatches() const;
 };
 
 // Keeps tensors by name from one launch to the next, so that several kernels get the same inputs.
 // Its functions throw Error for a fault in the spec.
 class Launcher {
  public:
-  explicit Launcher(Device& device) : device_(device) {}
+  // An input's values follow from the seed and its name.
+  // `watch`, if there is one, is told of the files that are read.
+  Launcher(DeviceInfo device, Hash seed, Watch* watch = nullptr)
+      : device_(std::move(device)), seed_(seed), watch_(watch) {}
 
-  // Makes those of the launch's tensors that are new: random inputs, and poison for the rest.
-  void make_tensors(const Launch& launch, const lang::ScopePtr& scope);
-  // Comes after `make_tensors`. Throws shadergen::Error for a value that a kernel cannot take.
-  LaunchDispatches make_dispatches(const Launch& launch, const lang::ScopePtr& scope) const;
+  // For an input that is yet to be made. They are converted to its type.
+  void set_values(const std::string& name, Array values) { inputs_[name] = std::move(values); }
+  // Makes those of the launch's tensors that are new, with poison for all but the inputs. The
+  // outputs are wanted.
+  Workload workload(const Launch& launch);
 
-  const DeviceArray& array(const TensorSpec& tensor) const {
-    return *tensors_.at(tensor.name).array;
-  }
+  const Tensor& tensor(const std::string& name) const { return tensors_.at(name).tensor; }
+  const std::map<std::string, Array>& inputs() const { return inputs_; }
+  FormulaInputs formula_inputs(const Launch& launch) const;
 
  private:
-  struct Tensor {
-    std::vector<std::uint64_t> shape;  // as the spec gives it
-    Scalar type;
-    SharedArray array;
+  struct Made {
+    TensorType type;
+    Tensor tensor;
   };
 
-  void make_tensor(const TensorSpec& tensor, const Launch& launch, const lang::ScopePtr& scope);
-  Dispatch make_dispatch(const KernelInfo& kernel, const std::vector<TensorSpec>& tensors,
-                         const GridSpec& grid, const lang::ScopePtr& scope) const;
+  void add_tensor(const TensorSpec& tensor, const Launch& launch);
+  const Array& values_for(const TensorSpec& tensor, const TensorType& type, const Launch& launch);
+  void complete(Dispatch& dispatch, const Launch& launch, const GridSpec& grid,
+                const lang::ScopePtr& scope) const;
 
-  Device& device_;
-  std::map<std::string, Tensor> tensors_;
+  DeviceInfo device_;
+  Hash seed_;
+  Watch* watch_;
+  std::map<std::string, Array> inputs_;
+  std::map<std::string, Made> tensors_;
 };
 
 }  // namespace shadergen::tool

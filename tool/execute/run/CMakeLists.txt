@@ -1,2 +1,2 @@
-shadergen_stage(run SOURCES run.cpp sources.cpp watch.cpp
-  USES shadergen_emit shadergen_dispatch)
+shadergen_stage(run SOURCES flag_launch.cpp run.cpp sources.cpp spec_launch.cpp
+  USES shadergen_launch)

@@ -1,33 +1,17 @@
 #pragma once
 
-#include "execute/arrays/compare.hpp"
-#include "execute/dispatch/logged_device.hpp"
+#include "execute/dispatch/device_executor.hpp"
+#include "execute/launch/watch.hpp"
+#include "execute/run/options.hpp"
 #include "project/request.hpp"
 #include "project/workspace.hpp"
 
 namespace shadergen::tool {
 
-struct Assignment {
-  std::string name;
-  std::string value;
-};
-
-struct RunOptions {
-  std::array<uint64_t, 3> size{1, 1, 1};
-  bool in_groups = false;  // what `size` counts; otherwise threads
-  std::vector<Assignment> binds, sets, saves, expects;
-  Tolerance tolerance;
-  uint32_t repeat = 1;
-  bool zero_unset = false;  // members that `sets` leaves out; otherwise they are an error
-  DeviceOptions device{.robust_access = true};
-};
-
-// From "X", "X,Y" or "X,Y,Z". Throws Error.
-std::array<uint64_t, 3> parse_grid(std::string_view text);
-
 struct RunResult {
   std::string report;
-  Diagnostics messages;  // with an error for each result that differs
+  Diagnostics messages;     // with an error for each result that differs
+  bool lacks_grid = false;  // neither the flags nor a spec give one
 };
 
 // `shadergen run`. It keeps the device from one run to the next.
@@ -36,13 +20,14 @@ class Runner {
   explicit Runner(RunOptions options) : options_(std::move(options)), device_(options_.device) {}
 
   // Builds the request's one kernel and dispatches it. Every fault ends up in the messages.
-  RunResult run(const Request& request, Workspace& workspace);
-  // The files that a run reads and does not write.
-  std::vector<std::string> data_files() const;
+  RunResult run(const Request& request, Workspace& workspace, Watch& watch);
 
  private:
+  void run_from_flags(const Request& request, Workspace& workspace, RunResult& result);
+  void run_from_spec(const Request& request, Workspace& workspace, Watch& watch, RunResult& result);
+
   const RunOptions options_;
-  LoggedDevice device_;
+  DeviceExecutor device_;
 };
 
 }  // namespace shadergen::tool

@@ -1,54 +1,77 @@
 #include "execute/run/sources.hpp"
 
+#include <cmath>
+
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 #include "execute/arrays/npy.hpp"
 #include "execute/arrays/numbers.hpp"
-#include "platform/files.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 constexpr std::string_view kRawPrefix = "raw:";
 constexpr std::string_view kPoisonPrefix = "poison:";
+constexpr std::string_view kRandomPrefix = "random:";
 
 bool is_generated(std::string_view source) {
-  return source.starts_with("zeros:") || source.starts_with(kPoisonPrefix);
+  return source.starts_with("zeros:") || source.starts_with(kPoisonPrefix) ||
+         source.starts_with(kRandomPrefix);
 }
 
-Array with_binding_in_errors(const BindingInfo& binding, const std::string& source,
-                             const auto& make) {
+Array with_name_in_errors(std::string_view name, const std::string& source, const auto& make) {
   try {
     return make();
   } catch (const Error& error) {
-    fail(Location{}, "binding '{}': {} {}", binding.name.view(), source,
-         error.diagnostics()[0].text);
+    fail(Location{}, "binding '{}': {} {}", name, source, error.diagnostics()[0].text);
   }
 }
 
-Array parse_zeros(std::string_view source, uint64_t most_bytes) {
+std::pair<double, double> parse_range(std::string_view text) {
+  const std::vector<std::string_view> ends = split(text, ",");
+  const double low = number_as<double>(ends.front()).value_or(NAN);
+  const double high = number_as<double>(ends.back()).value_or(NAN);
+  if (ends.size() != 2 || !std::isfinite(high - low))
+    fail(Location{}, "should end with the lowest and the highest value, as in random:f32:8:0,100");
+  return {low, high};
+}
+
+Array generate(std::string_view source, uint64_t seed, uint64_t most_bytes) {
   const std::vector<std::string_view> parts = split(source, ":");
+  const bool is_random = source.starts_with(kRandomPrefix);
   const Scalar scalar = scalar_named(parts[1]);
-  bool valid = parts.size() == 3 && scalar != Scalar::none;
+  bool valid = (parts.size() == 3 || (is_random && parts.size() == 4)) && scalar != Scalar::none;
   std::vector<uint64_t> shape;
-  for (const std::string_view length : split(parts.back(), "x")) {
+  for (const std::string_view length : split(valid ? parts[2] : "", "x")) {
     const auto number = number_as<uint64_t>(length);
     valid = valid && number;
     shape.push_back(number.value_or(0));
   }
   if (!valid)
     fail(Location{}, "should look like {}:f32:2x3x4, with a type such as f16, i32 or u8", parts[0]);
-  return zeros(scalar, std::move(shape), most_bytes);
+  Array array = zeros(scalar, std::move(shape), most_bytes);
+  if (is_random)
+    fill_random(array, parts.size() == 4 ? std::optional(parse_range(parts[3])) : std::nullopt,
+                seed);
+  return array;
 }
 
 }  // namespace
 
-Array read_array(const BindingInfo& binding, const std::string& path) {
-  return with_binding_in_errors(binding, path, [&] {
-    const std::optional<std::string> file = try_read_file(path);
-    if (!file) fail(Location{}, "cannot be read");
-    return parse_npy(*file);
+Array read_array(std::string_view name, const std::string& path) {
+  return with_name_in_errors(name, path, [&] { return read_npy(path); });
+}
+
+Array array_from(std::string_view name, const std::string& source, uint64_t seed,
+                 uint64_t most_bytes) {
+  if (!is_generated(source)) return read_array(name, file_behind(source));
+  return with_name_in_errors(name, source, [&] {
+    return generate(source, combine({0, seed}, hash(name)).low, most_bytes);
   });
+}
+
+BindOptions options_in(const std::string& source) {
+  return {.raw = source.starts_with(kRawPrefix), .poisoned = source.starts_with(kPoisonPrefix)};
 }
 
 std::string file_behind(const std::string& source) {
@@ -56,45 +79,31 @@ std::string file_behind(const std::string& source) {
   return source.starts_with(kRawPrefix) ? source.substr(kRawPrefix.size()) : source;
 }
 
-bool bind_source(Device& device, Dispatch& dispatch, const BindingInfo& binding,
-                 const std::string& source) {
-  if (binding.kind == BindingKind::sampler || source.starts_with("sampler:")) {
-    if (source != "sampler:nearest" && source != "sampler:linear") {
-      fail(Location{}, "binding '{}': a sampler is sampler:nearest or sampler:linear",
-           binding.name.view());
-    }
-    const VkFilter filter = source == "sampler:linear" ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-    dispatch.bind(binding, device.sampler({filter}));
-    return false;
+std::vector<Number> parse_numbers(const Assignment& set) {
+  std::vector<Number> numbers;
+  for (const std::string_view piece : split(set.value, ",")) {
+    const std::string text = to_lower(trim_left(trim(piece, " []()"), "+"));
+    std::optional<Number> number;
+    if (text == "true" || text == "false") number = text == "true" ? 1 : 0;
+    if (text.starts_with("0x")) number = number_as<uint64_t>(text.substr(2), 16);
+    if (!number) number = number_as<int64_t>(text);
+    if (!number) number = number_as<uint64_t>(text);
+    if (!number) number = number_as<double>(text);
+    if (!number) fail(Location{}, "--set {}: '{}' is not a number", set.name, piece);
+    numbers.push_back(*number);
   }
-  const uint64_t most_bytes = binding.block.empty() ? device.info().max_allocation_bytes
-                                                    : device.info().limits().maxStorageBufferRange;
-  const auto generate = [&] { return parse_zeros(source, most_bytes); };
-  Array array = is_generated(source) ? with_binding_in_errors(binding, source, generate)
-                                     : read_array(binding, file_behind(source));
-  const bool reordered = array.was_reordered;
-  const DeviceArrayOptions options{.raw = source.starts_with(kRawPrefix),
-                                   .poisoned = source.starts_with(kPoisonPrefix)};
-  dispatch.bind(binding, std::make_shared<DeviceArray>(device, binding, std::move(array), options));
-  return reordered;
+  return numbers;
 }
 
-void bind_output_for(Device& device, Dispatch& dispatch, const Descriptor& descriptor,
-                     const Array& expected) {
-  const BindingInfo& binding = *descriptor.binding;
-  if (descriptor.index != dispatch.bound_count(binding)) return;
-  if (binding.kind == BindingKind::sampler) return;
-  // A reference is often float64, whatever the kernel writes.
-  Scalar scalar = expected.scalar;
-  if (binding.format != Format::unknown) {
-    scalar = facts(binding.format).stored;
-  } else if (!binding.block.empty() || facts(scalar).bytes == sizeof(double)) {
-    scalar = binding.scalar;
+std::array<uint64_t, 3> parse_grid(std::string_view text) {
+  std::array<uint64_t, 3> size{1, 1, 1};
+  for (size_t axis = 0; const std::string_view piece : split(text, ",")) {
+    const auto number = number_as<uint64_t>(trim(piece));
+    if (!number || axis == size.size())
+      fail(Location{}, "'{}' should look like 1000 or 64,64,3", text);
+    size[axis++] = *number;
   }
-  const bool typed = scalar != Scalar::none && expected.scalar != Scalar::none;
-  dispatch.bind(binding, std::make_shared<DeviceArray>(
-                             device, binding, typed ? zeros(scalar, expected.shape) : expected,
-                             DeviceArrayOptions{.poisoned = true}));
+  return size;
 }
 
 }  // namespace shadergen::tool

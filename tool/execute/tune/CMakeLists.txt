@@ -1,2 +1,2 @@
 shadergen_stage(tune SOURCES evaluator.cpp search_space.cpp tune.cpp tune_spec.cpp
-  USES shadergen_emit shadergen_launch)
+  USES shadergen_launch)

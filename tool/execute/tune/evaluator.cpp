@@ -15,7 +15,7 @@ void Evaluator::reject(const TensorSpec& tensor, const std::string& fault, Outco
        outcome.rejection);
 }
 
-void Evaluator::check_output(const TensorSpec& tensor, const DownloadedArray& output,
+void Evaluator::check_output(const TensorSpec& tensor, const TensorResult& output,
                              Outcome& outcome) {
   if (!output.unwritten.empty()) {
     const char* advice = "; list it under 'inputs' too if kernels add to it or write a part of it";
@@ -35,47 +35,37 @@ void Evaluator::check_output(const TensorSpec& tensor, const DownloadedArray& ou
   if (!fault.empty()) reject(tensor, fault, outcome);
 }
 
-void Evaluator::check(const LaunchSpec& launch, Execution& execution, Outcome& outcome) {
-  std::set<const DeviceArray*> wanted;
-  for (const TensorSpec& tensor : launch.tensors) {
-    const DeviceArray& array = launcher_.array(tensor);
-    if (const std::string overrun = array.overrun(device_); !overrun.empty()) {
-      return reject(tensor, "was written " + overrun, outcome);
-    }
-    if (tensor.role == TensorRole::output) wanted.insert(&array);
+void Evaluator::check(const Launch& launch, const RunOutput& output, Outcome& outcome) {
+  for (const TensorSpec* tensor : launch.tensors()) {
+    const std::string& overrun = output.arrays.at(launcher_.tensor(tensor->name).bound).overrun;
+    if (!overrun.empty()) return reject(*tensor, "was written " + overrun, outcome);
   }
-  const DownloadedArrays outputs = execution.download(wanted);
-  for (const TensorSpec& tensor : launch.tensors) {
-    if (tensor.role != TensorRole::output) continue;
-    check_output(tensor, outputs.at(&launcher_.array(tensor)), outcome);
-  }
+  for (const TensorSpec* tensor : launch.tensors(TensorRole::output))
+    check_output(*tensor, launcher_.tensor(tensor->name).result(output), outcome);
   has_reference_ = true;
 }
 
-Outcome Evaluator::evaluate(const Launch& launch, Candidate candidate) {
-  const lang::ScopePtr scope = candidate.scope;
-  launcher_.make_tensors(launch, scope);
-
+Outcome Evaluator::evaluate(Candidate candidate) {
   Outcome outcome{std::move(candidate)};
+  const Launch& launch = outcome.candidate.launch;
   const DriverCrashReport crash_report(to_string(outcome.candidate.choice));
-  std::optional<LaunchDispatches> dispatches;
-  std::optional<Execution> execution;
+  Workload workload;
   try {
-    dispatches = launcher_.make_dispatches(launch, scope);
-    expose_guards(device_, dispatches->main, *launch.interface);
-    execution.emplace(device_, dispatches->in_order());
-    dispatches->main.hide_guards();
+    workload = launcher_.workload(launch);
+    workload.guards = Guards::on_written;
+    check(launch, run_and_probe(executor_, workload), outcome);
+  } catch (const DeviceLost&) {
+    throw;
   } catch (const shadergen::Error& error) {
     // Such as a pipeline that the driver fails to make, which is no fault of the other candidates.
     if (!has_reference_) throw;
     outcome.rejection = error.what();
-    return outcome;
   }
-  // Inputs too, as an earlier candidate may have written to them.
-  execution->reset_arrays();
-  execution->run();
-  check(*launch.spec, *execution, outcome);
-  if (outcome.rejection.empty()) outcome.times = benchmark_.microseconds(dispatches->main);
+  if (!outcome.rejection.empty()) return outcome;
+  workload.guards = Guards::hidden;
+  DeviceWorkload timed(executor_.open(), workload);
+  timed.run();
+  outcome.times = benchmark_.microseconds(timed);
   return outcome;
 }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "execute/dispatch/device_executor.hpp"
 #include "execute/dispatch/timing.hpp"
 #include "execute/tune/search_space.hpp"
 
@@ -25,18 +26,18 @@ struct Outcome {
 class Evaluator {
  public:
   // Without a tolerance, each output has the default one of its type.
-  Evaluator(Device& device, std::optional<double> tolerance)
-      : device_(device), tolerance_(tolerance), launcher_(device), benchmark_(device) {}
+  Evaluator(DeviceExecutor& executor, std::optional<double> tolerance)
+      : executor_(executor), tolerance_(tolerance), launcher_(executor.device(), {}) {}
 
   // Throws Error for a fault in the spec or in the reference.
-  Outcome evaluate(const Launch& launch, Candidate candidate);
+  Outcome evaluate(Candidate candidate);
 
  private:
-  void check(const LaunchSpec& launch, Execution& execution, Outcome& outcome);
-  void check_output(const TensorSpec& tensor, const DownloadedArray& output, Outcome& outcome);
+  void check(const Launch& launch, const RunOutput& output, Outcome& outcome);
+  void check_output(const TensorSpec& tensor, const TensorResult& output, Outcome& outcome);
   void reject(const TensorSpec& tensor, const std::string& fault, Outcome& outcome) const;
 
-  Device& device_;
+  DeviceExecutor& executor_;
   std::optional<double> tolerance_;
   Launcher launcher_;
   Benchmark benchmark_;

@@ -9,28 +9,12 @@ namespace {
 // The most points of one kernel that are listed. A larger space is sampled this many times.
 constexpr std::uint64_t kMostPoints = 100'000;
 
-std::uint64_t size_of(const TunableKernel& tunable) {
-  std::uint64_t size = 1;
-  for (const lang::Items& axis : tunable.axes)
-    size = apply(Operator::product, size, axis.size(), 0);
-  return size;
-}
-
-// The last axis changes fastest.
-std::vector<std::size_t> point_at(const TunableKernel& tunable, std::uint64_t index) {
-  std::vector<std::size_t> point(tunable.axes.size());
-  for (std::size_t axis = point.size(); axis-- > 0; index /= tunable.axes[axis].size()) {
-    point[axis] = index % tunable.axes[axis].size();
-  }
-  return point;
-}
-
 }  // namespace
 
-SearchSpace::SearchSpace(std::vector<TunableKernel> kernels, const Device& device)
+SearchSpace::SearchSpace(std::vector<TunableKernel> kernels, const DeviceInfo& device)
     : kernels_(std::move(kernels)), device_(device) {
   for (const TunableKernel& tunable : kernels_) {
-    const std::uint64_t size = size_of(tunable);
+    const std::uint64_t size = count_points(tunable.axes);
     std::vector<std::uint64_t> order(std::min(size, kMostPoints));
     if (size > kMostPoints) {
       std::ranges::generate(order, [&] { return random_() % size; });
@@ -47,16 +31,15 @@ std::optional<Candidate> SearchSpace::take(std::size_t kernel_index,
   if (!visited_.emplace(kernel_index, point).second) return {};
   const TunableKernel& owner = kernels_[kernel_index];
   const TuneSpec& section = *owner.section;
-  lang::Budget budget;
-  const lang::ScopePtr scope = lang::nested_scope(owner.scope);
+  Launch launch = owner.launch;
+  const lang::ScopePtr scope = launch.scope = lang::nested_scope(owner.launch.scope);
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
     define(scope->variables, section.tried[axis].first, owner.axes[axis][point[axis]]);
   }
-  for (const auto& [name, formula] : section.launch.derived)
-    define(scope->variables, name, (*formula)(scope, budget));
-  if (section.launch.where && !(*section.launch.where)(scope, budget).truthy()) return {};
+  derive(section.launch.derived, scope);
+  if (section.launch.where && !(*section.launch.where)(scope).truthy()) return {};
 
-  const KernelInfo& kernel = *owner.launch.kernel;
+  const KernelInfo& kernel = launch.kernel->info();
   KernelChoice choice{kernel.name.str()};
   for (const ConstantInfo& constant : kernel.constants) {
     if (const lang::Value* value = find(scope->variables, constant.name.view())) {
@@ -64,20 +47,20 @@ std::optional<Candidate> SearchSpace::take(std::size_t kernel_index,
     }
   }
   if (!taken_.insert(to_string(choice)).second) return {};
-  std::string lack =
-      device_.why_unsupported(kernel, arguments_for(kernel, *scope).call().constants);
+  std::string lack = why_unsupported(
+      device_, kernel, dispatch_with_values(launch.kernel, *scope).arguments().call().constants);
   if (!lack.empty()) {
     refusal_ = std::move(lack);
     return {};
   }
-  return Candidate{kernel_index, std::move(point), scope, std::move(choice)};
+  return Candidate{kernel_index, std::move(point), std::move(launch), std::move(choice)};
 }
 
 std::optional<Candidate> SearchSpace::draw(std::size_t kernel_index) {
   for (std::vector<std::uint64_t>& order = unvisited_[kernel_index]; !order.empty();) {
     const std::uint64_t index = order.back();
     order.pop_back();
-    if (auto candidate = take(kernel_index, point_at(kernels_[kernel_index], index)))
+    if (auto candidate = take(kernel_index, point_at(kernels_[kernel_index].axes, index)))
       return candidate;
   }
   return {};
@@ -85,9 +68,9 @@ std::optional<Candidate> SearchSpace::draw(std::size_t kernel_index) {
 
 std::optional<Candidate> SearchSpace::first(std::string_view kernel) {
   for (std::size_t i = 0; i < kernels_.size(); ++i) {
-    if (!kernel.empty() && kernels_[i].launch.kernel->name.view() != kernel) continue;
+    if (!kernel.empty() && kernels_[i].launch.kernel->info().name.view() != kernel) continue;
     for (std::uint64_t index = 0; index < unvisited_[i].size(); ++index) {
-      if (auto candidate = take(i, point_at(kernels_[i], index))) return candidate;
+      if (auto candidate = take(i, point_at(kernels_[i].axes, index))) return candidate;
     }
     if (auto candidate = draw(i)) return candidate;
   }
@@ -113,7 +96,7 @@ std::vector<Candidate> SearchSpace::near(const std::vector<Candidate>& best, std
     std::vector<std::size_t> point = from.point;
     for (std::uint64_t changes = 1 + random_() % 2; changes > 0 && !point.empty(); --changes) {
       const std::size_t axis = random_() % point.size();
-      point[axis] = random_() % kernel_of(from).axes[axis].size();
+      point[axis] = random_() % kernels_[from.kernel_index].axes[axis].size();
     }
     if (auto candidate = take(from.kernel_index, std::move(point)))
       found.push_back(std::move(*candidate));

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "execute/launch/launcher.hpp"
+#include "execute/launch/names.hpp"
 #include "execute/tune/tune_spec.hpp"
 #include "shadergen/tuning.hpp"
 
@@ -13,27 +14,23 @@ namespace shadergen::tool::tune {
 // A kernel that agrees with the problem.
 struct TunableKernel {
   const TuneSpec* section = nullptr;
-  Launch launch;
-  lang::ScopePtr scope;           // the device's limits, its parameters and the problem
-  std::vector<lang::Items> axes;  // the values of each entry of `try`
+  Launch launch;  // its scope has the device's limits, its parameters and the problem
+  Axes axes;
 };
 
 // A kernel with a value for each entry of `try`.
 struct Candidate {
   std::size_t kernel_index = 0;
   std::vector<std::size_t> point;  // an index on each axis
-  lang::ScopePtr scope;            // over the kernel's, with what was tried and derived
+  Launch launch;                   // its scope has what was tried and derived too
   KernelChoice choice;
 };
 
 // Hands out candidates, none twice, that pass their `where` and fit the device.
 class SearchSpace {
  public:
-  SearchSpace(std::vector<TunableKernel> kernels, const Device& device);
+  SearchSpace(std::vector<TunableKernel> kernels, const DeviceInfo& device);
 
-  const TunableKernel& kernel_of(const Candidate& candidate) const {
-    return kernels_[candidate.kernel_index];
-  }
   // The earliest in the order of `try`: of the named kernel, or of the first that has any.
   std::optional<Candidate> first(std::string_view kernel);
   // Up to `count`, spread evenly over the kernels. Fewer only if no more are found.
@@ -49,7 +46,7 @@ class SearchSpace {
   std::optional<Candidate> draw(std::size_t kernel_index);
 
   std::vector<TunableKernel> kernels_;
-  const Device& device_;
+  const DeviceInfo& device_;
   std::vector<std::vector<std::uint64_t>> unvisited_;  // of each kernel, in random order
   std::set<std::pair<std::size_t, std::vector<std::size_t>>> visited_;
   std::set<std::string> taken_;

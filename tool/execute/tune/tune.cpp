@@ -5,10 +5,7 @@
 #include <ranges>
 
 #include "base/text.hpp"
-#include "emit/cpp/tables.hpp"
 #include "platform/driver_crash.hpp"
-#include "platform/parallel.hpp"
-#include "template/lang/operators.hpp"
 
 namespace shadergen::tool::tune {
 namespace {
@@ -49,32 +46,6 @@ lang::Bindings problem_of(const TuneSpecs& sections, const lang::Bindings& overr
   return problem;
 }
 
-std::string problem_text(const lang::Value& value) {
-  return value.is_whole() ? fmt::to_string(value.integer()) : replace_all(to_text(value), " ", "");
-}
-
-bool agrees(const Variant& variant, const lang::Bindings& problem) {
-  return std::ranges::all_of(problem, [&](const auto& entry) {
-    const lang::Value* own = find(variant.params, entry.first);
-    return own == nullptr || problem_text(*own) == problem_text(entry.second);
-  });
-}
-
-lang::Value divide_rounding_up(const lang::Arguments& arguments) {
-  const lang::Items& given = arguments.positional;
-  if (given.size() != 2) fail(Location{}, "ceil_div takes two numbers");
-  const auto negated = [](const lang::Value& value) {
-    return apply(lang::Operator::subtract, 0, value);
-  };
-  return negated(apply(lang::Operator::floor_divide, negated(given[0]), given[1]));
-}
-
-bool is_in_a_value(const spec::YamlNode& node, std::string_view name) {
-  const auto in_item = [&](const spec::YamlPtr& item) { return is_in_a_value(*item, name); };
-  return mentions(node.text, name) || std::ranges::any_of(node.items, in_item) ||
-         std::ranges::any_of(node.entries, in_item, &spec::YamlEntry::value);
-}
-
 // Otherwise every value of such a name would give one candidate, and the search would seem done.
 void check_tried_names(const spec::YamlNode& yaml, const TuneSpec& section,
                        const std::vector<TunableKernel>& kernels) {
@@ -83,14 +54,14 @@ void check_tried_names(const spec::YamlNode& yaml, const TuneSpec& section,
   for (const TunableKernel& tunable : kernels) {
     if (tunable.section != &section) continue;
     has_kernel = true;
-    for (const KernelInfo* kernel : {tunable.launch.kernel, tunable.launch.prepare_kernel}) {
-      if (kernel == nullptr) continue;
-      const NamedArguments arguments(*kernel);
+    for (const SharedKernel& kernel : {tunable.launch.kernel, tunable.launch.prepare_kernel}) {
+      if (!kernel) continue;
+      const NamedArguments arguments(kernel->info());
       for (const std::string_view field : arguments.fields()) fields.emplace(field);
     }
   }
   for (const auto& [name, values] : section.tried) {
-    if (!has_kernel || fields.contains(name) || is_in_a_value(yaml, name)) continue;
+    if (!has_kernel || fields.contains(name) || is_read_in(yaml, name)) continue;
     const std::string meant = did_you_mean(name, {fields.begin(), fields.end()});
     fail(values->where(), "'{}' under 'try' sets no constant, and no expression reads it{}", name,
          meant.empty() ? "; for a macro or a template's parameter, use 'forall'" : meant);
@@ -98,39 +69,29 @@ void check_tried_names(const spec::YamlNode& yaml, const TuneSpec& section,
 }
 
 std::vector<TunableKernel> tunable_kernels(const Compilation& compilation,
-                                           const LibraryInfo& loaded, const TuneSpecs& sections,
-                                           const lang::Bindings& problem,
+                                           const TuneSpecs& sections, const lang::Bindings& problem,
                                            const DeviceInfo& device) {
-  const lang::ScopePtr outermost = lang::nested_scope(
-      nullptr, {{"DEVICE_SUBGROUP_SIZE", device.subgroup_size},
-                {"DEVICE_IS_CPU", device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
-                {"ceil_div", lang::Value::function(divide_rounding_up)}});
   std::vector<TunableKernel> kernels;
   for (const BuiltKernel& built : compilation.kernels) {
     const auto found = sections.find(built.job->owner);
     if (found == sections.end() || !agrees(*built.job->variant, problem)) continue;
     const TuneSpec& section = found->second;
-    TunableKernel tunable{.section = &section,
-                          .launch = {&section.launch, &loaded.kernel(built.kernel->name),
-                                     &built.kernel->module->interface}};
-    tunable.scope =
-        lang::nested_scope(lang::nested_scope(outermost, built.job->variant->params), problem);
-    lang::Budget budget;
-    for (const auto& [name, formula] : section.tried) {
-      const lang::Value values = (*formula)(tunable.scope, budget);
-      tunable.axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
-    }
+    const lang::ScopePtr scope =
+        lang::nested_scope(kernel_scope(device, *built.kernel, *built.job->variant), problem);
+    TunableKernel tunable{&section,
+                          {&section.launch, load_kernel(*built.kernel), nullptr, scope},
+                          axes_of(section.tried, scope)};
     if (section.launch.prepare) {
       const auto prepare_kernel =
           std::ranges::find_if(compilation.kernels, [&](const BuiltKernel& other) {
-            return other.job->owner->op.name == section.launch.prepare->op &&
+            return other.job->owner->op.name == section.launch.prepare->name &&
                    agrees(*other.job->variant, problem);
           });
       if (prepare_kernel == compilation.kernels.end()) {
         fail(section.launch.prepare->where, "no kernel of an op '{}' agrees with the problem",
-             section.launch.prepare->op);
+             section.launch.prepare->name);
       }
-      tunable.launch.prepare_kernel = &loaded.kernel(prepare_kernel->kernel->name);
+      tunable.launch.prepare_kernel = load_kernel(*prepare_kernel->kernel);
     }
     kernels.push_back(std::move(tunable));
   }
@@ -141,8 +102,11 @@ std::vector<TunableKernel> tunable_kernels(const Compilation& compilation,
 
 class Search {
  public:
-  Search(SearchSpace& space, Device& device, const TuneOptions& options)
-      : space_(space), device_(device), options_(options), evaluator_(device, options.tolerance) {}
+  Search(SearchSpace& space, DeviceExecutor& executor, const TuneOptions& options)
+      : space_(space),
+        executor_(executor),
+        options_(options),
+        evaluator_(executor, options.tolerance) {}
 
   // Half of the budget is spread over the space, and the rest goes round the best so far.
   std::vector<Outcome> from(Candidate reference) && {
@@ -171,25 +135,15 @@ class Search {
  private:
   void run(std::vector<Candidate> batch) {
     // Making a pipeline takes far longer than timing it, and needs no quiet device.
-    std::vector<NamedArguments> arguments;
-    arguments.reserve(batch.size());
-    for (const Candidate& candidate : batch) {
-      arguments.push_back(
-          arguments_for(*space_.kernel_of(candidate).launch.kernel, *candidate.scope));
-    }
+    std::vector<Dispatch> dispatches;
+    for (const Candidate& candidate : batch)
+      std::ranges::move(candidate.launch.bare_dispatches(), std::back_inserter(dispatches));
     const DriverCrashReport crash_report("one of the candidates, as their pipelines were made");
-    parallel_for(batch.size(), options_.jobs, [&](std::size_t i) {
-      try {
-        device_.prepare(arguments[i].kernel(), arguments[i].call().constants);
-      } catch (const shadergen::Error&) {  // NOLINT(bugprone-empty-catch)
-        // The evaluator meets it again, and rejects that candidate.
-      }
-    });
+    executor_.prepare(dispatches);
     for (Candidate& candidate : batch) {
       if (options_.progress)
         options_.progress(outcomes_.size(), options_.budget, candidate.choice.kernel);
-      const Launch& launch = space_.kernel_of(candidate).launch;
-      outcomes_.push_back(evaluator_.evaluate(launch, std::move(candidate)));
+      outcomes_.push_back(evaluator_.evaluate(std::move(candidate)));
     }
     rank();
   }
@@ -205,8 +159,7 @@ class Search {
       if (round >= kLeastRounds && outcomes_[0].times.size() > kLeastRounds * each_round) return;
       for (Outcome& leader : outcomes_ | std::views::take(kFinalists)) {
         if (!leader.rejection.empty()) continue;
-        Outcome again =
-            evaluator_.evaluate(space_.kernel_of(leader.candidate).launch, leader.candidate);
+        Outcome again = evaluator_.evaluate(leader.candidate);
         if (again.rejection.empty()) {
           again.times.insert(again.times.end(), leader.times.begin(), leader.times.end());
           std::ranges::sort(again.times);
@@ -224,7 +177,7 @@ class Search {
   }
 
   SearchSpace& space_;
-  Device& device_;
+  DeviceExecutor& executor_;
   const TuneOptions& options_;
   Evaluator evaluator_;
   std::vector<Outcome> outcomes_;
@@ -239,13 +192,13 @@ bool ties_with(const Outcome& best, const Outcome& other) {
 
 }  // namespace
 
-TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options) {
+TuneResult tune(const Compilation& compilation, DeviceExecutor& executor,
+                const TuneOptions& options) {
   const TuneSpecs sections = sections_named(compilation.plan.project, options.name);
   const lang::Bindings problem = problem_of(sections, options.problem);
   if (has_error(compilation.messages)) throw Error(compilation.messages);
-  const std::string tables = kernel_tables(compilation.library);
-  SearchSpace space(
-      tunable_kernels(compilation, library_in(tables), sections, problem, device.info()), device);
+  const DeviceInfo device = executor.device();
+  SearchSpace space(tunable_kernels(compilation, sections, problem, device), device);
   std::optional<Candidate> reference = space.first(options.reference);
   if (!reference) {
     fail(Location{},
@@ -254,14 +207,14 @@ TuneResult tune(const Compilation& compilation, Device& device, const TuneOption
          space.refusal().empty() ? "" : ": " + space.refusal());
   }
 
-  TuneResult result{.winner = {device.info().name, sections.begin()->second.name},
+  TuneResult result{.winner = {device.name, sections.begin()->second.name},
                     .reference = reference->choice};
-  result.outcomes = Search(space, device, options).from(std::move(*reference));
+  result.outcomes = Search(space, executor, options).from(std::move(*reference));
   if (const Outcome& best = result.outcomes[0]; !best.rejection.empty()) {
     fail(Location{}, "no candidate gives the same result twice, not even the reference: {}",
          best.rejection);
   }
-  for (const auto& [name, value] : problem) result.winner.problem[name] = problem_text(value);
+  for (const auto& [name, value] : problem) result.winner.problem[name] = value_text(value);
   result.winner.choice = result.outcomes[0].candidate.choice;
   result.winner.microseconds = std::round(result.outcomes[0].microseconds() * 100) / 100;
   return result;

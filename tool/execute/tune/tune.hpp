@@ -12,7 +12,6 @@ struct TuneOptions {
   std::string reference;     // a kernel; empty for the first
   std::size_t budget = 100;  // of candidates
   std::optional<double> tolerance;
-  unsigned jobs = 0;  // threads that make pipelines; 0 for one a core
   Progress progress;
 };
 
@@ -23,7 +22,8 @@ struct TuneResult {
 };
 
 // Throws Error for faults in the specs and options, and shadergen::Error for the device's.
-TuneResult tune(const Compilation& compilation, Device& device, const TuneOptions& options);
+TuneResult tune(const Compilation& compilation, DeviceExecutor& executor,
+                const TuneOptions& options);
 
 // The first `rows` that passed, as a table, and as many of those rejected.
 std::string ranking(const TuneResult& result, std::size_t rows);

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <mutex>
+
 #include "project/workspace.hpp"
 
 namespace shadergen::tool {
@@ -8,18 +11,19 @@ namespace shadergen::tool {
 // that save by renaming.
 class Watch {
  public:
-  // Before the run. These may be large, so they go by date and size.
-  explicit Watch(std::vector<std::string> data_files);
+  // Before the run reads it. These may be large, so they go by date and size. Any thread may call
+  // this.
+  void add_data_file(const fs::path& path);
 
   // After the run; returns once a source or a data file differs from what the run saw.
   void wait(const std::vector<Snapshot>& sources) const;
 
  private:
-  using Stamps = std::vector<std::pair<fs::file_time_type, uintmax_t>>;
-  Stamps stamps() const;
+  using Stamp = std::pair<fs::file_time_type, uintmax_t>;
+  static Stamp stamp_of(const fs::path& path);
 
-  std::vector<std::string> data_files_;
-  Stamps seen_;
+  std::mutex mutex_;
+  std::map<fs::path, Stamp> data_files_;
 };
 
 }  // namespace shadergen::tool

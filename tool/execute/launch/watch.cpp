@@ -1,4 +1,4 @@
-#include "execute/run/watch.hpp"
+#include "execute/launch/watch.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -6,24 +6,25 @@
 
 namespace shadergen::tool {
 
-Watch::Watch(std::vector<std::string> data_files)
-    : data_files_(std::move(data_files)), seen_(stamps()) {}
+Watch::Stamp Watch::stamp_of(const fs::path& path) {
+  std::error_code missing;
+  return {fs::last_write_time(path, missing), fs::file_size(path, missing)};
+}
 
-Watch::Stamps Watch::stamps() const {
-  Stamps all;
-  for (const std::string& file : data_files_) {
-    std::error_code missing;
-    all.emplace_back(fs::last_write_time(file, missing), fs::file_size(file, missing));
-  }
-  return all;
+void Watch::add_data_file(const fs::path& path) {
+  const std::lock_guard lock(mutex_);
+  if (!data_files_.contains(path)) data_files_[path] = stamp_of(path);
 }
 
 void Watch::wait(const std::vector<Snapshot>& sources) const {
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kPause{15};
+  const auto is_unchanged = [](const auto& file) { return stamp_of(file.first) == file.second; };
   for (;;) {
     const auto started = Clock::now();
-    if (stamps() != seen_ || !std::ranges::all_of(sources, &Snapshot::still_holds)) break;
+    if (!std::ranges::all_of(data_files_, is_unchanged) ||
+        !std::ranges::all_of(sources, &Snapshot::still_holds))
+      break;
     // However many files there are, looking at them takes a tenth of a core at most.
     std::this_thread::sleep_for(kPause + 9 * (Clock::now() - started));
   }

@@ -1,0 +1,142 @@
+#include "execute/launch/names.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.hpp"
+#include "execute/formula/functions.hpp"
+
+namespace shadergen::tool {
+namespace {
+
+// These are never a field's value, whatever the field is called.
+const lang::ScopePtr& built_in_names() {
+  static const lang::ScopePtr scope = [] {
+    lang::Bindings names = formula::math_names();
+    for (const ScalarFacts& type : kScalars) {
+      if (scalar_named(type.name) != Scalar::none) names.emplace_back(type.name, type.name);
+    }
+    for (const FormatFacts& format : std::span(kFormats).subspan(1))
+      names.emplace_back(format.name, format.name);
+    return lang::nested_scope(nullptr, std::move(names));
+  }();
+  return scope;
+}
+
+void add_numbers(const std::string& field, const lang::Value& value, std::vector<Number>& to) {
+  if (value.is(lang::Value::Kind::sequence)) {
+    for (const lang::Value& item : items_of(value)) add_numbers(field, item, to);
+  } else if (value.is_number()) {
+    to.push_back(value.is_whole() ? Number(value.integer()) : Number(value.real()));
+  } else {
+    fail(Location{}, "'{}' sets a field of the kernel, so it needs numbers, not {}", field,
+         to_repr(value));
+  }
+}
+
+// A dict sets the members that it names.
+void add_values(const std::string& field, const lang::Value& value, std::vector<FieldValue>& to) {
+  if (!value.is(lang::Value::Kind::dict))
+    return add_numbers(field, value, to.emplace_back(FieldValue{field}).numbers);
+  for (const auto& [member, part] : value.dict().entries)
+    add_values(fmt::format("{}.{}", field, to_text(member)), part, to);
+}
+
+// The fields, and what a path to one may start with.
+std::set<std::string_view> roots_in(const KernelInfo& kernel) {
+  const std::vector<std::string_view> fields = NamedArguments(kernel).fields();
+  std::set<std::string_view> roots(fields.begin(), fields.end());
+  for (const BindingInfo& binding : kernel.bindings) {
+    if (binding.kind == BindingKind::uniform_buffer) roots.insert(binding.name.view());
+  }
+  return roots;
+}
+
+}  // namespace
+
+lang::ScopePtr kernel_scope(const DeviceInfo& device, const LibraryKernel& kernel,
+                            const Variant& variant, uint32_t subgroup_size) {
+  const uint32_t required = kernel.subgroup_size != 0 ? kernel.subgroup_size : subgroup_size;
+  const lang::ScopePtr outer = lang::nested_scope(
+      built_in_names(),
+      {{"DEVICE_SUBGROUP_SIZE", required != 0 ? required : device.subgroup_size},
+       {"DEVICE_IS_CPU", device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
+       {"ENTRY", kernel.module->interface.source_entry_point}});
+  return lang::nested_scope(outer, deep_copy(variant.params));
+}
+
+lang::Bindings values_in(const lang::Scope& scope) {
+  if (&scope == built_in_names().get()) return {};
+  lang::Bindings values = values_in(*scope.parent);
+  for (const auto& [name, value] : scope.variables) {
+    if (!value.is(lang::Value::Kind::function)) define(values, name, value);
+  }
+  return values;
+}
+
+std::string_view root_of(std::string_view path) { return path.substr(0, path.find_first_of(".[")); }
+
+std::string value_text(const lang::Value& value) {
+  return value.is_whole() ? fmt::to_string(value.integer()) : replace_all(to_text(value), " ", "");
+}
+
+bool agrees(const Variant& variant, const lang::Bindings& values) {
+  return std::ranges::all_of(values, [&](const auto& entry) {
+    const lang::Value* own = find(variant.params, entry.first);
+    return own == nullptr || value_text(*own) == value_text(entry.second);
+  });
+}
+
+void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
+            const lang::Bindings& given) {
+  lang::Budget budget;
+  for (const auto& [name, formula] : formulas) {
+    const lang::Value* own = find(given, name);
+    define(scope->variables, name, own != nullptr ? *own : (*formula)(scope, budget));
+  }
+}
+
+Axes axes_of(const NamedFormulas& tried, const lang::ScopePtr& scope) {
+  Axes axes;
+  lang::Budget budget;
+  for (const auto& [name, formula] : tried) {
+    const lang::Value values = (*formula)(scope, budget);
+    axes.push_back(values.is_number() ? lang::Items{values} : items_of(values));
+  }
+  return axes;
+}
+
+uint64_t count_points(const Axes& axes) {
+  uint64_t count = 1;
+  for (const lang::Items& axis : axes) count = apply(Operator::product, count, axis.size(), 0);
+  return count;
+}
+
+std::vector<size_t> point_at(const Axes& axes, uint64_t index) {
+  std::vector<size_t> point(axes.size());
+  for (size_t axis = point.size(); axis-- > 0; index /= axes[axis].size())
+    point[axis] = index % axes[axis].size();
+  return point;
+}
+
+Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& scope) {
+  const std::vector<std::string_view> fields = NamedArguments(kernel->info()).fields();
+  const std::set<std::string_view> roots = roots_in(kernel->info());
+  Dispatch dispatch{kernel};
+  for (const auto& [name, value] : values_in(scope)) {
+    const std::string_view root = root_of(name);
+    const bool has_members = root != name || value.is(lang::Value::Kind::dict);
+    const bool is_field = has_members ? roots.contains(root) || root == "push" || root == "spec"
+                                      : std::ranges::count(fields, name) != 0;
+    if (is_field) add_values(name, value, dispatch.values);
+  }
+  return dispatch;
+}
+
+bool is_read_in(const spec::YamlNode& node, std::string_view name) {
+  const auto in_item = [&](const spec::YamlPtr& item) { return is_read_in(*item, name); };
+  return mentions(node.text, name) || std::ranges::any_of(node.items, in_item) ||
+         std::ranges::any_of(node.entries, in_item, &spec::YamlEntry::value);
+}
+
+}  // namespace shadergen::tool
