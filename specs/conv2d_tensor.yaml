@@ -77,6 +77,47 @@ conv2d_tensor:
       prepared: {shape: [FRAGMENTS + AHEAD * FRAGS_M, FRAG, FRAG], type: TYPE}
     prepare:
       {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS, fold: true}
+  test:
+    cases:
+      defaults: {BATCH: 1, GROUPS: 1, KERNEL_H: 3, KERNEL_W: 3, STRIDE_H: 1, STRIDE_W: 1, PAD_H: 1,
+                 PAD_W: 1, DILATION_H: 1, DILATION_W: 1, CIRCULAR: false, LOW: -1, SCALE: 1,
+                 SPECIAL: false}
+      shape:
+        - {BATCH: 2, IN_C: 9, OUT_C: 19, IN_H: 7, IN_W: 9}
+        - {GROUPS: 2, IN_C: 13, OUT_C: 5, IN_H: 9, IN_W: 12, KERNEL_H: 2, STRIDE_H: 2, PAD_H: 3,
+           DILATION_W: 2, PAD_W: 2, CIRCULAR: true}
+        - {BATCH: 3, IN_C: 3, OUT_C: 9, IN_H: 11, IN_W: 10, KERNEL_H: 5, KERNEL_W: 4, STRIDE_H: 2,
+           STRIDE_W: 3, DILATION_H: 2}
+        - {BATCH: 2, IN_C: 21, OUT_C: 35, IN_H: 5, IN_W: 6, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0}
+        - {GROUPS: 6, IN_C: 1, OUT_C: 1, IN_H: 9, IN_W: 11}
+        # Terms of one sign show up a sum that is rounded one way.
+        - {IN_C: 512, OUT_C: 4, IN_H: 3, IN_W: 4, LOW: 0}
+        - {DTYPE: float, IN_C: 24, OUT_C: 10, IN_H: 6, IN_W: 8, SCALE: 1e-20}
+        - {DTYPE: float, IN_C: 24, OUT_C: 10, IN_H: 6, IN_W: 8, SCALE: 1e20}
+        - {IN_C: 9, OUT_C: 5, IN_H: 7, IN_W: 9, KERNEL_H: 1, KERNEL_W: 2, PAD_H: 0, PAD_W: 0,
+           SPECIAL: true}
+        - {BATCH: 2, IN_C: 40, OUT_C: 37, IN_H: 6, IN_W: 16, SUBGROUPS_M: 2, SUBGROUPS_N: 2, AHEAD: 1}
+        - {IN_C: 70, OUT_C: 20, IN_H: 5, IN_W: 7, SUBGROUPS_K: 2, FRAGS_M: 2, FRAGS_N: 2, DRAIN: 2}
+    inputs:
+      x:
+        shape: [BATCH, GROUPS * IN_C, IN_H, IN_W]
+        type: TYPE
+        range: [LOW * SCALE, SCALE]
+        axes: [n, c, i, j]
+        values: >-
+          [inf, nan, -inf][c % 3] if SPECIAL and (i * IN_W + j) % 29 == c else x[n, c, i, j]
+      weights: {shape: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W], range: [LOW, 1]}
+      bias: {shape: GROUPS * OUT_C, range: [-SCALE, SCALE]}
+    let:
+      "padded[n, c, i, j]": >-
+        x[n, c, i % IN_H, j % IN_W] if CIRCULAR or 0 <= i < IN_H and 0 <= j < IN_W else 0
+    expect:
+      "y[n, o, r, c]": >-
+        bias[o] + sum(weights[o, k, i, j] * padded[n, o // OUT_C * IN_C + k,
+        r * STRIDE_H + i * DILATION_H - PAD_H, c * STRIDE_W + j * DILATION_W - PAD_W]
+        for k in range(IN_C) for i in range(KERNEL_H) for j in range(KERNEL_W))
+    # The sums are kept in f32, so only the result is rounded to f16.
+    tolerance: {type: f32, rtol: '1e-3 if DTYPE == "half" else 1e-5'}
 
 conv2d_tensor_weights:
   source: ../templates/conv2d/tensor_weights.glsl

@@ -19,3 +19,18 @@ pack:
       - ceil_div(HEIGHT, THREADS_Y * (ITEMS if TALL else 1))
     inputs: {x: [BATCH, SLICES, PLANE, 4]}
     outputs: {y: [HEIGHT, WIDTH]}
+  test:
+    cases:
+      TALL: [false, true]
+      shape:
+        - {BATCH: 1, SLICES: 1, PLANE: 1}
+        - {BATCH: 8, SLICES: 3, PLANE: 7, ITEMS: 2}
+        - {BATCH: 38, SLICES: 7, PLANE: 6, ITEMS: 4, THREADS_X: 4}
+    let:
+      "value[image, slice, pixel, e]": x[image, slice, pixel, e] if image < BATCH else 0
+      "block[row, column, image, e]": >-
+        value[row // PLANE * 4 + image, column, row % PLANE, e] if TALL
+        else value[row * 4 + image, column // PLANE, column % PLANE, e]
+    expect:
+      "y[r, c, e]": block[r, c // 4, e, c % 4] if TRANSPOSED else block[r, c // 4, c % 4, e]
+    tolerance: {atol: 0, rtol: 0}

@@ -8,6 +8,25 @@
   OUT_W: LEFT + IN_W + RIGHT
   value: 0.5
 
+.shapes: &shapes
+  - {BATCH: 2, IN_C: 5, IN_H: 4, IN_W: 7, FRONT: 0, BACK: 3, TOP: 2, BOTTOM: 0, LEFT: 1, RIGHT: 3}
+  - {BATCH: 3, IN_C: 10, IN_H: 5, IN_W: 3, FRONT: 1, BACK: 0, TOP: 0, BOTTOM: 2, LEFT: 2, ITEMS: 2}
+  - {BATCH: 1, IN_C: 1, IN_H: 1, IN_W: 1, FRONT: 6, BACK: 2, LEFT: 0, FILL: nan, ITEMS: 4}
+  - {BATCH: 2, IN_C: 21, IN_H: 9, IN_W: 35, FRONT: 3, RIGHT: 0, FILL: -inf, ITEMS: 4}
+
+.test: &test
+  cases: {FILL: 0.5, shape: *shapes}
+  derive: {<<: *sizes, value: FILL}
+  let:
+    "padded[n, c, i, j]": >-
+      x[n, c, i, j] if 0 <= c < IN_C and 0 <= i < IN_H and 0 <= j < IN_W else value
+  tolerance: {atol: 0, rtol: 0}
+
+.x: &x
+  shape: [BATCH, IN_C, IN_H, IN_W]
+  axes: [n, c, i, j]
+  values: '[inf, nan][j % 2] if (c + i + j) % 11 == 5 else x[n, c, i, j]'
+
 pad_buffer:
   source: ../templates/pad/buffer.glsl
   forall:
@@ -22,6 +41,10 @@ pad_buffer:
     fold: true
     inputs: {x: [BATCH, IN_C, IN_H, IN_W]}
     outputs: {y: [BATCH, OUT_C, OUT_H, OUT_W]}
+  test:
+    <<: *test
+    inputs: {x: *x}
+    expect: {"y[n, c, i, j]": "padded[n, c - FRONT, i - TOP, j - LEFT]"}
 
 pad_texture:
   source: ../templates/pad/texture.glsl
@@ -43,3 +66,13 @@ pad_texture:
       x: {shape: ["BATCH * ceil_div(IN_C, 4)", IN_H, IN_W], type: FORMAT}
     outputs:
       y: ["BATCH * ceil_div(OUT_C, 4)", OUT_H, OUT_W]
+  test:
+    <<: *test
+    inputs:
+      x: {<<: *x, type: FORMAT, layout: ["n * ceil_div(IN_C, 4) + c // 4", i, j, c % 4]}
+    outputs:
+      y:
+        shape: [BATCH, "ceil_div(OUT_C, 4) * 4", OUT_H, OUT_W]
+        axes: [n, c, i, j]
+        layout: ["n * ceil_div(OUT_C, 4) + c // 4", i, j, c % 4]
+    expect: {"y[n, c, i, j]": "padded[n, c - FRONT, i - TOP, j - LEFT] if c < OUT_C else 0"}

@@ -11,6 +11,42 @@
   inputs: {x: [PLANES, IN_H, IN_W]}
   outputs: {y: [PLANES, OUT_H, OUT_W]}
 
+.shapes: &shapes
+  - {IN_H: 11, IN_W: 13}
+  - {IN_H: 9, IN_W: 24, KERNEL_W: 5, STRIDE_H: 1, STRIDE_W: 1, PAD_W: 2, COUNT_PAD: false}
+  - {IN_H: 13, IN_W: 16, KERNEL_H: 4, KERNEL_W: 2, STRIDE_H: 3, DILATION_H: 2, PAD_H: 2, PAD_W: 0,
+     COUNT_PAD: false}
+  - {IN_H: 7, IN_W: 7, KERNEL_H: 7, KERNEL_W: 7, PAD_H: 0, PAD_W: 0}
+  - {IN_H: 11, IN_W: 16, SPECIAL: true}
+  # As f16 these are all -inf.
+  - {IN_H: 5, IN_W: 8, RANGE: [-3e37, -1e37]}
+  - {DTYPE: float, IN_H: 5, IN_W: 8, RANGE: [-1e-20, 1e-20]}
+
+.cases: &cases {PLANES: 3, AVERAGE: [false, true], RANGE: [[-1, 1]], SPECIAL: false}
+
+.test: &test
+  inputs:
+    x:
+      shape: [PLANES, IN_H, IN_W]
+      range: RANGE
+      axes: [p, i, j]
+      values: '[inf, nan, -inf][p % 3] if SPECIAL and (i * IN_W + j) % 17 == 3 else x[p, i, j]'
+  let:
+    "row[r, i]": r * STRIDE_H + i * DILATION_H - PAD_H
+    "column[c, j]": c * STRIDE_W + j * DILATION_W - PAD_W
+    "inside[r, c, i, j]": 0 <= row[r, i] < IN_H and 0 <= column[c, j] < IN_W
+    "tap[p, r, c, i, j]": >-
+      x[p, row[r, i], column[c, j]] if inside[r, c, i, j] else 0 if AVERAGE else -inf
+  expect:
+    "y[p, r, c]": >-
+      sum(tap[p, r, c, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
+      / sum(COUNT_PAD or inside[r, c, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
+      if AVERAGE else max(tap[p, r, c, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
+  # The sums are kept in f32, so only the result is rounded to f16.
+  tolerance:
+    type: f32
+    rtol: '0 if not AVERAGE else 1e-3 if DTYPE == "half" else 1e-5'
+
 pool2d_tiled:
   source: ../templates/pool2d/tiled.glsl
   dialect: jinja2
@@ -27,6 +63,9 @@ pool2d_tiled:
       and ((ROWS - 1) * STRIDE_H + (KERNEL_H - 1) * DILATION_H + 1)
       * ((WIDTH - 1) * STRIDE_W + (KERNEL_W - 1) * DILATION_W + 1) <= 160
     threads: PLANES * ceil_div(OUT_H, ROWS) * OUT_W // WIDTH
+  test:
+    <<: *test
+    cases: {<<: *cases, ROWS: 2, shape: *shapes}
 
 pool2d_reduce:
   source: ../templates/pool2d/reduce.glsl
@@ -40,3 +79,9 @@ pool2d_reduce:
       LANES: [1, 2, 4, 8, 16, 32, 64, 128, 256]
     where: LANES <= min(THREADS, KERNEL_H * KERNEL_W)
     threads: PLANES * OUT_H * OUT_W * LANES
+  test:
+    - <<: *test
+      cases: {<<: *cases, LANES: 4, shape: *shapes}
+    - <<: *test
+      cases: {<<: *cases, RANGE: [[0, 1]], LANES: [1, 128], IN_H: 61, IN_W: 50, KERNEL_H: 61,
+              KERNEL_W: 50, PAD_H: 0, PAD_W: 0}

@@ -9,6 +9,15 @@ shadergen_test(ops INTEGRATION
                SOURCES conv2d_test.cpp harness.cpp pad_pack_test.cpp pool2d_test.cpp
                USES shadergen_ops_reference shadergen_test_device)
 
+# The kernels themselves are tested from their specs. The C++ tests are for the code that launches
+# them. A validation layer that is older than cooperative matrices would hide those.
+shadergen_add_kernel_tests(shadergen_bundled PREFIX bundled. LABELS integration OPTIONS --validate)
+shadergen_add_kernel_tests(shadergen_bundled_tensor PREFIX bundled. LABELS integration)
+foreach(kernels IN ITEMS shadergen_bundled shadergen_bundled_tensor)
+  shadergen_add_kernel_tests(${kernels} PREFIX sanitized. LABELS integration
+                             OPTIONS --sanitize --subgroup-size all)
+endforeach()
+
 # Writes generated/ again: cmake --build build --target update_generated
 set(generate shadergen::shadergen build specs/conv2d.yaml specs/pool2d.yaml specs/pad.yaml
              specs/pack.yaml --name bundled --namespace shadergen::bundled --trusted --emit hpp

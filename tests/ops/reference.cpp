@@ -132,11 +132,11 @@ double relative_error(Values got, const std::function<double(std::uint64_t)>& ex
   return difference == 0 ? 0 : std::sqrt(difference / size);
 }
 
-std::vector<float> random_values(std::uint64_t count, unsigned seed, float low, float high) {
+std::vector<float> random_values(std::uint64_t count, unsigned seed, float low) {
   std::mt19937 engine(seed);
   std::vector<float> values(count);
   for (float& value : values) {
-    value = low + (high - low) * (static_cast<float>(engine() >> 8) * 0x1p-24F);
+    value = low + (1 - low) * (static_cast<float>(engine() >> 8) * 0x1p-24F);
   }
   return values;
 }

@@ -24,7 +24,6 @@ double relative_error(Values got, const std::function<double(std::uint64_t)>& ex
                       std::uint64_t step = 1);
 
 // Seeded, and uniform between the bounds.
-std::vector<float> random_values(std::uint64_t count, unsigned seed, float low = -1,
-                                 float high = 1);
+std::vector<float> random_values(std::uint64_t count, unsigned seed, float low = -1);
 
 }  // namespace shadergen::reference

@@ -121,8 +121,7 @@ Trial::Trial(Device& device, const Task& wanted, Scalar scalar, const Data& data
                      x = flat(shape.input.elements());
                      y = flat(shape.output().elements());
                      weights = flat(shape.weights().elements());
-                     weights_ =
-                         weights.write(random_values(weights.count(), 2, data.lowest_weight));
+                     weights_ = weights.write(random_values(weights.count(), 2));
                      bias = flat(shape.out_channels);
                      if (data.bias) bias_ = bias.write(random_values(bias.count(), 3));
                    },
@@ -144,11 +143,7 @@ Trial::Trial(Device& device, const Task& wanted, Scalar scalar, const Data& data
                      y = image(ImageShape::d2, shape.extent());
                    }},
              task);
-  x_ = random_values(x.count(), 1, data.low, data.high);
-  for (std::size_t i = 5; i < x_.size() && !data.sprinkled.empty(); i += 37) {
-    x_[i] = data.sprinkled[i / 37 % data.sprinkled.size()];
-  }
-  x_ = x.write(std::move(x_));
+  x_ = x.write(random_values(x.count(), 1, data.low));
 }
 
 std::vector<KernelChoice> Trial::choices(std::size_t most) const {

@@ -19,10 +19,8 @@ using Recorder = std::function<void(Commands&)>;
 std::string describe(const Task& task);
 
 struct Data {
-  float low = -1, high = 1;  // of x
-  float lowest_weight = -1;
+  float low = -1;  // of x
   bool bias = true;
-  std::vector<float> sprinkled;  // take the place of some of x
 };
 
 // A buffer with a guard behind it, or an image.
