@@ -20,6 +20,14 @@ class Installed(TutorialTest):
         self.expect_nothing_from_the_checkout(prefix)
         self.cmake(f"-DCMAKE_PREFIX_PATH={prefix}")
         self.expect_run("build/tutorial")
+        self.assertRegex(self.call("ctest", "--test-dir", "build").stdout,
+                         r"kernels.scale \.+ +Passed(.|\n)*kernels.shift \.+ +Passed")
+        self.rewrite("app/shaders/scale.glsl", "i < count", "i + 1 < count")
+        self.assertIn("1 tests failed out of 2",
+                      self.call("ctest", "--test-dir", "build", status=8).stdout)
+        self.write("app/shaders/kernels.yaml", "scale: [")
+        self.assertIn("kernels.specs (Failed)",
+                      self.call("ctest", "--test-dir", "build", status=8).stdout)
 
     def test_make(self):
         env = {"PKG_CONFIG_PATH": str(next(self.install().rglob("pkgconfig")))}
