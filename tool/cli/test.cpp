@@ -91,11 +91,15 @@ Action declare_test(CLI::App& command) {
     const tool::CommandWords words = command_to_repeat(command);
     tool::Suite suite(flags->options);
     return run_or_watch(command, [&](tool::Workspace& workspace, tool::Watch& watch) {
-      const tool::SuiteResult result = suite.run(flags->request, workspace, watch);
-      const int status = show(suite_messages(result, words));
+      tool::SuiteMessages messages(words);
+      const tool::SuiteResult result =
+          suite.run(flags->request, workspace, watch,
+                    {.on_messages = [](const tool::Diagnostics& some) { show(some); },
+                     .on_case = [&](auto sizes) { show(messages.add(sizes)); }});
+      show(messages.at_end(result));
       if (!result.device.empty()) print(suite_summary(result));
       if (!flags->junit.empty()) tool::write_file(flags->junit, junit_report(result, words));
-      return status;
+      return has_passed(result) ? kDone : kFault;
     });
   };
 }

@@ -13,6 +13,9 @@ auto reported_at(const YamlNode& node, const Action& action) {
     return action();
   } catch (Error& error) {
     error.move_to(node.where());
+    if (error.diagnostics()[0].text.ends_with("is never closed"))
+      error.add_note(
+          {.text = "inside YAML's [...] or {...}, quote an expression that has a comma"});
     throw;
   }
 }

@@ -64,6 +64,38 @@ class WrongKernels(SuiteTest):
             self.suite(fault, tolerance={"atol": 1e9}, cases={"ROWS": 3, "COLS": 63})
             self.assertIn(text, self.fails(), fault)
 
+    def test_padding_can_be_poisoned_and_required(self):
+        def tensor(padding):
+            return {"shape": ["ROWS", "COLS - 1"], "axes": ["r", "c"], "layout": ["r", "c"],
+                    "stored": ["ROWS", "COLS"], "padding": padding}
+
+        changes = {"cases": {"ROWS": 2, "COLS": 4}, "inputs": {"x": tensor("nan"), "gain": "ROWS"},
+                   "outputs": {"y": tensor(0)}}
+        self.suite("if (c == 3) v = 0", **changes)
+        self.passes()
+        self.suite(**changes)
+        self.assertRegex(self.fails(), "'y' has the wrong padding: .* 2 of 8 .* the last column")
+
+    def test_a_long_f16_sum_is_held_to_the_precision_that_it_is_kept_in(self):
+        def suite(kept, first):
+            self.suite(f"{kept} s = {kept}(0); for (uint k = {first}; k < 4096; ++k) "
+                       f"s += {kept}(x[c * 4096 + k]); v = float(s)",
+                       cases={"ROWS": 1, "COLS": 16, "DTYPE": "half"},
+                       inputs={"x": ["COLS", 4096], "gain": 1}, expect={"y[r, c]": "sum(x[c])"})
+            path = self.folder / "scale.glsl"
+            path.write_text(path.read_text().replace("16bit_storage",
+                                                     "explicit_arithmetic_types_float16"))
+
+        suite("float16_t", 0)
+        self.passes()
+        suite("float", 1)
+        self.fails()
+
+    def test_a_reference_of_nans_gets_a_warning(self):
+        self.suite("v = uintBitsToFloat(0x7fc00000)", expect={"y": "sqrt(x - 2)"})
+        self.assertIn("warning: scale_float, case 2 (ROWS=1 COLS=63): 'y' is expected to be NaN",
+                      self.shadergen("test", "spec.yaml").stderr)
+
     def test_the_spec_sets_its_own_tolerance(self):
         self.suite("v *= 1.02", tolerance={"rtol": "0.03 if DTYPE == 'float' else None"})
         self.assertRegex(self.fails(), "^[^\n]*scale_half(.|\n)*: 4 passed, 4 failed")

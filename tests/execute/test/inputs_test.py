@@ -61,7 +61,8 @@ copy:
   forall: {TEXTURE: [false, true]}
   test:
     cases: {W: [1, 5], H: 3, C: [3, 4]}
-    derive: {a: "dict(sizes=[W, H, C, 1], shift=[1, 0])", b.sizes: [1, 0, 0, 0]}
+    let: {"meta[shift]": "dict(sizes=[W, H, C, 1], shift=[shift, 0])"}
+    derive: {a: meta(1), b.sizes: [1, 0, 0, 0]}
     threads: [W, H]
     samplers: {x: [nearest, repeat]}
     inputs:
@@ -143,6 +144,9 @@ pairs:
             ({"cases": {"ROWS": 1, "COLS": -1}}, "cases", "'COLS' is u32, which cannot hold -1"),
             ({"cases": {"ROWS": 1, "COLS": "many"}}, "cases", "needs numbers, not 'many'"),
             ({"derive": {"push.COLZ": 1}}, "COLZ", "has no field 'push.COLZ'"),
+            ({"derive": {"COLZ": 1}}, "COLZ", "under 'derive' sets nothing in the kernel"),
+            ({"derive": {"ROWS": 4}}, '"ROWS": 4', "replaces the value that the cases give 'ROWS'"),
+            ({"tolerance": 0.1}, "0.1", "a tolerance is a map"),
             ({"tolerance": {"atol": -1}}, "atol", "a tolerance is a finite number"),
             (x(layout="c // 2", shape=[2, 2]), "layout", "puts x[0, 1] where another element is"),
             (x(layout=["r", "c - 1"]), "layout", "puts x[0, 0] outside the stored shape"),

@@ -57,9 +57,9 @@ class Sanitized(SuiteTest):
         self.assertEqual(len(re.findall(r"^shaders/total.glsl:1[14]:\d+: error: data race: ", text,
                                         re.M)), 1, text)
         self.assertIn("note: also in total_2, total_3\n", text)
-        self.assertIn("--sanitize --only total_1 --case 1 --subgroup-size ", text)
-        self.assertEqual(self.fails("--sanitize", "-j1").split("\n3 ")[0].split(", in ")[0],
-                         text.split("\n3 ")[0].split(", in ")[0])
+        self.assertRegex(text, "--sanitize .*--only total_1 --case 1 --subgroup-size 32")
+        self.assertEqual(self.fails("--sanitize", "-j1").split("to repeat")[0],
+                         text.split("to repeat")[0])
         self.assertIn("error: data race: ", self.run_total("--expect", "y=y.npy", status=1))
 
     def test_a_result_that_rests_on_the_subgroup_size_is_named_so(self):

@@ -293,7 +293,8 @@ Numeric Compiler::comparison(const Expr& expr, const Names& names) {
 
 Compiler::Term Compiler::call(const Expr& expr, const Names& names) {
   const std::string name = callee_of(expr);
-  if (name.empty()) fault("a method cannot take an element or an index");
+  if (name.empty())
+    fault("a formula has no modules or methods for its elements; write abs(x[i]) or table[key]");
   if (const auto own = names.varying.find(name); own != names.varying.end())
     return indexed(own->second, terms(arguments_of(expr), names));
   const MathFunction* function = find_function(name);
@@ -312,7 +313,7 @@ Compiler::Term Compiler::call(const Expr& expr, const Names& names) {
   if (function != nullptr && is_reduction(name)) {
     std::vector<Series> each(arguments.size());
     std::ranges::transform(arguments, each.begin(), only);
-    return reduced(name, concatenated(each), nullptr, arithmetic_);
+    return reduced(name, concatenated(each), nullptr, inputs_.sum_roundoff);
   }
   if (function != nullptr || is_reduction(name) || name == "clamp")
     fault("{} cannot take {} arguments", name, arguments.size());
@@ -333,7 +334,7 @@ Numeric Compiler::reduction(const std::string& name, std::span<const Expr> argum
       arguments[0].kind == Kind::comprehension
           ? series(arguments[0], 1, names)
           : each_of(arguments[0], names, [&](const Term& item) { return only(numeric(item)); });
-  const Numeric result = reduced(name, all, fallback ? &*fallback : nullptr, arithmetic_);
+  const Numeric result = reduced(name, all, fallback ? &*fallback : nullptr, inputs_.sum_roundoff);
   // One that reads every index is never needed twice.
   const auto is_read = [&](Variable index) { return result.reads.contains(index); };
   return std::ranges::all_of(indices_, is_read) ? result : memoised(result);

@@ -43,15 +43,12 @@ class Arithmetic {
  public:
   explicit Arithmetic(double roundoff) : unit_(roundoff * roundoff) {}
 
-  // The variance that rounding gives to a result of size 1.
-  double unit() const { return unit_; }
-
   Numeric constant(const lang::Value& number) const;
   Numeric apply(lang::Operator op, const Numeric& left, const Numeric& right) const;
   Numeric call(const MathFunction& function, const std::vector<Numeric>& arguments) const;
 
  private:
-  double unit_;
+  double unit_;  // the variance that rounding gives to a result of size 1
 };
 
 Numeric read(Variable variable, bool is_integer);

@@ -122,12 +122,12 @@ Series looped(Variable variable, const std::vector<Numeric>& range, const Series
 std::span<const std::string_view> reduction_names() { return kReductionNames; }
 
 Numeric reduced(std::string_view name, const Series& series, const Numeric* fallback,
-                const Arithmetic& arithmetic) {
+                double roundoff) {
   const auto reduction =
       static_cast<Reduction>(std::ranges::find(kReductionNames, name) - kReductionNames);
   const Numeric otherwise = fallback != nullptr ? *fallback : Numeric{.is_integer = true};
   const auto get = [reduction, feed = series.feed, if_empty = otherwise.get,
-                    unit = series.is_integer ? 0 : arithmetic.unit()] {
+                    unit = series.is_integer ? 0 : roundoff * roundoff] {
     Accumulator accumulator(reduction, unit);
     feed(accumulator);
     return accumulator.is_empty() && if_empty ? if_empty() : accumulator.result();

@@ -30,6 +30,6 @@ Series looped(Variable variable, const std::vector<Numeric>& range, const Series
 std::span<const std::string_view> reduction_names();
 // `name` is one of those. A `fallback` is the result for an empty series.
 Numeric reduced(std::string_view name, const Series& series, const Numeric* fallback,
-                const Arithmetic& arithmetic);
+                double roundoff);
 
 }  // namespace shadergen::tool::formula

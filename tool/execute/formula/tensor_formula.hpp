@@ -28,6 +28,7 @@ struct FormulaInputs {
   std::map<std::string, const Array*> tensors;
   std::span<const TensorFormula> helpers;  // each can read those before it
   double roundoff = 0;                     // of a kernel's operations; see roundoff_of
+  double sum_roundoff = roundoff;          // of the partial sums that it keeps
 };
 
 struct FormulaResult {

@@ -30,14 +30,15 @@ GridSpec read_grid(const YamlNode& map) {
 
 void read_tensor_keys(const YamlNode& node, TensorSpec& tensor) {
   check_keys(node,
-             {"shape", "type", "range", "values", "axes", "layout", "stored", "binding", "where",
-              "tolerance"},
+             {"shape", "type", "range", "values", "axes", "layout", "stored", "padding", "binding",
+              "where", "tolerance"},
              "a tensor");
   tensor.shape = formula_under(node, "shape");
   tensor.type = formula_under(node, "type");
   tensor.range = formula_under(node, "range");
   tensor.condition = formula_under(node, "where");
   tensor.stored = formula_under(node, "stored");
+  tensor.padding = formula_under(node, "padding");
   tensor.tolerance = read_tolerance(node);
   if (const YamlNode* binding = node.find("binding")) tensor.binding = as_text(*binding, "binding");
   if (const YamlNode* axes = node.find("axes")) {
@@ -116,6 +117,8 @@ lang::Bindings values_under(const YamlNode& map, std::string_view key) {
 ToleranceSpec read_tolerance(const YamlNode& owner) {
   const YamlNode* node = owner.find("tolerance");
   if (node == nullptr) return {};
+  if (node->kind != YamlNode::Kind::map)
+    fail(node->where(), "a tolerance is a map, such as {{rtol: 1e-3, atol: 0}}");
   check_keys(*node, {"atol", "rtol", "type"}, "tolerance");
   return {formula_under(*node, "atol"), formula_under(*node, "rtol"), formula_under(*node, "type")};
 }

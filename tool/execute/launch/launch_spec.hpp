@@ -29,7 +29,7 @@ struct TensorSpec {
   TensorRole role = TensorRole::input;
   std::string binding;  // its name or number, or the push constant that takes its address
   // Each of the rest may be null. The shape is only if `values` names a file.
-  FormulaPtr shape, type, range, condition, stored;
+  FormulaPtr shape, type, range, condition, stored, padding;
   TensorFormula values, layout;
   ToleranceSpec tolerance;
 };

@@ -27,6 +27,10 @@ bool takes_address(const KernelInfo& kernel, std::string_view name) {
   std::vector<std::string_view> known;
   for (const BindingInfo& binding : kernel.bindings) known.push_back(binding.name.view());
   const std::string nearest = did_you_mean(name, known);
+  if (std::ranges::none_of(kernel.bindings, writes, &BindingInfo::access) &&
+      !kernel.bindings.empty())
+    fail(where, "{} has no binding named '{}', and writes to none at all", kernel.name.view(),
+         name);
   fail(where, "{} has no binding or address named '{}'{}", kernel.name.view(), name,
        nearest.empty() ? fmt::format("; it has {}", fmt::join(known, ", ")) : nearest);
 }

@@ -42,16 +42,6 @@ void add_values(const std::string& field, const lang::Value& value, std::vector<
     add_values(fmt::format("{}.{}", field, to_text(member)), part, to);
 }
 
-// The fields, and what a path to one may start with.
-std::set<std::string_view> roots_in(const KernelInfo& kernel) {
-  const std::vector<std::string_view> fields = NamedArguments(kernel).fields();
-  std::set<std::string_view> roots(fields.begin(), fields.end());
-  for (const BindingInfo& binding : kernel.bindings) {
-    if (binding.kind == BindingKind::uniform_buffer) roots.insert(binding.name.view());
-  }
-  return roots;
-}
-
 }  // namespace
 
 lang::ScopePtr kernel_scope(const DeviceInfo& device, const LibraryKernel& kernel,
@@ -96,6 +86,24 @@ void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
   }
 }
 
+void derive(const LaunchSpec& spec, const lang::ScopePtr& scope, const lang::Bindings& given) {
+  // The scope holds the functions, so they must not hold it.
+  const std::weak_ptr<lang::Scope> outer = scope;
+  for (const TensorFormula& helper : spec.helpers) {
+    if (helper.indices.empty()) continue;
+    define(scope->variables, helper.name,
+           lang::Value::function([&helper, outer](const lang::Arguments& arguments) {
+             if (arguments.positional.size() != helper.indices.size())
+               fail(Location{}, "'{}' takes {} arguments", helper.name, helper.indices.size());
+             const lang::ScopePtr own = lang::nested_scope(outer.lock());
+             for (size_t i = 0; i < helper.indices.size(); ++i)
+               define(own->variables, helper.indices[i], arguments.positional[i]);
+             return (*helper.body)(own);
+           }));
+  }
+  derive(spec.derived, scope, given);
+}
+
 Axes axes_of(const NamedFormulas& tried, const lang::ScopePtr& scope) {
   Axes axes;
   lang::Budget budget;
@@ -117,6 +125,15 @@ std::vector<size_t> point_at(const Axes& axes, uint64_t index) {
   for (size_t axis = point.size(); axis-- > 0; index /= axes[axis].size())
     point[axis] = index % axes[axis].size();
   return point;
+}
+
+std::set<std::string_view> roots_in(const KernelInfo& kernel) {
+  const std::vector<std::string_view> fields = NamedArguments(kernel).fields();
+  std::set<std::string_view> roots(fields.begin(), fields.end());
+  for (const BindingInfo& binding : kernel.bindings) {
+    if (binding.kind == BindingKind::uniform_buffer) roots.insert(binding.name.view());
+  }
+  return roots;
 }
 
 Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& scope) {

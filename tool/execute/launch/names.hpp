@@ -1,6 +1,7 @@
 // The names that a launch's expressions read, and how their values reach a kernel.
 #pragma once
 
+#include <set>
 #include <shadergen/device_info.hpp>
 
 #include "execute/dispatch/dispatch.hpp"
@@ -28,6 +29,8 @@ bool agrees(const Variant& variant, const lang::Bindings& values);
 // Computes the formulas in order. A name that `given` has takes that value instead.
 void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
             const lang::Bindings& given = {});
+// The same for a launch's `derive`, which can call its helpers.
+void derive(const LaunchSpec& spec, const lang::ScopePtr& scope, const lang::Bindings& given = {});
 
 // The values of each entry of `try`.
 using Axes = std::vector<lang::Items>;
@@ -36,6 +39,8 @@ uint64_t count_points(const Axes& axes);
 // An index on each axis. The last changes fastest.
 std::vector<size_t> point_at(const Axes& axes, uint64_t index);
 
+// The kernel's fields, and the blocks that a path to one may start with.
+std::set<std::string_view> roots_in(const KernelInfo& kernel);
 // A dispatch with nothing bound, in which each of the kernel's constants, push constants and
 // uniforms that is named like a variable has its value. Throws Error for one that is no number.
 Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& scope);

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "execute/arrays/compare.hpp"
 #include "execute/arrays/npy.hpp"
 #include "execute/arrays/poison.hpp"
 
@@ -161,6 +162,23 @@ TensorResult Tensor::result(const RunOutput& output) const {
   return result;
 }
 
+std::string Tensor::wrong_padding(const RunOutput& output, double expected) const {
+  const Array& stored = output.arrays.at(bound).values;
+  Array wanted = stored;
+  for (uint64_t i = 0, count = places.empty() ? 0 : stored.count(); i < count; ++i)
+    wanted.set(i, expected);
+  for (const uint64_t place : places) copy_element(stored, place, wanted, place);
+  const Comparison verdict = compare(stored, wanted, {.absolute = 0, .relative = 0});
+  return verdict.matches ? "" : "has the wrong padding: as it is stored, it " + verdict.text;
+}
+
+std::optional<double> padding_of(const TensorSpec& tensor, const lang::ScopePtr& scope) {
+  const lang::Value value = tensor.padding ? (*tensor.padding)(scope) : lang::Value();
+  if (value.is(lang::Value::Kind::none)) return std::nullopt;
+  if (!value.is_number()) fail(tensor.padding->where(), "'padding' is a number, or None");
+  return value.real();
+}
+
 std::vector<uint64_t> counts_of(const spec::Formula& formula, const lang::ScopePtr& scope) {
   const lang::Value value = formula(scope);
   std::vector<uint64_t> counts;
@@ -194,7 +212,8 @@ TensorType type_of(const TensorSpec& tensor, const BindingInfo* binding,
   if (has_texels(binding)) {
     type.format = tensor.type ? format_named(tensor, name, *binding) : binding->format;
     if (type.format == Format::unknown)
-      fail(tensor.where, "give the format of '{}' as its type, such as rgba16f", tensor.name);
+      fail(tensor.where, "'{}' declares no format, so give it a type, such as f32 or rgba16f",
+           tensor.name);
     type.scalar = facts(type.format).stored;
   } else {
     type.scalar = tensor.type ? scalar_for(tensor, name) : binding ? binding->scalar : Scalar::none;
@@ -242,6 +261,9 @@ Tensor make_tensor(const TensorSpec& tensor, const BindingInfo* binding, const T
   if (binding != nullptr && !has_texels(binding))
     pad_to_stride(*binding, type.scalar, shape, places);
   Array stored = zeros(type.scalar, shape, UINT64_MAX);
+  if (const auto padding = padding_of(tensor, inputs.scope); padding && values != nullptr) {
+    for (uint64_t i = 0, count = stored.count(); i < count; ++i) stored.set(i, *padding);
+  }
   if (values != nullptr && places.empty()) stored.bytes = values->bytes;
   for (uint64_t i = 0; values != nullptr && i < places.size(); ++i)
     copy_element(*values, i, stored, places[i]);

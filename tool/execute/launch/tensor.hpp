@@ -18,9 +18,10 @@ struct Tensor {
   std::vector<uint64_t> shape = bound->initial.shape;
   std::vector<uint64_t> places;  // of each element in the bound array; empty if they are the same
 
-  Array initial() const { return gathered(bound->initial); }
-  // It must have been wanted.
+  // For these two, it must have been wanted.
   TensorResult result(const RunOutput& output) const;
+  // Completes "<the tensor> ...", or is empty if all that lies between its elements is `expected`.
+  std::string wrong_padding(const RunOutput& output, double expected) const;
   Array gathered(const Array& stored) const;
 };
 
@@ -39,10 +40,11 @@ TensorType type_of(const TensorSpec& tensor, const BindingInfo* binding,
 // Those of an input: random, from a formula or from a file.
 Array initial_values(const TensorSpec& tensor, const TensorType& type, const FormulaInputs& inputs,
                      uint64_t seed);
-// Without values, it is poison. What a layout leaves out is zero in an input.
+// Without values, it is poison.
 Tensor make_tensor(const TensorSpec& tensor, const BindingInfo* binding, const TensorType& type,
                    const Array* values, const FormulaInputs& inputs);
 
+std::optional<double> padding_of(const TensorSpec& tensor, const lang::ScopePtr& scope);
 // Whole numbers from 1 up.
 std::vector<uint64_t> counts_of(const spec::Formula& formula, const lang::ScopePtr& scope);
 // A file that a spec names, which lies relative to the spec.

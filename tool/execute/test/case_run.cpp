@@ -10,6 +10,7 @@
 #include "execute/arrays/npy.hpp"
 #include "execute/dispatch/findings.hpp"
 #include "execute/launch/names.hpp"
+#include "execute/test/narrow_sums.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -45,6 +46,16 @@ bool have_same_shape(std::vector<uint64_t> first, std::vector<uint64_t> second) 
   return first == second;
 }
 
+// A few values may all be NaN by chance.
+bool is_all_nan(const Array& values) {
+  constexpr uint64_t kFewest = 8;
+  if (values.scalar == Scalar::none || values.count() < kFewest) return false;
+  for (uint64_t i = 0, count = values.count(); i < count; ++i) {
+    if (!std::isnan(values.at(i))) return false;
+  }
+  return true;
+}
+
 class CaseRun {
  public:
   CaseRun(const Case& one, const Launch& launch, const CaseContext& context, CaseResult& result)
@@ -73,7 +84,10 @@ class CaseRun {
     for (const TensorSpec* tensor : launch_.tensors()) check_overrun(*tensor, output);
     for (const TensorSpec* input : writable_inputs) check_unchanged(*input, output);
     bool is_wrong = false;
-    for (const TensorSpec* tensor : outputs_) is_wrong |= !check_output(*tensor, output);
+    for (const TensorSpec* tensor : outputs_) {
+      check_padding(*tensor, output);
+      is_wrong |= !check_output(*tensor, output);
+    }
     if (is_wrong) add_first_non_finite(workload);
   }
 
@@ -147,7 +161,12 @@ class CaseRun {
         expect(**found, {where, read_npy_in_spec(where, *file)}, *file);
         continue;
       }
-      inputs.roundoff = roundoff_for(**found);
+      inputs.sum_roundoff = inputs.roundoff = roundoff_for(**found);
+      if (tolerance_for(**found).precision == Scalar::none &&
+          inputs.roundoff > roundoff_of(Scalar::f32) &&
+          !has_narrow_sums(launch_.kernel->info().spirv.span())) {
+        inputs.sum_roundoff = roundoff_of(Scalar::f32);
+      }
       auto [values, errors] = evaluate_elements(formula, tensor_of(**found).shape, inputs);
       expect(**found, {formula.where, std::move(values), std::move(errors)}, "the formula");
     }
@@ -232,6 +251,12 @@ class CaseRun {
         "is an input, and was changed; if that is meant, list it under 'outputs' or 'scratch' too");
   }
 
+  void check_padding(const TensorSpec& tensor, const RunOutput& output) {
+    const std::optional<double> padding = padding_of(tensor, launch_.scope);
+    const std::string fault = padding ? tensor_of(tensor).wrong_padding(output, *padding) : "";
+    if (!fault.empty()) add_fault(tensor.padding->where(), tensor, fault);
+  }
+
   bool check_output(const TensorSpec& tensor, const RunOutput& output) {
     const TensorResult actual = tensor_of(tensor).result(output);
     save(tensor.name, actual.values);
@@ -250,6 +275,10 @@ class CaseRun {
     tolerance.rounding_errors = expectation.rounding_errors;
     const Comparison verdict = compare(actual.values, expectation.values, tolerance);
     if (!verdict.matches) add_fault(expectation.where, tensor, verdict.text);
+    if (verdict.matches && is_all_nan(expectation.values)) {
+      add_fault(expectation.where, tensor, "is expected to be NaN everywhere, which checks little");
+      result_.messages.back().severity = Severity::warning;
+    }
     return verdict.matches;
   }
 

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "execute/dispatch/findings.hpp"
-
 namespace shadergen::tool {
 namespace {
 
@@ -44,18 +42,10 @@ Note repeat_note(const CaseResult& result, CommandWords words) {
                               command_text(words))};
 }
 
-// The cases of one kernel and number, at each subgroup size, are neighbours.
-std::vector<uint32_t> sizes_that_pass(std::span<const CaseResult> all, size_t index) {
-  const auto is_same_case = [&](size_t i) {
-    return all[i].kernel == all[index].kernel && all[i].number == all[index].number;
-  };
-  size_t i = index;
-  while (i > 0 && is_same_case(i - 1)) --i;
-  std::vector<uint32_t> sizes;
-  for (; i < all.size() && is_same_case(i); ++i) {
-    if (all[i].verdict == Verdict::passed) sizes.push_back(all[i].subgroup_size);
-  }
-  return sizes;
+Tally tally_of(const SuiteResult& suite) {
+  Tally tally;
+  for (const CaseResult& result : suite.cases) tally.add(result.verdict);
+  return tally;
 }
 
 Diagnostics own_messages(const CaseResult& result, const CommandWords& command) {
@@ -123,29 +113,31 @@ Diagnostics case_messages(const CaseResult& result, const CommandWords& command)
   return messages;
 }
 
-Diagnostics suite_messages(const SuiteResult& suite, const CommandWords& command) {
-  Diagnostics messages = suite.build_messages;
-  FindingLog findings;
-  std::set<std::tuple<std::string, uint32_t, uint32_t>> faulty_places;
-  Tally tally;
-  for (size_t i = 0; i < suite.cases.size(); ++i) {
-    const CaseResult& result = suite.cases[i];
-    tally.add(result.verdict);
+Diagnostics SuiteMessages::add(std::span<const CaseResult> sizes) {
+  std::vector<uint32_t> right_at;
+  for (const CaseResult& result : sizes) {
+    if (result.verdict == Verdict::passed) right_at.push_back(result.subgroup_size);
+  }
+  Diagnostics messages;
+  for (const CaseResult& result : sizes) {
     for (const auto& [key, finding] : result.findings)
-      findings.add(key, finding, result.kernel, finding_notes(result, command));
+      findings_.add(key, finding, result.kernel, finding_notes(result, command_));
     // A finding is the cause of whatever else is wrong.
     if (result.messages.empty() || !result.findings.empty()) continue;
     const Location& place = result.messages[0].where;
     if (result.verdict == Verdict::spec_fault &&
-        !faulty_places.emplace(place.file, place.line, place.column).second)
+        !faulty_places_.emplace(place.file, place.line, place.column).second)
       continue;
-    std::ranges::move(own_messages(result, command), std::back_inserter(messages));
-    const std::vector<uint32_t> right_at = sizes_that_pass(suite.cases, i);
+    std::ranges::move(own_messages(result, command_), std::back_inserter(messages));
     if (result.verdict == Verdict::failed && !right_at.empty())
       messages.back().notes.insert(messages.back().notes.end() - 1, assumes_size_note(right_at));
   }
-  std::ranges::move(findings.diagnostics(), std::back_inserter(messages));
-  if (tally.passed + tally.failed == 0) {
+  return messages;
+}
+
+Diagnostics SuiteMessages::at_end(const SuiteResult& suite) const {
+  Diagnostics messages = findings_.diagnostics();
+  if (const Tally tally = tally_of(suite); tally.passed + tally.failed == 0) {
     messages.push_back({.text = tally.skipped != 0
                                     ? "nothing was tested: every case was skipped"
                                     : "nothing was tested: no op has a 'test' section"});
@@ -153,14 +145,17 @@ Diagnostics suite_messages(const SuiteResult& suite, const CommandWords& command
   return messages;
 }
 
+bool has_passed(const SuiteResult& suite) {
+  const Tally tally = tally_of(suite);
+  return tally.passed != 0 && tally.failed == 0 && !has_error(suite.build_messages);
+}
+
 std::string suite_summary(const SuiteResult& suite) {
   std::string text;
-  Tally total;
   std::set<std::string_view> kernels;
   for (const CaseResult& result : suite.cases) {
     if (!result.printed.empty())
       text += fmt::format("{} printed:\n{}", result.title(), result.printed);
-    total.add(result.verdict);
     kernels.insert(result.kernel);
   }
   for (const auto& [op, cases] : cases_by_op(suite)) {
@@ -175,7 +170,7 @@ std::string suite_summary(const SuiteResult& suite) {
   }
   return text + fmt::format("{} of {} on {}: {}, in {:.2f} s\n",
                             counted(suite.cases.size(), "case"), counted(kernels.size(), "kernel"),
-                            suite.device, tally_text(total), suite.seconds);
+                            suite.device, tally_text(tally_of(suite)), suite.seconds);
 }
 
 }  // namespace shadergen::tool

@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 #include "execute/dispatch/interpreter.hpp"
-#include "execute/launch/names.hpp"
+#include "execute/test/unused_names.hpp"
 #include "platform/parallel.hpp"
 
 namespace shadergen::tool {
@@ -17,32 +17,13 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// Otherwise its cases would seem to differ, and would all be the same.
-void check_case_names(const TestSpec& section, const std::vector<const BuiltKernel*>& kernels,
-                      Catalogue& catalogue) {
-  if (section.python) return;
-  const Op& op = kernels[0]->job->owner->op;
-  std::set<std::string, std::less<>> known = op.parameters;
-  for (const auto& [name, values] : section.tried) known.insert(name);
-  for (const BuiltKernel* kernel : kernels) {
-    const NamedArguments arguments(catalogue.load(*kernel, 0)->info());
-    for (const std::string_view field : arguments.fields()) known.emplace(field);
-  }
-  const auto is_used = [&](const std::string& name) {
-    const auto reads_it = [&](const spec::YamlEntry& entry) {
-      return entry.key->text != "cases" && is_read_in(*entry.value, name);
-    };
-    return std::ranges::any_of(section.node->entries, reads_it) ||
-           (op.tune && is_read_in(*op.tune, name));
-  };
-  for (const lang::Bindings& values : section.cases) {
-    for (const auto& [name, value] : values) {
-      if (known.contains(name) || (is_used(name) && known.insert(name).second)) continue;
-      fail(section.node->find("cases")->where(),
-           "'{}' under 'cases' sets nothing in the kernel, and no expression reads it{}", name,
-           did_you_mean(name, {known.begin(), known.end()}));
-    }
-  }
+// Past the last subgroup size of the case at `index`.
+size_t end_of_case(std::span<const Case> cases, size_t index) {
+  size_t end = index;
+  while (end < cases.size() && cases[end].kernel == cases[index].kernel &&
+         cases[end].number == cases[index].number)
+    ++end;
+  return end;
 }
 
 // Records what a step of a case throws.
@@ -66,10 +47,12 @@ void guarded(CaseResult& result, const auto& step) {
 
 class SuiteRun {
  public:
-  SuiteRun(const TestOptions& options, const Request& request, const CaseContext& context)
+  SuiteRun(const TestOptions& options, const Request& request, const CaseContext& context,
+           const SuiteListener& listener)
       : options_(options),
         request_(request),
         context_(context),
+        listener_(listener),
         device_(context.executor.device()) {}
 
   std::vector<CaseResult> run() && {
@@ -83,9 +66,11 @@ class SuiteRun {
     }
     // Enough for every core to make pipelines, and few enough to keep the progress line moving.
     constexpr size_t kBatch = 128;
-    for (size_t first = 0; first < cases_.size(); first += kBatch)
-      run_batch(std::span(cases_).subspan(first, std::min(kBatch, cases_.size() - first)));
-    if (request_.progress) request_.progress(cases_.size(), cases_.size(), "");
+    for (size_t first = 0, end = 0; first < cases_.size(); first = end) {
+      end = end_of_case(cases_, std::min(first + kBatch, cases_.size()) - 1);
+      run_batch(std::span(cases_).subspan(first, end - first));
+    }
+    clear_progress();
     add_kernels_without_cases();
     add_missing_variants();
     return std::move(results_);
@@ -97,20 +82,26 @@ class SuiteRun {
   }
 
   void add_op(const std::vector<const BuiltKernel*>& kernels) {
+    Diagnostics messages;
     try {
       for (const TestSpec& section : context_.catalogue.sections(*kernels[0]->job->owner)) {
         check_expectations(section);
-        check_case_names(section, kernels, context_.catalogue);
+        std::ranges::move(unused_names(section, kernels, context_.catalogue),
+                          std::back_inserter(messages));
       }
     } catch (const Error& error) {
-      for (const BuiltKernel* kernel : kernels) {
-        results_.push_back(result_for(*kernel));
-        results_.back().verdict = Verdict::spec_fault;
-        results_.back().messages = error.diagnostics();
-      }
-      return;
+      messages = error.diagnostics();
     }
-    for (const BuiltKernel* kernel : kernels) add_kernel(*kernel);
+    listener_.on_messages(messages);
+    for (const BuiltKernel* kernel : kernels) {
+      if (!has_error(messages)) {
+        add_kernel(*kernel);
+        continue;
+      }
+      results_.push_back(result_for(*kernel));
+      results_.back().verdict = Verdict::spec_fault;
+      results_.back().messages = messages;
+    }
   }
 
   void add_kernel(const BuiltKernel& kernel) {
@@ -136,15 +127,35 @@ class SuiteRun {
       guarded(result, [&] { launches[i] = launch_of(batch[i], context_.catalogue, device_); });
     });
     prepare(launches);
+    std::mutex mutex;
+    std::vector<bool> is_done(batch.size());
+    size_t taken = 0;
     parallel_for(batch.size(), request_.jobs, [&](size_t i) {
       if (launches[i]) run_one(batch[i], *launches[i], results[i]);
-      count(results[i]);
+      const std::lock_guard lock(mutex);
+      is_done[i] = true;
+      const auto ready = static_cast<size_t>(std::ranges::find(is_done, false) - is_done.begin());
+      while (taken < ready && end_of_case(batch, taken) <= ready) {
+        const size_t before = results_.size();
+        for (const size_t end = end_of_case(batch, taken); taken < end; ++taken) {
+          // The others have failed their `where`.
+          if (launches[taken] || results[taken].verdict != Verdict::passed)
+            results_.push_back(std::move(results[taken]));
+        }
+        announce(std::span(results_).subspan(before));
+      }
+      if (request_.progress)
+        request_.progress(done_++, cases_.size(), batch[i].kernel->kernel->name);
     });
-    for (size_t i = 0; i < batch.size(); ++i) {
-      // The others have failed their `where`.
-      if (launches[i] || results[i].verdict != Verdict::passed)
-        results_.push_back(std::move(results[i]));
-    }
+  }
+
+  void announce(std::span<const CaseResult> sizes) const {
+    if (!std::ranges::all_of(sizes, &Diagnostics::empty, &CaseResult::messages)) clear_progress();
+    listener_.on_case(sizes);
+  }
+
+  void clear_progress() const {
+    if (request_.progress) request_.progress(cases_.size(), cases_.size(), "");
   }
 
   // Each pipeline once, or several threads would make the same one.
@@ -170,15 +181,6 @@ class SuiteRun {
       if (has_error(result.messages) || !result.findings.empty()) result.verdict = Verdict::failed;
     });
     result.seconds = seconds_since(started);
-  }
-
-  void count(const CaseResult& result) {
-    if (!request_.progress) return;
-    const std::lock_guard lock(counting_);
-    if (result.verdict == Verdict::failed || result.verdict == Verdict::spec_fault) ++failed_;
-    request_.progress(
-        done_++, cases_.size(),
-        failed_ == 0 ? result.kernel : fmt::format("{} failed; {}", failed_, result.kernel));
   }
 
   void add_kernels_without_cases() {
@@ -209,12 +211,11 @@ class SuiteRun {
   const TestOptions& options_;
   const Request& request_;
   const CaseContext& context_;
+  const SuiteListener& listener_;
   const DeviceInfo& device_;
   std::vector<Case> cases_;
   std::vector<CaseResult> results_;
-  std::mutex counting_;
   size_t done_ = 0;
-  size_t failed_ = 0;
 };
 
 void check_op_names(const std::vector<std::string>& names, const Project& project) {
@@ -229,18 +230,23 @@ void check_op_names(const std::vector<std::string>& names, const Project& projec
 
 }  // namespace
 
-SuiteResult Suite::run(const Request& request, Workspace& workspace, Watch& watch) {
-  const CaseResult whole{.op = "shadergen", .kernel = "the suite", .verdict = Verdict::spec_fault};
+SuiteResult Suite::run(const Request& request, Workspace& workspace, Watch& watch,
+                       const SuiteListener& listener) {
+  SuiteResult stopped{
+      .cases = {{.op = "shadergen", .kernel = "the suite", .verdict = Verdict::spec_fault}}};
   try {
-    return try_to_run(request, workspace, watch);
+    return try_to_run(request, workspace, watch, listener);
   } catch (const Error& error) {
-    return {.build_messages = error.diagnostics(), .cases = {whole}};
+    stopped.build_messages = error.diagnostics();
   } catch (const shadergen::Error& error) {
-    return {.build_messages = {{.text = error.what()}}, .cases = {whole}};
+    stopped.build_messages = {{.text = error.what()}};
   }
+  listener.on_messages(stopped.build_messages);
+  return stopped;
 }
 
-SuiteResult Suite::try_to_run(const Request& request, Workspace& workspace, Watch& watch) {
+SuiteResult Suite::try_to_run(const Request& request, Workspace& workspace, Watch& watch,
+                              const SuiteListener& listener) {
   const auto started = Clock::now();
   const Channel::Seconds patience(options_.timeout);
   if (!executor_ && options_.sanitize) executor_ = std::make_unique<Interpreter>(request.jobs);
@@ -256,10 +262,11 @@ SuiteResult Suite::try_to_run(const Request& request, Workspace& workspace, Watc
   for (const Template* owner : catalogue.unwanted()) {
     if (is_named(owner->op)) result.untested_ops.push_back(owner->op.name);
   }
+  listener.on_messages(result.build_messages);
   PythonReference python(options_.python, patience);
   const CaseContext context{catalogue, *executor_,    python,
                             watch,     options_.seed, options_.save_folder};
-  result.cases = SuiteRun(options_, request, context).run();
+  result.cases = SuiteRun(options_, request, context, listener).run();
   result.seconds = seconds_since(started);
   return result;
 }

@@ -27,16 +27,25 @@ struct SuiteResult {
   double seconds = 0;
 };
 
+// Told of things in order as they become known, one call at a time.
+struct SuiteListener {
+  std::function<void(const Diagnostics&)> on_messages;  // that concern no one case
+  // One case of one kernel, at each subgroup size.
+  std::function<void(std::span<const CaseResult>)> on_case;
+};
+
 // It keeps the device from one run to the next.
 class Suite {
  public:
   explicit Suite(TestOptions options) : options_(std::move(options)) {}
 
   // A fault that stops everything, such as a lack of any device, is given as that of one case.
-  SuiteResult run(const Request& request, Workspace& workspace, Watch& watch);
+  SuiteResult run(const Request& request, Workspace& workspace, Watch& watch,
+                  const SuiteListener& listener);
 
  private:
-  SuiteResult try_to_run(const Request& request, Workspace& workspace, Watch& watch);
+  SuiteResult try_to_run(const Request& request, Workspace& workspace, Watch& watch,
+                         const SuiteListener& listener);
 
   const TestOptions options_;
   std::unique_ptr<Executor> executor_;
