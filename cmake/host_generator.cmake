@@ -1,4 +1,14 @@
-# shadergen::shadergen for a build that does not make the generator itself.
+# shadergen::shadergen and shadergen::glslc, for a build that does not make the generator itself.
+
+function(_shadergen_import_programs generator)
+  cmake_path(GET generator PARENT_PATH folder)
+  cmake_path(GET generator EXTENSION LAST_ONLY ending)
+  add_executable(shadergen::shadergen IMPORTED GLOBAL)
+  set_target_properties(shadergen::shadergen PROPERTIES IMPORTED_LOCATION ${generator})
+  add_executable(shadergen::glslc IMPORTED GLOBAL)
+  set_target_properties(shadergen::glslc PROPERTIES
+                        IMPORTED_LOCATION ${folder}/shadergen-glslc${ending})
+endfunction()
 
 # Takes SHADERGEN_EXECUTABLE, or a shadergen of this version on the PATH, if there is one.
 function(shadergen_find_generator version)
@@ -14,8 +24,7 @@ function(shadergen_find_generator version)
     unset(SHADERGEN_EXECUTABLE CACHE)
     return()
   endif()
-  add_executable(shadergen::shadergen IMPORTED GLOBAL)
-  set_target_properties(shadergen::shadergen PROPERTIES IMPORTED_LOCATION ${SHADERGEN_EXECUTABLE})
+  _shadergen_import_programs(${SHADERGEN_EXECUTABLE})
 endfunction()
 
 # Builds it from `source` with this machine's own compiler, once some kernels need it.
@@ -35,11 +44,11 @@ function(shadergen_build_generator source)
       -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_UNITY_BUILD=ON -DSHADERGEN_BUILD_TESTS=OFF
       ${SHADERGEN_HOST_ARGS}
     BUILD_COMMAND ${CMAKE_COMMAND} --build ${folder} --config Release --target shadergen_cli
-    BUILD_BYPRODUCTS ${program}
+    BUILD_BYPRODUCTS ${program} ${program}-glslc
     BUILD_ALWAYS ON
     INSTALL_COMMAND ""
     EXCLUDE_FROM_ALL ON)
-  add_executable(shadergen::shadergen IMPORTED GLOBAL)
-  set_target_properties(shadergen::shadergen PROPERTIES IMPORTED_LOCATION ${program})
+  _shadergen_import_programs(${program})
+  add_dependencies(shadergen::glslc shadergen_host)
   add_dependencies(shadergen::shadergen shadergen_host)
 endfunction()

@@ -49,6 +49,7 @@ if(SHADERGEN_BUILD_TOOL)
   install(RUNTIME_DEPENDENCY_SET program_libraries DESTINATION ${private_libraries}
     PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so"
     POST_EXCLUDE_REGEXES "^/(usr/)?lib.*/lib(stdc\\+\\+|gcc_s|atomic)\\.so")
+  install(TARGETS shadergen_glslc EXPORT shadergenProgram)
   install(EXPORT shadergenProgram NAMESPACE shadergen:: DESTINATION ${package_dir})
   install(FILES specs/shadergen.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/shadergen)
   install(DIRECTORY docs/ TYPE DOC)

@@ -1,6 +1,9 @@
 # Each folder links only those above it.
 add_subdirectory(base)
 add_subdirectory(platform)
+add_subdirectory(platform/bare)
+add_subdirectory(glslc)
+add_subdirectory(glslc/stand_in)
 add_subdirectory(spirv)
 add_subdirectory(template/lang)
 add_subdirectory(template/dialects)

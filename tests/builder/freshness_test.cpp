@@ -89,12 +89,18 @@ TEST_F(Freshness, AHeaderRebuildsOnlyTheVariantThatIncludesIt) {
   EXPECT_THAT(explanation, ElementsAre("k_2: its include lib/two.h changed; compiled"));
 }
 
-TEST_F(Freshness, ACommentOrAnUncalledFunctionSkipsTheOptimiser) {
-  for (const char* prelude : {"// a comment", "float unused(float x) { return x * 3; }"}) {
-    write("other.comp", glsl("y[0] = 1;", prelude));
-    expect_fresh();
-    EXPECT_THAT(explanation, ElementsAre(HasSubstr("to a module that was already optimised")));
-  }
+TEST_F(Freshness, ACommentOrADeadBranchSkipsTheCompiler) {
+  write("other.comp", glsl("y[0] = 1;", "#ifdef ABSENT\n#endif"));
+  expect_fresh();
+  write("other.comp", glsl("y[0] = 1;", "// a comment\n#ifdef ABSENT\nfloat dead;\n#endif"));
+  expect_fresh();
+  EXPECT_THAT(explanation, ElementsAre(HasSubstr("changed; taken from the cache")));
+}
+
+TEST_F(Freshness, AnUncalledFunctionSkipsTheOptimiser) {
+  write("other.comp", glsl("y[0] = 1;", "float unused(float x) { return x * 3; }"));
+  expect_fresh();
+  EXPECT_THAT(explanation, ElementsAre(HasSubstr("to a module that was already optimised")));
 }
 
 TEST_F(Freshness, ANewHeaderThatShadowsAnotherIsSeen) {

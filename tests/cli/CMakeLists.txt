@@ -1,2 +1,3 @@
+shadergen_program_test(calls_test)
 shadergen_program_test(cli_test)
 shadergen_program_test(limits_test)

@@ -1,3 +1,4 @@
+shadergen_program_test(c_test)
 shadergen_program_test(depfile_test)
 shadergen_program_test(embedding_test)
 shadergen_program_test(ownership_test)

@@ -1,1 +1,1 @@
-shadergen_test(platform SOURCES files_test.cpp process_test.cpp)
+shadergen_test(platform SOURCES arena_test.cpp files_test.cpp process_test.cpp)

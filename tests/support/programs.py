@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("SHADERGEN_BUILD_DIR", ROOT / "build"))
 SHADERGEN = BUILD / "bin" / "shadergen"
+STAND_IN = BUILD / "bin" / "shadergen-glslc"
 
 
 def glsl(body="", prelude=""):

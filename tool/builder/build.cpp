@@ -9,9 +9,10 @@ namespace {
 
 std::string settings_of(const BuildOptions& options) {
   const CppOptions& cpp = options.emit.cpp;
-  return fmt::format("build {} {} {} {} {} {} {}:{}", fmt::join(options.emit.kinds, ","),
-                     cpp.compress, cpp.portable, cpp.bin_file, cpp.embed_source,
-                     options.cpp_namespace, options.profile.string(), options.profile_name);
+  return fmt::format("build {} {} {} {} {} {} {} {}:{}", fmt::join(options.emit.kinds, ","),
+                     options.emit.symbols, cpp.compress, cpp.portable, cpp.bin_file,
+                     cpp.embed_source, options.cpp_namespace, options.profile.string(),
+                     options.profile_name);
 }
 
 std::optional<DeviceInfo> target_device(Workspace& workspace, const BuildOptions& options) {

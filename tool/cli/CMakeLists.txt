@@ -1,6 +1,6 @@
 add_executable(shadergen_cli
-  build.cpp console.cpp devices.cpp execution.cpp executorch.cpp expand.cpp flags.cpp inspect.cpp
-  list.cpp main.cpp run.cpp test.cpp tune.cpp)
+  build.cpp console.cpp devices.cpp execution.cpp executorch.cpp expand.cpp extensions.cpp flags.cpp
+  inspect.cpp list.cpp main.cpp run.cpp spec.cpp test.cpp tune.cpp)
 add_executable(shadergen::shadergen ALIAS shadergen_cli)
 # CLI11 is all headers, and takes longer to compile than these files together.
 set_target_properties(shadergen_cli PROPERTIES
@@ -9,6 +9,7 @@ target_link_libraries(shadergen_cli PRIVATE
   shadergen_builder shadergen_describe shadergen_optimize shadergen_run
   shadergen_kernel_test shadergen_tune
   shadergen_ext::cli11)
+add_dependencies(shadergen_cli shadergen_glslc)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
 shadergen_enable_warnings(shadergen_cli)
 
@@ -16,6 +17,10 @@ shadergen_enable_warnings(shadergen_cli)
 option(SHADERGEN_MIMALLOC "Link the generator with mimalloc; turn it off under a sanitizer" ON)
 if(SHADERGEN_MIMALLOC)
   shadergen_import(mimalloc HEADER mimalloc.h NAMES mimalloc)
+  target_sources(shadergen_cli PRIVATE allocator.cpp)
+  # In the others' unit, GCC would warn of each delete that it inlines.
+  set_source_files_properties(allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                       SKIP_PRECOMPILE_HEADERS ON)
   target_link_libraries(shadergen_cli PRIVATE shadergen_ext::mimalloc)
   target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_MIMALLOC)
 endif()

@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "emit/c/symbols.hpp"
 
 namespace shadergen::cli {
 
@@ -38,6 +39,18 @@ Action declare_build(CLI::App& command) {
       ->allow_extra_args(false)
       ->type_name("KINDS")
       ->check(CLI::IsMember(tool::output_kinds()));
+  add_repeatable(command, "--symbols",
+                 "For --emit c, each kernel's two names, as in '{}_data,{}_len'",
+                 [&](const std::string& patterns) {
+                   tool::emission::check_symbol_patterns(patterns);
+                   options.emit.symbols = patterns;
+                 })
+      ->type_name("DATA,LENGTH");
+  command.callback([&] {
+    if (!options.emit.symbols.empty() && !options.emit.kinds.contains("c")) {
+      throw CLI::RequiresError("--symbols", "--emit c");
+    }
+  });
   add_selection_flags(command, flags->request);
   add_compile_flags(command, flags->request);
   CLI::Option* profile = add_path(command, "--profile", options.profile,
@@ -48,8 +61,7 @@ Action declare_build(CLI::App& command) {
       ->needs(profile);
   command.add_flag("--compress", options.emit.cpp.compress,
                    "Embed with zstd, and unpack on first use");
-  command.add_flag("--portable", options.emit.cpp.portable,
-                   "Embed as C++ literals, which MSVC needs");
+  command.add_flag("--portable", options.emit.cpp.portable, "Embed as literals, which MSVC needs");
   command.add_flag("--bin-file", options.emit.cpp.bin_file,
                    "Keep the bytes beside NAME.cpp, which compiles sooner but must not use LTO");
   command.add_flag("--embed-source", options.emit.cpp.embed_source,
@@ -72,6 +84,7 @@ Action declare_build(CLI::App& command) {
   return [flags, &command] {
     const tool::Destination& to = flags->options.destination;
     settle_request(command, flags->request, to.folder / ".shadergen-cache");
+    flags->options.emit.folder = to.folder;
     flags->request.cache.read_only = to.check;
     flags->request.progress = progress_line();
     return show(tool::until_settled([&] { return build(flags->request, flags->options); }),

@@ -24,6 +24,8 @@ Action declare_run(CLI::App& command);
 Action declare_test(CLI::App& command);
 Action declare_tune(CLI::App& command);
 Action declare_devices(CLI::App& command);
+Action declare_spec(CLI::App& command);
+Action declare_extensions(CLI::App& command);
 
 CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path& path,
                       const std::string& help);
@@ -41,6 +43,8 @@ void add_input_flags(CLI::App& command, tool::Request& request);
 void add_selection_flags(CLI::App& command, tool::Request& request);
 // --time-limit.
 void add_time_limit_flag(CLI::App& command);
+// -O.
+void add_level_flag(CLI::App& command, tool::Request& request);
 // -O, -g, --target-env, --trusted and --time-limit.
 void add_compile_flags(CLI::App& command, tool::Request& request);
 // --cache-dir, --cache-size and --no-cache.

@@ -38,7 +38,7 @@ void add_input_flags(CLI::App& command, tool::Request& request) {
   command
       .add_option_function<std::vector<std::string>>(
           "INPUT", [&](const auto& paths) { request.inputs.assign(paths.begin(), paths.end()); },
-          "A spec, a shader, or a folder to search for both")
+          "A spec, a shader, a folder to search for both, or a record of glslc's calls")
       ->required()
       ->type_name("");
   add_repeatable(command, "-I", "Look here for includes and for the shaders that specs name",
@@ -74,12 +74,19 @@ void add_time_limit_flag(CLI::App& command) {
       ->check(CLI::Range(1, 1'000'000).description(""));
 }
 
+void add_level_flag(CLI::App& command, tool::Request& request) {
+  add_repeatable(command, "-O",
+                 "auto (default): where it pays; 0: none; 1: inline and unroll; 2, s: as glslc",
+                 [&](const std::string& level) {
+                   request.compile.optimization = tool::parse_optimization(level);
+                   request.level_is_given = true;
+                 })
+      ->type_name("LEVEL");
+}
+
 void add_compile_flags(CLI::App& command, tool::Request& request) {
   tool::CompileOptions& options = request.compile;
-  add_repeatable(
-      command, "-O", "auto (default): where it pays; 0: none; 1: inline and unroll; 2, s: as glslc",
-      [&](const std::string& level) { options.optimization = tool::parse_optimization(level); })
-      ->type_name("LEVEL");
+  add_level_flag(command, request);
   command.add_flag("-g", options.debug, "Keep names and template lines, for debuggers");
   add_repeatable(
       command, "--target-env", "vulkan1.1 (default) or another; a spec's VK_VERSION wins",

@@ -28,6 +28,8 @@ constexpr std::array kSubcommands{
     Subcommand{"tune", declare_tune},
     Subcommand{"devices", declare_devices},
     Subcommand{"executorch", declare_executorch},
+    Subcommand{"spec", declare_spec},
+    Subcommand{"extensions", declare_extensions},
 };
 
 int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::span<char*> words) {

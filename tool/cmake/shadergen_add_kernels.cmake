@@ -1,8 +1,10 @@
 # shadergen_add_kernels(<target> SPECS <specs, shaders or folders>...
 #   [INCLUDE_DIRS <folders>...] [NAME <of the header>] [NAMESPACE <name>] [DEFINES <KEY=VALUE>...]
 #   [ONLY <globs>...] [ONLY_FILE <file>] [OPTIONS <flags of `shadergen build`>...]
-#   [COMPRESS] [NO_RUNTIME])
-# declares a static library of the kernels, whose users include <NAME.hpp>.
+#   [COMPRESS] [NO_RUNTIME] [EMIT c [SYMBOLS <DATA,LENGTH>]])
+# declares a static library of the kernels, whose users include <NAME.hpp>, or for C <NAME.h>.
+#
+# shadergen_has_extension(<variable> <GLSL extension>) sets the variable to ON or OFF.
 
 # Paths in DEPFILE are then read the same way by every generator.
 cmake_policy(PUSH)
@@ -21,8 +23,31 @@ function(_shadergen_append_flags list prefix)
   set(${list} "${${list}}" PARENT_SCOPE)
 endfunction()
 
+function(shadergen_has_extension variable extension)
+  set(program "")
+  if(TARGET shadergen::shadergen)
+    get_target_property(imported shadergen::shadergen IMPORTED)
+    if(imported)
+      get_target_property(program shadergen::shadergen LOCATION)
+    endif()
+  endif()
+  if(NOT EXISTS "${program}")
+    message(FATAL_ERROR "shadergen_has_extension needs a shadergen that is already built: use "
+                        "find_package, or leave kernels out with a spec's 'requires'")
+  endif()
+  execute_process(COMMAND ${program} extensions ${extension} OUTPUT_VARIABLE answer
+                  COMMAND_ERROR_IS_FATAL ANY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${program})
+  if(answer STREQUAL "")
+    set(${variable} OFF PARENT_SCOPE)
+  else()
+    set(${variable} ON PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(shadergen_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "COMPRESS;NO_RUNTIME" "NAME;NAMESPACE;ONLY_FILE"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COMPRESS;NO_RUNTIME"
+                        "NAME;NAMESPACE;ONLY_FILE;EMIT;SYMBOLS"
                         "SPECS;INCLUDE_DIRS;DEFINES;ONLY;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SPECS)
     message(FATAL_ERROR "shadergen_add_kernels(${target}) needs SPECS; "
@@ -30,6 +55,18 @@ function(shadergen_add_kernels target)
   endif()
   if(NOT TARGET shadergen::shadergen)
     message(FATAL_ERROR "There is no shadergen for this machine: set SHADERGEN_EXECUTABLE")
+  endif()
+  set(emit_flags "")
+  set(endings .cpp .hpp .base.hpp)
+  if(arg_EMIT STREQUAL "c")
+    set(endings .c .h)
+    set(arg_NO_RUNTIME ON)
+    list(APPEND emit_flags --emit c)
+  elseif(arg_EMIT AND NOT arg_EMIT STREQUAL "cpp")
+    message(FATAL_ERROR "shadergen_add_kernels(${target}): EMIT is c or cpp, not ${arg_EMIT}")
+  endif()
+  if(arg_SYMBOLS)
+    list(APPEND emit_flags --symbols ${arg_SYMBOLS})
   endif()
   if(NOT arg_NO_RUNTIME AND NOT SHADERGEN_VULKAN_INCLUDE_DIR)
     message(FATAL_ERROR "shadergen::runtime needs Vulkan's headers: install libvulkan-dev or the "
@@ -64,7 +101,7 @@ function(shadergen_add_kernels target)
   _shadergen_append_flags(flags -D ${arg_DEFINES})
   _shadergen_append_flags(flags --only= ${arg_ONLY})
   set(inputs "${flags}")
-  list(PREPEND flags --name ${arg_NAME} --namespace ${arg_NAMESPACE} ${arg_OPTIONS})
+  list(PREPEND flags --name ${arg_NAME} --namespace ${arg_NAMESPACE} ${emit_flags} ${arg_OPTIONS})
   if(arg_COMPRESS)
     list(APPEND flags --compress)
   endif()
@@ -81,7 +118,8 @@ function(shadergen_add_kernels target)
     set(name ${target}.$<CONFIG>.shadergen)
   endif()
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  set(base ${folder}/${arg_NAME})
+  list(TRANSFORM endings PREPEND ${folder}/${arg_NAME} OUTPUT_VARIABLE outputs)
+  list(GET outputs 0 code)
 
   # CMake adds each depfile to those it has read for Make, so a removed input would stay for ever.
   set(forget_inputs "")
@@ -104,31 +142,40 @@ function(shadergen_add_kernels target)
   # The sources belong to a step of their own. Ninja 1.11 disregards the stamp's date in a step that
   # leaves an output unchanged, and would miss a shader that was saved meanwhile.
   add_custom_command(OUTPUT ${folder}.done
-    BYPRODUCTS ${base}.cpp ${base}.hpp ${base}.base.hpp
+    BYPRODUCTS ${outputs}
     COMMAND ${CMAKE_COMMAND} -E touch ${folder}.done
     DEPENDS ${folder}.stamp
     COMMENT "The kernels of ${target} are up to date"
     VERBATIM)
 
-  add_library(${target} STATIC ${base}.cpp ${folder}.done)
+  add_library(${target} STATIC ${code} ${folder}.done)
+  # NAME.c also compiles as C++, for a project that has no C compiler.
+  set(language CXX)
+  if(arg_EMIT STREQUAL "c" AND CMAKE_C_COMPILER_LOADED)
+    set(language C)
+  endif()
   # The library is only data, so LTO gains nothing, and would leave reading the .bin file to the
   # link. Clang takes some flags only together with -flto.
+  set(no_lto "")
   if(NOT MSVC AND NOT EMSCRIPTEN)
     set(no_lto -fno-lto)
-    if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    if(CMAKE_${language}_COMPILER_ID MATCHES "Clang")
       list(APPEND no_lto -fno-sanitize=cfi -fno-whole-program-vtables
                          -fno-virtual-function-elimination)
     endif()
-    # A source's options come after those that a user adds to the target.
-    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES ITEMS "")
-      string(REPLACE "$<CONFIG>" "${config}" source ${base}.cpp)
-      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "${no_lto}")
-    endforeach()
   endif()
+  # A source's options come after those that a user adds to the target.
+  foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES ITEMS "")
+    string(REPLACE "$<CONFIG>" "${config}" source ${code})
+    set_source_files_properties(${source} PROPERTIES
+                                LANGUAGE ${language} COMPILE_OPTIONS "${no_lto}")
+  endforeach()
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF
     SHADERGEN_INPUTS "${inputs}" SHADERGEN_OPTIONS "${arg_OPTIONS}")
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  if(NOT arg_EMIT STREQUAL "c")
+    target_compile_features(${target} PUBLIC cxx_std_20)
+  endif()
   if(NOT arg_NO_RUNTIME)
     target_link_libraries(${target} PUBLIC shadergen::runtime)
   endif()

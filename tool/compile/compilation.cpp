@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/messages.hpp"
+#include "project/calls/calls.hpp"
 #include "template/lang/lang.hpp"
 
 namespace shadergen::tool {
@@ -29,6 +30,7 @@ LibraryKernel library_kernel(const Job& job, size_t index, const JobResult& resu
       .subgroup_size = planned.subgroup_size != 0 ? planned.subgroup_size : job.subgroup_size,
       .language = job.owner->language,
       .units = result.units};
+  if (const glslc::Call* call = call_of(job)) kernel.output_of_call = call->output;
   for (const AxisChoice& choice : job.variant->choices) kernel.choices.push_back(choice_of(choice));
   if (planned.entry_is_choice) kernel.choices.push_back({"entry", planned.entry, planned.entry});
   return kernel;

@@ -5,6 +5,7 @@
 #include "compile/optimize/debug_lines.hpp"
 #include "compile/optimize/validate.hpp"
 #include "frontend/wgsl/wgsl.hpp"
+#include "platform/arena.hpp"
 #include "project/directives.hpp"
 
 namespace shadergen::tool {
@@ -27,13 +28,17 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
   return result;
 }
 
+Includer includer_for(IncludeTracker& units) {
+  return [&units](const IncludeRequest& request) {
+    return std::string_view(units.include(request).text->output.text);
+  };
+}
+
 // Only the preprocessor can tell which `#pragma shader_stage` holds, and running it first would
 // slow every shader. So it runs only once a unit is seen to have those words.
 GlslResult compile_in_own_stage(std::string_view text, CompileOptions options,
                                 IncludeTracker& units) {
-  const Includer includer = [&](const IncludeRequest& request) {
-    return std::string_view(units.include(request).text->output.text);
-  };
+  const Includer includer = includer_for(units);
   const auto may_have_pragma = [&] {
     return !options.stage_is_forced && std::ranges::any_of(units.units(), [](const auto& unit) {
       return unit.text->output.text.find("shader_stage") != std::string::npos;
@@ -70,6 +75,24 @@ FrontEndResult compile_units(const Job& job, const CompileOptions& options, Incl
 }
 
 }  // namespace
+
+std::optional<std::string> pruned_text(const Job& job, IncludeTracker& units, GlslPruner& pruner) {
+  if (job.owner->language != Language::glsl || job.options.debug) return std::nullopt;
+  units.restart();
+  auto text = pruner.prune(job.text->output.text, includer_for(units));
+  if (text && text->find("shader_stage") != std::string::npos) text.reset();
+  return text;
+}
+
+Words compile_pruned(std::string_view text, const CompileOptions& options) {
+  try {
+    const ArenaScope arena;
+    GlslResult compiled = compile_glsl(text, options, {});
+    return compiled.diagnostics.empty() ? std::move(compiled.spirv) : Words();
+  } catch (const Error&) {
+    return {};
+  }
+}
 
 FrontEndResult run_front_end(const Job& job, const CompileOptions& options, IncludeTracker& units) {
   FrontEndResult result = compile_units(job, options, units);

@@ -1,6 +1,7 @@
 #include "compile/include_tracker.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.hpp"
 #include "project/directives.hpp"
@@ -32,9 +33,26 @@ std::vector<Note> chain_to(const SourceUnits& units, size_t unit, size_t offset)
   return notes;
 }
 
+// The compiler counts from the last `#line` before it, such as the one after a recorded call's
+// macros.
+size_t start_of_line(const Source& source, uint32_t line) {
+  constexpr std::string_view kDirective = "\n#line ";
+  const std::string_view text = source.text;
+  size_t start = source.offset_of_line(line);
+  for (size_t at = text.find(kDirective); at < text.size(); at = text.find(kDirective, at + 1)) {
+    uint32_t number = UINT32_MAX;
+    std::from_chars(text.data() + at + kDirective.size(), text.data() + text.size(), number);
+    size_t end = at;
+    for (uint64_t n = number; n <= line && end < text.size(); ++n) end = text.find('\n', end + 1);
+    if (number <= line && end < text.size()) start = end + 1;
+  }
+  return start;
+}
+
 // glslang gives no column, but opens most messages with the token at fault, in quotes.
 size_t offset_in(const Source& text, const Location& where, std::string_view message) {
-  const size_t start = text.offset_of_line(where.line);
+  const size_t start =
+      where.column != 0 ? text.offset_of_line(where.line) : start_of_line(text, where.line);
   if (where.column != 0) return std::min(start + where.column - 1, text.text.size());
   const std::string_view rest = std::string_view(text.text).substr(start);
   const std::string_view line = rest.substr(0, rest.find('\n'));

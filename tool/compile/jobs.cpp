@@ -79,6 +79,10 @@ Hash source_key(const Job& job) {
                  fingerprint(*job.text, job.options));
 }
 
+float seconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
+}
+
 class JobCompiler {
  public:
   JobCompiler(Cache& cache, const Project& project)
@@ -165,23 +169,50 @@ class JobCompiler {
     return true;
   }
 
-  // Null if the job fails.
-  std::shared_ptr<const CacheEntry> compile(const Job& job, IncludeTracker& units,
-                                            JobResult& result) {
+  // Nothing if the quick way gives no valid module. The pruned text has a key of its own, so an
+  // edit to a branch compiles only the variants that take it.
+  std::optional<CacheEntry> compile_quickly(const Job& job, IncludeTracker& units,
+                                            CacheUse& cache_use) {
     const auto start = std::chrono::steady_clock::now();
-    result.cache_use = CacheUse::module_hit;
+    const std::optional<std::string> text = pruned_text(job, units, pruner_);
+    if (!text) return std::nullopt;
+    const Hash text_key = combine(hash("pruned " + job.options.text()), hash(*text));
+    auto known = get_entry<CacheEntry>(cache_, text_key);
+    if (known && modules_.find(known->modules.at(0).key)) return known;
+    cache_use = CacheUse::module_hit;
+    const Words spirv = compile_pruned(*text, job.options);
+    if (spirv.empty()) return std::nullopt;
+    const Hash key = ModuleCache::key_of(spirv, {}, job.options);
+    if (!modules_.finish(key, spirv, {}, job.options, cache_use).module) return std::nullopt;
+    CacheEntry made{.modules = {{"", key}}, .seconds = seconds_since(start)};
+    put_entry(cache_, text_key, made);
+    return made;
+  }
+
+  // If the job fails, it has no modules, and its errors are among the warnings.
+  CacheEntry compile_whole(const Job& job, IncludeTracker& units, CacheUse& cache_use) {
+    const auto start = std::chrono::steady_clock::now();
+    cache_use = std::max(cache_use, CacheUse::module_hit);
     FrontEndResult compiled = run_front_end(job, job.options, units);
     CacheEntry made{.warnings = std::move(compiled.diagnostics)};
-    bool failed = compiled.modules.empty();
     for (const auto& [entry, spirv, facts] : compiled.modules) {
       const Hash key = ModuleCache::key_of(spirv, facts, job.options);
       made.modules.push_back({entry, key});
-      failed = !modules_.finish(key, spirv, facts, job.options, result.cache_use).module;
-      if (!failed) continue;
+      if (modules_.finish(key, spirv, facts, job.options, cache_use).module) continue;
       made.warnings.push_back(explain_invalid(job, units));
+      made.modules.clear();
       break;
     }
-    if (failed) {
+    made.seconds = seconds_since(start);
+    return made;
+  }
+
+  // Null if the job fails.
+  std::shared_ptr<const CacheEntry> compile(const Job& job, IncludeTracker& units,
+                                            JobResult& result) {
+    std::optional<CacheEntry> quick = compile_quickly(job, units, result.cache_use);
+    CacheEntry made = quick ? *std::move(quick) : compile_whole(job, units, result.cache_use);
+    if (made.modules.empty()) {
       for (Diagnostic& message : made.warnings) {
         result.diagnostics.push_back(in_template(std::move(message), units.units()));
       }
@@ -190,7 +221,6 @@ class JobCompiler {
     for (const SourceUnit& unit : std::span(units.units()).subspan(1)) {
       made.includes.push_back({unit.request, fingerprint(*unit.text, job.options)});
     }
-    made.seconds = std::chrono::duration<float>(std::chrono::steady_clock::now() - start).count();
     if (!adopt(job, made, units, result)) fail(Location{}, "an entry point gave no module");
     return std::make_shared<const CacheEntry>(std::move(made));
   }
@@ -198,6 +228,7 @@ class JobCompiler {
   Cache& cache_;
   const Project& project_;
   ModuleCache modules_;
+  GlslPruner pruner_;
 };
 
 }  // namespace

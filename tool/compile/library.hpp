@@ -46,6 +46,7 @@ struct LibraryKernel {
   uint32_t subgroup_size = 0;  // that the pipeline must have; 0 for any
   Language language = Language::glsl;
   SourceUnits units;
+  std::string output_of_call;  // absolute; empty unless it comes from a recorded call of glslc
 };
 
 struct LibraryOp {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
@@ -21,6 +22,8 @@ struct EmitOptions {
   std::set<std::string> kinds{"cpp"};  // of output_kinds()
   CppOptions cpp;
   bool keep_going = false;  // after an error, still give the files of each kernel that has none
+  std::string symbols;      // for C: two patterns, as "{}_data,{}_len"; empty for the usual ones
+  std::filesystem::path folder;  // where the files will go
 };
 
 struct OutputFile {

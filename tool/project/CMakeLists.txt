@@ -2,5 +2,6 @@ shadergen_stage(project
   SOURCES directives.cpp discover.cpp file_kind.cpp foreign_yaml.cpp glsl_names.cpp headers.cpp
           include_graph.cpp listing.cpp loader.cpp lone_shaders.cpp ownership.cpp parameter_use.cpp plan.cpp request.cpp
           selection.cpp source_finder.cpp workspace.cpp
-  USES shadergen_cache shadergen_glsl shadergen_spec
+          calls/calls.cpp calls/spec_text.cpp
+  USES shadergen_cache shadergen_glsl shadergen_glslc_calls shadergen_spec
   HIDES nlohmann_json::nlohmann_json shadergen::format shadergen_wgsl)

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "platform/parallel.hpp"
+#include "project/calls/calls.hpp"
 #include "project/directives.hpp"
 #include "project/file_kind.hpp"
 #include "project/foreign_yaml.hpp"
@@ -32,6 +33,8 @@ class Discovery {
     read_specs();
     adopt_specs_beside_shaders();
     add_lone_shaders();
+    std::ranges::move(templates_of_records(records_, request_, workspace_),
+                      std::back_inserter(project_.templates));
     std::erase_if(project_.headers,
                   [&](const fs::path& path) { return named_.contains(paths_.of(path)); });
     project_.header_variants = header_variants_;
@@ -49,6 +52,7 @@ class Discovery {
     if (workspace_.find(input) == nullptr) {
       fail(Location{input.string()}, "there is no such file or folder");
     }
+    if (is_record(input)) return records_.push_back(input);
     if (kind_of(input.filename().string()) == FileKind::other) {
       fail(Location{input.string()},
            "an input must be a folder, a spec (.yaml) or a shader (.glsl, .comp, .wgsl)");
@@ -256,6 +260,7 @@ class Discovery {
   std::set<std::string> named_;      // by a spec
   std::vector<fs::path> folders_;
   std::vector<fs::path> specs_;
+  std::vector<fs::path> records_;
   std::vector<fs::path> shaders_;
   std::shared_ptr<HeaderVariants> header_variants_ = std::make_shared<HeaderVariants>();
   size_t header_bytes_ = 0;

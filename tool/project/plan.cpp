@@ -9,6 +9,7 @@
 #include "frontend/glsl/glsl.hpp"
 #include "frontend/wgsl/wgsl.hpp"
 #include "platform/parallel.hpp"
+#include "project/calls/calls.hpp"
 #include "project/directives.hpp"
 #include "project/include_graph.hpp"
 #include "project/parameter_use.hpp"
@@ -128,6 +129,7 @@ void expand_job(const Request& request, TemplateLoader& loader, ParameterUse* us
   job.dialect_is_named = loader.named_dialect(owner, *owner.source) != nullptr;
   job.dialect = loader.dialect_of(owner, *owner.source, job.variant->params);
   job.text = loader.expand(owner, *owner.source, job.dialect, job.variant->params);
+  if (const glslc::Call* call = call_of(job)) return apply_call(*call, request, job);
   if (owner.language == Language::glsl) add_macros(request, use, job);
   if (owner.language == Language::wgsl) name_entry_points(job);
 }

@@ -5,7 +5,7 @@
 namespace shadergen::tool {
 
 std::string Request::text() const {
-  std::string out = compile.text();
+  std::string out = compile.text() + (level_is_given ? " given" : "");
   const auto add = [&](char kind, std::string_view word) {
     out += fmt::format(" {}{}:{}", kind, word.size(), word);
   };

@@ -24,6 +24,7 @@ struct Request {
   std::vector<std::string> only;     // globs
   std::vector<fs::path> only_files;  // of more globs, one a line
   CompileOptions compile;
+  bool level_is_given = false;  // it then replaces that of each recorded call that optimises
   std::string toolchain = toolchain_version();
 
   // These change no result.

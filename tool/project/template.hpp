@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "glslc/arguments.hpp"
 #include "platform/files.hpp"
 #include "spec/spec.hpp"
 
@@ -29,7 +30,8 @@ struct Template {
   std::vector<fs::path> search_path;
   std::shared_ptr<const HeaderVariants> header_variants;  // the project's
   bool has_spec = false;
-  bool found_by_search = false;  // neither a spec nor the command line names it
+  bool found_by_search = false;    // neither a spec nor the command line names it
+  std::vector<glslc::Call> calls;  // one for each variant, if the op comes from a record
 };
 
 // Null if `header` is an ordinary file.

@@ -58,9 +58,10 @@ WriteResult write_outputs(const WriteRequest& request, const InputFiles& inputs)
   write_if_changed(record, both.text());
   remove_outputs(request, changes.to_remove);
 
-  // A build system takes a new .cpp file to mean that all the rest is in place.
-  const auto last = std::ranges::stable_partition(
-      changes.to_write, [](const OutputFile* file) { return !file->path.ends_with(".cpp"); });
+  // A build system takes a new .c or .cpp file to mean that all the rest is in place.
+  const auto last = std::ranges::stable_partition(changes.to_write, [](const OutputFile* file) {
+    return !file->path.ends_with(".c") && !file->path.ends_with(".cpp");
+  });
   const auto write = [&](const OutputFile* file) {
     write_file(request.folder / file->path, file->bytes);
   };

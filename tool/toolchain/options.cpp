@@ -17,10 +17,14 @@ constexpr std::array<std::string_view, 5> kLevels{"auto", "0", "1", "2", "s"};  
 }  // namespace
 
 std::string CompileOptions::text() const {
-  return fmt::format("-O{} vulkan1.{} debug={} trusted={} werror={} stage={} forced={}",
-                     kLevels[static_cast<size_t>(optimization)], vulkan_minor, debug, trusted,
-                     warnings_are_errors, spelling_of(stage).ending, stage_is_forced);
+  return fmt::format("-O{} vulkan1.{} debug={} trusted={} werror={} stage={} forced={}{}{}",
+                     level_name(optimization), vulkan_minor, debug, trusted, warnings_are_errors,
+                     spelling_of(stage).ending, stage_is_forced,
+                     spirv_minor ? fmt::format(" spv1.{}", *spirv_minor) : "",
+                     hides_warnings ? " -w" : "");
 }
+
+std::string_view level_name(Optimization level) { return kLevels[static_cast<size_t>(level)]; }
 
 Optimization parse_optimization(std::string_view level) {
   const auto* found = std::ranges::find(kLevels, level);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,9 @@ struct CompileOptions {
   Stage stage = Stage::compute;
   // Otherwise a GLSL `#pragma shader_stage` wins, and WGSL gives its entry points of every stage.
   bool stage_is_forced = false;
+  // Only a recorded call of glslc sets these.
+  std::optional<uint32_t> spirv_minor;  // in place of the Vulkan version's own
+  bool hides_warnings = false;
 
   // Differs wherever the options do.
   std::string text() const;
@@ -34,6 +38,7 @@ struct CompileOptions {
 
 // From "auto", "0", "1", "2" or "s". Throws Error for anything else.
 Optimization parse_optimization(std::string_view level);
+std::string_view level_name(Optimization level);
 
 // From "1.3" or "vulkan1.3". Throws Error for a version that the linked toolchain does not know.
 uint32_t parse_vulkan_minor(std::string_view version, const Location& where);

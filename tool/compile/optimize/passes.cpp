@@ -5,6 +5,7 @@
 
 #include "compile/optimize/environment.hpp"
 #include "compile/optimize/known_faults.hpp"
+#include "platform/arena.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -41,11 +42,12 @@ Words PassRunner::run(const Words& module, const PassList& passes) const {
   settings.set_run_validator(false);
   settings.set_max_id_bound(max_id_);
   Words result;
-  if (!optimizer.RegisterPassesFromFlags(passes) ||
-      !optimizer.Run(module.data(), module.size(), &result, settings)) {
+  if (const ArenaScope arena; !optimizer.RegisterPassesFromFlags(passes) ||
+                              !optimizer.Run(module.data(), module.size(), &result, settings)) {
     throw PassFailure(complaint);
   }
-  return result;
+  // A copy, since a module in the arena would hold a whole chunk.
+  return {result.begin(), result.end()};
 }
 
 PassRunner::SafeResult PassRunner::run_safely(const Words& module, const PassList& passes) const {

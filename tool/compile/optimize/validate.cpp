@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "compile/optimize/environment.hpp"
+#include "platform/arena.hpp"
 #include "spirv/operands.hpp"
 
 namespace shadergen::tool {
@@ -28,6 +29,7 @@ Location line_before(const Words& module, size_t index) {
 }  // namespace
 
 std::optional<Diagnostic> validate(const Words& module, const CompileOptions& options) {
+  const ArenaScope arena;
   const spvtools::Context context(environment_for(options));
   spvtools::ValidatorOptions settings;
   // Reflection finds the blocks that need this, and records the device feature.

@@ -36,15 +36,6 @@ const shadergen::LibraryInfo& library();
 }}  // namespace {outer}
 )";
 
-// It goes into #include lines and into the assembler's strings, which have no common escapes.
-void check_library_name(std::string_view name) {
-  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || c == '.' || c == '+'; };
-  if (name.empty() || name[0] == '.' || !std::ranges::all_of(name, allowed)) {
-    fail(Location{}, "a library's name takes ASCII letters, digits and _ - . + only, unlike {}",
-         emission::literal_of(name));
-  }
-}
-
 // NAME.hpp and NAME.base.hpp, and under NAME/ a header for each op and a copy of the view headers.
 std::vector<OutputFile> headers_of(const Library& library,
                                    const std::vector<emission::Signatures>& signatures) {

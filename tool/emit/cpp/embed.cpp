@@ -15,6 +15,8 @@
 namespace shadergen::tool::emission {
 namespace {
 
+constexpr size_t kLineBytes = 256;
+
 constexpr std::string_view kAssemblyStart =
     R"text(#if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)
 #error "this compiler takes no data as assembler text: generate the portable form"
@@ -29,7 +31,9 @@ constexpr std::string_view kAssemblyStart =
 #define SHADERGEN_LEAVE ".popsection\n"
 #endif
 
+#ifdef __cplusplus
 extern "C" const unsigned char {symbol}[] __asm__("{symbol}");
+#endif
 __asm__(SHADERGEN_ENTER ".globl {symbol}\n.balign 8\n{symbol}:\n" SHADERGEN_LEAVE);
 )text";
 
@@ -87,48 +91,60 @@ std::string assembly_start(std::string_view symbol) {
 // Of the directives that both assemblers have, GCC gets through .quad fastest. Clang is twice as
 // fast on hexadecimal as on decimal.
 std::string quad_statement(std::string_view bytes) {
-  constexpr size_t kLineBytes = 256;
   constexpr size_t kMostCharsPerByte = 3;
   std::string numbers(kMostCharsPerByte * (bytes.size() + kLineBytes), '\0');
   char* out = numbers.data();
   for (size_t at = 0; at < bytes.size(); at += sizeof(uint64_t)) {
     uint64_t value = 0;
     std::memcpy(&value, &bytes[at], std::min(sizeof value, bytes.size() - at));
-    out = std::ranges::copy(std::string_view(at % kLineBytes == 0 ? "\n.quad 0x" : ",0x"), out).out;
+    out =
+        std::ranges::copy(std::string_view(at % kLineBytes == 0 ? "\\n\"\n\".quad 0x" : ",0x"), out)
+            .out;
     out = std::to_chars(out, out + 2 * sizeof value, value, 16).ptr;
   }
-  return fmt::format("__asm__(SHADERGEN_ENTER R\"({}\n)\" SHADERGEN_LEAVE);\n",
+  return fmt::format("__asm__(SHADERGEN_ENTER \"{}\\n\" SHADERGEN_LEAVE);\n",
                      std::string_view(numbers.data(), out));
 }
 
+std::string byte_list(std::string_view bytes) {
+  std::string text = "{";
+  for (size_t at = 0; at < bytes.size(); at += kLineBytes) {
+    const std::string_view line = bytes.substr(at, kLineBytes);
+    const auto* first = reinterpret_cast<const unsigned char*>(line.data());
+    text += fmt::format("\n{},", fmt::join(first, first + line.size(), ","));
+  }
+  return text + '}';
+}
+
+std::string literal_lines(std::string_view bytes) {
+  std::string text;
+  for (size_t at = 0; at <= bytes.size(); at += kLineBytes) {
+    (text += '\n') += literal_of(bytes.substr(at, kLineBytes));
+  }
+  return text;
+}
+
 }  // namespace
+
+std::string array_initializer(std::string_view bytes) {
+  constexpr size_t kLongestLiteral = 65'000;  // MSVC's, with its pieces joined
+  return bytes.size() <= kLongestLiteral ? literal_lines(bytes) : byte_list(bytes);
+}
 
 // Compilers read string literals far faster than numbers, but MSVC limits their length. So the
 // bytes are cut into the members of a struct, each at a zero byte that its literal's terminator
 // then supplies. Only a piece with no such byte goes as numbers.
 std::string as_literals(std::string_view bytes, std::string_view symbol) {
   constexpr size_t kPieceBytes = 16'000;
-  constexpr size_t kLineBytes = 256;
   const size_t total = bytes.size();
   std::string members;
   std::string values;
   for (size_t index = 0; !bytes.empty(); ++index) {
     std::string_view piece = bytes.substr(0, kPieceBytes);
     const size_t zero = piece.rfind('\0');
-    if (zero == std::string_view::npos) {
-      values += "{";
-      for (size_t at = 0; at < piece.size(); at += kLineBytes) {
-        const std::string_view line = piece.substr(at, kLineBytes);
-        const auto* first = reinterpret_cast<const unsigned char*>(line.data());
-        values += fmt::format("\n{},", fmt::join(first, first + line.size(), ","));
-      }
-      values += "}";
-    } else {
-      piece = piece.substr(0, zero + 1);
-      for (size_t at = 0; at <= zero; at += kLineBytes) {
-        (values += '\n') += literal_of(piece.substr(at, std::min(kLineBytes, zero - at)));
-      }
-    }
+    if (zero != std::string_view::npos) piece = piece.substr(0, zero + 1);
+    values +=
+        zero == std::string_view::npos ? byte_list(piece) : literal_lines(piece.substr(0, zero));
     values += ',';
     members += fmt::format("  unsigned char piece_{}[{}];\n", index, piece.size());
     bytes.remove_prefix(piece.size());
@@ -142,8 +158,8 @@ std::string as_literals(std::string_view bytes, std::string_view symbol) {
 // The bytes are in the text itself, because under link-time optimisation the assembler runs at the
 // link, where no path to a file is sure to hold.
 std::string as_assembly(std::string_view bytes, std::string_view symbol) {
-  // This keeps each literal under the 65,536 characters past which -Wpedantic warns.
-  constexpr size_t kStatementBytes = 16 << 10;
+  // This keeps each literal under the 4,095 characters past which -Wpedantic warns in C.
+  constexpr size_t kStatementBytes = 1280;
   std::string text = assembly_start(symbol);
   text.reserve(2 * bytes.size());
   for (size_t at = 0; at < bytes.size(); at += kStatementBytes) {
@@ -151,6 +167,17 @@ std::string as_assembly(std::string_view bytes, std::string_view symbol) {
   }
   text += kAssemblyEnd;
   return text;
+}
+
+// The assembler takes the first file of a name that it finds, and compiler caches do not see the
+// file, so the name says what it holds.
+std::string as_bin_file(std::string bytes, std::string_view symbol, const std::string& source,
+                        std::vector<OutputFile>& files) {
+  const std::string ending = fmt::format(".{:016x}.bin", hash(bytes).low);
+  files.push_back({source + ending, std::move(bytes)});
+  return assembly_start(symbol) +
+         fmt::format(kIncbin, fmt::arg("file", source + ending), fmt::arg("ending", ending)) +
+         std::string(kAssemblyEnd);
 }
 
 std::vector<OutputFile> embed(const Library& library, std::string tables,
@@ -163,20 +190,15 @@ std::vector<OutputFile> embed(const Library& library, std::string tables,
 
   std::string text = fmt::format("// The kernels of {}. {}\n\n", literal_of(library.name), kNotice);
   if (options.compress) text += "#include <zstd.h>\n\n#include <new>\n\n";
-  // The assembler takes the first file of a name that it finds, and compiler caches do not see the
-  // file, so the name says what it holds.
-  const bool bin_file = options.bin_file && !options.portable;
-  const std::string ending = bin_file ? fmt::format(".{:016x}.bin", hash(tables).low) : "";
-  if (bin_file) {
-    text += assembly_start(symbol);
-    text += fmt::format(kIncbin, fmt::arg("file", source + ending), fmt::arg("ending", ending));
-    text += kAssemblyEnd;
-  } else {
-    text += options.portable ? as_literals(tables, symbol) : as_assembly(tables, symbol);
-  }
+  const size_t packed_size = tables.size();
+  // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
+  std::vector<OutputFile> files;
+  text += options.portable   ? as_literals(tables, symbol)
+          : options.bin_file ? as_bin_file(std::move(tables), symbol, source, files)
+                             : as_assembly(tables, symbol);
   const std::string body = fmt::format(fmt::runtime(options.compress ? kUnpacking : kInPlace),
                                        fmt::arg("symbol", symbol), fmt::arg("size", size),
-                                       fmt::arg("packed_size", tables.size()));
+                                       fmt::arg("packed_size", packed_size));
   text += fmt::format(
       "\nnamespace shadergen {{\nstruct LibraryInfo;\n}}\n\n"
       "namespace {0} {{\ninline namespace {1} {{\n\n"
@@ -184,9 +206,6 @@ std::vector<OutputFile> embed(const Library& library, std::string tables,
       "}}  // namespace {1}\n}}  // namespace {0}\n",
       outer, scope_of(library), body);
 
-  std::vector<OutputFile> files;
-  // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
-  if (bin_file) files.push_back({source + ending, std::move(tables)});
   files.push_back({source, std::move(text)});
   return files;
 }

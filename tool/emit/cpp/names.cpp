@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/distinct_names.hpp"
 #include "base/text.hpp"
 
@@ -123,6 +125,15 @@ std::vector<std::string> Scope::claim_all(const std::vector<std::string_view>& n
     identifiers[i] = claim(std::string(names[i]) + (in_use ? "_" : ""));
   }
   return identifiers;
+}
+
+// It goes into #include lines and into the assembler's strings, which have no common escapes.
+void check_library_name(std::string_view name) {
+  const auto allowed = [](char c) { return is_word_char(c) || c == '-' || c == '.' || c == '+'; };
+  if (name.empty() || name[0] == '.' || !std::ranges::all_of(name, allowed)) {
+    fail(Location{}, "a library's name takes ASCII letters, digits and _ - . + only, unlike {}",
+         literal_of(name));
+  }
 }
 
 void check_names(const Library& library) {

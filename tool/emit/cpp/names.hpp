@@ -38,6 +38,9 @@ class Scope {
   std::unordered_set<std::string> taken_;
 };
 
+// Throws Error for a name that generated code cannot hold.
+void check_library_name(std::string_view name);
+
 // Throws Error for ops or kernels whose names collide as identifiers or by letter case.
 void check_names(const Library& library);
 

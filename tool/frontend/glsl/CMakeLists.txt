@@ -1,3 +1,4 @@
-shadergen_stage(glsl SOURCES glsl.cpp overlong.cpp
+shadergen_stage(glsl
+  SOURCES glsl.cpp overlong.cpp prune/condition.cpp prune/pruner.cpp prune/segments.cpp
   USES shadergen_toolchain
   HIDES shadergen_platform shadergen_ext::shaderc)

@@ -117,6 +117,11 @@ void configure(shaderc::CompileOptions& settings, const CompileOptions& options,
                const Includer& includer, std::exception_ptr& failure) {
   settings.SetTargetEnvironment(shaderc_target_env_vulkan,
                                 shaderc_env_version_vulkan_1_0 | (options.vulkan_minor << 12));
+  if (options.spirv_minor) {
+    settings.SetTargetSpirv(static_cast<shaderc_spirv_version>(shaderc_spirv_version_1_0 |
+                                                               (*options.spirv_minor << 8)));
+  }
+  if (options.hides_warnings) settings.SetSuppressWarnings();
   if (options.debug) settings.SetGenerateDebugInfo();
   if (options.warnings_are_errors) settings.SetWarningsAsErrors();
   settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));

@@ -1,0 +1,168 @@
+#include "frontend/glsl/prune/pruner.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "frontend/glsl/prune/condition.hpp"
+
+namespace shadergen::tool {
+namespace prune {
+namespace {
+
+using LoadHeader = std::function<const SegmentedText*(const IncludeRequest&)>;
+
+// In ES an undefined name in a condition is an error, and old versions cannot continue a line.
+bool has_usual_version(const SegmentedText& shader) {
+  if (shader.segments.empty()) return false;
+  const Segment& first = shader.segments[0];
+  return first.text.starts_with("#version 4") && !first.tokens.empty() && first.tokens[0] >= "420";
+}
+
+// Each function that returns a bool gives false if the text must go to the compiler as it is.
+class Walk {
+ public:
+  explicit Walk(LoadHeader load) : load_(std::move(load)) {}
+
+  std::optional<std::string> run(const SegmentedText& shader) {
+    if (!walk(shader.segments, 0, shader.segments.size(), 0, 0) || !find_used_macros()) {
+      return std::nullopt;
+    }
+    return text();
+  }
+
+ private:
+  using Kind = Segment::Kind;
+  using Segments = std::vector<Segment>;
+
+  struct Kept {
+    const Segment* segment = nullptr;  // null where a directive was dropped
+    bool opens = false;                // an #elif whose earlier branches are gone
+  };
+
+  bool walk(const Segments& all, size_t at, size_t end, size_t unit, size_t depth) {
+    constexpr size_t kDeepest = 30;  // the compiler's limit is 64, and a file may add 32
+    if (depth > kDeepest) return false;
+    for (; at < end; ++at) {
+      const Segment& segment = all[at];
+      if (segment.kind == Kind::if_) {
+        if (!conditional(all, at, unit, depth)) return false;
+        while (all[at].kind != Kind::endif) at = all[at].next_branch;
+      } else if (segment.kind == Kind::include) {
+        const SegmentedText* header =
+            load_({unit, std::string(segment.name.substr(1)), segment.name[0] == '"'});
+        kept_.emplace_back();
+        if (header == nullptr ||
+            !walk(header->segments, 0, header->segments.size(), ++last_unit_, depth + 1)) {
+          return false;
+        }
+        kept_.emplace_back();
+      } else if (!keep(segment, false)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  bool conditional(const Segments& all, size_t at, size_t unit, size_t depth) {
+    kept_.emplace_back();
+    for (; all[at].kind != Kind::endif; at = all[at].next_branch) {
+      const std::optional<bool> taken =
+          all[at].kind == Kind::else_ ? true : evaluate(all[at].tokens, macros_);
+      if (!taken) return keep_undecided(all, at);
+      if (!*taken) continue;
+      if (!walk(all, at + 1, all[at].next_branch, unit, depth + 1)) return false;
+      kept_.emplace_back();
+      break;
+    }
+    return true;
+  }
+
+  // Leaves this branch and the later ones to the compiler.
+  bool keep_undecided(const Segments& all, size_t first) {
+    size_t last = first;
+    while (all[last].kind != Kind::endif) last = all[last].next_branch;
+    kept_.push_back({&all[first], all[first].kind == Kind::elif});
+    return std::all_of(&all[first] + 1, &all[last] + 1,
+                       [&](const Segment& segment) { return keep(segment, true); });
+  }
+
+  bool keep(const Segment& segment, bool uncertain) {
+    if (segment.kind == Kind::unusual || segment.kind == Kind::include) return false;
+    kept_.push_back({&segment});
+    if (segment.name.empty()) return true;
+    MacroState& macro = macros_[segment.name];
+    const bool defines = segment.kind == Kind::define;
+    // What the compiler may object to is left for it to see.
+    if (is_reserved(segment.name) ||
+        (defines && (macro.definition != nullptr || macro.uncertain)) ||
+        std::ranges::count(segment.tokens, "#") != 0 ||
+        (!segment.tokens.empty() && segment.tokens.back() == "##")) {
+      suspect_.push_back(segment.name);
+    }
+    if (defines) definitions_.emplace(segment.name, &segment);
+    macro = {defines ? &segment : nullptr, uncertain};
+    return true;
+  }
+
+  bool find_used_macros() {
+    std::vector<std::string_view> names = suspect_;
+    for (const auto& [segment, opens] : kept_) {
+      if (segment == nullptr || !segment->name.empty()) continue;
+      names.insert(names.end(), segment->tokens.begin(), segment->tokens.end());
+    }
+    while (!names.empty()) {
+      const std::string_view name = names.back();
+      names.pop_back();
+      if (name == "__LINE__" || name == "__FILE__") return false;
+      if (name == "##" && !std::exchange(pastes_, true)) {
+        // A pasted name can be any macro's.
+        for (const auto& macro : macros_) names.push_back(macro.first);
+      }
+      if (!macros_.contains(name) || !used_.insert(name).second) continue;
+      for (auto [one, end] = definitions_.equal_range(name); one != end; ++one) {
+        names.insert(names.end(), one->second->tokens.begin(), one->second->tokens.end());
+      }
+    }
+    return true;
+  }
+
+  std::string text() const {
+    std::string out;
+    // An empty directive stands for the dropped ones, which are errors among a macro's arguments.
+    bool dropped = false;
+    for (const auto& [segment, opens] : kept_) {
+      if (segment == nullptr || (!segment->name.empty() && !used_.contains(segment->name))) {
+        dropped = true;
+        continue;
+      }
+      if (std::exchange(dropped, false) && segment->kind == Kind::code) out += "#\n";
+      if (opens) out += "#if";
+      out += segment->text.substr(opens ? segment->text.find("elif") + 4 : 0);
+    }
+    return out;
+  }
+
+  LoadHeader load_;
+  size_t last_unit_ = 0;
+  std::vector<Kept> kept_;
+  Macros macros_;
+  std::unordered_multimap<std::string_view, const Segment*> definitions_;
+  std::vector<std::string_view> suspect_;
+  std::unordered_set<std::string_view> used_;
+  bool pastes_ = false;
+};
+
+}  // namespace
+}  // namespace prune
+
+std::optional<std::string> GlslPruner::prune(std::string_view text, const Includer& includer) {
+  const auto shader = prune::segment(text);
+  if (!shader || !prune::has_usual_version(*shader)) return std::nullopt;
+  return prune::Walk([&](const IncludeRequest& request) {
+           const std::string_view header = includer(request);
+           return headers_.get(hash(header), [&] { return prune::segment(header); }).get();
+         })
+      .run(*shader);
+}
+
+}  // namespace shadergen::tool

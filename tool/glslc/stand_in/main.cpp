@@ -1,0 +1,108 @@
+// shadergen-glslc, which takes glslc's place in a build and only records how it was called.
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+
+#include "glslc/arguments.hpp"
+#include "glslc/record.hpp"
+#include "platform/bare/bare.hpp"
+
+namespace shadergen::tool::glslc {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kVariable = "SHADERGEN_RECORD";
+constexpr const char* kUsage =
+    "Stands in for glslc, and records each call for 'shadergen build FILE.calls'.\n\n"
+    "  shadergen-glslc --record FILE.calls -- COMMAND...\n"
+    "      Empties the record, and runs a command that calls this program as its glslc.\n"
+    "  shadergen-glslc ARGUMENTS...\n"
+    "      Adds a call to the record that $SHADERGEN_RECORD names, and leaves its output empty.\n";
+
+void replace_file(const std::string& path, std::string_view bytes) {
+  std::FILE* file = std::fopen(path.c_str(), "wb");
+  if (file == nullptr || std::fclose(file) != 0) {
+    const int error = errno;
+    throw std::system_error(error, std::generic_category(), "cannot write " + path);
+  }
+  if (!bytes.empty()) append_to_file(path, bytes);
+}
+
+// The ending also keeps a slip from emptying some other file.
+void check_record_name(std::string_view path) {
+  if (!path.ends_with(kRecordEnding)) {
+    throw std::invalid_argument("a record's name must end in .calls, unlike " + std::string(path));
+  }
+}
+
+[[noreturn]] void start_record(std::span<char*> words) {
+  if (words.size() < 5 || std::string_view(words[3]) != "--") {
+    throw std::invalid_argument("the form is --record FILE.calls -- COMMAND...");
+  }
+  check_record_name(words[2]);
+  const fs::path record = fs::absolute(words[2]);
+  fs::create_directories(record.parent_path());
+  replace_file(record.string(), "");
+  become(&words[4], kVariable, record.string());
+}
+
+// A change to a shader changes no call, and the build of the record follows the headers.
+std::string depfile_of(const Call& call) {
+  std::string text;
+  for (const char c : call.depfile_target) {
+    if (c == ' ' || c == '#') text += '\\';
+    if (c == '$') text += '$';
+    text += c;
+  }
+  return text + ":\n";
+}
+
+void record_call(std::span<char*> words) {
+  std::vector<std::string> fields(words.begin(), words.end());
+  fields[0] = fs::current_path().string();
+  const std::vector<Call> calls = parse_arguments(std::span(fields).subspan(1));
+  const char* record = std::getenv(kVariable);
+  if (record == nullptr) {
+    throw std::invalid_argument("there is no record to add to; see 'shadergen-glslc --help'");
+  }
+  check_record_name(record);
+  if (fs::path(record).is_relative()) {
+    throw std::invalid_argument("$SHADERGEN_RECORD must be an absolute path");
+  }
+  for (const Call& call : calls) {
+    if (!fs::exists(call.source)) throw std::invalid_argument("there is no file " + call.source);
+    if (std::error_code missing; fs::equivalent(call.source, call.output, missing)) {
+      throw std::invalid_argument("the output would replace the source " + call.source);
+    }
+    // The caller may expect the file, and must not find an earlier compiler's.
+    replace_file(call.output, "");
+    if (!call.depfile.empty()) replace_file(call.depfile, depfile_of(call));
+  }
+  append_to_file(record, record_line(fields));
+}
+
+void run(std::span<char*> words) {
+  const std::string_view first = words.size() > 1 ? words[1] : "--help";
+  if (first == "--record") start_record(words);
+  if (first == "--help" || first == "-h") {
+    std::fputs(kUsage, stdout);
+  } else {
+    record_call(words);
+  }
+}
+
+}  // namespace
+}  // namespace shadergen::tool::glslc
+
+int main(int argc, char** argv) {
+  try {
+    shadergen::tool::glslc::run({argv, static_cast<size_t>(argc)});
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "shadergen-glslc: error: %s\n", error.what());
+    return EXIT_FAILURE;
+  }
+}
