@@ -87,9 +87,10 @@ conv2d_tensor:
         - {GROUPS: 2, IN_C: 13, OUT_C: 5, IN_H: 9, IN_W: 12, KERNEL_H: 2, STRIDE_H: 2, PAD_H: 3,
            DILATION_W: 2, PAD_W: 2, CIRCULAR: true}
         - {BATCH: 3, IN_C: 3, OUT_C: 9, IN_H: 11, IN_W: 10, KERNEL_H: 5, KERNEL_W: 4, STRIDE_H: 2,
-           STRIDE_W: 3, DILATION_H: 2}
-        - {BATCH: 2, IN_C: 21, OUT_C: 35, IN_H: 5, IN_W: 6, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0}
-        - {GROUPS: 6, IN_C: 1, OUT_C: 1, IN_H: 9, IN_W: 11}
+           STRIDE_W: 3, DILATION_H: 2, STAGING: gather}
+        - {BATCH: 2, IN_C: 21, OUT_C: 35, IN_H: 5, IN_W: 6, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0,
+           STAGING: gather}
+        - {GROUPS: 6, IN_C: 1, OUT_C: 1, IN_H: 9, IN_W: 11, STAGING: gather}
         # Terms of one sign show up a sum that is rounded one way.
         - {IN_C: 512, OUT_C: 4, IN_H: 3, IN_W: 4, LOW: 0}
         - {DTYPE: float, IN_C: 24, OUT_C: 10, IN_H: 6, IN_W: 8, SCALE: 1e-20}
@@ -117,7 +118,11 @@ conv2d_tensor:
         r * STRIDE_H + i * DILATION_H - PAD_H, c * STRIDE_W + j * DILATION_W - PAD_W]
         for k in range(IN_C) for i in range(KERNEL_H) for j in range(KERNEL_W))
     # The sums are kept in f32, so only the result is rounded to f16.
-    tolerance: {type: f32, rtol: '1e-3 if DTYPE == "half" else 1e-5'}
+    # A product of f32 is made of bfloat16 ones, and keeps 16 bits.
+    tolerance:
+      type: f32
+      rtol: 1e-3 if DTYPE == "half" else 1e-5
+      atol: None if DTYPE == "half" else 2e-5 * SCALE * sqrt(IN_C * TAPS)
 
 conv2d_tensor_weights:
   source: ../templates/conv2d/tensor_weights.glsl

@@ -103,7 +103,8 @@ TEST_F(Formulas, TheRoundingErrorFollowsTheTermsThatCancel) {
   EXPECT_EQ(error("x[0, i]"), 0);
   EXPECT_EQ(error("floor(x[0, i] * 4)"), 0);
   EXPECT_NEAR(error("x[0, i] * 1e-20"), 1.4e-26, 1e-27);
-  EXPECT_NEAR(error("x[0, i] * 1000.1 - 1000.1"), 1.7e-3, 1e-4);
+  EXPECT_NEAR(error("x[0, i] * 1000.1 - 1000.1"), 2.6e-3, 1e-4);
+  EXPECT_NEAR(error("x[0, i] / 3 - 1 / 3"), 8e-7, 1e-7);
   // The product is within rounding of 3, so a kernel may land on either side.
   EXPECT_EQ(error("floor(x[0, i] * 0.1 * 30)"), 1);
   EXPECT_EQ(error("5 if x[0, i] * 0.1 * 30 < 3 else 9"), 4);

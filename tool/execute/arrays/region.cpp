@@ -56,6 +56,8 @@ std::string region_text(std::span<const uint64_t> shape, std::span<const uint64_
                                   : from_end == 1   ? "column"
                                   : from_end == 2   ? "row"
                                                     : "slice";
+    // One element's index says the rest.
+    if (elements.size() == 1 && from_end > 1) break;
     std::string pattern =
         pattern_text(coordinates_of(elements, stride, shape[axis]), shape[axis], noun);
     if (pattern.empty()) continue;

@@ -70,7 +70,12 @@ Numeric Arithmetic::apply(lang::Operator op, const Numeric& left, const Numeric&
   if (op == Operator::add || op == Operator::subtract) {
     const double sign = op == Operator::add ? 1 : -1;
     return binary(left, right, whole, [sign, unit](Approximate a, Approximate b) {
-      return rounded(a.value + sign * b.value, a.variance + b.variance, unit);
+      const double sum = a.value + sign * b.value;
+      const double variance = a.variance + b.variance;
+      if (unit == 0 || (is_short(a.value) && is_short(b.value)))
+        return rounded(sum, variance, unit);
+      // A kernel may have rounded the terms first, as x / 6 + 0.5 does for (x + 3) / 6.
+      return Approximate{sum, variance + unit * square(std::abs(a.value) + std::abs(b.value))};
     });
   }
   if (op == Operator::multiply) {

@@ -10,8 +10,13 @@
 namespace shadergen::tool {
 namespace {
 
-// The most values of `try` that are looked at for one that fits.
-constexpr uint64_t kMostPointsTried = 100'000;
+// Of a larger space of `try`, the first half of this many are looked at, and then a random spread.
+constexpr uint64_t kMostPointsTried = 4000;
+
+uint64_t point_to_try(uint64_t turn, uint64_t count) {
+  if (count <= kMostPointsTried || turn < kMostPointsTried / 2) return turn;
+  return hash(fmt::to_string(turn)).low % count;
+}
 
 // Where the value comes from that a message names in quotes.
 Location origin_of_value(const TestSpec& test, const std::string& message) {
@@ -58,10 +63,17 @@ lang::ScopePtr scope_of(const Case& one, const DeviceInfo& device,
 }  // namespace
 
 std::string Case::values_text() const {
+  constexpr size_t kFew = 6;
   std::vector<std::string> parts;
-  for (const auto& [name, value] : *values)
-    parts.push_back(fmt::format("{}={}", name, replace_all(to_text(value), " ", "")));
+  for (const auto& [name, value] : *values) {
+    if (values->size() <= kFew || spec->cases.size() == 1 || spec->varying.contains(name))
+      parts.push_back(fmt::format("{}={}", name, replace_all(to_text(value), " ", "")));
+  }
   return fmt::to_string(fmt::join(parts, " "));
+}
+
+Hash Case::seed(uint64_t given) const {
+  return combine({0, given}, hash(to_repr(dict_of(*values))));
 }
 
 std::vector<Case> cases_of(const BuiltKernel& kernel, Catalogue& catalogue) {
@@ -84,10 +96,11 @@ std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const Dev
                 [&](const auto& entry) { return find(outer->variables, entry.first) != nullptr; });
   const Axes axes = axes_of(tried, outer);
   std::string first_lack;
-  for (uint64_t index = 0; index < std::min(count_points(axes), kMostPointsTried); ++index) {
+  const uint64_t count = count_points(axes);
+  for (uint64_t turn = 0; turn < std::min(count, kMostPointsTried); ++turn) {
     Launch launch{&spec, catalogue.load(*one.kernel, one.subgroup_size), nullptr,
                   lang::nested_scope(outer)};
-    const std::vector<size_t> point = point_at(axes, index);
+    const std::vector<size_t> point = point_at(axes, point_to_try(turn, count));
     for (size_t axis = 0; axis < axes.size(); ++axis)
       define(launch.scope->variables, tried[axis].first, axes[axis][point[axis]]);
     derive(spec, launch.scope, overrides);
@@ -106,7 +119,9 @@ std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const Dev
     if (!std::ranges::all_of(launch.kernel->info().features, is_there)) break;
   }
   if (!first_lack.empty()) throw Unsupported(first_lack);
-  return std::nullopt;
+  if (count <= kMostPointsTried) return std::nullopt;
+  throw Unsupported(fmt::format("none of {} values from 'try' passes 'where'; set some in the case",
+                                kMostPointsTried));
 }
 
 Launch reference_launch_of(const Case& one, const Launch& tested, Catalogue& catalogue,

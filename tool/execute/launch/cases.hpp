@@ -13,10 +13,10 @@ struct Case {
   const lang::Bindings* values = nullptr;
   uint32_t subgroup_size = 0;  // or 0 for the device's own
 
-  // "ROWS=3 COLS=63".
+  // "ROWS=3 COLS=63". Of many names, it leaves out those that have one value in all cases.
   std::string values_text() const;
   // It is the same for every variant and subgroup size.
-  Hash seed(uint64_t given) const { return combine({0, given}, hash(values_text())); }
+  Hash seed(uint64_t given) const;
 };
 
 // All but those that give one of the variant's parameters another value.

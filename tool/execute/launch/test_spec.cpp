@@ -7,6 +7,7 @@
 #include "execute/formula/functions.hpp"
 #include "execute/launch/names.hpp"
 #include "spec/yaml_checks.hpp"
+#include "template/lang/operators.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -97,6 +98,12 @@ TestSpec read_section(const YamlNode& node, const YamlNode* tune) {
                 .cases = read_cases(node.find("cases")),
                 .launch = read_launch_spec(node, tune),
                 .tolerance = read_tolerance(node)};
+  for (const lang::Bindings& values : test.cases) {
+    for (const auto& [name, value] : values) {
+      const Value* first = find(test.cases[0], name);
+      if (first == nullptr || !equal(*first, value)) test.varying.insert(name);
+    }
+  }
   if (tune != nullptr) {
     test.problem = values_under(*tune, "problem");
     test.tried = formulas_under(*tune, "try");

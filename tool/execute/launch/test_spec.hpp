@@ -17,7 +17,8 @@ struct PythonSpec {
 struct TestSpec {
   const spec::YamlNode* node = nullptr;
   std::vector<lang::Bindings> cases;
-  size_t first_case = 1;  // its number among those of all the op's sections
+  std::set<std::string> varying;  // the names that differ between them
+  size_t first_case = 1;          // its number among those of all the op's sections
   // From `tune`, for the names that a case leaves out.
   lang::Bindings problem;
   NamedFormulas tried;

@@ -10,6 +10,8 @@ conv2d_nchw:
     derive:
       outH: (H + 2 * pad - kH) // stride + 1
       outW: (W + 2 * pad - kW) // stride + 1
+    # It wraps with % of a negative number, which Vulkan leaves undefined and NVIDIA gets wrong.
+    where: DEVICE_IS_CPU or not circular
     groups: 2  # fewer threads than the second shape has outputs
     inputs: {x: [batch, in_ch, H, W], wt: [out_ch, in_ch, kH, kW], bs: out_ch}
     outputs: {outp: [batch, out_ch, outH, outW]}
