@@ -1,10 +1,10 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: dcdd4098e64007ad1f8933c8fc0ab036
+// A build system need only watch this one, as it holds a hash of the others: ac2a6ccc5d3b31641f182d71f5ca46f3
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"
 
-static_assert(shadergen::kFormatVersion == 3, "another version of shadergen wrote this file");
+static_assert(shadergen::kFormatVersion == 4, "another version of shadergen wrote this file");
 
 namespace shadergen::bundled {
 inline namespace from_bundled {

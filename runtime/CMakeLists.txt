@@ -13,7 +13,8 @@ find_package(Threads REQUIRED)
 
 # Tuning files, and whether a kernel fits a device. It cannot open a device.
 add_library(shadergen_format STATIC
-  format/device_info.cpp format/fault.cpp format/support.cpp format/tuning.cpp)
+  format/device_info.cpp format/fault.cpp format/stage_limits.cpp format/support.cpp
+  format/tuning.cpp)
 
 # It holds the objects of shadergen_format, so that a program links a single archive.
 add_library(shadergen_runtime STATIC $<TARGET_OBJECTS:shadergen_format>

@@ -4,16 +4,8 @@
 
 #include "format/fault.hpp"
 
-// Each check gives what completes "<kernel> ...", or "" if it passes.
 namespace shadergen::detail {
 namespace {
-
-std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,
-                        std::string_view limit_name) {
-  if (needed <= limit) return "";
-  return concat(
-      {"needs ", needed, " ", what, ", and the device allows ", limit, " (", limit_name, ")"});
-}
 
 std::string first_of(std::initializer_list<std::string> problems) {
   for (const std::string& problem : problems) {
@@ -42,7 +34,8 @@ std::uint64_t invocations(const SpecializedKernel& specialized) {
   return apply(Operator::product, plane, specialized.workgroup_size(2), 0);
 }
 
-std::string check_sizes(const DeviceInfo& device, const SpecializedKernel& specialized) {
+std::string check_workgroup(const DeviceInfo& device, const SpecializedKernel& specialized) {
+  if (specialized.kernel.stage != Stage::compute) return "";
   const VkPhysicalDeviceLimits& limits = device.limits();
   const auto along = [&](std::size_t axis, std::string_view what) {
     return check_limit(specialized.workgroup_size(axis), what, limits.maxComputeWorkGroupSize[axis],
@@ -50,18 +43,21 @@ std::string check_sizes(const DeviceInfo& device, const SpecializedKernel& speci
   };
   return first_of(
       {invocations(specialized) == 0 ? "has a workgroup size of zero" : "",
-       specialized.steps[specialized.kernel.overlaps] != 0
-           ? "has a constant that grows an array over what follows it in its block; "
-             "put the array last, or raise the default"
-           : "",
        along(0, "threads along x in a workgroup"), along(1, "threads along y in a workgroup"),
        along(2, "threads along z in a workgroup"),
        check_limit(invocations(specialized), "threads in a workgroup",
                    limits.maxComputeWorkGroupInvocations, "maxComputeWorkGroupInvocations"),
        check_limit(specialized.steps[specialized.kernel.shared_bytes], "bytes of shared memory",
-                   limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize"),
-       check_limit(specialized.push_bytes(), "bytes of push constants", limits.maxPushConstantsSize,
-                   "maxPushConstantsSize")});
+                   limits.maxComputeSharedMemorySize, "maxComputeSharedMemorySize")});
+}
+
+std::string check_blocks(const DeviceInfo& device, const SpecializedKernel& specialized) {
+  if (specialized.steps[specialized.kernel.overlaps] != 0) {
+    return "has a constant that grows an array over what follows it in its block; "
+           "put the array last, or raise the default";
+  }
+  return check_limit(specialized.push_bytes(), "bytes of push constants",
+                     device.limits().maxPushConstantsSize, "maxPushConstantsSize");
 }
 
 // Such as " with M = 4, N = 0": the constants that a step depends on.
@@ -140,7 +136,10 @@ struct DescriptorLimit {
   std::string_view name;
 };
 
-constexpr unsigned bit(BindingKind kind) { return 1U << static_cast<int>(kind); }
+// VkPhysicalDeviceLimits has nothing on acceleration structures.
+constexpr unsigned bit(BindingKind kind) {
+  return kind == BindingKind::acceleration_structure ? 0 : 1U << static_cast<int>(kind);
+}
 
 // The kinds of descriptor that count against each limit.
 constexpr unsigned kSamplers = bit(BindingKind::sampler) | bit(BindingKind::combined_image_sampler);
@@ -151,7 +150,9 @@ constexpr unsigned kStorageImages =
     bit(BindingKind::storage_image) | bit(BindingKind::storage_texel_buffer);
 constexpr unsigned kUniformBuffers = bit(BindingKind::uniform_buffer);
 constexpr unsigned kStorageBuffers = bit(BindingKind::storage_buffer);
-constexpr unsigned kResources = kSampledImages | kStorageImages | kUniformBuffers | kStorageBuffers;
+constexpr unsigned kAttachments = bit(BindingKind::input_attachment);
+constexpr unsigned kResources =
+    kAttachments | kSampledImages | kStorageImages | kUniformBuffers | kStorageBuffers;
 
 // clang-format off
 #define SHADERGEN_LIMIT(name) &VkPhysicalDeviceLimits::name, #name
@@ -161,6 +162,7 @@ constexpr DescriptorLimit kDescriptorLimits[] = {
     {kStorageImages, "storage images", SHADERGEN_LIMIT(maxPerStageDescriptorStorageImages)},
     {kUniformBuffers, "uniform buffers", SHADERGEN_LIMIT(maxPerStageDescriptorUniformBuffers)},
     {kStorageBuffers, "storage buffers", SHADERGEN_LIMIT(maxPerStageDescriptorStorageBuffers)},
+    {kAttachments, "input attachments", SHADERGEN_LIMIT(maxPerStageDescriptorInputAttachments)},
     {kResources, "resources", SHADERGEN_LIMIT(maxPerStageResources)},
 };
 #undef SHADERGEN_LIMIT
@@ -171,9 +173,7 @@ std::string check_binding(const VkPhysicalDeviceLimits& limits, const BindingInf
   const std::string name = concat({"'", binding.name, "'"});
   const bool uniform = binding.kind == BindingKind::uniform_buffer;
   return first_of(
-      {binding.count == 0 ? "has an array of descriptors, " + name + ", whose length is not fixed"
-                          : "",
-       check_limit(std::uint64_t{binding.set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
+      {check_limit(std::uint64_t{binding.set} + 1, "descriptor sets", limits.maxBoundDescriptorSets,
                    "maxBoundDescriptorSets"),
        check_limit(bytes, "bytes for " + name,
                    uniform ? limits.maxUniformBufferRange : limits.maxStorageBufferRange,
@@ -184,6 +184,10 @@ std::string check_bindings(const DeviceInfo& device, const SpecializedKernel& sp
   std::uint64_t counts[std::size(kDescriptorLimits)] = {};
   for (const BindingInfo& binding : specialized.kernel.bindings) {
     if (binding.access == Access::unused) continue;
+    if (binding.count == 0 && specialized.kernel.stage == Stage::compute) {
+      return concat(
+          {"has an array of descriptors, '", binding.name, "', whose length is not fixed"});
+    }
     std::string problem = check_binding(device.limits(), binding, specialized.min_bytes(binding));
     if (!problem.empty()) return problem;
     for (std::size_t i = 0; i < std::size(counts); ++i) {
@@ -199,6 +203,7 @@ std::string check_bindings(const DeviceInfo& device, const SpecializedKernel& sp
 }
 
 std::string check_subgroups(const DeviceInfo& device, const SpecializedKernel& specialized) {
+  if (specialized.kernel.stage != Stage::compute) return "";
   const std::uint32_t required = specialized.kernel.subgroup_size;
   // A profile need not say.
   if (device.subgroup_size == 0) {
@@ -246,6 +251,19 @@ std::string check_matrices(const DeviceInfo& device, const SpecializedKernel& sp
 
 }  // namespace
 
+std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,
+                        std::string_view limit_name) {
+  if (needed <= limit) return "";
+  return concat(
+      {"needs ", needed, " ", what, ", and the device allows ", limit, " (", limit_name, ")"});
+}
+
+std::string why_not_compute(const KernelInfo& kernel) {
+  if (kernel.stage == Stage::compute) return "";
+  return concat({kernel.name, " is a shader of the ", name_of(kernel.stage),
+                 " stage, and only compute kernels can be dispatched"});
+}
+
 SpecializedKernel::SpecializedKernel(const KernelInfo& of, std::span<const std::byte> given)
     : kernel(of), steps(of.steps.size()) {
   for (const ConstantInfo& constant : kernel.constants) {
@@ -276,10 +294,17 @@ std::array<std::uint64_t, 3> workgroup_size(Kernel kernel, std::span<const std::
 
 std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
                             std::span<const std::byte> constants) {
+  std::string problem = detail::why_not_compute(kernel.info());
+  return problem.empty() ? why_incompatible(device, kernel, constants) : problem;
+}
+
+std::string why_incompatible(const DeviceInfo& device, Kernel kernel,
+                             std::span<const std::byte> constants) {
   using namespace detail;
   const SpecializedKernel specialized(kernel.info(), constants);
-  for (const auto passes : {check_features, check_lengths, check_sizes, check_bindings,
-                            check_array_bytes, check_subgroups, check_matrices}) {
+  for (const auto passes :
+       {check_features, check_lengths, check_workgroup, check_blocks, check_bindings,
+        check_locations, check_array_bytes, check_subgroups, check_matrices}) {
     const std::string problem = passes(device, specialized);
     if (!problem.empty()) return concat({kernel.name(), " ", problem});
   }

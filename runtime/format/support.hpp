@@ -10,6 +10,9 @@ namespace shadergen::detail {
 // Throws Error for a name that the runtime does not know.
 void check_feature_name(std::string_view name);
 
+// Empty for a compute kernel.
+std::string why_not_compute(const KernelInfo& kernel);
+
 inline ConstantValue given_value(const ConstantInfo& constant, std::span<const std::byte> given) {
   ConstantValue value;
   const std::size_t offset = constant.slot * sizeof(value);
@@ -41,5 +44,10 @@ struct SpecializedKernel {
   std::vector<std::uint64_t> steps;
   bool complete = true;  // whether every constant that has no default was given
 };
+
+// Each check gives what completes "<kernel> ...", or "" if it passes.
+std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,
+                        std::string_view limit_name);
+std::string check_locations(const DeviceInfo& device, const SpecializedKernel& specialized);
 
 }  // namespace shadergen::detail

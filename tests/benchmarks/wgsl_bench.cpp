@@ -20,7 +20,7 @@ std::string_view first_line(std::string_view text) { return text.substr(0, text.
 std::string verdict(const std::string& path) {
   try {
     const CompileResult compiled = compile(read_source(path), {});
-    std::string found = compiled.entry_points.empty() ? "no-compute\t" : "valid\t";
+    std::string found = compiled.entry_points.empty() ? "no-entry-point\t" : "valid\t";
     for (const EntryPoint& entry : compiled.entry_points) {
       if (validation_fault(entry.spirv).empty()) continue;
       const std::string fault = validation_fault(entry.spirv, true);

@@ -70,6 +70,42 @@ TEST_F(Targets, AProfileAndThoseThatItBuildsOnAreInputsOfTheBuild) {
   EXPECT_THAT(shadergen(build), HasSubstr("builds on 'base', which is neither here nor"));
 }
 
+TEST_F(Targets, AProfileJudgesAGraphicsShaderByItsOwnStagesLimits) {
+  scratch.write("draw/wide.vert", "#version 450\nlayout(location = 14) in mat3 m; void main() {}");
+  scratch.write(
+      "draw/votes.wgsl",
+      "enable subgroups; @fragment fn f() -> @location(0) u32 { return u32(subgroupElect()); }");
+  write_profile("p", "", R"("capabilities": [])");
+  EXPECT_THAT(shadergen("build draw -o out --profile p.json"),
+              AllOf(HasSubstr("17 input locations, and the device allows 16"),
+                    HasSubstr("needs subgroupShaderStageFragment")));
+  write_profile("p", R"("a": {"properties": {
+      "VkPhysicalDeviceProperties": {"limits": {"maxVertexInputAttributes": 32}},
+      "VkPhysicalDeviceSubgroupProperties": {"supportedStages": ["VK_SHADER_STAGE_FRAGMENT_BIT"]}}})",
+                R"("capabilities": ["a"])");
+  EXPECT_EQ(shadergen("build draw -o out --profile p.json"), "exit 0\n");
+}
+
+TEST_F(Targets, AGraphicsShaderIsInspectedAndTranslatedButNotRun) {
+  scratch.write("sky.vert",
+                "#version 450\nlayout(location = 2) in vec4 corner;\n"
+                "void main() { gl_Position = corner; gl_PointSize = 1; }");
+  EXPECT_THAT(shadergen("inspect sky.vert"),
+              AllOf(HasSubstr("input 2         corner: vec4<f32>"), HasSubstr("PointSize Position"),
+                    Not(HasSubstr("workgroup"))));
+  ASSERT_EQ(shadergen("build sky.vert -o out --emit msl,hlsl"), "exit 0\n");
+  EXPECT_THAT(scratch.read("out/msl/sky_vert.metal"), HasSubstr("corner [[attribute(2)]]"));
+  EXPECT_THAT(scratch.read("out/hlsl/sky_vert.hlsl"), HasSubstr("corner : TEXCOORD2"));
+  EXPECT_THAT(shadergen("run sky.vert --threads 1"),
+              AllOf(StartsWith("exit 1"), HasSubstr("sky_vert is a shader of the vertex stage")));
+}
+
+TEST_F(Targets, RunTakesTheComputeKernelOfAFileThatAlsoDraws) {
+  scratch.write("w.wgsl", "@fragment fn shade() {} @compute @workgroup_size(1) fn main() {}");
+  EXPECT_THAT(shadergen("run w.wgsl --threads 1"),
+              AllOf(StartsWith("exit 0"), HasSubstr("passed over w_shade")));
+}
+
 TEST_F(Targets, AProfileThatCannotBeReadSaysWhy) {
   const std::pair<std::string, std::string> cases[] = {
       {"{\n  \"profiles\": nothing", "p.json:2:"},

@@ -22,13 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   Expander expander;
   may_be_refused([&] { expander.dialect_of(source, language, params); });
   expander.outline(source, fuzzed);
-  may_be_refused([&] {
-    const ExpansionPtr made = expander.expand(source, {fuzzed, language, params, find});
-    for (size_t at = 0; at < made->output.text.size(); at += 1 + at / 4) {
-      const Position from = made->position_of(at);
-      if (from.offset > from.source->text.size()) std::abort();
-      made->include_chain(at);
-    }
-  });
+  may_be_refused(
+      [&] { check_origins(*expander.expand(source, {fuzzed, language, params, find})); });
   return 0;
 }

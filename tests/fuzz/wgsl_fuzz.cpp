@@ -19,7 +19,7 @@ void insist(bool holds, std::string_view what) {
 
 void try_text(std::string text) {
   const Source source{"fuzz.wgsl", std::move(text)};
-  const std::vector<EntryPointInfo> scanned = compute_entry_points(source);
+  const std::vector<EntryPointInfo> scanned = entry_points_of(source);
   const size_t size = source.text.size();
   try {
     const CompileResult compiled = compile(source, {size % 4 == 1, size % 4 == 2});

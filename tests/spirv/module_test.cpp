@@ -30,7 +30,8 @@ TEST(SpirvModule, ReadsWhatTheBuilderWrote) {
   builder.decorate(array, Decoration::ArrayStride, {4});
   builder.terminate(Op::OpReturn);
   builder.end_function();
-  const Words words = builder.finish(main, {}, {8, 1, 1});
+  builder.execution_mode(main, ExecutionMode::LocalSize, {8, 1, 1});
+  const Words words = builder.finish(ExecutionModel::GLCompute, main, {});
 
   const Module module(words);
   ASSERT_EQ(module.global_variables().size(), 1U);

@@ -122,6 +122,10 @@ BuildResult build_for_executorch(const Request& request, const ExecutorchOptions
   Workspace workspace;
   if (options.replace_u16vecn) workspace.rewrite = widen_16_bit_integers;
   Project project = discover_as_the_generator(request, workspace, options);
+  // ExecuTorch's generator reads no .vert or .frag file, and its registry is for compute alone.
+  std::erase_if(project.templates, [](const Template& owner) {
+    return stage_by_ending(owner.source->path) != Stage::compute;
+  });
 
   Plan plan = make_plan(std::move(project), request, workspace, cache);
   const Compilation compilation =

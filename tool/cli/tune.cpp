@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/execution.hpp"
+#include "execute/launch/catalogue.hpp"
 
 namespace shadergen::cli {
 
@@ -59,7 +60,9 @@ Action declare_tune(CLI::App& command) {
     settle_request(command, flags->request);
     flags->options.progress = flags->request.progress = progress_line();
     tool::Workspace workspace;
-    const tool::Compilation compilation = plan_and_compile(flags->request, workspace);
+    tool::Cache cache = open_cache(flags->request);
+    const tool::Compilation compilation =
+        compile_to_run(make_plan(flags->request, workspace, cache), flags->request, cache, false);
     if (show(compilation.messages) != kDone) return kFault;
 
     tool::DeviceExecutor device(flags->device, flags->request.jobs);

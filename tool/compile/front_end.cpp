@@ -18,10 +18,14 @@ FrontEndResult compile_as_wgsl(const Job& job, const CompileOptions& options) {
     wgsl::CompileResult compiled = wgsl::compile(unit, {options.trusted, options.debug});
     result.diagnostics = std::move(compiled.diagnostics);
     for (wgsl::EntryPoint& entry : compiled.entry_points) {
+      if (options.stage_is_forced && stage_of(entry.model) != options.stage) continue;
       result.modules.push_back(
           {std::move(entry.name), std::move(entry.spirv), std::move(entry.facts)});
     }
-    if (result.modules.empty()) fail(Location{unit.path}, "there is no @compute entry point");
+    if (result.modules.empty()) {
+      fail(Location{unit.path}, "there is no {}entry point",
+           options.stage_is_forced ? fmt::format("@{} ", spelling_of(options.stage).pragma) : "");
+    }
   } catch (const Error& error) {
     result.diagnostics = error.diagnostics();
   }

@@ -77,6 +77,7 @@ std::string layout_text(const Field& block) {
 std::string binding_text(const Interface& interface, const Binding& binding) {
   std::string text = fmt::format("{}: {}", binding.name, name_of(binding.kind));
   if (binding.count != 1) text += binding.count == 0 ? "[]" : fmt::format("[{}]", binding.count);
+  if (binding.kind == BindingKind::input_attachment) text += fmt::format(" {}", binding.attachment);
   if (is_image(binding.kind)) text += fmt::format(", {}", name_of(binding.image_shape));
   if (binding.format != Format::unknown) {
     text += fmt::format(", {}", facts(binding.format).name);
@@ -89,6 +90,26 @@ std::string binding_text(const Interface& interface, const Binding& binding) {
     text += fmt::format(", also named {}", fmt::join(binding.aliases, ", "));
   return labelled(fmt::format("binding {}.{}", binding.set, binding.binding), text) +
          (binding.block ? layout_text(*binding.block) : "");
+}
+
+std::string variable_text(std::string_view side, const StageVariable& variable) {
+  std::string text = fmt::format("{}: {}", variable.name, type_text(variable.field()));
+  if (variable.component != 0) text += fmt::format(", from component {}", variable.component);
+  if (variable.blend_source != 0) text += ", second blend source";
+  if (variable.interpolation != Interpolation::perspective)
+    text += fmt::format(", {}", name_of(variable.interpolation));
+  if (variable.sampling != Sampling::center)
+    text += fmt::format(", {}", name_of(variable.sampling));
+  if (variable.per_vertex) text += ", per vertex";
+  if (variable.per_patch) text += ", per patch";
+  return labelled(fmt::format("{} {}", side, variable.location), text);
+}
+
+std::string stage_text(const Interface& interface) {
+  std::string text = labelled("stage", name_of(interface.stage));
+  for (const StageVariable& input : interface.inputs) text += variable_text("input", input);
+  for (const StageVariable& output : interface.outputs) text += variable_text("output", output);
+  return text + wrapped("built-ins", interface.built_ins);
 }
 
 std::string product_text(const std::string& m, const std::string& n, const std::string& k,
@@ -107,8 +128,11 @@ std::string describe(const LibraryKernel& kernel) {
   text += labelled("module", fmt::format("{} bytes, for Vulkan {}", kernel.module->spirv.size() * 4,
                                          version_text(interface.vulkan_version)));
   text += wrapped("features", interface.features);
-  text += labelled("workgroup", fmt::format("{} x {} x {}", size(x), size(y), size(z)));
-  text += labelled("shared bytes", size(interface.shared_bytes));
+  if (interface.stage != Stage::compute) text += stage_text(interface);
+  if (has_workgroups(interface.stage)) {
+    text += labelled("workgroup", fmt::format("{} x {} x {}", size(x), size(y), size(z)));
+    text += labelled("shared bytes", size(interface.shared_bytes));
+  }
   if (kernel.subgroup_size != 0)
     text += labelled("subgroup size", fmt::to_string(kernel.subgroup_size));
   for (const MatrixProduct& product : interface.matrix_products) {

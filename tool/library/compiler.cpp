@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <shadergen/compiler.hpp>
 
 #include "compile/compilation.hpp"
@@ -33,6 +34,9 @@ const LibraryInfo& CompiledLibrary::info() const { return tool::library_in(*tabl
 Kernel CompiledLibrary::kernel() const {
   const List<KernelInfo>& kernels = info().kernels;
   if (kernels.size() == 1) return kernels[0];
+  const std::span<const KernelInfo> all = kernels.span();
+  if (std::ranges::count(all, Stage::compute, &KernelInfo::stage) == 1)
+    return *std::ranges::find(all, Stage::compute, &KernelInfo::stage);
   detail::throw_miss("name one of the kernels", kernels,
                      [](const KernelInfo& kernel) { return kernel.name.view(); });
 }

@@ -12,7 +12,7 @@ Diagnostics check_library(const Library& library, const DeviceInfo& device) {
   for (const LibraryOp& op : library.ops) {
     KernelFaults of_op;
     for (const LibraryKernel& kernel : op.kernels) {
-      const std::string problem = why_unsupported(device, *tables++);
+      const std::string problem = why_incompatible(device, *tables++);
       if (problem.empty()) continue;
       of_op.add(kernel, fmt::format("cannot run on {}: it{}", device.name,
                                     problem.substr(kernel.name.size())));

@@ -34,17 +34,29 @@ constexpr LimitRow kLimitRows[] = {
     {SHADERGEN_LIMIT(maxPerStageResources), 128, 200},
     {SHADERGEN_LIMIT(maxComputeSharedMemorySize), 16384, 16384},
     {SHADERGEN_LIMIT(maxComputeWorkGroupInvocations), 128, 256},
+    {SHADERGEN_LIMIT(maxPerStageDescriptorInputAttachments), 4, 4},
+    {SHADERGEN_LIMIT(maxVertexInputAttributes), 16, 16},
+    {SHADERGEN_LIMIT(maxVertexOutputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxTessellationControlPerVertexInputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxTessellationControlPerVertexOutputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxTessellationControlPerPatchOutputComponents), 120, 120},
+    {SHADERGEN_LIMIT(maxTessellationEvaluationInputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxTessellationEvaluationOutputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxGeometryInputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxGeometryOutputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxFragmentInputComponents), 64, 64},
+    {SHADERGEN_LIMIT(maxFragmentOutputAttachments), 4, 4},
 };
 #undef SHADERGEN_LIMIT
 
 // What each minor version of Vulkan makes compulsory, of what kernels use.
 constexpr std::string_view kCompulsory[] = {
-    "", "subgroupBasic",
+    "", "subgroupBasic multiview",
     ("uniformBufferStandardLayout shaderSubgroupExtendedTypes VK_KHR_shader_float_controls "
      "VK_EXT_descriptor_indexing"),
     ("subgroupSizeControl computeFullSubgroups shaderZeroInitializeWorkgroupMemory maintenance4 "
      "shaderIntegerDotProduct vulkanMemoryModel vulkanMemoryModelDeviceScope bufferDeviceAddress "
-     "VK_KHR_shader_non_semantic_info"),
+     "VK_KHR_shader_non_semantic_info shaderDemoteToHelperInvocation shaderTerminateInvocation"),
     ("shaderInt8 shaderInt16 storageBuffer8BitAccess storageBuffer16BitAccess scalarBlockLayout "
      "variablePointers variablePointersStorageBuffer shaderSubgroupRotate shaderFloatControls2 "
      "shaderExpectAssume")};
@@ -84,6 +96,17 @@ const ProfileJson& member(const ProfileJson& object, const char* key) {
   return object.contains(key) ? object[key] : nothing;
 }
 
+// VK_SHADER_STAGE_FRAGMENT_BIT promises "subgroupShaderStageFragment".
+void add_subgroup_stages(std::string_view flag, Promises& promises) {
+  for (size_t bit = 0; bit < std::size(kStageNames); ++bit) {
+    const std::string own = "VK_SHADER_STAGE_" + replace_all(to_upper(kStageNames[bit]), " ", "_");
+    if (flag.starts_with(own + "_BIT") || flag == "VK_SHADER_STAGE_ALL" ||
+        (flag == "VK_SHADER_STAGE_ALL_GRAPHICS" && Stage{1U << bit} <= Stage::fragment)) {
+      promises.features.insert(subgroup_feature(own));
+    }
+  }
+}
+
 void add_properties(const ProfileJson& properties, Promises& promises) {
   for (const auto& [name, value] : properties.items()) {
     const ProfileJson list = value.is_array() ? value : ProfileJson::array({value});
@@ -93,6 +116,9 @@ void add_properties(const ProfileJson& properties, Promises& promises) {
             static_cast<uint32_t>(std::min<uint64_t>(list[i].get<uint64_t>(), UINT32_MAX));
       } else if (list[i].is_string() && name.ends_with("upportedOperations")) {
         promises.features.insert(subgroup_feature(list[i].get<std::string>()));
+      } else if (list[i].is_string() &&
+                 (name == "supportedStages" || name == "subgroupSupportedStages")) {
+        add_subgroup_stages(list[i].get<std::string>(), promises);
       }
     }
   }

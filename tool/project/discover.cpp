@@ -55,7 +55,8 @@ class Discovery {
     if (is_record(input)) return records_.push_back(input);
     if (kind_of(input.filename().string()) == FileKind::other) {
       fail(Location{input.string()},
-           "an input must be a folder, a spec (.yaml) or a shader (.glsl, .comp, .wgsl)");
+           "an input must be a folder, a spec (.yaml) or a shader (.glsl, .comp, .vert, .frag, "
+           ".wgsl and so on)");
     }
     add_file(input, true);
   }
@@ -160,6 +161,7 @@ class Discovery {
   void add_op(Template owner) {
     owner.has_spec = true;
     named_.insert(paths_.of(owner.source->path));
+    for (const Source* prelude : owner.preludes) named_.insert(paths_.of(prelude->path));
     if (!is_header_op(owner)) return project_.templates.push_back(std::move(owner));
     const std::string file = fs::path(owner.source->path).filename().string();
     const std::string endings = file.substr(stem_of(file).size());
@@ -201,7 +203,9 @@ class Discovery {
     const std::string text = readable_text(spec);
     std::set<std::string> wanted;
     for (const fs::path& shader : shaders) {
-      if (mentions(text, stem_of(shader.filename().string()))) wanted.insert(paths_.of(shader));
+      const std::string file = shader.filename().string();
+      if (mentions(text, stem_of(file)) || mentions(text, op_name_of(file)))
+        wanted.insert(paths_.of(shader));
     }
     if (wanted.empty()) return;
     // Whoever names a shader and gives it a value wants that value, whatever the spec lists.
@@ -216,26 +220,48 @@ class Discovery {
 
   Template make_template(Op op, const Source& source, const fs::path& spec_folder) const {
     const bool wgsl = kind_of(source.path) == FileKind::wgsl;
-    if (wgsl && !op.defines.empty()) {
-      fail(op.defined_at, "'defines' needs GLSL's preprocessor; WGSL templates read 'params'");
-    }
     Template made{std::move(op), &source, wgsl ? Language::wgsl : Language::glsl};
     made.header_variants = header_variants_;
     made.search_path = request_.include_dirs;
     made.search_path.push_back(fs::path(source.path).parent_path());
     made.search_path.push_back(spec_folder);
     made.search_path.insert(made.search_path.end(), folders_.begin(), folders_.end());
+    add_preludes(made, spec_folder);
     return made;
+  }
+
+  void add_preludes(Template& owner, const fs::path& spec_folder) const {
+    for (const auto& [name, where] : owner.op.preludes) {
+      const Source* prelude = workspace_.find(spec_folder / name);
+      if (prelude == nullptr) prelude = project_.loader->find_include(owner, nullptr, name);
+      if (prelude == nullptr) fail(where, "cannot find '{}'; add its folder with -I", name);
+      owner.preludes.push_back(prelude);
+      // Its text becomes a part of the shader's, and so do its own includes.
+      owner.search_path.push_back(fs::path(prelude->path).parent_path());
+    }
+  }
+
+  // Other kinds of file end in .mesh or .frag too, and OpenGL's shaders need no #version.
+  bool is_other_tools_shader(const fs::path& path) {
+    if (is_asked_for(path) || stage_by_ending(path.filename().string()) == Stage::compute)
+      return false;
+    const std::string text = readable_text(path);
+    return !has_version(text) && text.find("{%") == std::string::npos;
   }
 
   void add_lone_shaders() {
     std::vector<Template> lone;
     for (const fs::path& path : shaders_) {
       if (named_.contains(paths_.of(path))) continue;
+      if (is_other_tools_shader(path)) {
+        project_.notices.push_back(
+            {Severity::note, {path.string()}, "passed over: it has no #version"});
+        continue;
+      }
       const Source& source = workspace_.read(path);
-      lone.push_back(make_template(
-          lone_op(std::string(stem_of(path.filename().string())), {source.path}, overrides_),
-          source, path.parent_path()));
+      lone.push_back(
+          make_template(lone_op(op_name_of(path.filename().string()), {source.path}, overrides_),
+                        source, path.parent_path()));
       lone.back().found_by_search = !is_asked_for(path);
     }
     if (lone.empty()) return;

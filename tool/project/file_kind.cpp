@@ -1,8 +1,8 @@
 #include "project/file_kind.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string>
+#include <vector>
 
 #include "base/text.hpp"
 
@@ -10,28 +10,45 @@ namespace shadergen::tool {
 namespace {
 
 struct Ending {
-  std::string_view text;
+  std::string text;
   FileKind kind;
+  Stage stage = Stage::compute;
 };
 
-constexpr std::array<Ending, 8> kEndings{{{".yaml", FileKind::spec},
-                                          {".yml", FileKind::spec},
-                                          {".comp.glsl", FileKind::glsl},
-                                          {".glsl", FileKind::glsl},
-                                          {".comp", FileKind::glsl},
-                                          {".wgsl", FileKind::wgsl},
-                                          {".glslh", FileKind::header},
-                                          {".h", FileKind::header}}};
+// One that ends with another comes before it.
+const std::vector<Ending>& known_endings() {
+  static const std::vector<Ending> all = [] {
+    std::vector<Ending> endings{{".yaml", FileKind::spec},
+                                {".yml", FileKind::spec},
+                                {".wgsl", FileKind::wgsl},
+                                {".glslh", FileKind::header},
+                                {".h", FileKind::header}};
+    for (const StageSpelling& spelling : stage_spellings()) {
+      for (const std::string_view rest : {".glsl", ""}) {
+        endings.push_back(
+            {fmt::format(".{}{}", spelling.ending, rest), FileKind::glsl, spelling.stage});
+      }
+    }
+    endings.push_back({".glsl", FileKind::glsl});
+    return endings;
+  }();
+  return all;
+}
 
-// The kind, and the length of the stem.
-std::pair<FileKind, size_t> classify(std::string_view file_name) {
+struct ClassifiedName {
+  FileKind kind;
+  size_t stem_length;
+  Stage stage = Stage::compute;
+};
+
+ClassifiedName classify(std::string_view file_name) {
   const std::string lower = to_lower(file_name);
   for (const std::string_view outer : template_endings()) {
     if (!lower.ends_with(outer)) continue;
     const std::string_view name = std::string_view(lower).substr(0, lower.size() - outer.size());
-    for (const auto& [text, kind] : kEndings) {
+    for (const auto& [text, kind, stage] : known_endings()) {
       if (!name.ends_with(text) || (kind == FileKind::spec && !outer.empty())) continue;
-      return {kind, name.size() - text.size()};
+      return {kind, name.size() - text.size(), stage};
     }
   }
   return {FileKind::other, file_name.size()};
@@ -39,7 +56,16 @@ std::pair<FileKind, size_t> classify(std::string_view file_name) {
 
 }  // namespace
 
-FileKind kind_of(std::string_view file_name) { return classify(file_name).first; }
+FileKind kind_of(std::string_view file_name) { return classify(file_name).kind; }
+
+Stage stage_by_ending(std::string_view file_name) { return classify(file_name).stage; }
+
+std::string op_name_of(std::string_view file_name) {
+  const ClassifiedName name = classify(file_name);
+  const std::string_view stem = file_name.substr(0, name.stem_length);
+  return name.stage == Stage::compute ? std::string(stem)
+                                      : fmt::format("{}_{}", stem, spelling_of(name.stage).ending);
+}
 
 const Dialect* dialect_by_ending(std::string_view file_name) {
   const std::string ending =
@@ -48,7 +74,7 @@ const Dialect* dialect_by_ending(std::string_view file_name) {
 }
 
 std::string_view stem_of(std::string_view file_name) {
-  return file_name.substr(0, classify(file_name).second);
+  return file_name.substr(0, classify(file_name).stem_length);
 }
 
 }  // namespace shadergen::tool

@@ -63,6 +63,8 @@ bool is_meant_as_spec(std::string_view text, const std::vector<std::string_view>
       if (has_shader(key.name)) return true;
       under_near_op = is_near(key.name, shaders);
       known_keys.clear();
+    } else if (key.name == "stage") {
+      continue;  // many a CI's jobs have one
     } else if (under_near_op && is_near(key.name, op_keys())) {
       return true;
     } else if (std::ranges::count(op_keys(), key.name) != 0) {

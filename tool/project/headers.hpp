@@ -3,7 +3,7 @@
 #include "frontend/glsl/glsl.hpp"
 #include "project/plan.hpp"
 
-// The headers of a planned job. Only the GLSL preprocessor knows which of them a variant includes,
+// The headers of a planned job. Only a preprocessor knows which of them a variant includes,
 // so each is expanded when it is asked for.
 namespace shadergen::tool {
 

@@ -17,6 +17,11 @@ ReachableFiles IncludeGraph::from(const Template& owner, const Source& first) {
   std::vector<Visit> visits{{&first, &first, nullptr}};
   std::set<std::pair<const Source*, bool>> seen{{&first, false}};
   std::set<std::pair<fs::path, bool>> real_paths;
+  if (&first == owner.source) {
+    for (const Source* prelude : owner.preludes) {
+      if (seen.emplace(prelude, false).second) visits.push_back({prelude, &first, nullptr});
+    }
+  }
   const auto follow = [&](std::string_view name, const Source* from, Visit next) {
     try {
       next.source = loader_.find_include(owner, from, name);
@@ -50,7 +55,6 @@ ReachableFiles IncludeGraph::from(const Template& owner, const Source& first) {
       found.complete &= outline->complete;
       for (const std::string& name : outline->files) follow(name, source, {nullptr, unit, dialect});
     }
-    if (owner.language != Language::glsl) continue;
     const std::string_view text = source->text;
     for (const IncludeLine& line : lines_.get(source, [&] { return include_lines(text); })) {
       if (has_markup(line.name)) {

@@ -1,6 +1,7 @@
 #include "project/lone_shaders.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 #include <span>
 
@@ -16,7 +17,12 @@ namespace {
 // Whether its own code shows it to be a kernel.
 bool looks_whole(const Source& file, Language language) {
   if (language == Language::glsl) return has_version(file.text);
-  return mentions(code_only(file.text, language), "compute");
+  const std::string code = code_only(file.text, language);
+  return std::ranges::any_of(split(code, "@") | std::views::drop(1), [](std::string_view rest) {
+    rest = trim_left(rest);
+    return rest.starts_with("compute") || rest.starts_with("vertex") ||
+           rest.starts_with("fragment");
+  });
 }
 
 bool is_fragment(const Source& file, Language language) {
@@ -65,7 +71,11 @@ class HeaderFinder {
     const bool any_part = std::ranges::any_of(lone, lacks_version);
     for (const std::vector<Template>* shaders : {&project_.templates, &lone}) {
       for (const Template& owner : *shaders) {
-        if (any_part || owner.source->text.find("{%") != std::string::npos) {
+        const std::string& text = owner.source->text;
+        const bool wgsl_includes =
+            owner.language == Language::wgsl &&
+            (!owner.preludes.empty() || text.find("include") != std::string::npos);
+        if (any_part || wgsl_includes || text.find("{%") != std::string::npos) {
           add_included(owner, *owner.source, included);
         }
       }
@@ -95,8 +105,9 @@ class HeaderFinder {
     };
     if (own != nullptr && (!own->complete || std::ranges::any_of(found.files, is_rest)))
       return false;
-    // WGSL may be meant for another stage, so the plan says that it is passed over.
-    return shader.language == Language::glsl || own != nullptr;
+    // An `#include` may bring WGSL its entry point. If not, the plan says that it is passed over.
+    return shader.language == Language::glsl ||
+           (own != nullptr && include_lines(shader.source->text).empty());
   }
 
   const Project& project_;

@@ -18,7 +18,9 @@ bool is_from_flag(const std::vector<Definition>& definitions, std::string_view n
 
 // A plain shader has no other way to get a value. A template has, and its markup may declare the
 // name unseen, so there only the preprocessor's conditionals count.
-bool reads_as_macro(const NameUse& use, bool plain) {
+bool reads_as_macro(const NameUse& use, bool plain, Language language) {
+  // There a `#define` gives way to a parameter.
+  if (language == Language::wgsl && use.defined) return plain;
   if (plain) return use.tested || (!use.defined && (use.evaluated || (use.used && !use.declared)));
   return !use.defined && (use.tested || use.evaluated);
 }
@@ -41,15 +43,15 @@ std::optional<std::string> macro_value(const lang::Value& value, const NameUse& 
 
 }  // namespace
 
-const NameUses& ParameterUse::glsl_names(const Source& file, const OpUses& of) {
-  const GlslPart part = of.plain ? GlslPart::all : GlslPart::directives;
-  return glsl_names_[static_cast<size_t>(part)].get(
-      &file, [&] { return glsl_name_uses(file.text, part); });
+const NameUses& ParameterUse::names_in(const Source& file, const OpUses& of) {
+  const ShaderPart part = of.plain ? ShaderPart::all : ShaderPart::directives;
+  return names_in_[2 * static_cast<size_t>(of.language) + static_cast<size_t>(part)].get(
+      &file, [&] { return name_uses(file.text, of.language, part); });
 }
 
 const ParameterUse::OpUses& ParameterUse::op_uses(const Template& owner) {
   return op_uses_.get(&owner, [&] {
-    OpUses found;
+    OpUses found{.language = owner.language};
     for (const std::string& name : owner.op.parameters) found.parameters[name];
     if (std::ranges::all_of(owner.op.parameters, is_variants_name)) return found;
     found.reachable = graph_.from(owner, *owner.source);
@@ -58,16 +60,16 @@ const ParameterUse::OpUses& ParameterUse::op_uses(const Template& owner) {
       for (const ReachableFiles::File& file : found.reachable.files) {
         const bool in_markup = file.outline != nullptr && file.outline->names.contains(name);
         parameter.in_markup |= in_markup;
-        if (owner.language != Language::glsl || is_variants_name(name)) continue;
-        const NameUses& uses = glsl_names(*file.source, found);
+        if (is_variants_name(name)) continue;
+        const NameUses& uses = names_in(*file.source, found);
         if (const auto entry = uses.find(name); entry != uses.end()) {
           NameUse use = entry->second;
           // In this file the name stands inside markup, which the scan took for GLSL.
           if (in_markup) use.used = false;
-          parameter.in_glsl.add(use);
+          parameter.in_shader.add(use);
         }
       }
-      parameter.as_macro = reads_as_macro(parameter.in_glsl, found.plain);
+      parameter.as_macro = reads_as_macro(parameter.in_shader, found.plain, owner.language);
     }
     return found;
   });
@@ -78,7 +80,7 @@ bool ParameterUse::may_be_macro(const Template& owner, std::string_view name) {
   return !found.reachable.complete || name.starts_with("GL_") ||
          owner.op.parameters.contains(name) ||
          std::ranges::any_of(found.reachable.files, [&](const ReachableFiles::File& file) {
-           const NameUses& uses = glsl_names(*file.source, found);
+           const NameUses& uses = names_in(*file.source, found);
            const auto use = uses.find(name);
            return use != uses.end() && (use->second.defined || !use->second.default_value.empty());
          });
@@ -87,7 +89,7 @@ bool ParameterUse::may_be_macro(const Template& owner, std::string_view name) {
 void ParameterUse::check_conditionals(const Template& owner, const Variant& variant,
                                       std::string_view name, const lang::Value& value) {
   const OpUses& found = op_uses(owner);
-  const NameUse& use = found.parameters.at(name).in_glsl;
+  const NameUse& use = found.parameters.at(name).in_shader;
   if (use.evaluated && value.is_text() && is_identifier(value.text()) &&
       !may_be_macro(owner, value.text())) {
     fail(variant.defined_at,
@@ -114,7 +116,7 @@ std::map<std::string, std::optional<std::string>> ParameterUse::macros(const Tem
     if (!is_from_flag(definitions_, name) && std::ranges::count(owner.op.defines, name) == 0) {
       check_conditionals(owner, variant, name, *value);
     }
-    macros[std::string(name)] = macro_value(*value, parameter.in_glsl, budget);
+    macros[std::string(name)] = macro_value(*value, parameter.in_shader, budget);
   }
   return macros;
 }
@@ -136,8 +138,7 @@ void ParameterUse::add_known_names(const Template& owner, KnownNames& to) {
     if (file.outline != nullptr) {
       for (const std::string& name : file.outline->names) add(name, false);
     }
-    if (owner.language != Language::glsl) continue;
-    for (const auto& [name, use] : glsl_names(*file.source, op_uses(owner))) {
+    for (const auto& [name, use] : names_in(*file.source, op_uses(owner))) {
       if (owner.op.parameters.contains(name)) continue;
       if (use.tested || use.evaluated) add(name, !use.default_value.empty());
     }
@@ -174,7 +175,7 @@ void ParameterUse::check_op(const Template& owner, Diagnostics& to) {
   }
   for (const std::string& name : op.parameters) {
     if (is_variants_name(name) || on_axes.contains(name) || read(name) ||
-        is_from_flag(definitions_, name) || op_uses(owner).parameters.at(name).in_glsl.declared) {
+        is_from_flag(definitions_, name) || op_uses(owner).parameters.at(name).in_shader.declared) {
       continue;
     }
     Diagnostic message = report(op.defined_at, "parameter", name);
@@ -192,11 +193,11 @@ void ParameterUse::check_definitions(const Project& project, Diagnostics& to) {
       if (is_variants_name(name)) return true;
       if (owner.op.outranked.contains(name)) return false;
       if (is_read(owner, name)) return true;
-      // A plain shader gets every -D as a macro, so any mention there is a use.
+      // Plain GLSL gets every -D as a macro, so any mention there is a use.
       const OpUses& found = op_uses(owner);
       return found.plain && owner.language == Language::glsl &&
              std::ranges::any_of(found.reachable.files, [&](const ReachableFiles::File& file) {
-               return glsl_names(*file.source, found).contains(name);
+               return names_in(*file.source, found).contains(name);
              });
     };
     if (!seen.insert(name).second || std::ranges::any_of(project.templates, reads)) continue;

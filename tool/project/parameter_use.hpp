@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "project/glsl_names.hpp"
 #include "project/include_graph.hpp"
+#include "project/name_uses.hpp"
 #include "project/project.hpp"
 
 namespace shadergen::tool {
@@ -34,11 +34,12 @@ class ParameterUse {
   struct Parameter {
     bool in_markup = false;
     bool as_macro = false;
-    NameUse in_glsl;
+    NameUse in_shader;
   };
   struct OpUses {
     ReachableFiles reachable;
     bool plain = false;
+    Language language = Language::glsl;
     std::map<std::string_view, Parameter> parameters;
   };
   // The names that an op could have been meant to get.
@@ -48,7 +49,7 @@ class ParameterUse {
   };
 
   const OpUses& op_uses(const Template& owner);
-  const NameUses& glsl_names(const Source& file, const OpUses& of);
+  const NameUses& names_in(const Source& file, const OpUses& of);
   bool may_be_macro(const Template& owner, std::string_view name);
   // Throws Error if the shader's conditionals would not see the value as it was meant.
   void check_conditionals(const Template& owner, const Variant& variant, std::string_view name,
@@ -60,7 +61,7 @@ class ParameterUse {
 
   const std::vector<Definition>& definitions_;  // each -D
   IncludeGraph graph_;
-  std::array<Memo<const Source*, NameUses>, 2> glsl_names_;  // by GlslPart
+  std::array<Memo<const Source*, NameUses>, 4> names_in_;  // by Language and ShaderPart
   Memo<const Template*, OpUses> op_uses_;
 };
 

@@ -7,13 +7,15 @@
 #include "base/distinct_names.hpp"
 #include "base/text.hpp"
 #include "frontend/glsl/glsl.hpp"
-#include "frontend/wgsl/wgsl.hpp"
 #include "platform/parallel.hpp"
 #include "project/calls/calls.hpp"
 #include "project/directives.hpp"
+#include "project/file_kind.hpp"
 #include "project/include_graph.hpp"
 #include "project/parameter_use.hpp"
+#include "project/prelude.hpp"
 #include "project/selection.hpp"
+#include "project/wgsl_jobs.hpp"
 #include "spec/macros.hpp"
 #include "template/lang/lang.hpp"
 #include "template/lang/parse_number.hpp"
@@ -53,7 +55,19 @@ void leave_out_unsupported(Cache& cache, Plan& plan, std::vector<std::string_vie
                                               fmt::join(missing, ", "), toolchain_version())});
 }
 
+void read_stage(Job& job) {
+  const Variant& variant = *job.variant;
+  CompileOptions& options = job.options;
+  options.stage_is_forced = !variant.stage.empty();
+  options.stage = options.stage_is_forced ? parse_stage(variant.stage, variant.defined_at)
+                                          : stage_by_ending(job.owner->source->path);
+  job.kernels[0].stage = options.stage;
+  // The stages after compute need SPIR-V 1.4.
+  if (options.stage > Stage::compute) options.vulkan_minor = std::max(options.vulkan_minor, 2U);
+}
+
 void read_settings(Job& job) {
+  read_stage(job);
   const Variant& variant = *job.variant;
   const auto setting = [&](std::string_view name) -> std::optional<std::string> {
     const lang::Value* value = find(variant.params, name);
@@ -74,13 +88,15 @@ void read_settings(Job& job) {
   }
 }
 
-// The macros go into the text, so that it alone gives the kernel, here and in any other compiler.
-void add_macros(const Request& request, ParameterUse* use, Job& job) {
+MacroValues macros_for(const Request& request, ParameterUse* use, const Job& job) {
   const Op& op = job.owner->op;
   const Variant& variant = *job.variant;
   lang::Budget budget;
   std::map<std::string, std::optional<std::string>> macros;
   if (use != nullptr) macros = use->macros(*job.owner, variant, budget);
+  // As with glslc. In WGSL a -D must not take the place of a name that the shader declares.
+  const bool gets_every_flag =
+      job.dialect == &dialect::kPlain && job.owner->language == Language::glsl;
   for (const auto& [macro, value] : request.definitions) {
     // It keeps its spelling, unless the spec has a stronger value or a rule of its own for it.
     const lang::Value* own = find(variant.params, macro.name);
@@ -89,49 +105,42 @@ void add_macros(const Request& request, ParameterUse* use, Job& job) {
     const bool is_specs_switch =
         job.owner->has_spec && value.is(lang::Value::Kind::boolean) && macros.contains(macro.name);
     if (holds && !is_specs_switch && std::ranges::count(op.defines, macro.name) == 0 &&
-        (job.dialect == &dialect::kPlain || macros.contains(macro.name))) {
+        (gets_every_flag || macros.contains(macro.name))) {
       macros[macro.name] = macro.value;
     }
   }
   for (const Macro& macro : macros_of(op, variant, budget)) macros[macro.name] = macro.value;
-  std::string lines;
+  MacroValues defined;
   for (const auto& [name, value] : macros) {
-    if (!value) continue;
-    lines +=
-        fmt::format("#define {} {}\n", name, checked_macro(name, *value, variant.defined_at).value);
+    if (value) defined[name] = checked_macro(name, *value, variant.defined_at).value;
   }
-  if (lines.empty()) return;
+  return defined;
+}
+
+// The macros go into the text, so that it alone gives the kernel, here and in any other compiler.
+void add_macros(const MacroValues& macros, Job& job) {
+  if (macros.empty()) return;
+  std::string lines;
+  for (const auto& [name, value] : macros) lines += fmt::format("#define {} {}\n", name, value);
   Expansion spliced = *job.text;
   spliced.insert(after_version(spliced.output.text), lines);
   spliced.hash = hash(spliced.output.text);
   job.text = std::make_shared<const Expansion>(std::move(spliced));
 }
 
-void name_entry_points(Job& job) {
-  const std::vector<wgsl::EntryPointInfo> entries = wgsl::compute_entry_points(job.text->output);
-  if (entries.empty() && job.owner->found_by_search) {
-    job.kernels.clear();
-    job.diagnostics.push_back(
-        {Severity::note, {job.owner->source->path}, "passed over: it has no compute entry point"});
-  }
-  if (entries.size() == 1) job.kernels[0].subgroup_size = entries[0].subgroup_size;
-  if (entries.size() < 2) return;
-  job.kernels.clear();
-  for (const auto& [entry, subgroup_size] : entries) {
-    job.kernels.push_back({job.variant->name + '_' + entry, entry, subgroup_size, true});
-    check_name(job.kernels.back().name, job.variant->defined_at);
-  }
-}
-
-void expand_job(const Request& request, TemplateLoader& loader, ParameterUse* use, Job& job) {
+void expand_job(const Request& request, const Project& project, ParameterUse* use, Job& job) {
+  TemplateLoader& loader = *project.loader;
   const Template& owner = *job.owner;
   read_settings(job);
   job.dialect_is_named = loader.named_dialect(owner, *owner.source) != nullptr;
   job.dialect = loader.dialect_of(owner, *owner.source, job.variant->params);
   job.text = loader.expand(owner, *owner.source, job.dialect, job.variant->params);
   if (const glslc::Call* call = call_of(job)) return apply_call(*call, request, job);
-  if (owner.language == Language::glsl) add_macros(request, use, job);
-  if (owner.language == Language::wgsl) name_entry_points(job);
+  if (!owner.preludes.empty()) job.text = with_preludes(project, job);
+  const MacroValues macros = macros_for(request, use, job);
+  if (owner.language == Language::glsl) return add_macros(macros, job);
+  preprocess_job(project, macros, job);
+  name_entry_points(job);
 }
 
 void expand_jobs(const Request& request, const Project& project, ParameterUse* use,
@@ -144,7 +153,7 @@ void expand_jobs(const Request& request, const Project& project, ParameterUse* u
     auto& stopped = runaway[static_cast<size_t>(job.owner - project.templates.data())];
     if (stopped || (depth == Expand::for_names && job.owner->language == Language::glsl)) return;
     try {
-      expand_job(request, *project.loader, use, job);
+      expand_job(request, project, use, job);
     } catch (const Error& error) {
       job.text = nullptr;
       job.diagnostics = error.diagnostics();
@@ -222,6 +231,28 @@ Plan make_plan(Project discovered, const Request& request, Workspace& workspace,
                 [](const Job& job) { return job.kernels.empty() && job.diagnostics.empty(); });
   if (depth == Expand::all && project.passes_macros) report_unread(use, project, plan);
   return plan;
+}
+
+void keep_compute_kernels(Plan& plan) {
+  std::vector<PlannedKernel> others;
+  for (Job& job : plan.jobs) {
+    std::erase_if(job.kernels, [&](const PlannedKernel& kernel) {
+      if (kernel.stage != Stage::compute) others.push_back(kernel);
+      return kernel.stage != Stage::compute;
+    });
+  }
+  if (others.empty()) return;
+  std::erase_if(plan.jobs,
+                [](const Job& job) { return job.kernels.empty() && job.diagnostics.empty(); });
+  if (std::ranges::all_of(plan.jobs, [](const Job& job) { return job.kernels.empty(); })) {
+    fail(Location{}, "{} is a shader of the {} stage, and only compute kernels can be dispatched",
+         others[0].name, name_of(others[0].stage));
+  }
+  plan.notices.push_back(
+      {.severity = Severity::note,
+       .text = fmt::format(
+           "passed over {}{}, as only compute kernels can be dispatched", others[0].name,
+           others.size() > 1 ? fmt::format(" and {} more", others.size() - 1) : "")});
 }
 
 Plan make_plan(const Request& request, Workspace& workspace, Cache& cache, Expand depth) {

@@ -13,6 +13,7 @@ struct PlannedKernel {
   uint32_t subgroup_size = 0;    // from WGSL's attribute, which wins over the job's
   bool entry_is_choice = false;  // its file has several compute entry points
   std::string own_op;  // for a WGSL vertex or fragment entry point that has an op to itself
+  Stage stage = Stage::compute;  // unless a `#pragma shader_stage` says otherwise
 };
 
 // One variant, expanded. It gives one kernel, or one for each WGSL entry point.
@@ -45,5 +46,9 @@ Plan make_plan(const Request& request, Workspace& workspace, Cache& cache,
 // The same, for a project that the caller has discovered and adjusted.
 Plan make_plan(Project discovered, const Request& request, Workspace& workspace, Cache& cache,
                Expand depth = Expand::all);
+
+// For the commands that dispatch: takes out the shaders of other stages, with a notice. Throws
+// Error if that leaves no kernel.
+void keep_compute_kernels(Plan& plan);
 
 }  // namespace shadergen::tool

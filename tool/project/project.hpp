@@ -7,15 +7,11 @@
 #include <vector>
 
 #include "project/loader.hpp"
+#include "template/dialects/preprocessor/preprocessor.hpp"
 
 namespace shadergen::tool {
 
 inline constexpr size_t kMaxExpandedBytes = size_t{512} << 20;
-
-struct ExpandedHeader {
-  const Source* source = nullptr;
-  ExpansionPtr text;
-};
 
 // The ops that the inputs hold, before any variant is expanded.
 struct Project {

@@ -20,7 +20,7 @@ bool path_ends_with(const fs::path& path, const fs::path& tail) {
 }  // namespace
 
 void SourceFinder::add_shader(const fs::path& path) {
-  shaders_.emplace(stem_of(path.filename().string()), path);
+  shaders_.emplace(op_name_of(path.filename().string()), path);
 }
 
 void SourceFinder::add_header(const fs::path& path) {
@@ -35,8 +35,7 @@ std::vector<std::string_view> SourceFinder::shader_names() const {
 
 std::vector<fs::path> SourceFinder::sources_among(const FilesByStem& inputs, const Op& op) {
   const std::string name = fs::path(op.source).filename().string();
-  const auto [first, last] =
-      inputs.equal_range(op.source.empty() ? op.name : std::string(stem_of(name)));
+  const auto [first, last] = inputs.equal_range(op.source.empty() ? op.name : op_name_of(name));
   std::vector<fs::path> found;
   for (auto it = first; it != last; ++it) {
     if (op.source.empty() || path_ends_with(it->second, op.source)) found.push_back(it->second);
@@ -57,6 +56,15 @@ std::vector<fs::path> SourceFinder::sources_in(const fs::path& folder, const Op&
   for (const std::string_view outer : template_endings()) {
     for (const std::string_view ending : endings) {
       probe(fmt::format("{}{}{}", op.name, ending, outer));
+    }
+    // "sky_vert" is the name of sky.vert.
+    if (const size_t mark = op.name.rfind('_');
+        mark != std::string::npos && kind_of(endings[0]) == FileKind::glsl) {
+      const std::string staged = std::string(op.name).replace(mark, 1, ".");
+      for (const std::string_view rest : {"", ".glsl"}) {
+        if (stage_by_ending(staged) != Stage::compute)
+          probe(fmt::format("{}{}{}", staged, rest, outer));
+      }
     }
     if (!found.empty()) break;
   }

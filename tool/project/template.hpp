@@ -29,6 +29,7 @@ struct Template {
   // Where an include is looked for, after the folder of the file that asks for it.
   std::vector<fs::path> search_path;
   std::shared_ptr<const HeaderVariants> header_variants;  // the project's
+  std::vector<const Source*> preludes;
   bool has_spec = false;
   bool found_by_search = false;    // neither a spec nor the command line names it
   std::vector<glslc::Call> calls;  // one for each variant, if the op comes from a record

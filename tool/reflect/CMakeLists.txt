@@ -1,5 +1,6 @@
 shadergen_stage(reflect
   SOURCES aliases.cpp features.cpp interface.cpp layout.cpp member_use.cpp reflect.cpp
-          resource_module.cpp resources.cpp scalar.cpp serialize.cpp steps.cpp usage.cpp
+          resource_module.cpp resources.cpp scalar.cpp serialize.cpp stage_interface.cpp steps.cpp
+          usage.cpp vertex_layout.cpp
   USES shadergen_base shadergen_spirv shadergen::headers
-  HIDES shadergen_ext::cereal spirv-cross-core)
+  HIDES shadergen_ext::cereal shadergen_toolchain spirv-cross-core)

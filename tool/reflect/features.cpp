@@ -14,11 +14,14 @@ using spirv::Instruction;
 using spirv::Op;
 using spirv::StorageClass;
 
-// One that is not in the table gets a name that no device has.
+// One that is in neither table gets a name that no device has.
 std::string capability_need(spirv::Capability capability) {
-  const auto* need = std::ranges::find(kCapabilityNeeds, capability, &CapabilityNeed::capability);
-  return need != std::end(kCapabilityNeeds) ? std::string(need->feature)
-                                            : fmt::format("SpvCapability{}", word(capability));
+  using Table = std::span<const CapabilityNeed>;
+  for (const Table table : {Table(kCapabilityNeeds), Table(kOtherCapabilityNeeds)}) {
+    const auto need = std::ranges::find(table, capability, &CapabilityNeed::capability);
+    if (need != table.end()) return std::string(need->feature);
+  }
+  return fmt::format("SpvCapability{}", word(capability));
 }
 
 std::string extension_need(std::string_view extension) {

@@ -48,6 +48,7 @@ struct Binding {
   uint32_t sized_by = 0;  // the step that gives its least size, if a constant or an alias sets that
   bool length_is_read = false;  // the code asks how long its unsized array is
   uint32_t samplers = 0;        // as in BindingInfo
+  uint32_t attachment = 0;      // an input attachment's index
 
   // The array sized at run time that the buffer ends with, or null.
   const Field* unsized_array() const;
@@ -64,6 +65,28 @@ struct SpecConstant {
   uint64_t default_bits = 0;
 
   friend bool operator==(const SpecConstant&, const SpecConstant&) = default;
+};
+
+// As StageVariableInfo.
+struct StageVariable {
+  std::string name;
+  uint32_t location = 0;
+  uint32_t component = 0;
+  uint32_t blend_source = 0;
+  Scalar scalar = Scalar::none;
+  uint32_t rows = 1;
+  uint32_t columns = 1;
+  uint32_t elements = 0;
+  Interpolation interpolation = Interpolation::perspective;
+  Sampling sampling = Sampling::center;
+  bool per_vertex = false;
+  bool per_patch = false;
+
+  uint32_t locations() const;
+  // Its type, with no gaps.
+  Field field() const;
+
+  friend bool operator==(const StageVariable&, const StageVariable&) = default;
 };
 
 struct Interface {
@@ -83,6 +106,11 @@ struct Interface {
   uint32_t overlaps = 0;       // a step: 1 if constants grow an array over what follows it
   std::vector<MatrixProduct> matrix_products;
   std::vector<SizedArray> sized_arrays;
+
+  Stage stage = Stage::compute;
+  std::vector<StageVariable> inputs;  // by location; these three are empty for compute
+  std::vector<StageVariable> outputs;
+  std::vector<std::string> built_ins;  // that the code uses, as SPIR-V names them; sorted
 
   // The value of a step with every constant at its default.
   uint64_t by_default(uint32_t step) const;

@@ -8,8 +8,10 @@
 #include "reflect/layout.hpp"
 #include "reflect/resources.hpp"
 #include "reflect/scalar.hpp"
+#include "reflect/stage_interface.hpp"
 #include "reflect/steps.hpp"
 #include "reflect/usage.hpp"
+#include "toolchain/stage.hpp"
 
 namespace shadergen::tool {
 namespace reflection {
@@ -19,12 +21,9 @@ using spirv::Id;
 using spirv::Instruction;
 using spirv::Op;
 
-spirv::OpEntryPoint compute_entry_point(const spirv::Module& module) {
+spirv::OpEntryPoint entry_point_of(const spirv::Module& module) {
   const auto found = std::ranges::find(module.declarations(), Op::OpEntryPoint, &Instruction::op);
-  if (found == module.declarations().end() ||
-      spirv::OpEntryPoint{*found}.execution_model() != spirv::ExecutionModel::GLCompute) {
-    fail(Location{}, "the module is not a compute shader");
-  }
+  if (found == module.declarations().end()) fail(Location{}, "the module has no entry point");
   return spirv::OpEntryPoint{*found};
 }
 
@@ -167,11 +166,19 @@ std::vector<MatrixProduct> matrix_products(const spirv::Module& module, StepBuil
   return products;
 }
 
+void refuse_acceleration_structures(const Resources& resources) {
+  const auto found =
+      std::ranges::find(resources.variables, BindingKind::acceleration_structure, &Binding::kind);
+  if (found == resources.variables.end()) return;
+  fail(Location{}, "'{}' is an acceleration structure, which shadergen cannot bind", found->name);
+}
+
 Interface interface_of(const spirv::Module& unoptimized, const spirv::Module& optimized,
                        const SourceFacts& source) {
   Interface interface;
-  interface.entry_point = compute_entry_point(optimized).name();
-  interface.source_entry_point = unoptimized.name(compute_entry_point(unoptimized).entry_point());
+  interface.stage = stage_of(entry_point_of(optimized).execution_model());
+  interface.entry_point = entry_point_of(optimized).name();
+  interface.source_entry_point = unoptimized.name(entry_point_of(unoptimized).entry_point());
   interface.vulkan_version = least_vulkan_version(optimized);
   interface.constants = spec_constants(unoptimized, source);
 
@@ -183,6 +190,13 @@ Interface interface_of(const spirv::Module& unoptimized, const spirv::Module& op
   const Usage usage(optimized);
   interface.features = needed_features(optimized, usage);
   add_layout_features(resources, optimized, interface.features);
+  if (interface.stage == Stage::compute) {
+    refuse_acceleration_structures(resources);
+  } else {
+    add_stage_variables(unoptimized, unoptimized_sizes, interface);
+    interface.built_ins = built_ins_in_use(optimized, usage);
+    add_stage_features(optimized, usage, interface);
+  }
   std::ranges::sort(interface.features);
   interface.features.erase(std::ranges::unique(interface.features).begin(),
                            interface.features.end());

@@ -49,10 +49,6 @@ class ResourceReader {
 
   Resources read() {
     const spirv_cross::ShaderResources all = cross_.get_shader_resources();
-    if (!all.acceleration_structures.empty()) {
-      fail(Location{}, "'{}' is an acceleration structure, which shadergen cannot bind",
-           all.acceleration_structures[0].name);
-    }
     Resources found;
     const std::pair<const spirv_cross::SmallVector<spirv_cross::Resource>*, BindingKind> kinds[] = {
         {&all.uniform_buffers, BindingKind::uniform_buffer},
@@ -60,7 +56,9 @@ class ResourceReader {
         {&all.storage_images, BindingKind::storage_image},
         {&all.sampled_images, BindingKind::combined_image_sampler},
         {&all.separate_images, BindingKind::sampled_image},
-        {&all.separate_samplers, BindingKind::sampler}};
+        {&all.separate_samplers, BindingKind::sampler},
+        {&all.subpass_inputs, BindingKind::input_attachment},
+        {&all.acceleration_structures, BindingKind::acceleration_structure}};
     for (const auto& [resources, kind] : kinds) {
       for (const auto& resource : *resources) {
         found.variables.push_back(binding(resource, kind));
@@ -190,14 +188,17 @@ class ResourceReader {
     if (array && module_[array.length()].op() != spirv::Op::OpConstant) {
       result.count = 0;
     }
-    if (kind >= BindingKind::uniform_buffer) {
+    if (is_buffer(kind)) {
       result.block = block(resource);
       if (kind == BindingKind::uniform_buffer && type.array.empty())
         mark_unused(*result.block, resource);
       result.name = result.block->name;
       result.scalar = result.block->scalar;
       result.sized_by = sizes_.block_bytes(module_[resource.base_type_id], result.block->size);
-    } else if (kind != BindingKind::sampler) {
+    } else if (kind == BindingKind::input_attachment) {
+      result.scalar = scalar_of(module_, type.image.type);
+      result.attachment = cross_.get_decoration(resource.id, spv::DecorationInputAttachmentIndex);
+    } else if (is_image(kind)) {
       result.scalar = scalar_of(module_, type.image.type);
       result.format = static_cast<Format>(type.image.format);
       result.image_shape = image_shape_of(type.image);

@@ -37,7 +37,8 @@ void serialize(Archive& archive, Field& v) {
 template <typename Archive>
 void serialize(Archive& archive, Binding& v) {
   archive(v.name, v.aliases, v.set, v.binding, v.count, v.kind, v.access, v.scalar, v.format,
-          v.image_shape, v.block, v.needs_element, v.sized_by, v.length_is_read, v.samplers);
+          v.image_shape, v.block, v.needs_element, v.sized_by, v.length_is_read, v.samplers,
+          v.attachment);
 }
 
 template <typename Archive>
@@ -46,10 +47,16 @@ void serialize(Archive& archive, SpecConstant& v) {
 }
 
 template <typename Archive>
+void serialize(Archive& archive, StageVariable& v) {
+  archive(v.name, v.location, v.component, v.blend_source, v.scalar, v.rows, v.columns, v.elements,
+          v.interpolation, v.sampling, v.per_vertex, v.per_patch);
+}
+
+template <typename Archive>
 void serialize(Archive& archive, Interface& v) {
   archive(v.entry_point, v.source_entry_point, v.vulkan_version, v.bindings, v.push, v.constants,
           v.features, v.steps, v.workgroup_size, v.shared_bytes, v.push_sized_by, v.overlaps,
-          v.matrix_products, v.sized_arrays);
+          v.matrix_products, v.sized_arrays, v.stage, v.inputs, v.outputs, v.built_ins);
 }
 
 std::string serialize(const Interface& interface) {

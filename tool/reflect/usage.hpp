@@ -18,6 +18,8 @@ class Usage {
   Access access(spirv::Id variable) const { return access_[variable]; }
   // The global variable that a pointer or an image comes from, or 0.
   spirv::Id origin(spirv::Id id) const { return id < origins_.size() ? origins_[id] : 0; }
+  // Whether its declaration allows that.
+  bool is_writable(spirv::OpVariable variable) const;
   bool length_is_read(spirv::Id variable) const { return measured_.contains(variable); }
   // The variables of each image and separate sampler that the code combines.
   const std::set<std::pair<spirv::Id, spirv::Id>>& sampled() const { return sampled_; }
@@ -28,7 +30,6 @@ class Usage {
   void note(spirv::Id id, Access access);
   void note_each(spirv::WordSpan ids, Access access);
   bool is_opaque(spirv::Id variable) const;
-  bool is_writable(spirv::OpVariable variable) const;
 
   const spirv::Module& module_;
   std::vector<spirv::Id> origins_;

@@ -93,7 +93,7 @@ class OpReader {
         listed != nullptr ? as_list(*listed, "variants") : std::vector<const YamlNode*>{};
     if (listed != nullptr && entries.empty()) fail(op_.defined_at, "the list of variants is empty");
     if (entries.empty()) {
-      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_, level_},
+      add_variants({op_.name, op_.defined_at, defaults_, {}, extensions_, level_, stage_},
                    addresses_of(axes_), YamlNode());
     }
     for (const YamlNode* entry : entries) read_variant(*entry, entries.size() > 1);
@@ -138,6 +138,11 @@ class OpReader {
       op_.defines.push_back(as_text(*name, "an entry of defines"));
     extensions_ = read_extensions(body_);
     if (const YamlNode* level = body_.find("optimize")) level_ = read_level(*level);
+    if (const YamlNode* stage = body_.find("stage")) stage_ = as_text(*stage, "stage");
+    if (const YamlNode* prelude = body_.find("prelude")) {
+      for (const YamlNode* name : as_list(*prelude, "prelude"))
+        op_.preludes.emplace_back(as_text(*name, "an entry of prelude"), name->where());
+    }
     for (const auto& [key, value] : body_.entries) {
       if (key->text == "tune") op_.tune = value;
       if (key->text == "test") op_.test = value;
@@ -170,18 +175,24 @@ class OpReader {
     const std::vector<Axis> own_axes = forall != nullptr ? read_axes(*forall) : std::vector<Axis>{};
     std::vector<const Axis*> axes = addresses_of(forall != nullptr ? own_axes : axes_);
     std::vector<std::string_view> keys = parameter_names(own_axes);
-    const YamlNode* level =
-        std::ranges::count(keys, "optimize") == 0 ? entry.find("optimize") : nullptr;
-    keys.insert(keys.end(), {"forall", "generate_variant_forall", "requires", "optimize"});
+    // A parameter of the same name takes the key.
+    const auto setting = [&](const char* key) {
+      return std::ranges::count(keys, key) == 0 ? entry.find(key) : nullptr;
+    };
+    const YamlNode* level = setting("optimize");
+    const YamlNode* stage = setting("stage");
+    keys.insert(keys.end(), {"forall", "generate_variant_forall", "requires", "optimize", "stage"});
     if (name != &entry) check_keys(entry, keys, "a variant");
     if (name == nullptr) fail(entry.where(), "a variant needs a NAME");
     Variant base{
         as_text(*name, "NAME"), name->where(), defaults_, {}, read_extensions(entry, extensions_)};
     base.optimize = level != nullptr ? read_level(*level) : level_;
+    base.stage = stage != nullptr ? as_text(*stage, "stage") : stage_;
     if (one_of_several) base.choices.push_back({"variant", base.name, ""});
     for (const auto& [key, value] : entry.entries) {
       if (value.get() == forall || key->text == "requires") continue;
       if (level != nullptr && key->text == "optimize") continue;
+      if (stage != nullptr && key->text == "stage") continue;
       if (is_overridden(key->text)) continue;
       set_parameter(base.params, key->text, value->value());
       // The variant's own value takes the place of an axis.
@@ -332,6 +343,7 @@ class OpReader {
   std::vector<const YamlNode*> defines_;
   std::vector<std::string> extensions_;
   std::string level_;
+  std::string stage_;
 };
 
 }  // namespace
@@ -347,6 +359,8 @@ const std::vector<std::string_view>& op_keys() {
                                                   "defines",
                                                   "requires",
                                                   "optimize",
+                                                  "prelude",
+                                                  "stage",
                                                   "tune",
                                                   "test",
                                                   "parameter_names_with_default_values",

@@ -30,6 +30,7 @@ struct Variant {
   std::vector<AxisChoice> choices;
   std::vector<std::string> required_extensions;
   std::string optimize;  // "0", "1", "2" or "s"; empty for the command line's level
+  std::string stage;     // as the spec writes it; empty if the shader is to tell
 };
 
 // The two parameters that every variant has.
@@ -50,6 +51,7 @@ struct Op {
   std::string source;  // as the spec writes it; empty if it does not
   const Dialect* dialect = nullptr;
   std::vector<std::string> defines;
+  std::vector<std::pair<std::string, Location>> preludes;  // as the spec writes them
   std::vector<Variant> variants;
   std::set<std::string, std::less<>> parameters;    // that some variant has
   std::set<std::string, std::less<>> read_by_spec;  // the names in its expressions and defines

@@ -20,6 +20,10 @@ void Builder::put_text(Words& section, Op op, WordSpan before, std::string_view 
   append_with_text(section, op, before, text, after);
 }
 
+void Builder::execution_mode(Id entry_point, ExecutionMode mode, WordSpan operands) {
+  put(modes_, Op::OpExecutionMode, {entry_point, word(mode)}, operands);
+}
+
 void Builder::name(Id id, std::string_view text) { put_text(names_, Op::OpName, {id}, text); }
 
 void Builder::name_member(Id structure, uint32_t index, std::string_view text) {
@@ -124,15 +128,16 @@ void Builder::branch(Id condition, Label& if_true, Label& if_false) {
   terminate(Op::OpBranchConditional, {condition, if_true.id, if_false.id});
 }
 
-Words Builder::finish(Id entry_point, WordSpan inputs, WordSpan local_size) {
+Words Builder::finish(ExecutionModel model, Id entry_point, WordSpan interface) {
   Words all =
       encode({.magic_number = kMagicNumber, .version = make_version(1, 3), .bound = bound_});
   for (const auto capability : capabilities_) put(all, Op::OpCapability, {word(capability)});
+  for (const auto extension : extensions_) put_text(all, Op::OpExtension, {}, extension);
   put_text(all, Op::OpExtInstImport, {glsl_}, "GLSL.std.450");
   put(all, Op::OpMemoryModel, {word(AddressingModel::Logical), word(MemoryModel::GLSL450)});
-  put_text(all, Op::OpEntryPoint, {word(ExecutionModel::GLCompute), entry_point}, "main", inputs);
-  put(all, Op::OpExecutionMode, {entry_point, word(ExecutionMode::LocalSize)}, local_size);
-  for (const Words* section : {&sources_, &names_, &decorations_, &declarations_, &functions_}) {
+  put_text(all, Op::OpEntryPoint, {word(model), entry_point}, "main", interface);
+  for (const Words* section :
+       {&modes_, &sources_, &names_, &decorations_, &declarations_, &functions_}) {
     all.insert(all.end(), section->begin(), section->end());
   }
   return all;

@@ -14,7 +14,7 @@ struct Label {
   bool reached = false;  // a branch leads to it
 };
 
-// Makes one compute module. It takes instructions in any order, and puts each into the section
+// Makes one module. It takes instructions in any order, and puts each into the section
 // where SPIR-V wants it.
 class Builder {
  public:
@@ -24,6 +24,9 @@ class Builder {
   uint32_t instructions() const { return instructions_; }
 
   void require(Capability capability) { capabilities_.insert(capability); }
+  // `name` must outlive this.
+  void require_extension(std::string_view name) { extensions_.insert(name); }
+  void execution_mode(Id entry_point, ExecutionMode mode, WordSpan operands = {});
   void name(Id id, std::string_view text);
   void name_member(Id structure, uint32_t index, std::string_view text);
   Id source_file(std::string_view path);
@@ -56,7 +59,7 @@ class Builder {
   void branch(Label& target);
   void branch(Id condition, Label& if_true, Label& if_false);
 
-  Words finish(Id entry_point, WordSpan inputs, WordSpan local_size);
+  Words finish(ExecutionModel model, Id entry_point, WordSpan interface);
 
  private:
   void put(Words& section, Op op, WordSpan first, WordSpan rest = {});
@@ -67,7 +70,9 @@ class Builder {
   Id block_ = 0;
   uint32_t instructions_ = 0;
   std::set<Capability> capabilities_{Capability::Shader};
+  std::set<std::string_view> extensions_;
   std::map<Words, Id> unique_;
+  Words modes_;
   Words sources_;
   Words names_;
   Words decorations_;

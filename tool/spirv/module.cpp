@@ -47,7 +47,7 @@ Module::Module(WordSpan words) : header_(header_of(words)) {
 
 void Module::index(Instruction declaration) {
   if (const Id target = annotation_target(declaration)) {
-    // Nothing asks for the names of members, which are many.
+    // The names of members are many, and seldom asked for.
     if (declaration.op() != Op::OpMemberName) annotations_.push_back({target, declaration});
     return;
   }
@@ -75,6 +75,24 @@ std::optional<uint32_t> Module::decoration(Id id, Decoration which) const {
   for (const Annotation& annotation : annotations(id)) {
     const auto decorate = annotation.instruction.as<OpDecorate>();
     if (decorate && decorate.decoration() == which) return decorate.parameters().front();
+  }
+  return std::nullopt;
+}
+
+std::string_view Module::member_name(Id structure, uint32_t member) const {
+  for (const Instruction declaration : declarations()) {
+    const auto named = declaration.as<OpMemberName>();
+    if (named && named.type() == structure && named.member() == member) return named.name();
+  }
+  return {};
+}
+
+std::optional<uint32_t> Module::member_decoration(Id structure, uint32_t member,
+                                                  Decoration which) const {
+  for (const Annotation& annotation : annotations(structure)) {
+    const auto decorate = annotation.instruction.as<OpMemberDecorate>();
+    if (decorate && decorate.member() == member && decorate.decoration() == which)
+      return decorate.parameters().front();
   }
   return std::nullopt;
 }

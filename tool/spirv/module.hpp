@@ -29,6 +29,8 @@ class Module {
   std::string_view name(Id id) const;
   // The decoration's first parameter, or 0 if it takes none.
   std::optional<uint32_t> decoration(Id id, Decoration which) const;
+  std::string_view member_name(Id structure, uint32_t member) const;
+  std::optional<uint32_t> member_decoration(Id structure, uint32_t member, Decoration which) const;
   size_t members_decorated(Id structure, Decoration which) const;
 
   // The low word of a scalar constant, or of a specialisation constant's default.

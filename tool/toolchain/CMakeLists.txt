@@ -1,4 +1,4 @@
-shadergen_stage(toolchain SOURCES options.cpp stage.cpp USES shadergen_spirv
+shadergen_stage(toolchain SOURCES options.cpp stage.cpp USES shadergen_spirv shadergen::headers
   HIDES shadergen_ext::shaderc)
 
 # shaderc has no call that gives its version.

@@ -35,6 +35,29 @@ const StageSpelling& spelling_of(Stage stage) {
   return *std::ranges::find(kSpellings, stage, &StageSpelling::stage);
 }
 
+Stage stage_of(spirv::ExecutionModel model) {
+  using enum spirv::ExecutionModel;
+  // clang-format off
+  switch (model) {
+    case GLCompute: return Stage::compute;
+    case Vertex: return Stage::vertex;
+    case Fragment: return Stage::fragment;
+    case TessellationControl: return Stage::tess_control;
+    case TessellationEvaluation: return Stage::tess_evaluation;
+    case Geometry: return Stage::geometry;
+    case TaskEXT: case TaskNV: return Stage::task;
+    case MeshEXT: case MeshNV: return Stage::mesh;
+    case RayGenerationKHR: return Stage::ray_generation;
+    case AnyHitKHR: return Stage::any_hit;
+    case ClosestHitKHR: return Stage::closest_hit;
+    case MissKHR: return Stage::miss;
+    case IntersectionKHR: return Stage::intersection;
+    case CallableKHR: return Stage::callable;
+    default: fail(Location{}, "the module is not a shader for Vulkan");
+  }
+  // clang-format on
+}
+
 Stage parse_stage(std::string_view word, const Location& where) {
   std::vector<std::string_view> known;
   for (const StageSpelling& spelling : kSpellings) {

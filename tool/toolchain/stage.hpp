@@ -1,31 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 
 #include "base/source.hpp"
+#include "shadergen/kernel.hpp"
+#include "spirv/grammar.hpp"
 
 namespace shadergen::tool {
-
-// Numbered as VkShaderStageFlagBits.
-enum class Stage : uint32_t {
-  vertex = 0x1,
-  tess_control = 0x2,
-  tess_evaluation = 0x4,
-  geometry = 0x8,
-  fragment = 0x10,
-  compute = 0x20,
-  task = 0x40,
-  mesh = 0x80,
-  ray_generation = 0x100,
-  any_hit = 0x200,
-  closest_hit = 0x400,
-  miss = 0x800,
-  intersection = 0x1000,
-  callable = 0x2000
-};
 
 // How glslc spells a stage.
 struct StageSpelling {
@@ -36,6 +18,9 @@ struct StageSpelling {
 
 std::span<const StageSpelling> stage_spellings();
 const StageSpelling& spelling_of(Stage stage);
+
+// Throws Error for a model that Vulkan does not have.
+Stage stage_of(spirv::ExecutionModel model);
 
 // From either spelling. Throws Error for any other word.
 Stage parse_stage(std::string_view word, const Location& where);

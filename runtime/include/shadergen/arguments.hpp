@@ -126,6 +126,22 @@ class TypedKernel : public Kernel {
   explicit TypedKernel(const KernelInfo& kernel) : Kernel(kernel) {}
 };
 
+// The arguments of any other stage have a kStage.
+template <typename A>
+concept ComputeArguments = !requires {
+  { A::kStage } -> std::same_as<const Stage&>;
+};
+
+// A generated table of attributes as VkVertexInputAttributeDescriptions.
+template <typename Description, std::size_t N>
+constexpr std::array<Description, N> describe_attributes(
+    const std::array<VertexAttribute, N>& attributes, std::uint32_t binding = 0) {
+  std::array<Description, N> described{};
+  for (std::size_t i = 0; i != N; ++i)
+    described[i] = attributes[i].template as<Description>(binding);
+  return described;
+}
+
 // A row of an op's table of variants.
 template <typename Choice>
 struct Listed {

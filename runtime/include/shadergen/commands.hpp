@@ -59,7 +59,7 @@ class Commands {
   Commands(Commands&&) = default;
   Commands& operator=(Commands&&) = default;
 
-  template <typename A>
+  template <ComputeArguments A>
   Commands& dispatch(const TypedKernel<A>& kernel, const std::type_identity_t<A>& arguments,
                      const Grid& grid) {
     arguments.pass([&](std::initializer_list<Resource> resources, std::span<const std::byte> push,

@@ -61,4 +61,9 @@ std::array<std::uint64_t, 3> workgroup_size(Kernel kernel,
 std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
                             std::span<const std::byte> constants = {});
 
+// The same for a shader of any stage, in a pipeline that the caller makes. `device.features` must
+// list the graphics features too, which those of a Device do not.
+std::string why_incompatible(const DeviceInfo& device, Kernel kernel,
+                             std::span<const std::byte> constants = {});
+
 }  // namespace shadergen

@@ -12,7 +12,7 @@
 namespace shadergen {
 
 // Changes whenever generated code and these headers stop fitting each other.
-inline constexpr std::uint32_t kFormatVersion = 3;
+inline constexpr std::uint32_t kFormatVersion = 4;
 static_assert(std::endian::native == std::endian::little, "the tables are little-endian");
 
 // A run of T, found by its distance from this object so that it needs no relocation. Take the
@@ -44,6 +44,47 @@ struct Text : List<char> {
   std::string str() const { return {data(), count}; }
 };
 
+// Numbered as VkShaderStageFlagBits.
+enum class Stage : std::uint32_t {
+  vertex = 0x1,
+  tess_control = 0x2,
+  tess_evaluation = 0x4,
+  geometry = 0x8,
+  fragment = 0x10,
+  compute = 0x20,
+  task = 0x40,
+  mesh = 0x80,
+  ray_generation = 0x100,
+  any_hit = 0x200,
+  closest_hit = 0x400,
+  miss = 0x800,
+  intersection = 0x1000,
+  callable = 0x2000
+};
+
+inline constexpr std::string_view kStageNames[] = {"vertex",
+                                                   "tessellation control",
+                                                   "tessellation evaluation",
+                                                   "geometry",
+                                                   "fragment",
+                                                   "compute",
+                                                   "task",
+                                                   "mesh",
+                                                   "raygen",
+                                                   "any hit",
+                                                   "closest hit",
+                                                   "miss",
+                                                   "intersection",
+                                                   "callable"};
+
+constexpr std::string_view name_of(Stage stage) {
+  return kStageNames[std::countr_zero(static_cast<std::uint32_t>(stage))];
+}
+
+constexpr bool has_workgroups(Stage stage) {
+  return stage >= Stage::compute && stage <= Stage::mesh;
+}
+
 enum class Shape : std::uint8_t { scalar, vector, matrix, array, structure };
 
 // A block, or a part of one.
@@ -61,7 +102,7 @@ struct FieldInfo {
 };
 
 // Numbered as VkDescriptorType.
-enum class BindingKind : std::uint8_t {
+enum class BindingKind : std::uint32_t {
   sampler,
   combined_image_sampler,
   sampled_image,
@@ -69,7 +110,10 @@ enum class BindingKind : std::uint8_t {
   uniform_texel_buffer,
   storage_texel_buffer,
   uniform_buffer,
-  storage_buffer
+  storage_buffer,
+  // No compute kernel has these.
+  input_attachment = 10,
+  acceleration_structure = 1000150000
 };
 
 inline constexpr std::string_view kBindingKindNames[] = {
@@ -78,7 +122,13 @@ inline constexpr std::string_view kBindingKindNames[] = {
     "uniform buffer", "storage buffer"};
 
 constexpr std::string_view name_of(BindingKind kind) {
+  if (kind == BindingKind::input_attachment) return "input attachment";
+  if (kind == BindingKind::acceleration_structure) return "acceleration structure";
   return kBindingKindNames[static_cast<int>(kind)];
+}
+
+constexpr bool is_buffer(BindingKind kind) {
+  return kind == BindingKind::uniform_buffer || kind == BindingKind::storage_buffer;
 }
 
 constexpr bool is_image(BindingKind kind) {
@@ -115,6 +165,7 @@ struct BindingInfo {
   std::uint32_t sized_by;   // the step that stands for `min_bytes` if a constant sets them, or 0
   std::uint32_t slot;       // its place among the resources of a Call
   std::uint32_t samplers;   // of a sampled image: bit i is set if the kernel's ith sampler reads it
+  std::uint32_t attachment;  // an input attachment's index
   BindingKind kind;
   Access access;
   Scalar scalar;  // that a buffer consists of, or that an image yields; may be `none`
@@ -236,6 +287,52 @@ struct SizedArray {
   friend bool operator==(const SizedArray&, const SizedArray&) = default;
 };
 
+enum class Interpolation : std::uint8_t { perspective, linear, flat };
+enum class Sampling : std::uint8_t { center, centroid, sample };
+
+inline constexpr std::string_view kInterpolationNames[] = {"perspective", "linear", "flat"};
+inline constexpr std::string_view kSamplingNames[] = {"center", "centroid", "sample"};
+
+constexpr std::string_view name_of(Interpolation how) {
+  return kInterpolationNames[static_cast<int>(how)];
+}
+constexpr std::string_view name_of(Sampling where) {
+  return kSamplingNames[static_cast<int>(where)];
+}
+
+// An input or an output that has a location. Each member of a struct or a block is one.
+struct StageVariableInfo {
+  Text name;
+  std::uint32_t location;
+  std::uint32_t locations;  // that it takes, from that one on
+  std::uint32_t elements;   // 0 unless it is an array; one element for each vertex does not count
+  Scalar scalar;
+  std::uint8_t rows;     // a vector's width
+  std::uint8_t columns;  // 1 unless it is a matrix
+  std::uint8_t component;
+  std::uint8_t blend_source;  // 1 for the second colour of dual-source blending
+  Interpolation interpolation;
+  Sampling sampling;
+  bool per_vertex;  // the shader sees an array of it, one for each vertex or primitive
+  bool per_patch;
+};
+
+// Where one location of a vertex shader's inputs lies in the generated struct `Vertex`.
+struct VertexAttribute {
+  std::uint32_t location = 0;
+  std::uint32_t format = 0;  // a VkFormat
+  std::uint32_t offset = 0;
+
+  // As a VkVertexInputAttributeDescription.
+  template <typename Description>
+  constexpr Description as(std::uint32_t binding = 0) const {
+    return {location, binding, static_cast<decltype(Description::format)>(format), offset};
+  }
+
+  friend bool operator==(const VertexAttribute&, const VertexAttribute&) = default;
+};
+
+// A kernel, or a shader of another stage.
 struct KernelInfo {
   Text name;
   Text entry_point;
@@ -249,6 +346,10 @@ struct KernelInfo {
   List<Step> steps;
   List<MatrixProduct> matrix_products;
   List<SizedArray> sized_arrays;
+  List<StageVariableInfo> inputs;  // by location; these four are empty for compute
+  List<StageVariableInfo> outputs;
+  List<Text> built_ins;  // that the code uses, as SPIR-V names them
+  List<VertexAttribute> vertex_attributes;
   std::uint64_t id[2];              // a hash of all that a pipeline depends on
   std::uint32_t workgroup_size[3];  // indices of steps
   std::uint32_t shared_bytes;       // index of a step
@@ -256,6 +357,8 @@ struct KernelInfo {
   std::uint32_t overlaps;           // a step: 1 if constants grow an array over what follows it
   std::uint32_t vulkan_version;     // the least that takes the module, as VK_MAKE_API_VERSION
   std::uint32_t subgroup_size;      // that the pipeline must have; 0 for any
+  std::uint32_t vertex_stride;      // the size of `Vertex`
+  Stage stage;
 };
 
 // "1.3" for a version as VK_MAKE_API_VERSION gives it.

@@ -7,9 +7,9 @@ namespace shadergen {
 namespace {
 
 using detail::fail;
+using detail::PipelineStage;
 using detail::Recording;
 using detail::ResourceUse;
-using detail::Stage;
 
 Recording& existing(const std::shared_ptr<Recording>& recording) {
   if (!recording) fail({"the Commands were moved from"});
@@ -46,7 +46,7 @@ void copy_texels(Recording& recording, const BufferRange& range, const ImageView
     fail({"a copy of ", facts(view.format()).name, " texels must start at a multiple of ", texel,
           " bytes, unlike ", range.offset_bytes()});
   }
-  recording.hazards.before(uses, Stage::other);
+  recording.hazards.before(uses, PipelineStage::other);
   const VkBufferImageCopy region = image.whole_copy(range.offset_bytes());
   if (to_image) {
     recording.vk.CmdCopyBufferToImage(recording.handle(), range.handle(), image.handle,
@@ -92,7 +92,7 @@ Commands& Commands::copy(const BufferRange& from, const BufferRange& to) {
   if (from.handle() == to.handle() && uses[0].begin < uses[1].end && uses[1].begin < uses[0].end) {
     fail({"cannot copy between ranges that overlap"});
   }
-  recording.hazards.before(uses, Stage::other);
+  recording.hazards.before(uses, PipelineStage::other);
   const VkBufferCopy region{from.offset_bytes(), to.offset_bytes(), to.size_bytes()};
   recording.vk.CmdCopyBuffer(recording.handle(), from.handle(), to.handle(), 1, &region);
   return *this;
@@ -119,7 +119,7 @@ Commands& Commands::fill(const BufferRange& range, std::uint32_t word) {
   if (use.begin % 4 != 0 || use.end % 4 != 0) {
     fail({"cannot fill bytes ", use.begin, " to ", use.end, ": both must be multiples of 4"});
   }
-  recording.hazards.before({&use, 1}, Stage::other);
+  recording.hazards.before({&use, 1}, PipelineStage::other);
   recording.vk.CmdFillBuffer(recording.handle(), buffer.handle, use.begin, use.end - use.begin,
                              word);
   return *this;

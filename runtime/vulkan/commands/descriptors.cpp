@@ -212,7 +212,7 @@ void Descriptors::add_all(const BindingSite& site, std::span<const Resource> giv
     site.refuse({"takes a list of ", binding.count, " resources"});
   for (const Resource& resource : resources) {
     if (resource.kind == Resource::Kind::none) site.refuse({"is not bound"});
-    if (binding.kind >= BindingKind::uniform_buffer) {
+    if (is_buffer(binding.kind)) {
       next_descriptor_->buffer = block(site, resource);
     } else if (binding.kind >= BindingKind::uniform_texel_buffer) {
       next_descriptor_->texels = texels(site, resource);

@@ -80,7 +80,8 @@ ResourceUse Recording::counts_use(const KernelInfo& kernel, const BufferRange& c
     uses = {uses.data(), uses.size() + 1};
     uses.back() = counts_use(kernel, grid.counts);
   }
-  hazards.before(uses, indirect ? Stage::other : Stage::compute, bound_->follows_addresses);
+  hazards.before(uses, indirect ? PipelineStage::other : PipelineStage::compute,
+                 bound_->follows_addresses);
   descriptors_.bind(handle(), *bound_);
 }
 

@@ -52,15 +52,15 @@ std::uint32_t Hazards::find_or_add(const ResourceState& resource) {
   return slot.entry;
 }
 
-bool Hazards::conflicts(const ResourceUse& use, Stage stage) const {
-  if (stage == Stage::compute || epoch_ == wide_epoch_) return conflicts(use);
+bool Hazards::conflicts(const ResourceUse& use, PipelineStage stage) const {
+  if (stage == PipelineStage::compute || epoch_ == wide_epoch_) return conflicts(use);
   // The narrow barriers since the last wide one hold back dispatches only.
   const ResourceHistory& entry = entries_[use.entry];
   return entry.writes.epoch() >= wide_epoch_ || (use.writes && entry.reads.epoch() >= wide_epoch_);
 }
 
-void Hazards::before(std::span<ResourceUse> uses, Stage stage, bool anything) {
-  const bool other = stage == Stage::other;
+void Hazards::before(std::span<ResourceUse> uses, PipelineStage stage, bool anything) {
+  const bool other = stage == PipelineStage::other;
   const bool needed =
       (anything && busy_epoch_ == epoch_) || anything_epoch_ >= (other ? wide_epoch_ : epoch_) ||
       std::ranges::any_of(uses, [&](const ResourceUse& use) { return conflicts(use, stage); });
@@ -88,7 +88,7 @@ void Hazards::change_layout(ResourceHistory& entry, VkImageLayout layout) {
 
 // A change of layout is itself a write. So an image leaves the general layout, which suits every
 // use, only where it needs a barrier anyway, or for a copy, which drivers make faster in its own.
-bool Hazards::choose_layouts(std::span<ResourceUse> uses, Stage stage) {
+bool Hazards::choose_layouts(std::span<ResourceUse> uses, PipelineStage stage) {
   for (ResourceUse& use : uses) {
     if (use.layout == VK_IMAGE_LAYOUT_UNDEFINED) continue;
     ResourceHistory& entry = entries_[use.entry];

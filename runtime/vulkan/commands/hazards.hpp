@@ -13,7 +13,7 @@ namespace shadergen::detail {
 inline constexpr std::uint64_t kHashMultiplier = 0x9e3779b97f4a7c15U;
 
 // `other` is a transfer, or a dispatch that reads its counts from a buffer.
-enum class Stage { compute, other };
+enum class PipelineStage { compute, other };
 
 // The bytes of a resource that were read, or written, in the last epoch in which any were.
 class ByteRanges {
@@ -74,7 +74,7 @@ class Hazards {
   std::uint32_t entry_for(const ResourceState& resource);
   // Records what must come before a command with these uses. With `anything`, it may also read or
   // write any other buffer.
-  void before(std::span<ResourceUse> uses, Stage stage, bool anything = false);
+  void before(std::span<ResourceUse> uses, PipelineStage stage, bool anything = false);
   // The same for a dispatch that touches nothing but these buffers.
   void before_plain(std::span<const ResourceUse> uses);
   // A wide barrier that returns images to their home layouts, for the application's own commands.
@@ -97,10 +97,10 @@ class Hazards {
   std::size_t slot_of(std::uint64_t key) const;
   std::uint32_t find_or_add(const ResourceState& resource);
   bool conflicts(const ResourceUse& use) const;
-  bool conflicts(const ResourceUse& use, Stage stage) const;
+  bool conflicts(const ResourceUse& use, PipelineStage stage) const;
   void add(std::span<const ResourceUse> uses);
   // Returns whether any layout has to change.
-  bool choose_layouts(std::span<ResourceUse> uses, Stage stage);
+  bool choose_layouts(std::span<ResourceUse> uses, PipelineStage stage);
   void change_layout(ResourceHistory& entry, VkImageLayout layout);
   void return_images();
   void barrier(bool wide);

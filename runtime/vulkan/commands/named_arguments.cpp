@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "format/support.hpp"
 #include "vulkan/commands/fields.hpp"
 #include "vulkan/memory/resource_state.hpp"
 
@@ -114,6 +115,8 @@ struct NamedArguments::State {
 };
 
 NamedArguments::NamedArguments(Kernel kernel) {
+  if (kernel->stage != Stage::compute)
+    detail::fail_unsupported({detail::why_not_compute(kernel.info())});
   std::size_t resources = 0;
   std::size_t constants = 0;
   for (const BindingInfo& binding : kernel->bindings)

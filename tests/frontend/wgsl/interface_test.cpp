@@ -31,7 +31,7 @@ std::string assembly_of(std::string_view text, const Options& options = {}) {
   return assembly;
 }
 
-TEST(WgslInterface, EachComputeEntryPointGetsAModuleWithItsOwnBindings) {
+TEST(WgslInterface, EachEntryPointGetsAModuleWithItsOwnBindings) {
   constexpr std::string_view kText = R"(
       @group(0) @binding(0) var<storage, read_write> a: u32;
       @group(1) @binding(2) var<uniform> b: u32;
@@ -39,18 +39,18 @@ TEST(WgslInterface, EachComputeEntryPointGetsAModuleWithItsOwnBindings) {
       @fragment fn shade() {}
       /* @compute fn commented() {} */
       @workgroup_size(1) @compute fn first() { _ = b; })";
-  EXPECT_THAT(compute_entry_points(program(kText)),
-              ElementsAre(FieldsAre("second", 0), FieldsAre("first", 0)));
+  using enum spirv::ExecutionModel;
+  EXPECT_THAT(entry_points_of(program(kText)),
+              ElementsAre(FieldsAre("second", 0, GLCompute), FieldsAre("shade", 0, Fragment),
+                          FieldsAre("first", 0, GLCompute)));
   const CompileResult compiled = compile_valid(kText);
-  ASSERT_EQ(compiled.entry_points.size(), 2U);
-  EXPECT_EQ(compiled.entry_points[1].name, "first");
-  const Interface first = interface_of(compiled.entry_points[1]);
+  ASSERT_EQ(compiled.entry_points.size(), 3U);
+  EXPECT_EQ(compiled.entry_points[2].name, "first");
+  const Interface first = interface_of(compiled.entry_points[2]);
   EXPECT_EQ(first.entry_point, "main");
   ASSERT_EQ(first.bindings.size(), 1U);
   EXPECT_EQ(std::tuple(first.bindings[0].name, first.bindings[0].set, first.bindings[0].binding),
             std::tuple("b", 1, 2));
-  ASSERT_EQ(compiled.diagnostics.size(), 1U);
-  EXPECT_EQ(compiled.diagnostics[0].text, "the fragment entry point 'shade' is passed over");
 }
 
 TEST(WgslInterface, OverridesKeepTheirNamesAndTheRestComesAsFacts) {
@@ -67,8 +67,8 @@ TEST(WgslInterface, AnEntryPointCanAskForASubgroupSize) {
   constexpr std::string_view kText = R"(enable subgroup_size_control; const n = 8;
       @compute @workgroup_size(64) @subgroup_size(2 * n) fn wide() { _ = subgroupAdd(1); }
       MAIN() {})";
-  EXPECT_THAT(compute_entry_points(program(kText)),
-              ElementsAre(FieldsAre("wide", 16), FieldsAre("main", 0)));
+  EXPECT_THAT(entry_points_of(program(kText)),
+              ElementsAre(FieldsAre("wide", 16, testing::_), FieldsAre("main", 0, testing::_)));
 }
 
 TEST(WgslInterface, MembersKeepTheirNamesAndOffsets) {

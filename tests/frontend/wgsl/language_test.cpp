@@ -97,7 +97,7 @@ TEST(WgslLanguage, EveryTextureBuiltinCompilesForEveryTextureThatItTakes) {
     compile_valid(
         fmt::format("@group(0) @binding(0) var t: {}{};"
                     "@group(0) @binding(1) var s: sampler;"
-                    "@group(0) @binding(2) var c: sampler_comparison; MAIN() {{ {} }}",
+                    "@group(0) @binding(2) var c: sampler_comparison; @fragment fn f() {{ {} }}",
                     kind.name, parameters, calls));
   }
 }

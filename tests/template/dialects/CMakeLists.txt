@@ -1,2 +1,3 @@
-shadergen_test(dialect SOURCES braces_test.cpp detection_test.cpp dollar_test.cpp
-               USES shadergen_dialects)
+shadergen_test(dialect
+  SOURCES braces_test.cpp detection_test.cpp dollar_test.cpp preprocessor_test.cpp
+  USES shadergen_dialects)

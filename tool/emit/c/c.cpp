@@ -115,7 +115,8 @@ std::string lengths_and_table(const CSymbols& symbols) {
     const size_t size = code_of(one).size();
     lengths += fmt::format("const uint64_t {} = {};\n", one.length, size);
     rows += fmt::format("    {{{}, {}, {}, {:#x}, {}}},\n", literal_of(one.kernel->name), one.data,
-                        size, static_cast<uint32_t>(Stage::compute), one.kernel->subgroup_size);
+                        size, static_cast<uint32_t>(one.kernel->module->interface.stage),
+                        one.kernel->subgroup_size);
   }
   return fmt::format(
       "\n{}\nconst {} {}[] = {{\n{}    {{0, 0, 0, 0, 0}}}};\nconst uint64_t {} = {};\n", lengths,

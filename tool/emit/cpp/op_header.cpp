@@ -85,14 +85,43 @@ std::string declare_constants(const Signature& signature, std::string_view name)
                      name, members.size());
 }
 
+// In the order of Stage's bits.
+constexpr std::string_view kStageEnumerators[] = {
+    "vertex",       "tess_control", "tess_evaluation", "geometry", "fragment",    "compute",
+    "task",         "mesh",         "ray_generation",  "any_hit",  "closest_hit", "miss",
+    "intersection", "callable"};
+static_assert(std::size(kStageEnumerators) == std::size(kStageNames));
+
+std::string declare_stage(Stage stage) {
+  if (stage == Stage::compute) return "";
+  return fmt::format("  static constexpr shadergen::Stage kStage = shadergen::Stage::{};\n",
+                     kStageEnumerators[std::countr_zero(static_cast<uint32_t>(stage))]);
+}
+
+// `Vertex` and `kVertexAttributes`, numbered like the struct of arguments that they go with.
+std::string declare_vertex(const VertexLayout& layout, size_t index, const std::string& type,
+                           Structs& structs) {
+  const std::string defined = structs.sized_struct_of(layout.vertex, type);
+  std::string text = fmt::format(
+      "// The location, VkFormat and offset of each input in a {}.\n"
+      "inline constexpr std::array<shadergen::VertexAttribute, {}> {}{{{{\n",
+      defined, layout.attributes.size(), numbered("kVertexAttributes", index));
+  for (const VertexAttribute& attribute : layout.attributes) {
+    text += fmt::format("    {{{}, {}, {}}},\n", attribute.location, attribute.format,
+                        attribute.offset);
+  }
+  return text + "}};\n\n";
+}
+
 std::string declare_arguments(const Signature& signature, size_t index, Structs& structs,
                               Scope& types) {
   std::vector<std::string_view> names;
   names.reserve(signature.parameters.size());
   for (const Parameter& parameter : signature.parameters) names.push_back(parameter.binding->name);
   const std::string name = numbered("Arguments", index);
-  const std::vector<std::string> members =
-      Scope({"push", "spec", "pass", "take", "kIndex", name}).claim_all(names);
+  Scope scope({"push", "spec", "pass", "take", "kIndex", name});
+  if (signature.stage != Stage::compute) scope.reserve("kStage");
+  const std::vector<std::string> members = scope.claim_all(names);
 
   std::string text;
   std::string body;
@@ -115,9 +144,9 @@ std::string declare_arguments(const Signature& signature, size_t index, Structs&
   }
   return text +
          fmt::format(
-             "struct {} {{\n{}\n  static constexpr std::size_t kIndex = {};\n"
+             "struct {} {{\n{}\n{}  static constexpr std::size_t kIndex = {};\n"
              "  void pass(const auto& take) const {{\n    take({{{}}}, {}, {});\n  }}\n}};\n\n",
-             name, body, index, fmt::join(members, ", "),
+             name, body, declare_stage(signature.stage), index, fmt::join(members, ", "),
              signature.push != nullptr ? "shadergen::bytes_of(push)" : "{}",
              signature.constants.empty() ? "{}" : "shadergen::bytes_of(spec)");
 }
@@ -133,14 +162,23 @@ std::string declare_op(const Library& library, size_t index, const Signatures& s
   for (const Signature& signature : signatures.all) {
     names.push_back(numbered("Arguments", names.size()));
     types.reserve(names.back());
+    structs.survey(signature.vertices.vertex);
     if (signature.push != nullptr) structs.survey(*signature.push);
     for (const Parameter& parameter : signature.parameters) {
       types.reserve(identifier_of(parameter.binding->name));
       if (parameter.binding->block) structs.survey(*parameter.binding->block);
     }
   }
-  const std::string choices = declare_choices(op, signatures, types);
   std::string arguments;
+  // These come first, so that they keep their names if a shader has a struct `Vertex` too.
+  std::vector<std::string> vertex_names(signatures.all.size());
+  for (size_t i = 0; i < signatures.all.size(); ++i) {
+    const VertexLayout& layout = signatures.all[i].vertices;
+    if (layout.attributes.empty()) continue;
+    vertex_names[i] = numbered("Vertex", i);
+    arguments += declare_vertex(layout, i, vertex_names[i], structs);
+  }
+  const std::string choices = declare_choices(op, signatures, types);
   for (size_t i = 0; i < signatures.all.size(); ++i) {
     arguments += declare_arguments(signatures.all[i], i, structs, types);
   }

@@ -19,7 +19,11 @@ bool same_contents(const Binding& a, const Binding& b) {
   return a.scalar == b.scalar && a.block->parts == b.block->parts;
 }
 
-bool admits(const Signature& signature, const Interface& interface) {
+bool admits(const Signature& signature, const Interface& interface, const VertexLayout& vertices) {
+  if (signature.stage != interface.stage || signature.vertices.vertex != vertices.vertex ||
+      signature.vertices.attributes != vertices.attributes) {
+    return false;
+  }
   if (signature.push != nullptr && interface.push &&
       signature.push->parts != interface.push->parts) {
     return false;
@@ -89,9 +93,10 @@ std::vector<Signatures> signatures_of(const Library& library) {
     auto& [all, of_kernel] = of_ops.emplace_back();
     for (const LibraryKernel& kernel : op.kernels) {
       const Interface& interface = kernel.module->interface;
+      VertexLayout vertices = vertex_layout(interface);
       size_t index = 0;
-      while (index < all.size() && !admits(all[index], interface)) ++index;
-      if (index == all.size()) all.emplace_back();
+      while (index < all.size() && !admits(all[index], interface, vertices)) ++index;
+      if (index == all.size()) all.push_back({interface.stage, std::move(vertices)});
       merge(all[index], interface);
       of_kernel.push_back(index);
     }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "compile/library.hpp"
+#include "reflect/vertex_layout.hpp"
 
 // Kernels of one op share a struct of arguments where they can, so that a variant chosen at run
 // time needs no other code. Nothing here may depend on a kernel's body.
@@ -15,6 +16,8 @@ struct Parameter {
 
 // What one struct of arguments holds. The index of a parameter or a constant is its slot.
 struct Signature {
+  Stage stage = Stage::compute;
+  VertexLayout vertices;
   std::vector<Parameter> parameters;
   const Field* push = nullptr;
   std::vector<const SpecConstant*> constants;

@@ -20,6 +20,10 @@ class Structs {
 
   std::string type_of(const Field& field) { return mirror(field, UINT32_MAX).name; }
   std::string struct_of(const Field& block, std::string_view name);
+  // With the padding that its size includes.
+  std::string sized_struct_of(const Field& whole, std::string_view name) {
+    return define(whole, name, whole.size).name;
+  }
   // As large as the array's stride.
   std::string element_of(const Field& array);
 

@@ -21,6 +21,7 @@ struct Run {
 struct Tables {
   Hash interface;
   Run bindings, push, constants, features, steps, matrix_products, sized_arrays;
+  Run inputs, outputs, built_ins, vertex_attributes;
 };
 
 std::string_view name_in(const LibraryOp& op) { return op.name; }
@@ -157,6 +158,7 @@ class TableWriter {
       info.sized_by = binding.sized_by;
       info.slot = signature.slot_of(binding);
       info.samplers = binding.samplers;
+      info.attachment = binding.attachment;
       info.kind = binding.kind;
       info.access = binding.access;
       info.scalar = binding.scalar;
@@ -178,6 +180,28 @@ class TableWriter {
       info.scalar = all[i].scalar;
       info.required = all[i].required;
       info.derived = all[i].derived;
+    }
+    return run;
+  }
+
+  Run stage_variables(const std::vector<StageVariable>& all) {
+    const Run run = allocate<StageVariableInfo>(all.size());
+    for (size_t i = 0; i < all.size(); ++i) {
+      const StageVariable& variable = all[i];
+      link(run, i, &StageVariableInfo::name, text(variable.name));
+      auto& info = at<StageVariableInfo>(run, i);
+      info.location = variable.location;
+      info.locations = variable.locations();
+      info.elements = variable.elements;
+      info.scalar = variable.scalar;
+      info.rows = static_cast<uint8_t>(variable.rows);
+      info.columns = static_cast<uint8_t>(variable.columns);
+      info.component = static_cast<uint8_t>(variable.component);
+      info.blend_source = static_cast<uint8_t>(variable.blend_source);
+      info.interpolation = variable.interpolation;
+      info.sampling = variable.sampling;
+      info.per_vertex = variable.per_vertex;
+      info.per_patch = variable.per_patch;
     }
     return run;
   }
@@ -209,7 +233,11 @@ class TableWriter {
                        texts(interface.features),
                        plain(interface.steps),
                        plain(interface.matrix_products),
-                       plain(interface.sized_arrays)};
+                       plain(interface.sized_arrays),
+                       stage_variables(interface.inputs),
+                       stage_variables(interface.outputs),
+                       texts(interface.built_ins),
+                       plain(signature.vertices.attributes)};
     }
     return entry->second;
   }
@@ -227,6 +255,12 @@ class TableWriter {
     point(info.steps, shared.steps);
     point(info.matrix_products, shared.matrix_products);
     point(info.sized_arrays, shared.sized_arrays);
+    point(info.inputs, shared.inputs);
+    point(info.outputs, shared.outputs);
+    point(info.built_ins, shared.built_ins);
+    point(info.vertex_attributes, shared.vertex_attributes);
+    info.vertex_stride = signature.vertices.vertex.size;
+    info.stage = interface.stage;
     std::ranges::copy(interface.workgroup_size, info.workgroup_size);
     info.shared_bytes = interface.shared_bytes;
     info.push_sized_by = interface.push_sized_by;

@@ -23,6 +23,24 @@ struct Variable {
   const Binding* binding;  // null for the push constants
 };
 
+void name_stage_variables(spirv_cross::Compiler& compiler, const Interface& interface,
+                          const std::vector<uint32_t>& ids) {
+  for (const uint32_t id : ids) {
+    const bool is_input = compiler.get_storage_class(id) == spv::StorageClassInput;
+    if (!compiler.has_decoration(id, spv::DecorationLocation) ||
+        compiler.get_type_from_variable(id).basetype == spirv_cross::SPIRType::Struct) {
+      continue;
+    }
+    for (const StageVariable& variable : is_input ? interface.inputs : interface.outputs) {
+      if (variable.location == compiler.get_decoration(id, spv::DecorationLocation) &&
+          variable.component == compiler.get_decoration(id, spv::DecorationComponent) &&
+          variable.blend_source == compiler.get_decoration(id, spv::DecorationIndex)) {
+        compiler.set_name(id, variable.name);
+      }
+    }
+  }
+}
+
 // The variables that the code uses. They get back the names that the optimiser stripped.
 // Only they and `added`, which the translation itself brings, are declared.
 std::vector<Variable> named_variables(spirv_cross::Compiler& compiler, const Interface& interface,
@@ -49,6 +67,7 @@ std::vector<Variable> named_variables(spirv_cross::Compiler& compiler, const Int
     }
   }
   for (const Variable& variable : variables) compiler.set_name(variable.id, variable.name);
+  name_stage_variables(compiler, interface, ids);
   return variables;
 }
 
@@ -79,15 +98,15 @@ CrossCompiled to_msl(const CompiledModule& module) {
   const std::vector<Variable> variables = named_variables(compiler, module.interface);
   CrossCompiled result{.text = compiler.compile()};
   result.entry_point = compiler.get_cleansed_entry_point_name(module.interface.entry_point,
-                                                              spv::ExecutionModelGLCompute);
+                                                              compiler.get_execution_model());
   for (const auto& [id, name, binding] : variables) {
     const uint32_t index = compiler.get_automatic_msl_resource_binding(id);
     if (index == UINT32_MAX) continue;
     const BindingKind kind = binding != nullptr ? binding->kind : BindingKind::uniform_buffer;
     add_slot(result, {name,
-                      kind >= BindingKind::uniform_buffer ? "buffer"
-                      : kind == BindingKind::sampler      ? "sampler"
-                                                          : "texture",
+                      is_buffer(kind) || kind == BindingKind::acceleration_structure ? "buffer"
+                      : kind == BindingKind::sampler                                 ? "sampler"
+                                                                                     : "texture",
                       index});
     if (const uint32_t second = compiler.get_automatic_msl_resource_binding_secondary(id);
         second != UINT32_MAX) {
@@ -104,6 +123,7 @@ CrossCompiled to_msl(const CompiledModule& module) {
 
 // A letter for each register that the binding takes.
 std::string_view hlsl_registers(const spirv_cross::Compiler& compiler, const Variable& variable) {
+  if (variable.binding->kind > BindingKind::storage_buffer) return "t";
   // By BindingKind.
   constexpr std::string_view kRegisters[] = {"s", "ts", "t", "u", "t", "u", "b", "u"};
   const bool read_only =
@@ -121,6 +141,9 @@ CrossCompiled to_hlsl(const CompiledModule& module) {
     return name.find("16") != std::string::npos || name.find("64") != std::string::npos;
   });
   options.shader_model = options.enable_16bit_types ? 62 : 60;
+  // Direct3D has no point size, and its points are one pixel wide.
+  options.point_size_compat = true;
+  options.point_coord_compat = true;
   compiler.set_hlsl_options(options);
   CrossCompiled result{.entry_point = "main"};
   // What Vulkan passes outside descriptors goes into a space of its own.
@@ -174,13 +197,24 @@ std::string missing_builtin(const std::string& text, std::string_view before) {
                      trim(std::string_view(line).substr(line.rfind(' ')), " \n"));
 }
 
+// For other stages, SPIRV-Cross may write code with no error that no compiler takes.
+bool has_stage(CrossLanguage language, Stage stage) {
+  const bool tessellates = stage == Stage::tess_control || stage == Stage::tess_evaluation;
+  return stage == Stage::compute || stage == Stage::vertex || stage == Stage::fragment ||
+         (tessellates && language == CrossLanguage::msl);
+}
+
 CrossCompiled try_cross(const CompiledModule& module, CrossLanguage language) {
+  if (const Stage stage = module.interface.stage; !has_stage(language, stage)) {
+    return {.failure = fmt::format("it is a shader of the {} stage", name_of(stage))};
+  }
   // For these, SPIRV-Cross would skip instructions or write types that the language lacks.
   const std::vector<std::string>& features = module.interface.features;
   for (const std::string& feature : features) {
     const bool bytes = feature == "shaderInt8" || feature.ends_with("8BitAccess") ||
                        feature == "storagePushConstant8";
-    if (feature.starts_with("cooperative") || (bytes && language == CrossLanguage::hlsl)) {
+    if (feature.starts_with("cooperative") || feature == "rayQuery" ||
+        (bytes && language == CrossLanguage::hlsl)) {
       return {.failure = "it needs " + feature};
     }
   }

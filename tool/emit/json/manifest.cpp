@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "emit/emitter.hpp"
+#include "reflect/vertex_layout.hpp"
 
 // docs/header.md describes every key.
 namespace shadergen::tool {
@@ -38,6 +39,7 @@ ManifestJson binding_json(const Interface& interface, const Binding& binding) {
   if (binding.scalar != Scalar::none) json["scalar"] = facts(binding.scalar).name;
   if (binding.format != Format::unknown) json["format"] = facts(binding.format).name;
   if (is_image(binding.kind)) json["shape"] = name_of(binding.image_shape);
+  if (binding.kind == BindingKind::input_attachment) json["attachment"] = binding.attachment;
   if (binding.block) json["block"] = field_json(*binding.block);
   if (binding.sized_by != 0) json["min_bytes"] = size_json(interface, binding.sized_by);
   return json;
@@ -63,6 +65,34 @@ ManifestJson list_json(const auto& items, const auto& json_of) {
   return list;
 }
 
+ManifestJson variable_json(const StageVariable& variable) {
+  ManifestJson json = {{"name", variable.name},
+                       {"type", type_text(variable.field())},
+                       {"location", variable.location},
+                       {"locations", variable.locations()},
+                       {"component", variable.component},
+                       {"interpolation", name_of(variable.interpolation)},
+                       {"sampling", name_of(variable.sampling)}};
+  if (variable.blend_source != 0) json["blend_source"] = variable.blend_source;
+  if (variable.per_vertex) json["per_vertex"] = true;
+  if (variable.per_patch) json["per_patch"] = true;
+  return json;
+}
+
+void add_stage_interface(const Interface& interface, ManifestJson& json) {
+  json["inputs"] = list_json(interface.inputs, variable_json);
+  json["outputs"] = list_json(interface.outputs, variable_json);
+  json["built_ins"] = interface.built_ins;
+  if (interface.stage != Stage::vertex) return;
+  const VertexLayout layout = vertex_layout(interface);
+  json["vertex_stride"] = layout.vertex.size;
+  json["vertex_attributes"] = list_json(layout.attributes, [](const VertexAttribute& attribute) {
+    return ManifestJson{{"location", attribute.location},
+                        {"format", attribute.format},
+                        {"offset", attribute.offset}};
+  });
+}
+
 ManifestJson kernel_json(const LibraryKernel& kernel) {
   const Interface& interface = kernel.module->interface;
   const auto size = [&](uint32_t step) { return size_json(interface, step); };
@@ -70,6 +100,7 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
   for (const Choice& choice : kernel.choices) {
     std::visit([&](const auto& value) { json["choices"][choice.axis] = value; }, choice.value);
   }
+  json["stage"] = name_of(interface.stage);
   json["entry_point"] = interface.entry_point;
   json["source_entry_point"] = interface.source_entry_point;
   json["spirv_bytes"] = bytes_of(std::span(kernel.module->spirv)).size();
@@ -92,6 +123,7 @@ ManifestJson kernel_json(const LibraryKernel& kernel) {
                         {"c", facts(product.c).name},
                         {"result", facts(product.result).name}};
   });
+  if (interface.stage != Stage::compute) add_stage_interface(interface, json);
   return json;
 }
 

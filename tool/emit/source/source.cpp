@@ -10,7 +10,11 @@ namespace shadergen::tool {
 namespace {
 
 std::string file_name_of(const LibraryKernel& kernel) {
-  return kernel.name + (kernel.language == Language::wgsl ? ".wgsl" : ".glsl");
+  if (kernel.language == Language::wgsl) return kernel.name + ".wgsl";
+  // The ending is how another compiler knows the stage.
+  const Stage stage = kernel.module->interface.stage;
+  return fmt::format("{}.{}", kernel.name,
+                     stage == Stage::compute ? "glsl" : spelling_of(stage).ending);
 }
 
 // Where each unit has to be for its `#include` to find it.

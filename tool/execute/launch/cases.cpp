@@ -115,7 +115,9 @@ std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const Dev
     if (lack.empty()) return launch;
     if (first_lack.empty()) first_lack = lack;
     // No constant gives a device a feature.
-    const auto is_there = [&](const Text& feature) { return device.has(feature.view()); };
+    const auto is_there = [&](const Text& feature) {
+      return std::ranges::binary_search(device.features, feature.view());
+    };
     if (!std::ranges::all_of(launch.kernel->info().features, is_there)) break;
   }
   if (!first_lack.empty()) throw Unsupported(first_lack);

@@ -46,6 +46,7 @@ void check_patterns(const Selection& selection, const Plan& plan,
 }  // namespace
 
 Compilation compile_to_run(Plan plan, const Request& request, Cache& cache, bool sanitized) {
+  keep_compute_kernels(plan);
   for (Job& job : plan.jobs) {
     if (!sanitized) break;
     job.options.debug = true;

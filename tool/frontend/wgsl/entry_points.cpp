@@ -1,4 +1,4 @@
-#include <utility>
+#include <optional>
 
 #include "frontend/wgsl/ast/limits.hpp"
 #include "frontend/wgsl/check/check.hpp"
@@ -23,20 +23,24 @@ void add_subgroup_sizes(const Source& source, std::vector<EntryPointInfo>& entri
 
 }  // namespace
 
-std::vector<EntryPointInfo> compute_entry_points(const Source& source) {
+std::vector<EntryPointInfo> entry_points_of(const Source& source) {
   std::vector<EntryPointInfo> entries;
   if (source.text.size() > limit::kSourceBytes) return entries;
   Symbols symbols = Symbols::language();
   const std::vector<Token> tokens = lex(source.text, symbols).tokens;
-  bool compute = false;
+  std::optional<spirv::ExecutionModel> model;
   bool sized = false;
   for (size_t i = 1; i < tokens.size(); ++i) {
     if (tokens[i].kind != Tok::name) continue;
     const std::string_view word = symbols[tokens[i].data];
-    if (tokens[i - 1].kind == Tok::at && word == "compute") compute = true;
-    if (tokens[i - 1].kind == Tok::at && word == "subgroup_size") sized = true;
-    if (tokens[i - 1].kind == Tok::fn && std::exchange(compute, false)) {
-      entries.push_back({std::string(word)});
+    if (tokens[i - 1].kind == Tok::at) {
+      if (word == "compute") model = spirv::ExecutionModel::GLCompute;
+      if (word == "vertex") model = spirv::ExecutionModel::Vertex;
+      if (word == "fragment") model = spirv::ExecutionModel::Fragment;
+      if (word == "subgroup_size") sized = true;
+    } else if (tokens[i - 1].kind == Tok::fn && model) {
+      entries.push_back({std::string(word), 0, *model});
+      model.reset();
     }
   }
   if (sized) add_subgroup_sizes(source, entries);

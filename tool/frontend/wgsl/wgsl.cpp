@@ -5,6 +5,8 @@
 
 namespace shadergen::tool::wgsl {
 
+bool is_predeclared(std::string_view word) { return Symbols::language().find(word) != 0; }
+
 CompileResult compile(const Source& source, const Options& options) {
   const CheckedProgram checked = check(parse(source));
   return {lower(checked, options), checked.program().diagnostics};

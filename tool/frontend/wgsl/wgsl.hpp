@@ -18,10 +18,14 @@ struct CompileResult {
 struct EntryPointInfo {
   std::string name;
   uint32_t subgroup_size = 0;  // that the pipeline must have; 0 for any
+  spirv::ExecutionModel model = spirv::ExecutionModel::GLCompute;
 };
 
 // A cheap scan, in source order, that takes any text and never throws.
-std::vector<EntryPointInfo> compute_entry_points(const Source& source);
+std::vector<EntryPointInfo> entry_points_of(const Source& source);
+
+// Whether it is a keyword, or names one of the language's own types, functions or enumerants.
+bool is_predeclared(std::string_view word);
 
 // Throws Error for a program that WGSL forbids. Thread-safe.
 CompileResult compile(const Source& source, const Options& options);

@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 
 import supported_features as supported
 from cpp_text import packed, write_cpp
+from make_grammar import is_for_shaders
 
 RUNTIME_TABLE = "runtime/format/feature_table.hpp"
 REFLECTION_TABLE = "tool/reflect/feature_table.hpp"
@@ -183,17 +184,33 @@ def features_enabling(enables: list[Element], registry: Registry,
             yield from (name for name in names if name in supported.EXTENSIONS)
 
 
-def capability_needs(registry: Registry, groups: list[Group],
-                     capabilities: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+def enables_of(registry: Registry,
+               capabilities: list[dict[str, Any]]) -> Iterator[tuple[str, list[Element]]]:
     entries = {item.attrib["name"]: item for item in registry.root.iter("spirvcapability")}
     for capability in capabilities:
         name = capability["enumerant"]
-        enables = [enable for spelling in (name, *capability.get("aliases", []))
-                   for enable in entries.get(spelling, ())]
+        yield name, [enable for spelling in (name, *capability.get("aliases", []))
+                     for enable in entries.get(spelling, ())]
+
+
+def capability_needs(registry: Registry, groups: list[Group],
+                     capabilities: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    for name, enables in enables_of(registry, capabilities):
         if is_always_enabled(enables) or name in supported.CAPABILITIES_JUDGED_BY_INSTRUCTION:
             yield name, ""
         elif feature := next(features_enabling(enables, registry, groups), None):
             yield name, feature
+
+
+def other_needs(registry: Registry, groups: list[Group],
+                capabilities: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """For the remaining capabilities: the first feature, or else extension, that allows each."""
+    covered = dict(capability_needs(registry, groups, capabilities))
+    for name, enables in enables_of(registry, capabilities):
+        enablers = [enable.attrib[key] for key in ("feature", "extension")
+                    for enable in enables if key in enable.attrib]
+        if enablers and name not in covered and is_for_shaders(name):
+            yield name, enablers[0]
 
 
 def extension_needs(registry: Registry, groups: list[Group],
@@ -226,6 +243,10 @@ def reflection_table(registry: Registry, groups: list[Group],
                      capabilities: list[dict[str, Any]]) -> list[str]:
     lines = [REFLECTION_TYPES, "inline constexpr CapabilityNeed kCapabilityNeeds[] = {"]
     for name, feature in capability_needs(registry, groups, capabilities):
+        lines += row([f"spirv::Capability::{name}", f'"{feature}"'])
+    lines += ["};", "", "// The runtime enables none of these. Most are for graphics stages.",
+              "inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {"]
+    for name, feature in other_needs(registry, groups, capabilities):
         lines += row([f"spirv::Capability::{name}", f'"{feature}"'])
     lines += ["};", "", "// The extensions that have no capability to say what they need.",
               "inline constexpr ExtensionNeed kExtensionNeeds[] = {"]

@@ -17,6 +17,8 @@ using dialect::Block;
 // A template's tree, or why it has none.
 using ParseResult = std::variant<Block, Diagnostics>;
 
+}  // namespace
+
 ExpansionPtr finished(Expansion expansion, const Source& source) {
   expansion.output.path = source.path;
   expansion.output.text.shrink_to_fit();
@@ -24,8 +26,6 @@ ExpansionPtr finished(Expansion expansion, const Source& source) {
   expansion.hash = hash(expansion.output.text);
   return std::make_shared<const Expansion>(std::move(expansion));
 }
-
-}  // namespace
 
 // What one parser has made of each file.
 class ParseCache {

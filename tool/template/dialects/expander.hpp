@@ -12,6 +12,9 @@ namespace shadergen::tool {
 
 using ExpansionPtr = std::shared_ptr<const Expansion>;
 
+// Gives an expansion of `source` its path and its hash.
+ExpansionPtr finished(Expansion expansion, const Source& source);
+
 // The file that `from` includes as `name`, or null.
 using FindSource = std::function<const Source*(std::string_view name, const Source& from)>;
 

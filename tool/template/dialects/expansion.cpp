@@ -19,6 +19,32 @@ void Expansion::append(std::string_view text, Position from, bool verbatim, size
   output.text += text;
 }
 
+size_t Expansion::Excerpts::inclusion_at(size_t offset) const {
+  const auto later = origin_after(from.origins, offset);
+  const size_t own = later == from.origins.begin() ? 0 : std::prev(later)->inclusion;
+  return own != 0 ? first + own : outer;
+}
+
+Expansion::Excerpts Expansion::excerpts_of(const Expansion& other, size_t outer) {
+  const Excerpts excerpts{other, outer, inclusions.size()};
+  for (const Inclusion& own : other.inclusions) {
+    inclusions.push_back({own.where, own.outer != 0 ? excerpts.first + own.outer : outer});
+  }
+  return excerpts;
+}
+
+void Expansion::append(const Excerpts& excerpts, size_t begin, size_t end) {
+  const Expansion& from = excerpts.from;
+  for (auto later = origin_after(from.origins, begin); begin < end; ++later) {
+    const bool is_last = later == from.origins.end() || later->start >= end;
+    const size_t stop = is_last ? end : later->start;
+    append(std::string_view(from.output.text).substr(begin, stop - begin), from.position_of(begin),
+           std::prev(later)->verbatim, excerpts.inclusion_at(begin));
+    if (is_last) return;
+    begin = stop;
+  }
+}
+
 void Expansion::insert(size_t offset, std::string_view text) {
   auto later = origin_after(origins, offset);
   if (later != origins.begin()) {

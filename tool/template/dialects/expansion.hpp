@@ -23,12 +23,23 @@ struct Expansion {
     size_t outer = 0;  // as Origin::inclusion
   };
 
+  // Another expansion, of which this one is to copy parts.
+  struct Excerpts {
+    const Expansion& from;
+    size_t outer;  // the inclusion that they come under
+    size_t first;  // where the other's own inclusions start in this one's
+
+    size_t inclusion_at(size_t offset) const;
+  };
+
   Source output;  // under the template's path
   std::vector<Origin> origins;
   std::vector<Inclusion> inclusions;
   Hash hash;  // of the text
 
   void append(std::string_view text, Position from, bool verbatim, size_t inclusion);
+  Excerpts excerpts_of(const Expansion& other, size_t outer);
+  void append(const Excerpts& excerpts, size_t begin, size_t end);
   // Puts text that no template wrote before the line at `offset`.
   void insert(size_t offset, std::string_view text);
 

@@ -12,6 +12,16 @@ size_t end_of_line(std::string_view text, size_t at) {
   return std::min(text.find('\n', at), text.size());
 }
 
+size_t end_of_string(std::string_view text, size_t at) {
+  for (++at; at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == '"') return at + 1;
+    if (text[at] == '\\') ++at;
+  }
+  return std::min(at, text.size());
+}
+
+}  // namespace
+
 size_t end_of_block_comment(std::string_view text, size_t at, bool nests) {
   size_t depth = 1;
   for (at += 2; depth > 0 && at + 1 < text.size(); ++at) {
@@ -25,16 +35,6 @@ size_t end_of_block_comment(std::string_view text, size_t at, bool nests) {
   }
   return depth == 0 ? at : text.size();
 }
-
-size_t end_of_string(std::string_view text, size_t at) {
-  for (++at; at < text.size() && text[at] != '\n'; ++at) {
-    if (text[at] == '"') return at + 1;
-    if (text[at] == '\\') ++at;
-  }
-  return std::min(at, text.size());
-}
-
-}  // namespace
 
 std::string code_only(std::string_view text, Language language) {
   const bool glsl = language == Language::glsl;

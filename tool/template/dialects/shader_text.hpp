@@ -13,6 +13,9 @@ namespace shadergen::tool {
 // strings. Offsets and lines stay as they were.
 std::string code_only(std::string_view text, Language language);
 
+// Just past the comment that opens at `at`, or the end of the text. WGSL's comments nest.
+size_t end_of_block_comment(std::string_view text, size_t at, bool nests);
+
 // The end of the line that `at` is in, and of the lines that a backslash joins to it.
 size_t end_of_glsl_line(std::string_view text, size_t at);
 

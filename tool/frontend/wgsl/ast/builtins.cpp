@@ -57,6 +57,7 @@ constexpr Word kSignatureWords[] = {
     {"sample", {TypePattern::sample}},
     {"component", {TypePattern::component}},
     {"lod", {TypePattern::lod}},
+    {"bias", {TypePattern::bias}},
     {"reference", {TypePattern::reference}},
     {"offset", {TypePattern::offset}},
     {"size", {TypePattern::size}},
@@ -320,22 +321,25 @@ constexpr Overload kOverloads[] = {
     {"textureSampleBaseClampToEdge", Fn::texture_sample_clamped,
      "texture sampler coord -> colour"_sig, kF32, as(Op::OpImageSampleExplicitLod),
      (kSampled & k2D & ~kArrayed) | kExternal},
-    // For fragment shaders, which are checked but not compiled.
-    {"textureSample", Fn::derivative, "texture sampler coord layer offset -> colour"_sig, kF32,
-     kNone, kSampled | kDepth},
-    {"textureSampleBias", Fn::derivative, "texture sampler coord layer f32 offset -> colour"_sig,
-     kF32, kNone, kSampled & ~k1D},
-    {"textureSampleCompare", Fn::derivative,
-     "texture comparison coord layer reference offset -> colour"_sig, kF32, kNone, kDepth},
-    {"dpdx", Fn::derivative, "T -> T"_sig, kF32},
-    {"dpdxCoarse", Fn::derivative, "T -> T"_sig, kF32},
-    {"dpdxFine", Fn::derivative, "T -> T"_sig, kF32},
-    {"dpdy", Fn::derivative, "T -> T"_sig, kF32},
-    {"dpdyCoarse", Fn::derivative, "T -> T"_sig, kF32},
-    {"dpdyFine", Fn::derivative, "T -> T"_sig, kF32},
-    {"fwidth", Fn::derivative, "T -> T"_sig, kF32},
-    {"fwidthCoarse", Fn::derivative, "T -> T"_sig, kF32},
-    {"fwidthFine", Fn::derivative, "T -> T"_sig, kF32},
+    // For fragment shaders alone.
+    {"textureSample", Fn::texture_sample_implicit,
+     "texture sampler coord layer offset -> colour"_sig, kF32, as(Op::OpImageSampleImplicitLod),
+     kSampled | kDepth},
+    {"textureSampleBias", Fn::texture_sample_implicit,
+     "texture sampler coord layer bias offset -> colour"_sig, kF32,
+     as(Op::OpImageSampleImplicitLod), kSampled & ~k1D},
+    {"textureSampleCompare", Fn::texture_sample_implicit,
+     "texture comparison coord layer reference offset -> colour"_sig, kF32,
+     as(Op::OpImageSampleDrefImplicitLod), kDepth},
+    {"dpdx", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpDPdx)},
+    {"dpdxCoarse", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpDPdxCoarse)},
+    {"dpdxFine", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpDPdxFine)},
+    {"dpdy", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpDPdy)},
+    {"dpdyCoarse", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpDPdyCoarse)},
+    {"dpdyFine", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpDPdyFine)},
+    {"fwidth", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpFwidth)},
+    {"fwidthCoarse", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpFwidthCoarse)},
+    {"fwidthFine", Fn::derivative, "T -> T"_sig, kF32, as(Op::OpFwidthFine)},
 };
 
 constexpr uint8_t kComputeIn = BuiltinValue::use(Stage::compute, false);
@@ -363,22 +367,26 @@ constexpr BuiltinValue kBuiltinValues[] = {
      &Extensions::subgroups},
     {"num_subgroups", kComputeIn, Scalar::u32, 1, BuiltIn::NumSubgroups, Uniform::always,
      &Extensions::subgroups},
-    {"vertex_index", kVertexIn, Scalar::u32, 1},
-    {"instance_index", kVertexIn, Scalar::u32, 1},
+    {"vertex_index", kVertexIn, Scalar::u32, 1, BuiltIn::VertexIndex},
+    {"instance_index", kVertexIn, Scalar::u32, 1, BuiltIn::InstanceIndex},
     {"position", kVertexOut | kFragmentIn, Scalar::f32, 4, BuiltIn::Position},
-    {"clip_distances", kVertexOut, Scalar::f32, 0, BuiltIn::Max, Uniform::never,
+    {"clip_distances", kVertexOut, Scalar::f32, 0, BuiltIn::ClipDistance, Uniform::never,
      &Extensions::clip_distances},
-    {"front_facing", kFragmentIn, Scalar::boolean, 1},
-    {"frag_depth", kFragmentOut, Scalar::f32, 1},
-    {"primitive_index", kFragmentIn, Scalar::u32, 1, BuiltIn::Max, Uniform::never,
+    {"front_facing", kFragmentIn, Scalar::boolean, 1, BuiltIn::FrontFacing},
+    {"frag_depth", kFragmentOut, Scalar::f32, 1, BuiltIn::FragDepth},
+    {"primitive_index", kFragmentIn, Scalar::u32, 1, BuiltIn::PrimitiveId, Uniform::never,
      &Extensions::primitive_index},
-    {"sample_index", kFragmentIn, Scalar::u32, 1},
-    {"sample_mask", kFragmentIn | kFragmentOut, Scalar::u32, 1},
+    {"sample_index", kFragmentIn, Scalar::u32, 1, BuiltIn::SampleId},
+    {"sample_mask", kFragmentIn | kFragmentOut, Scalar::u32, 1, BuiltIn::SampleMask},
 };
 
 }  // namespace
 
 std::span<const Overload> overloads() { return kOverloads; }
 std::span<const BuiltinValue> builtin_values() { return kBuiltinValues; }
+
+const BuiltinValue& builtin_value(std::string_view name) {
+  return *std::ranges::find(kBuiltinValues, name, &BuiltinValue::name);
+}
 
 }  // namespace shadergen::tool::wgsl

@@ -27,7 +27,7 @@ enum class Fn : uint8_t {
   atomic_load, atomic_store, atomic_update, atomic_compare, barrier, uniform_load,
   subgroup_reduce, subgroup_agree, subgroup_inclusive, subgroup_exclusive, subgroup_exchange,
   quad_swap, texture_size, texture_layers, texture_query, texture_load, texture_store,
-  texture_sample, texture_sample_clamped, derivative,
+  texture_sample, texture_sample_clamped, texture_sample_implicit, derivative,
 };
 // clang-format on
 
@@ -36,8 +36,10 @@ constexpr bool is_atomic(Fn fn) { return fn >= Fn::atomic_load && fn <= Fn::atom
 constexpr bool is_barrier(Fn fn) { return fn == Fn::barrier || fn == Fn::uniform_load; }
 constexpr bool is_subgroup(Fn fn) { return fn >= Fn::subgroup_reduce && fn <= Fn::quad_swap; }
 constexpr bool is_texture(Fn fn) {
-  return fn >= Fn::texture_size && fn <= Fn::texture_sample_clamped;
+  return fn >= Fn::texture_size && fn <= Fn::texture_sample_implicit;
 }
+// Whether it compares neighbouring fragments.
+constexpr bool is_derivative(Fn fn) { return fn >= Fn::texture_sample_implicit; }
 
 // What a parameter or result is, in terms of an overload's scalar S and width N.
 enum class TypePattern : uint8_t {
@@ -73,6 +75,7 @@ enum class TypePattern : uint8_t {
   sample,      // i32 or u32
   component,   // i32 or u32, constant, below 4
   lod,         // f32
+  bias,        // f32
   reference,   // f32, the depth to compare with
   offset,      // i32 for each coordinate, constant; optional, and only in 2D and 3D
   size,        // u32 for each of the texture's dimensions
@@ -137,7 +140,7 @@ struct BuiltinValue {
   uint8_t uses;  // of use()
   Scalar scalar;
   uint8_t width;  // 0 for an array
-  spirv::BuiltIn spirv = spirv::BuiltIn::Max;
+  spirv::BuiltIn spirv;
   Uniform uniform = Uniform::never;
   bool Extensions::* extension = nullptr;
 
@@ -147,5 +150,7 @@ struct BuiltinValue {
 };
 
 std::span<const BuiltinValue> builtin_values();
+// `name` must be that of one.
+const BuiltinValue& builtin_value(std::string_view name);
 
 }  // namespace shadergen::tool::wgsl

@@ -134,6 +134,7 @@ class Deduction {
       case TypePattern::texel:
         return integers(texture_->coordinates());
       case TypePattern::lod:
+      case TypePattern::bias:
       case TypePattern::reference:
         return numeric(Scalar::f32);
       case TypePattern::offset:

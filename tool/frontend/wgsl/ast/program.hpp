@@ -222,7 +222,7 @@ struct Program {
   Diagnostics diagnostics;
 
   std::vector<DeclId> ordered;             // the globals, each after those that it names
-  std::vector<CheckedEntryPoint> entries;  // the compute entry points, in source order
+  std::vector<CheckedEntryPoint> entries;  // in source order
 
   std::span<const uint32_t> operator[](ArenaRange list) const {
     return std::span{lists}.subspan(list.first, list.count);

@@ -108,21 +108,21 @@ const Symbols& Symbols::language() {
   return language.symbols;
 }
 
-Symbol& Symbols::slot(std::string_view word) {
+size_t Symbols::slot_of(std::string_view word) const {
   const size_t mask = slots_.size() - 1;
   size_t i = std::hash<std::string_view>{}(word)&mask;
   while (slots_[i] != 0 && words_[slots_[i]] != word) i = (i + 1) & mask;
-  return slots_[i];
+  return i;
 }
 
 Symbol Symbols::intern(std::string_view word) {
-  Symbol& found = slot(word);
+  Symbol& found = slots_[slot_of(word)];
   if (found != 0) return found;
   found = size();
   words_.push_back(word);
   if (words_.size() * 2 > slots_.size()) {
     slots_.assign(slots_.size() * 4, 0);
-    for (Symbol symbol = 1; symbol < size(); ++symbol) slot(words_[symbol]) = symbol;
+    for (Symbol symbol = 1; symbol < size(); ++symbol) slots_[slot_of(words_[symbol])] = symbol;
   }
   return size() - 1;
 }

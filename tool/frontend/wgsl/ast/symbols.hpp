@@ -42,6 +42,8 @@ class Symbols {
 
   // `word` must outlive this.
   Symbol intern(std::string_view word);
+  // 0 if it has not been interned.
+  Symbol find(std::string_view word) const { return slots_[slot_of(word)]; }
   std::string_view operator[](Symbol symbol) const { return words_[symbol]; }
   uint32_t size() const { return static_cast<uint32_t>(words_.size()); }
   Predeclared meaning(Symbol symbol) const {
@@ -51,7 +53,7 @@ class Symbols {
  private:
   friend class PredeclaredSymbols;
   Symbols() = default;
-  Symbol& slot(std::string_view word);
+  size_t slot_of(std::string_view word) const;
 
   std::vector<std::string_view> words_{""};
   std::vector<Symbol> slots_ = std::vector<Symbol>(2048);

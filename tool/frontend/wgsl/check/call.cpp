@@ -111,7 +111,7 @@ void Checker::builtin_call(Expr& expr, uint32_t first_overload) {
   }
   if (fn == Fn::buffer_view) buffer_view(expr);
   if (is_subgroup(fn)) expr.severity = filters_.subgroup;
-  if (fn == Fn::derivative) expr.severity = filters_.derivative;
+  if (is_derivative(fn)) expr.severity = filters_.derivative;
   if (is_atomic(fn) || fn == Fn::uniform_load) {
     Expr& pointer = program_.exprs[program_[expr.args][0]];
     pointer.read = fn != Fn::atomic_store;

@@ -129,6 +129,8 @@ class Checker {
   void stage_attributes(Decl& function);
   const BuiltinValue* interface_attributes(ArenaRange attributes, const Type* type);
   void interpolation(const Attribute& attribute) const;
+  void check_locations(const Decl& structure) const;
+  int64_t checked_number(ArenaRange attributes, Attr kind) const;
   void add_to_interface(StageInterface& interface, ArenaRange attributes, const Type* type,
                         uint32_t offset);
   uint32_t subgroup_size(const Decl& entry);

@@ -173,6 +173,7 @@ void Checker::structure(Decl& decl) {
     end += size ? *size : held->size;
     struct_align = std::max(struct_align, align);
   }
+  check_locations(decl);
   const auto id = static_cast<DeclId>(&decl - program_.decls.data());
   decl.type = within_limits(types_.structure(program_.name(decl), id, std::move(members),
                                              struct_align, round_up(end, struct_align)),

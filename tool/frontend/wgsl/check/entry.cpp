@@ -23,7 +23,7 @@ constexpr StageRow kStages[] = {{Stage::compute, Attr::compute, "compute"},
 std::string_view stage_name(Stage stage) { return kStages[static_cast<size_t>(stage) - 1].name; }
 
 bool is_available(Fn fn, Stage stage) {
-  if (fn == Fn::derivative) return stage == Stage::fragment;
+  if (is_derivative(fn)) return stage == Stage::fragment;
   if (is_barrier(fn)) return stage == Stage::compute;
   return stage != Stage::vertex || !(is_subgroup(fn) || is_atomic(fn));
 }
@@ -140,6 +140,8 @@ const BuiltinValue* Checker::interface_attributes(ArenaRange attributes, const T
     } else if (attribute.kind == Attr::interpolate) {
       interpolation(attribute);
       insist(located, "@interpolate needs @location");
+      insist(!is_integer(type->scalar) || program_.symbols[attribute.words[0]] == "flat",
+             "the only interpolation of an integer is 'flat'");
     } else if (attribute.kind == Attr::invariant) {
       insist(builtin != nullptr && builtin->spirv == spirv::BuiltIn::Position,
              "@invariant needs @builtin(position)");
@@ -152,16 +154,44 @@ const BuiltinValue* Checker::interface_attributes(ArenaRange attributes, const T
   return builtin;
 }
 
+// These rules hold whether or not an entry point uses the structure.
+void Checker::check_locations(const Decl& structure) const {
+  std::set<std::pair<int64_t, int64_t>> taken;
+  std::vector<const Decl*> located;
+  bool blends = false;
+  for (const DeclId id : program_[structure.children]) {
+    const Decl& member = program_.decls[id];
+    const int64_t location = checked_number(member.attributes, Attr::location);
+    if (location < 0) continue;
+    const int64_t source = checked_number(member.attributes, Attr::blend_src);
+    if (!taken.emplace(location, source).second)
+      program_.fail(member.offset, "this @location appears twice");
+    located.push_back(&member);
+    blends |= source >= 0;
+  }
+  if (!blends) return;
+  if (taken != decltype(taken){{0, 0}, {0, 1}}) {
+    program_.fail(structure.offset,
+                  "with @blend_src, a structure has just two members with a location: "
+                  "@location(0) @blend_src(0) and @location(0) @blend_src(1)");
+  }
+  if (located[0]->type != located[1]->type)
+    program_.fail(located[1]->offset, "the two members with @blend_src must have one type");
+}
+
+// -1 if there is no such attribute.
+int64_t Checker::checked_number(ArenaRange attributes, Attr kind) const {
+  const Attribute* attribute = program_.find(attributes, kind);
+  return attribute != nullptr ? integer(program_.exprs[program_[attribute->args][0]]) : -1;
+}
+
 void Checker::add_to_interface(StageInterface& interface, ArenaRange attributes, const Type* type,
                                uint32_t offset) {
-  const auto number = [&](Attr kind) {
-    const Attribute* attribute = program_.find(attributes, kind);
-    return attribute != nullptr ? integer(program_.exprs[program_[attribute->args][0]]) : -1;
-  };
+  const auto number = [&](Attr kind) { return checked_number(attributes, kind); };
   const std::string_view stage = stage_name(interface.stage);
   if (const Attribute* attribute = program_.find(attributes, Attr::builtin)) {
     const std::string_view name = program_.symbols[attribute->words[0]];
-    const BuiltinValue& builtin = *std::ranges::find(builtin_values(), name, &BuiltinValue::name);
+    const BuiltinValue& builtin = builtin_value(name);
     if ((builtin.uses & BuiltinValue::use(interface.stage, interface.output)) == 0) {
       program_.fail(offset, "'{}' is not an {} of a {} shader", name,
                     interface.output ? "output" : "input", stage);
@@ -173,6 +203,8 @@ void Checker::add_to_interface(StageInterface& interface, ArenaRange attributes,
   } else if (number(Attr::location) >= 0) {
     if (interface.stage == Stage::compute)
       program_.fail(offset, "a compute shader has no @location");
+    if (number(Attr::blend_src) >= 0 && !(interface.output && interface.stage == Stage::fragment))
+      program_.fail(offset, "@blend_src is for a fragment shader's outputs alone");
     const int64_t slot = number(Attr::location) * 2 + std::max<int64_t>(number(Attr::blend_src), 0);
     if (!interface.locations.insert(slot).second)
       program_.fail(offset, "this @location appears twice");
@@ -263,19 +295,13 @@ void Checker::entry_point(DeclId id) {
                   program_.name(program_.decls[other->second]), program_.name(used),
                   immediate ? "are both immediate" : "have the same @group and @binding");
   }
-  if (entry.stage == Stage::compute) {
-    // The optimiser and the driver inline every call.
-    if (entry.inlined > limit::kInlinedExpressions) {
-      program_.fail(entry.offset,
-                    "with its calls inlined, '{}' has more expressions than the limit of {}",
-                    program_.name(entry), limit::kInlinedExpressions);
-    }
-    program_.entries.push_back({id, std::move(uses), subgroup_size(entry)});
-  } else {
-    program_.report(Severity::note,
-                    {entry.offset, fmt::format("the {} entry point '{}' is passed over",
-                                               stage_name(entry.stage), program_.name(entry))});
+  // The optimiser and the driver inline every call.
+  if (entry.inlined > limit::kInlinedExpressions) {
+    program_.fail(entry.offset,
+                  "with its calls inlined, '{}' has more expressions than the limit of {}",
+                  program_.name(entry), limit::kInlinedExpressions);
   }
+  program_.entries.push_back({id, std::move(uses), subgroup_size(entry)});
 }
 
 }  // namespace shadergen::tool::wgsl

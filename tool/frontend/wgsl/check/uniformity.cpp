@@ -210,7 +210,7 @@ class Uniformity {
     if (call.kind == ExprKind::construct) return result;
     const Overload& overload = overload_of(call);
     const Fn fn = overload.fn;
-    const bool collective = subgroup_ ? is_subgroup(fn) : is_barrier(fn) || fn == Fn::derivative;
+    const bool collective = subgroup_ ? is_subgroup(fn) : is_barrier(fn) || is_derivative(fn);
     if (collective && call.severity != FilterSeverity::off) {
       requirements_.push_back({flow, &call, &call});
       if (fn == Fn::uniform_load || overload.signature.parameters[1].role == TypePattern::delta) {
@@ -220,7 +220,7 @@ class Uniformity {
     }
     if (subgroup_ && (fn == Fn::subgroup_reduce || fn == Fn::subgroup_agree)) return result;
     const bool varies =
-        is_subgroup(fn) || is_atomic(fn) || fn == Fn::derivative ||
+        is_subgroup(fn) || is_atomic(fn) || is_derivative(fn) ||
         (fn == Fn::texture_load && program_.argument(call, 0).type->access == Access::read_write);
     return varies ? labelled(Graph::kNonUniform, call) : result;
   }
@@ -448,7 +448,7 @@ void check_uniformity(Program& program) {
   for (const Expr& expr : program.exprs) {
     if (expr.kind != ExprKind::builtin || expr.severity == FilterSeverity::off) continue;
     const Fn fn = overload_of(expr).fn;
-    needed[0] |= is_barrier(fn) || fn == Fn::derivative;
+    needed[0] |= is_barrier(fn) || is_derivative(fn);
     needed[1] |= is_subgroup(fn);
   }
   for (const bool subgroup : {false, true}) {

@@ -74,6 +74,10 @@ Operand Lowerer::lowered_builtin(const Expr& expr, std::span<const Operand> args
     case Fn::any:
       if (x.type->is(TypeKind::scalar)) return x;
       return specialising_ ? reduce(fn == Fn::all ? Tok::ampersand : Tok::bar, x) : Operand{};
+    case Fn::derivative:
+      if (overload_of(expr).instruction.real > word(Op::OpFwidth))
+        out_.require(spirv::Capability::DerivativeControl);
+      return {};
     case Fn::select:
       return choose(args[2], args[1], x);
     case Fn::bitcast:

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "spirv/grammar.hpp"
 #include "spirv/source_facts.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -20,9 +21,10 @@ struct EntryPoint {
   std::string name;
   std::vector<uint32_t> spirv;
   SourceFacts facts;
+  spirv::ExecutionModel model = spirv::ExecutionModel::GLCompute;
 };
 
-// One for each compute entry point, in source order. Throws Error at a limit of SPIR-V or of size.
+// One for each entry point, in source order. Throws Error at a limit of SPIR-V or of size.
 std::vector<EntryPoint> lower(const CheckedProgram& checked, const Options& options);
 
 }  // namespace shadergen::tool::wgsl

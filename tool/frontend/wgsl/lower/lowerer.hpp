@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -105,10 +106,20 @@ class Lowerer {
   // A call of a texture builtin, its arguments by role.
   struct TextureCall;
 
+  // An input or an output of a vertex or fragment shader.
+  struct StageVariable {
+    Id id = 0;
+    Id held = 0;  // its SPIR-V type
+    const Type* type = nullptr;
+    bool is_mask = false;  // SPIR-V's sample mask is an array
+  };
+
+  Stage stage() const { return program_.decls[entry_.function].stage; }
+
   // module.cpp
   void global_variable(DeclId id);
   Id declare_variable(Id pointee, spirv::StorageClass storage, Id initializer = 0);
-  void main_function(Id id);
+  void main_function();
   void initialise(DeclId id);
   void zero_workgroup_memory();
   void zero(const LValue& lvalue, Operand invocation, Operand invocations);
@@ -118,6 +129,18 @@ class Lowerer {
   void function(Instance& instance);
   void function_body(const Decl& function);
   void check_size() const;
+
+  // stage.cpp
+  StageVariable stage_variable(std::string_view name, ArenaRange attributes, const Type* of,
+                               bool is_output);
+  void mark_builtin(Id variable, const Attribute& attribute, bool is_output);
+  void interpolate(Id variable, const Attribute& how);
+  Operand stage_input(const Decl& input);
+  void declare_outputs();
+  void store_outputs(Operand result);
+  bool needs_helper_invocations() const;
+  void discard();
+  void kill_function();
 
   // override.cpp
   void override_declaration(DeclId id);
@@ -243,6 +266,7 @@ class Lowerer {
   const CheckedEntryPoint& entry_;
   spirv::Builder out_;
   SourceFacts facts_{.unsized_arrays_need_element = true, .array_lengths_raised_to_one = true};
+  Id main_ = 0;
   Id file_ = 0;
   uint32_t offset_ = 0;  // of what is being written
 
@@ -255,6 +279,10 @@ class Lowerer {
   std::unordered_map<const Type*, std::vector<uint32_t>> member_slots_;
   std::unordered_map<DeclId, LValue> lvalues_;
   std::map<spirv::BuiltIn, Id> inputs_;
+  std::vector<Id> stage_variables_;
+  std::vector<StageVariable> outputs_;  // while the entry point's own body is being written
+  std::optional<bool> demotes_;         // whether `discard` leaves a helper invocation
+  Id kill_ = 0;                         // the function that `discard` calls otherwise
   std::array<Operand, 3> workgroup_size_;
   uint32_t variables_ = 0;      // at module scope
   uint32_t fenced_memory_ = 0;  // that barriers have named, as MemorySemantics

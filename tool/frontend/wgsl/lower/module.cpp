@@ -49,10 +49,15 @@ EntryPoint Lowerer::run() {
     if (program_.decls[id].kind == DeclKind::override) override_declaration(id);
     if (program_.decls[id].kind == DeclKind::variable) global_variable(id);
   }
-  const std::vector<uint32_t> local_size = declare_workgroup_size();
-  const Id main = out_.new_id();
-  main_function(main);
+  const std::vector<uint32_t> local_size =
+      stage() == Stage::compute ? declare_workgroup_size() : std::vector<uint32_t>();
+  main_ = out_.new_id();
+  if (stage() == Stage::compute)
+    out_.execution_mode(main_, spirv::ExecutionMode::LocalSize, local_size);
+  if (stage() == Stage::fragment) out_.execution_mode(main_, spirv::ExecutionMode::OriginUpperLeft);
+  main_function();
   for (; !unwritten_.empty(); unwritten_.pop_front()) function(unwritten_.front());
+  if (kill_ != 0) kill_function();
 
   // A barrier orders only coherent memory, and coherence costs speed where there is none.
   for (const DeclId id : entry_.uses) {
@@ -66,11 +71,12 @@ EntryPoint Lowerer::run() {
   }
   check_size();
   shared_.instructions += out_.instructions();
-  std::vector<Id> inputs;
-  inputs.reserve(inputs_.size());
-  for (const auto& [builtin, id] : inputs_) inputs.push_back(id);
+  for (const auto& [builtin, id] : inputs_) stage_variables_.push_back(id);
+  const spirv::ExecutionModel model = stage() == Stage::compute  ? spirv::ExecutionModel::GLCompute
+                                      : stage() == Stage::vertex ? spirv::ExecutionModel::Vertex
+                                                                 : spirv::ExecutionModel::Fragment;
   return {std::string(program_.name(program_.decls[entry_.function])),
-          out_.finish(main, inputs, local_size), std::move(facts_)};
+          out_.finish(model, main_, stage_variables_), std::move(facts_), model};
 }
 
 void Lowerer::check_size() const {
@@ -119,11 +125,11 @@ void Lowerer::global_variable(DeclId id) {
   if (access == Access::write) out_.decorate(variable, spirv::Decoration::NonReadable);
 }
 
-void Lowerer::main_function(Id id) {
+void Lowerer::main_function() {
   const Decl& entry = program_.decls[entry_.function];
   const Id nothing = type(no_type());
-  out_.name(id, program_.name(entry));
-  out_.begin_function(id, nothing, out_.declare_once(Op::OpTypeFunction, {nothing}));
+  out_.name(main_, program_.name(entry));
+  out_.begin_function(main_, nothing, out_.declare_once(Op::OpTypeFunction, {nothing}));
   out_.begin_body();
   mark_line(entry.offset);
   for (const DeclId used : entry_.uses) initialise(used);
@@ -131,7 +137,9 @@ void Lowerer::main_function(Id id) {
   for (const DeclId parameter : program_[entry.children]) {
     bind(parameter, entry_argument(program_.decls[parameter]));
   }
+  declare_outputs();
   function_body(entry);
+  outputs_.clear();
 }
 
 // Computes what depends on overrides and is no specialisation constant.
@@ -200,11 +208,12 @@ Operand Lowerer::input(spirv::BuiltIn builtin, const Type* of) {
 }
 
 Operand Lowerer::entry_argument(const Decl& parameter) {
-  if (parameter.builtin == nullptr) {
+  if (parameter.type->decl != 0) {
     const auto members = program_[program_.decls[parameter.type->decl].children];
     return compose(parameter.type,
                    [&](uint32_t i) { return entry_argument(program_.decls[members[i]]); });
   }
+  if (stage() != Stage::compute) return stage_input(parameter);
   const spirv::BuiltIn builtin = parameter.builtin->spirv;
   if (parameter.builtin->extension != nullptr) out_.require(spirv::Capability::GroupNonUniform);
   const bool global = builtin == spirv::BuiltIn::GlobalInvocationId;

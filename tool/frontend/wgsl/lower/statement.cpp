@@ -51,11 +51,14 @@ void Lowerer::statement(StmtId id) {
       out_.branch(*continue_);
       break;
     case StmtKind::return_:
-      if (stmt.expr == 0) return out_.terminate(Op::OpReturn);
+      if (!outputs_.empty()) store_outputs(value(stmt.expr));
+      if (stmt.expr == 0 || !outputs_.empty()) return out_.terminate(Op::OpReturn);
       out_.terminate(Op::OpReturnValue, {value(stmt.expr)});
       break;
-    case StmtKind::case_:    // written with its switch
-    case StmtKind::discard:  // not in a compute shader
+    case StmtKind::discard:
+      discard();
+      break;
+    case StmtKind::case_:  // written with its switch
       break;
   }
 }

@@ -142,7 +142,11 @@ Operand Lowerer::texture_sample(const Overload& overload, const TextureCall& cal
   };
   if (call[TypePattern::gradient].id != 0) {
     add(ImageOperand::Grad, {call.first_gradient, call[TypePattern::gradient]});
-  } else if (code != Op::OpImageGather && code != Op::OpImageDrefGather) {
+  } else if (const Operand bias = call[TypePattern::bias]; bias.id != 0) {
+    // The range that WGSL clamps it to.
+    add(ImageOperand::Bias, {glsl(GLSLstd450::NClamp, bias.type,
+                                  {bias, number(bias.type, -16), number(bias.type, 15.99F)})});
+  } else if (code == Op::OpImageSampleExplicitLod || code == Op::OpImageSampleDrefExplicitLod) {
     const Operand lod =
         call[TypePattern::lod].id != 0 ? call[TypePattern::lod] : call[TypePattern::level];
     add(ImageOperand::Lod,
@@ -150,7 +154,9 @@ Operand Lowerer::texture_sample(const Overload& overload, const TextureCall& cal
   }
   if (call[TypePattern::offset].id != 0)
     add(ImageOperand::ConstOffset, {call[TypePattern::offset]});
-  const uint32_t width = code == Op::OpImageSampleDrefExplicitLod ? 1 : 4;
+  const bool compares =
+      code == Op::OpImageSampleDrefExplicitLod || code == Op::OpImageSampleDrefImplicitLod;
+  const uint32_t width = compares ? 1 : 4;
   return op(code, numeric(texture.type->scalar, width), operands);
 }
 

@@ -36,7 +36,8 @@ class CompiledLibrary {
   CompiledLibrary(std::string tables, std::string warnings);
 
   const LibraryInfo& info() const;
-  // Both throw an Error that lists the kernels: the first unless there is just one.
+  // Both throw an Error that lists the kernels: the first unless there is just one, or just
+  // one of the compute stage.
   Kernel kernel() const;
   Kernel kernel(std::string_view name) const { return info().kernel(name); }
   const std::string& warnings() const { return warnings_; }

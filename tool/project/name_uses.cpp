@@ -1,18 +1,20 @@
-#include "project/glsl_names.hpp"
+#include "project/name_uses.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/text.hpp"
+#include "frontend/wgsl/wgsl.hpp"
 #include "template/dialects/shader_text.hpp"
 
 namespace shadergen::tool {
 namespace {
 
-using GlslTokens = std::span<const std::string_view>;
+using ShaderTokens = std::span<const std::string_view>;
 
 bool is_name_token(std::string_view token) {
   return !token.empty() && is_word_char(token[0]) && !is_digit(token[0]);
@@ -24,8 +26,11 @@ bool is_mark_of(std::string_view token, std::string_view marks) {
 
 class NameScanner {
  public:
-  NameScanner(std::string_view text, GlslPart part)
-      : text_(text), code_(code_only(text, Language::glsl)), all_(part == GlslPart::all) {}
+  NameScanner(std::string_view text, Language language, ShaderPart part)
+      : text_(text),
+        code_(code_only(text, language)),
+        language_(language),
+        all_(part == ShaderPart::all) {}
 
   NameUses run() && {
     std::vector<std::string_view> program;
@@ -37,7 +42,7 @@ class NameScanner {
         add_tokens(at, end, line);
       }
       if (line.size() > 1 && line[0] == "#") {
-        directive(line[1], GlslTokens(line).subspan(2));
+        directive(line[1], ShaderTokens(line).subspan(2));
       } else {
         program.insert(program.end(), line.begin(), line.end());
       }
@@ -62,7 +67,7 @@ class NameScanner {
     }
   }
 
-  void directive(std::string_view word, GlslTokens rest) {
+  void directive(std::string_view word, ShaderTokens rest) {
     if (word == "endif" && !guards_.empty()) guards_.pop_back();
     if (word.starts_with("if")) guards_.emplace_back();
     if (rest.empty()) return;
@@ -81,8 +86,8 @@ class NameScanner {
     }
   }
 
-  void define(std::string_view name, GlslTokens body) {
-    GlslTokens arguments;
+  void define(std::string_view name, ShaderTokens body) {
+    ShaderTokens arguments;
     if (!body.empty() && body[0] == "(" && body[0].data() == name.data() + name.size()) {
       arguments = body.first(static_cast<size_t>(std::ranges::find(body, ")") - body.begin()));
       body = body.subspan(arguments.size());
@@ -100,8 +105,40 @@ class NameScanner {
     if (all_) statements(body, arguments.first(std::min<size_t>(arguments.size(), kMostArguments)));
   }
 
+  void statements(ShaderTokens tokens, ShaderTokens hidden) {
+    language_ == Language::glsl ? glsl_statements(tokens, hidden) : wgsl_statements(tokens, hidden);
+  }
+
+  void wgsl_statements(ShaderTokens tokens, ShaderTokens hidden) {
+    constexpr std::array<std::string_view, 7> kDeclarers{"let", "var",    "const", "override",
+                                                         "fn",  "struct", "alias"};
+    bool in_address_space = false;  // of `var<...>`
+    bool in_case = false;           // whose selectors a colon may follow
+    bool in_own_words = false;      // such as the names of extensions and built-in values
+    bool declares = false;
+    for (size_t i = 0; i < tokens.size(); ++i) {
+      const std::string_view token = tokens[i];
+      const std::string_view before = i > 0 ? tokens[i - 1] : "";
+      const std::string_view after = i + 1 < tokens.size() ? tokens[i + 1] : "";
+      const bool is_declared = std::exchange(declares, std::ranges::count(kDeclarers, token) != 0);
+      if (token == "<" && before == "var") in_address_space = true;
+      if (token == ">") declares = std::exchange(in_address_space, false);
+      in_case = token == "case" || (in_case && token != "{");
+      in_own_words = token == "enable" || token == "requires" || token == "diagnostic" ||
+                     (before == "@" && (token == "builtin" || token == "interpolate")) ||
+                     (in_own_words && !is_mark_of(token, ";)"));
+      if (!is_name_token(token) || before == "." || std::ranges::count(hidden, token) != 0)
+        continue;
+      NameUse& use = uses_[token];
+      use.declared |= is_declared || (after == ":" && !in_case);
+      // WGSL's own words are in lower case, and no macro is meant to replace `step` or `f16`.
+      use.used |=
+          !is_lower(token[0]) || (before != "@" && !in_own_words && !wgsl::is_predeclared(token));
+    }
+  }
+
   // A declaration is told by its shape: a type, the name, then what can only follow a declarator.
-  void statements(GlslTokens tokens, GlslTokens hidden) {
+  void glsl_statements(ShaderTokens tokens, ShaderTokens hidden) {
     std::ptrdiff_t depth = 0;
     std::optional<std::ptrdiff_t> declaring;  // the depth at which a comma leads to another name
     for (size_t i = 0; i < tokens.size(); ++i) {
@@ -133,6 +170,7 @@ class NameScanner {
 
   std::string_view text_;
   std::string code_;
+  Language language_;
   bool all_;
   std::vector<std::string_view> guards_;  // for each open conditional, the first name that it tests
   NameUses uses_;
@@ -149,8 +187,8 @@ void NameUse::add(const NameUse& other) {
   if (default_value.empty()) default_value = other.default_value;
 }
 
-NameUses glsl_name_uses(std::string_view text, GlslPart part) {
-  return NameScanner(text, part).run();
+NameUses name_uses(std::string_view text, Language language, ShaderPart part) {
+  return NameScanner(text, language, part).run();
 }
 
 }  // namespace shadergen::tool

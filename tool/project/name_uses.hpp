@@ -3,9 +3,11 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "template/dialects/dialect.hpp"
+
 namespace shadergen::tool {
 
-// What GLSL text does with a name, in any branch of its conditionals.
+// What a shader's text does with a name, in any branch of its conditionals.
 struct NameUse {
   bool tested = false;             // by `#ifdef`, `#ifndef` or `defined`
   bool evaluated = false;          // by `#if` or `#elif`
@@ -20,9 +22,9 @@ struct NameUse {
 using NameUses = std::unordered_map<std::string_view, NameUse>;
 
 // Reading the directives alone is several times quicker, and leaves `used` and `declared` false.
-enum class GlslPart { directives, all };
+enum class ShaderPart { directives, all };
 
 // The result points into `text`.
-NameUses glsl_name_uses(std::string_view text, GlslPart part);
+NameUses name_uses(std::string_view text, Language language, ShaderPart part);
 
 }  // namespace shadergen::tool
