@@ -12,18 +12,16 @@ namespace shadergen::tool::sanitize {
 namespace {
 
 template <typename T>
-using Lane = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-template <typename T>
 using Unsigned = std::make_unsigned_t<T>;
 template <typename T>
 constexpr T kBitsOf = sizeof(T) * 8;
 
 template <typename T>
-Lane<T> to_lane(T value) {
+LaneOf<T> to_lane(T value) {
   if constexpr (std::is_same_v<T, bool>) {
     return value ? 1 : 0;
   } else {
-    return std::bit_cast<Lane<T>>(value);
+    return std::bit_cast<LaneOf<T>>(value);
   }
 }
 
@@ -35,12 +33,12 @@ struct Loops<F, std::index_sequence<kAt...>, Args...> {
   using Result = std::invoke_result_t<F, Args...>;
 
   static uint64_t one(const Operands& in) {
-    return to_lane(F{}(std::bit_cast<Args>(static_cast<Lane<Args>>(in[kAt]))...));
+    return to_lane(F{}(std::bit_cast<Args>(static_cast<LaneOf<Args>>(in[kAt]))...));
   }
 
-  static void over(Lane<Result>* result, size_t begin, size_t end, const Lane<Args>*... in) {
+  static void over(LaneOf<Result>* result, size_t begin, size_t end, const LaneOf<Args>*... in) {
     for (size_t first = begin; first < end; first += kChunk) {
-      Lane<Result> chunk[kChunk];
+      LaneOf<Result> chunk[kChunk];
       for (size_t i = 0; i < kChunk; ++i) {
         chunk[i] = to_lane(F{}(std::bit_cast<Args>(in[first + i])...));
       }
@@ -49,8 +47,8 @@ struct Loops<F, std::index_sequence<kAt...>, Args...> {
   }
 
   static void many(void* result, const void* const* in, uint32_t begin, uint32_t end) {
-    over(static_cast<Lane<Result>*>(result), begin, end,
-         static_cast<const Lane<Args>*>(in[kAt])...);
+    over(static_cast<LaneOf<Result>*>(result), begin, end,
+         static_cast<const LaneOf<Args>*>(in[kAt])...);
   }
 };
 
@@ -66,7 +64,7 @@ class TableBuilder {
     return table[operation_number(fn, ((sizeof(Args) == 8) || ...))] = {
                .one = Made::one,
                .many = Made::many,
-               .result_bits = std::is_same_v<Result, bool> ? 1 : Lane<Result>(-1),
+               .result_bits = std::is_same_v<Result, bool> ? 1 : LaneOf<Result>(-1),
                .rule = rule,
                .wide_result = sizeof(Result) == 8,
                .float_result =

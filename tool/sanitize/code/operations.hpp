@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 // The pure operations on scalars that all of SPIR-V's arithmetic is reduced to. A scalar is 32 bits
 // wide, or 64 if it is `wide`. Narrower integers are zero-extended, narrower floats are held as the
@@ -10,6 +11,9 @@ namespace shadergen::tool::sanitize {
 
 // Loops over lanes take this many at a time, so that they vectorise with no remainder.
 inline constexpr uint32_t kChunk = 8;
+
+template <typename T>
+using LaneOf = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
 
 // clang-format off
 enum class Fn : uint8_t {

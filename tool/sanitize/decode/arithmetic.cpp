@@ -370,6 +370,10 @@ bool Decoder::lower_arithmetic(Instruction instruction) {
     result = wide_arithmetic(instruction);
   } else if (spirv::within(op, OpSDot, OpSUDotAccSat)) {
     result = {integer_dot(instruction)};
+  } else if (spirv::within(op, OpFDot2MixAcc32VALVE, OpFDot4MixAcc32VALVE)) {
+    const spirv::WordSpan words = instruction.operands();
+    const Reg sum = out_.op(Fn::f_add, dot(regs(words[0]), regs(words[1])), value(words[2])[0]);
+    result = {out_.narrow(type(instruction.result_type()).number, sum)};
   } else if (op == OpAny || op == OpAll) {
     for (const Reg reg : regs(instruction.operands().front())) {
       result = {result.empty() ? reg

@@ -95,9 +95,8 @@ Channels Machine::read_texel(const Step& step, uint32_t accessor, uint32_t view,
   const uint64_t offset = texel * bytes;
   if (source.shadow != nullptr) {
     RaceCheck(*source.shadow, ordering_, code_, accessor)
-        .touch(source.offset + offset, bytes, lane, [&](Record other, uint64_t) {
-          report_race(step, accessor, lane, source, other, false);
-        });
+        .touch(source.offset + offset, bytes, lane,
+               [&](Record other) { report_race(step, accessor, lane, source, other, false); });
   }
   const uint32_t each = bytes / facts(format).channels;
   for (uint32_t i = 0; source.flags != nullptr && i < channel_count(format); ++i) {
@@ -180,7 +179,7 @@ void Machine::image_write(const Step& step) {
     std::array<std::byte, 16> encoded{};
     encode_texel(format, channels, encoded.data());
     RaceCheck races(*target.shadow, ordering_, code_, step.detail);
-    races.touch(target.offset + offset, bytes, lane, [&](Record other, uint64_t) {
+    races.touch(target.offset + offset, bytes, lane, [&](Record other) {
       report_race(step, step.detail, lane, target, other,
                   std::memcmp(target.data + offset, encoded.data(), bytes) == 0);
     });

@@ -94,19 +94,26 @@ class Machine {
   void store_local(const Step& step);
   void trace(const Step& step);
 
-  // access.cpp
-  bool add_indices(const Step& step, const Access& access, std::span<const uint16_t> lanes);
+  // locate.cpp
+  std::optional<uint64_t> add_indices(const Step& step, const Access& access,
+                                      std::span<const uint16_t> lanes);
   bool is_outside(const Step& step, const Access& access, uint32_t lane);
   std::optional<uint32_t> view_at(uint64_t address);
   bool locate(const Step& step, const Access& access, std::span<const uint16_t> lanes);
   void locate_each(const Step& step, const Access& access, std::span<const uint16_t> lanes);
   void descriptor(const Step& step);
   void array_length(const Step& step);
+
+  // access.cpp
   void load(const Step& step);
   void load_component(const Step& step, const Batch& batch, Extent part, Register& made);
+  void store_lanes(const Step& step, const Batch& batch, size_t begin, size_t end);
+  bool changes_nothing(const Step& step, const Batch& batch, size_t i, uint64_t granule);
   void store(const Step& step);
   void atomic(const Step& step);
-  bool update(const Step& step, uint32_t view, uint32_t lane, uint64_t offset);
+  bool update(const Step& step, const Batch& batch);
+  void update_undefined(const Step& step, uint32_t view, uint32_t lane, uint64_t offset,
+                        bool writes);
   Undefined undefined_in(const Step& step, uint32_t view, uint32_t lane, uint64_t offset,
                          uint32_t bytes, uint64_t start) const;
   void set_flags(const Step& step, uint32_t view, uint32_t lane, uint64_t offset, uint32_t bytes,

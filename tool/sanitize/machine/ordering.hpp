@@ -18,8 +18,10 @@ inline constexpr uint32_t kClockShift = kLaneBits + kAccessorBits;
 inline constexpr uint32_t kMachineShift = 58;
 inline constexpr uint32_t kMaxMachines = 1U << (64 - kMachineShift);
 
+inline constexpr Record kAccessorMask = (Record{1} << kAccessorBits) - 1;
+
 constexpr uint32_t lane_of(Record record) { return record >> kAccessorBits & (kMaxLanes - 1); }
-constexpr uint32_t accessor_of(Record record) { return record & ((1U << kAccessorBits) - 1); }
+constexpr uint32_t accessor_of(Record record) { return record & kAccessorMask; }
 
 // What releases through atomics have published. To know a node is to know its parents too.
 class ReleaseGraph {

@@ -43,7 +43,43 @@ void Shadow::restore() {
   }
 }
 
-RaceCheck::RaceCheck(Shadow& shadow, Ordering& ordering, const Code& code, uint32_t accessor)
+void Shadow::forget_postponed() {
+  postponed_.clear();
+  postponed_lanes_.clear();
+  postponed_offsets_.clear();
+}
+
+bool Shadow::postpone(const Ordering& ordering, const Access& read, std::span<const uint16_t> lanes,
+                      std::span<const uint64_t> offsets) {
+  constexpr size_t kMostPostponed = 1 << 19;
+  const Record settled = ordering.settled(Storage::shared);
+  if (settings_.storage != Storage::shared || last_write_ >= settled) return false;
+  if (!postponed_.empty() && postponed_.back().time < settled) forget_postponed();
+  if (postponed_lanes_.size() > kMostPostponed) return false;
+  postponed_.push_back({&read, ordering.now(), lanes.size()});
+  postponed_lanes_.insert(postponed_lanes_.end(), lanes.begin(), lanes.end());
+  postponed_offsets_.insert(postponed_offsets_.end(), offsets.begin(), offsets.end());
+  return true;
+}
+
+void Shadow::before_write(Ordering& ordering, const Code& code) {
+  size_t first = 0;
+  for (const auto& [read, time, count] : postponed_) {
+    const auto lanes = std::span<const uint16_t>(postponed_lanes_).subspan(first, count);
+    const auto offsets = std::span<const uint32_t>(postponed_offsets_).subspan(first, count);
+    first += count;
+    if (time < ordering.settled(Storage::shared)) continue;
+    RaceCheck check(*this, ordering, code, read->accessor, time);
+    for (const Extent run : read->runs) {
+      check.touch(run.offset, run.bytes, lanes, offsets, [](size_t, Record, uint64_t) {});
+    }
+  }
+  forget_postponed();
+  last_write_ = ordering.now();
+}
+
+RaceCheck::RaceCheck(Shadow& shadow, Ordering& ordering, const Code& code, uint32_t accessor,
+                     Record time)
     : shadow_(shadow),
       ordering_(ordering),
       storage_(shadow.settings().storage),
@@ -51,9 +87,12 @@ RaceCheck::RaceCheck(Shadow& shadow, Ordering& ordering, const Code& code, uint3
       use_(code.accessors[accessor].use),
       slot_(static_cast<size_t>(use_) * 2),
       accessor_(accessor),
-      // What earlier workgroups did to shared memory is over.
-      oldest_(storage_ == Storage::shared ? 0 : ordering.workgroup_start()),
-      settled_span_(ordering.settled(storage_) - oldest_) {
+      time_(time) {
+  // What earlier workgroups did to shared memory is over.
+  window_.oldest = storage_ == Storage::shared ? 0 : ordering.workgroup_start();
+  window_.settled_span = ordering.settled(storage_) - window_.oldest;
+  if (storage_ == Storage::shared && is_write(use_)) shadow.before_write(ordering, code);
+  if (time != 0) return;
   for (const Use other : {Use::read, Use::write, Use::atomic_read, Use::atomic_write}) {
     const bool both_atomic = other >= Use::atomic_read && use_ >= Use::atomic_read;
     if ((is_write(other) || is_write(use_)) && (!both_atomic || code.narrow_atomics)) {
@@ -66,10 +105,11 @@ void RaceCheck::leave_page() {
   if (page_ != nullptr) std::exchange(page_, nullptr)->lock.clear(std::memory_order_release);
 }
 
-void RaceCheck::enter_page(uint64_t number) {
+void RaceCheck::enter_page(uint64_t cell) {
+  const uint64_t number = (cell << shift_) / Shadow::kPageBytes;
   leave_page();
   page_ = &shadow_.lock(number, is_write(use_));
-  page_number_ = number;
+  first_cell_ = number * Shadow::kPageBytes >> shift_;
   if ((page_->present >> slot_ & 1) == 0) return add_records(slot_);
   find_records();
 }

@@ -147,7 +147,7 @@ bool Machine::local_offsets(const Step& step, const Access& access) {
   const bool uniform = std::ranges::all_of(indices, [&](Reg reg) { return regs_[reg].uniform; });
   const auto lanes =
       std::span<const uint16_t>(active_.lanes).first(uniform ? 1 : active_.lanes.size());
-  const bool inside = add_indices(step, access, lanes);
+  const bool inside = add_indices(step, access, lanes).has_value();
   const Reg first = code_.variables[access.object].first;
   for (size_t i = 0; i < lanes.size(); ++i) {
     offsets_[i] = inside || !is_outside(step, access, lanes[i]) ? offsets_[i] + first : 0;
