@@ -22,6 +22,9 @@ shadergen_benchmark(wgsl_bench USES shadergen_wgsl_validation)
 shadergen_benchmark(wgsl_results
   USES shadergen_wgsl_validation shadergen_glsl shadergen_optimize shadergen_emit shadergen::runtime)
 
+shadergen_benchmark(sanitize_bench USES shadergen_sanitize shadergen_glsl shadergen_platform)
+shadergen_benchmark(sanitize_results USES shadergen_made_up shadergen_wgsl shadergen_platform)
+
 shadergen_benchmark(kernel_bench USES shadergen_ops_reference nlohmann_json::nlohmann_json)
 if(SHADERGEN_REFERENCE_DIR)
   shadergen_add_kernels(peer_kernels SPECS ${SHADERGEN_REFERENCE_DIR} OPTIONS -O2)

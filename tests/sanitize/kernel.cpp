@@ -15,7 +15,8 @@ Words glsl_module(std::string_view text) {
         "KHR_shader_subgroup_clustered", "KHR_shader_subgroup_quad", "KHR_memory_scope_semantics",
         "KHR_cooperative_matrix", "EXT_shader_explicit_arithmetic_types", "EXT_buffer_reference",
         "EXT_shader_atomic_float", "EXT_debug_printf", "EXT_nonuniform_qualifier", "EXT_bfloat16",
-        "EXT_integer_dot_product", "EXT_shader_realtime_clock"}) {
+        "EXT_integer_dot_product", "EXT_shader_realtime_clock",
+        "EXT_shader_subgroup_extended_types_int8", "EXT_shader_subgroup_extended_types_int64"}) {
     whole += fmt::format("#extension GL_{} : enable\n", name);
   }
   const auto added_lines = spirv::word(std::ranges::count(whole, '\n'));

@@ -55,6 +55,16 @@ TEST(Races, AWriteRacesWithAnyEarlierReader) {
   }
 }
 
+TEST(Races, AReadIsRememberedThroughFencesAndForgottenAtABarrier) {
+  const auto with = [](const char* between) {
+    const std::string body =
+        fmt::format("s[t] = t; barrier(); y[t] = s[63 - t];\n{}\ns[t] = 0;", between);
+    return kernel(64, "shared uint s[64];", body).zeros(64).places();
+  };
+  EXPECT_THAT(with("memoryBarrierShared(); subgroupBarrier();"), kRace);
+  EXPECT_THAT(with("barrier();"), IsEmpty());
+}
+
 TEST(Races, NeighbouringBytesDoNotRace) {
   const char* const declarations = "layout(binding = 0) buffer B { uint8_t b[]; };";
   EXPECT_THAT(kernel(8, declarations, "b[g] = uint8_t(g);").zeros(8).groups(4).run(), IsEmpty());
