@@ -21,6 +21,9 @@ TEST(Undefined, EachKindOfMemoryAndEachUseCounts) {
       {"y[t] += 1;", "reads y[0],"},
       {"atomicAdd(y[1], 1);", "reads y[1],"},
       {"if (s[0] > 1) y[t] = 1;", "decides a branch"},
+      {"uint v = 1; if (s[t] > 1) v = 2; y[t] = v;", "is stored in y[0]"},
+      {"uint a[2] = uint[](1, 2); if (s[t] > 1) a[t % 2] = 0; y[t] = a[0];", "reads s[0],"},
+      {"uint v = 0; while (v < s[t]) ++v;", "decides a branch"},
       {"y[s[t] % 4 + 4 * t] = 1;", "is used as an index"},
       {"uint v; s[t] = v; barrier(); y[t] = s[3 - t];", "reads v,"},
       {"uint v; if (t != 3) v = 1; v = subgroupAdd(v); if (t == 0) y[0] = v;", "(3, 0, 0)"},
@@ -40,6 +43,8 @@ TEST(Undefined, WhatCannotReachAResultIsNoFinding) {
         "uint v; v = bitfieldInsert(v, t, 0, 16); y[t] = (v << 16) + (v & 0xff);",
         "vec2 v; v.x = 1; y[t] = uint(unpackHalf2x16(packHalf2x16(v)).x);",
         "uint v; if (t < 2) v = 1; v = subgroupInclusiveAdd(v); if (t < 2) y[t] = v;",
+        "s[0] = 1; barrier(); uint v = s[t] == 0 ? 0 : 8 / s[t]; if (t == 0) y[0] = v;",
+        "uint v = 1, w = 2; if (s[t] > 1 && s[t] < 9) v = 0; y[t] = w;",
         "uint v = 9 / t; y[t] = t > 0 ? v : 0;",
         "uint v = subgroupShuffleDown(t, 1); if (t < 3) y[t] = v;",
         "y[t] = (y[t] & 0xffff0000u) | 1; y[t] = (y[t] & 0xffffu) | 0x20000; y[t] += 1;"}) {

@@ -151,7 +151,7 @@ bool Machine::is_needed_elsewhere(Reg variable) const {
 uint32_t Machine::branch(const Step& step, const Block& block) {
   if (step.action == Action::jump) return block.next[0];
   const Register& condition = operand(step, 0);
-  require_defined(step, condition, "decides a branch");
+  if (condition.taint != Taint::none) branch_on_undefined(step, condition);
   if (condition.uniform) return block.next[condition.value != 0 ? 0 : 1];
   const uint32_t* holds = condition.as<uint32_t>();
   LaneList& lanes = active_.lanes;
@@ -209,6 +209,7 @@ Machine::Status Machine::resume() {
     const Block& block = code_.blocks[block_];
     const Step* step = &code_.steps[block.first_step];
     const Step& last = code_.steps[block.last_step];
+    if (!doubts_.empty()) end_selections();
     if (has_waited_ && waits_for_others(*step)) {
       defer(block_, active_.lanes, step->site, Wait::others);
       running = take_next();

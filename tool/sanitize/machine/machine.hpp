@@ -17,6 +17,12 @@ struct FromWorkgroup {
   T what;
 };
 
+// The blocks between a branch and the place where its ways meet, if they only compute.
+struct Selection {
+  uint32_t merge = 0;
+  std::set<Reg> variables;  // that they may write
+};
+
 // Runs one workgroup after another, each with all its lanes in step. Lanes that part ways wait at
 // their blocks, and the lowest block that has any runs next, which makes them meet again at every
 // merge block. Each file of this folder has one family of members.
@@ -43,6 +49,13 @@ class Machine {
     uint32_t block = 0;
     uint32_t site = 0;  // of the branch that sent them there
     Wait wait = Wait::turn;
+  };
+
+  // A lane that is in a selection, on an undefined condition.
+  struct Doubt {
+    const Selection* selection = nullptr;
+    uint32_t lane = 0;
+    Undefined cause;
   };
 
   struct SharedMemory {
@@ -79,6 +92,10 @@ class Machine {
   bool is_idle();
   bool waits_for_others(const Step& first);
   void barrier(const Step& step);
+
+  // selections.cpp
+  void branch_on_undefined(const Step& step, const Register& condition);
+  void end_selections();
 
   // values.cpp
   void compute(const Step& step);
@@ -187,6 +204,8 @@ class Machine {
   std::vector<Pending> pending_;                                 // by falling block
   std::vector<LaneList> waiting_;                                // by block
   std::optional<std::pair<uint32_t, uint32_t>> first_to_leave_;  // a lane and a site
+  std::map<uint32_t, std::optional<Selection>> selections_;      // by the block that branches
+  std::vector<Doubt> doubts_;
 
   // To tell a loop that waits from one that works.
   uint64_t own_changes_ = 0;

@@ -105,6 +105,11 @@ void encode_texel(Format format, const Channels& channels, std::byte* texel) {
       const float unit =
           std::isnan(real) ? 0 : std::clamp(real, stored == 'i' ? -1.0F : 0.0F, 1.0F);
       bits = std::llrint(unit * field.largest(stored == 'i'));
+    } else if (layout.kind != 'f' && field.bits < 32) {
+      // Vulkan leaves this open, and devices saturate.
+      const auto highest = static_cast<int64_t>(field.largest(stored == 'i'));
+      bits = stored == 'i' ? std::clamp<int64_t>(static_cast<int32_t>(bits), -highest - 1, highest)
+                           : std::min<uint64_t>(bits, highest);
     }
     words[field.first / 64] |= (bits & field.mask()) << field.first % 64;
   }
