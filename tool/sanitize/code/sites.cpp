@@ -16,6 +16,16 @@ void drop_preamble(std::string& text) {
   }
 }
 
+// Of NonSemantic.Shader.DebugInfo.100, which glslang's -gV writes in place of OpLine.
+constexpr uint32_t kDebugSource = 35;
+constexpr uint32_t kDebugLine = 103;
+
+spirv::OpExtInst debug_instruction(const spirv::Module& module, spirv::Instruction instruction) {
+  const auto extended = instruction.as<spirv::OpExtInst>();
+  const std::string_view set = module[extended.set()].as<spirv::OpExtInstImport>().name();
+  return set.starts_with("NonSemantic.Shader.DebugInfo.") ? extended : spirv::OpExtInst{};
+}
+
 }  // namespace
 
 Sites::Sites(const spirv::Module& module) : files_(1), functions_{"the module"} {
@@ -40,6 +50,15 @@ Sites::Sites(const spirv::Module& module) : files_(1), functions_{"the module"} 
       entry.file = file_of(line.file());
       entry.line = line.line();
       entry.column = line.column();
+    } else if (const auto debug = debug_instruction(module, instruction)) {
+      const spirv::WordSpan ids = debug.arguments();
+      if (debug.instruction() == kDebugSource && ids.size() > 1) {
+        files_[file_of(ids[0])].text = module[ids[1]].as<spirv::OpString>().string();
+      } else if (debug.instruction() == kDebugLine) {
+        entry.file = file_of(spirv::OpExtInst{module[ids[0]]}.arguments().front());
+        entry.line = module.constant_value(ids[1]);
+        entry.column = module.constant_value(ids[3]);
+      }
     } else if (entry.op == spirv::Op::OpNoLine || entry.op == spirv::Op::OpFunctionEnd) {
       entry.line = 0;
     } else if (entry.op == spirv::Op::OpFunction) {

@@ -131,8 +131,8 @@ void Decoder::inline_call(spirv::OpFunctionCall instruction) {
 }
 
 void Decoder::lower(Instruction instruction) {
-  if (const auto extended = instruction.as<spirv::OpExtInst>()) {
-    lower_extended(extended);
+  if (instruction.op() == Op::OpExtInst || instruction.op() == Op::OpExtInstWithForwardRefsKHR) {
+    lower_extended(spirv::OpExtInst{instruction});
   } else if (!lower_memory(instruction) && !lower_composite(instruction) &&
              !lower_atomic(instruction) && !lower_image(instruction) &&
              !lower_subgroup(instruction) && !lower_cooperative(instruction) &&

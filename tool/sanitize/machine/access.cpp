@@ -193,6 +193,7 @@ void Machine::store(const Step& step) {
   locate(step, access, active_.lanes);
   for (const Batch& batch : batches_) {
     const View& view = views_[batch.view];
+    if (view.shadow == nullptr) continue;  // a store of no bytes fits even where nothing is bound
     size_t stored = 0;
     const auto touch = [&](RaceCheck& races, Extent run, size_t first, size_t count) {
       races.touch(view.offset + run.offset, run.bytes, batch.lanes.subspan(first, count),
