@@ -59,7 +59,8 @@ conv2d_tensor:
         + 10 * ceil_div(PIXELS * SUBGROUPS_K * DEPTH * FRAG, 8 * LOAD * THREADS)
       TYPE: '"f16" if DTYPE == "half" else "f32"'
     where: >-
-      THREADS <= 512 and REGISTERS <= min(255, 65536 // THREADS) and DRAIN <= FRAGS_N
+      FRAG * FRAG == 8 * DEVICE_SUBGROUP_SIZE
+      and THREADS <= 512 and REGISTERS <= min(255, 65536 // THREADS) and DRAIN <= FRAGS_N
       and ROWS < 2 * max(OUT_C, FRAG) and STEPS % AHEAD == 0 and STEPS * FRAGS_M * FRAGS_N <= 600
       and (not PATCH or 1 < TAPS <= 49 and not DENSE and TILE_W <= COLUMNS)
     groups: >-
@@ -81,7 +82,8 @@ conv2d_tensor:
     cases:
       defaults: {BATCH: 1, GROUPS: 1, KERNEL_H: 3, KERNEL_W: 3, STRIDE_H: 1, STRIDE_W: 1, PAD_H: 1,
                  PAD_W: 1, DILATION_H: 1, DILATION_W: 1, CIRCULAR: false, LOW: -1, SCALE: 1,
-                 SPECIAL: false}
+                 SPECIAL: false, FRAGS_M: 1, FRAGS_N: 1, SUBGROUPS_M: 1, SUBGROUPS_N: 1,
+                 SUBGROUPS_K: 1, DEPTH: 1, AHEAD: 1, DRAIN: 1}
       shape:
         - {BATCH: 2, IN_C: 9, OUT_C: 19, IN_H: 7, IN_W: 9}
         - {GROUPS: 2, IN_C: 13, OUT_C: 5, IN_H: 9, IN_W: 12, KERNEL_H: 2, STRIDE_H: 2, PAD_H: 3,

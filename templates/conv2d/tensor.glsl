@@ -66,7 +66,7 @@ const uint BYTES = ${4 if DTYPE == "float" else 2};
 
 // Tensors go by address. That lets a specialisation constant choose the width of an access, and
 // spares the bounds check that NVIDIA's driver puts on every access to a binding.
-$for SIZE, TYPE in [(4, "uint"), (16, "uvec4")]:
+$for SIZE, TYPE in [(2, "uint16_t"), (4, "uint"), (16, "uvec4")]:
   layout(buffer_reference, buffer_reference_align = ${SIZE}) readonly restrict buffer In${SIZE} {
     ${TYPE} at[];
   };
@@ -82,8 +82,11 @@ layout(push_constant) uniform Addresses {
 layout(binding = 0) readonly buffer Bias { ${SCALAR} bias[]; };
 
 // A single f16 comes in the aligned word that holds it. Widening 16 bits would take an instruction
-// after the load, and that would wait for it.
+// after the load, and that would wait for it. But an input of odd length ends in half a word.
 uint load_run(int first, uint further) {
+  if (LOAD * BYTES == 2 && BATCH * GROUPS * IN_C * IN_PLANE % 2 != 0) {
+    return uint(In2(x + uint64_t(int64_t(first) * 2)).at[further]) * 0x10001u;
+  }
   if (LOAD * BYTES == 2) first = (first + int(further % 2)) & ~1;
   return In4(x + uint64_t(int64_t(first) * int64_t(BYTES))).at[further / (4 / BYTES)];
 }
