@@ -5,15 +5,15 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
-#include <ctime>
 #include <deque>
 
 #include <fmt/ranges.h>
+#include <sys/resource.h>
 
-#include "base/text.hpp"
 #include "frontend/glsl/glsl.hpp"
 #include "platform/files.hpp"
 #include "sanitize/sanitize.hpp"
+#include "stopwatch.hpp"
 
 namespace shadergen::tool::sanitize {
 namespace {
@@ -108,15 +108,34 @@ constexpr std::string_view kOpenClMacros = R"(#define SHARED local
 #define WIDTH (uint)get_global_size(0)
 )";
 
+struct Seconds {
+  double wall = 0;
+  double processor = 0;  // of all threads and child processes
+};
+
+Seconds now() {
+  Seconds time{
+      std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count()};
+  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    getrusage(who, &usage);
+    for (const timeval part : {usage.ru_utime, usage.ru_stime}) {
+      time.processor += static_cast<double>(part.tv_sec) + static_cast<double>(part.tv_usec) * 1e-6;
+    }
+  }
+  return time;
+}
+
 template <typename F>
-double seconds_of(F work) {
-  const auto start = std::chrono::steady_clock::now();
+Seconds seconds_of(F work) {
+  const Seconds start = now();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const Seconds end = now();
+  return {end.wall - start.wall, end.processor - start.processor};
 }
 
 // From the shader's text to the findings. An input holds 0, 1, 2 and so on.
-void sanitize(const Workload& workload, unsigned threads) {
+void sanitize(const Workload& workload) {
   std::string text = fmt::format("{}layout(local_size_x = {}, local_size_y = {}) in;\n",
                                  kGlslMacros, workload.size[0], workload.size[1]);
   std::deque<std::vector<uint32_t>> words;
@@ -138,7 +157,7 @@ void sanitize(const Workload& workload, unsigned threads) {
   text += fmt::format("{}\nvoid main() {{{}\n}}\n", workload.shared, workload.body);
   const GlslResult compiled = compile_glsl(text, {.debug = true}, {});
   if (compiled.spirv.empty()) throw Error(compiled.diagnostics);
-  const Result result = run(Program(compiled.spirv, {}), dispatch, {.threads = threads});
+  const Result result = run(Program(compiled.spirv, {}), dispatch);
   if (!result.findings.empty()) throw Error(to_diagnostic(result.findings.front(), workload.name));
 }
 
@@ -167,29 +186,28 @@ void run_peer(const Workload& workload, const fs::path& folder, const std::strin
 
 void measure(const fs::path& folder, const std::string& command) {
   compile_glsl("#version 450\nvoid main() {}", {}, {});  // builds glslang's tables
-  fmt::print("kernel      all cores  its CPU time  one thread    peer   ratio\n");
+  fmt::print("kernel         wall      CPU  peer's wall  peer's CPU  ratio of CPU\n");
   double logarithms = 0;
   for (const Workload& workload : kWorkloads) {
-    double wall = INFINITY;
-    double processor = INFINITY;
-    double alone = INFINITY;
+    std::vector<double> wall;
+    std::vector<double> processor;
     for (int round = 0; round < 5; ++round) {
-      const std::clock_t start = std::clock();
-      wall = std::min(wall, seconds_of([&] { sanitize(workload, 0); }));
-      processor = std::min(processor, static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
-      alone = std::min(alone, seconds_of([&] { sanitize(workload, 1); }));
+      const Seconds ours = seconds_of([&] { sanitize(workload); });
+      wall.push_back(ours.wall);
+      processor.push_back(ours.processor);
     }
-    fmt::print("{:<10} {:8.3f} s {:11.3f} s {:9.3f} s", workload.name, wall, processor, alone);
+    fmt::print("{:<10} {:6.3f} s {:6.3f} s", workload.name, median(wall), median(processor));
     if (!command.empty()) {
-      const double peer = seconds_of([&] { run_peer(workload, folder, command); });
-      logarithms += std::log(peer / wall);
-      fmt::print(" {:5.1f} s {:6.0f}x", peer, peer / wall);
+      const Seconds peer = seconds_of([&] { run_peer(workload, folder, command); });
+      const double ratio = peer.processor / median(processor);
+      logarithms += std::log(ratio);
+      fmt::print(" {:10.1f} s {:9.1f} s {:12.0f}x", peer.wall, peer.processor, ratio);
     }
     fmt::print("\n");
     std::fflush(stdout);
   }
-  if (!command.empty())
-    fmt::print("geometric mean: {:.0f}x\n", std::exp(logarithms / std::size(kWorkloads)));
+  if (command.empty()) return;
+  fmt::print("geometric mean: {:.0f}x\n", std::exp(logarithms / std::size(kWorkloads)));
 }
 
 }  // namespace
