@@ -106,6 +106,7 @@ conv2d_tiled:
         tile:
           - {THREADS_M: 2, THREADS_N: 8, THREADS_K: 4, PIXELS_N: 2}
           - {THREADS_M: 1, THREADS_N: 32, THREADS_K: 2, VECS_M: 2, DEPTH: 2}
+          - {THREADS_M: 4, THREADS_N: 16, THREADS_K: 1}
 
 conv2d_tiled_weights:
   source: ../templates/conv2d/tiled_weights.glsl

@@ -101,6 +101,9 @@ conv2d_tensor:
            SPECIAL: true}
         - {BATCH: 2, IN_C: 40, OUT_C: 37, IN_H: 6, IN_W: 16, SUBGROUPS_M: 2, SUBGROUPS_N: 2, AHEAD: 1}
         - {IN_C: 70, OUT_C: 20, IN_H: 5, IN_W: 7, SUBGROUPS_K: 2, FRAGS_M: 2, FRAGS_N: 2, DRAIN: 2}
+        - {IN_C: 17, OUT_C: 3, IN_H: 9, IN_W: 11, SUBGROUPS_N: 2, FRAGS_N: 3, DRAIN: 2, TILE_FRAGS: 0}
+    # With workgroups to spare, as a folded grid has.
+    prepare: {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS + 9}
     inputs:
       x:
         shape: [BATCH, GROUPS * IN_C, IN_H, IN_W]

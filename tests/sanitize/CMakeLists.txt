@@ -1,6 +1,6 @@
 add_library(shadergen_test_kernels STATIC kernel.cpp)
 target_link_libraries(shadergen_test_kernels
-  PUBLIC shadergen_sanitize shadergen_test_support PRIVATE shadergen_glsl shadergen_wgsl)
+  PUBLIC shadergen_glsl shadergen_sanitize shadergen_test_support PRIVATE shadergen_wgsl)
 shadergen_enable_warnings(shadergen_test_kernels)
 shadergen_reuse_headers(shadergen_test_kernels shadergen_test_support)
 
@@ -19,5 +19,7 @@ add_custom_command(OUTPUT ${programs}/program_0.wgsl DEPENDS ${generator}
   COMMAND Python3::Interpreter -B ${generator} results ${programs} 10)
 shadergen_test(agreement INTEGRATION
   SOURCES agreement_test.cpp ../compile/random_program.cpp ${programs}/program_0.wgsl
-  USES shadergen_test_kernels shadergen_made_up shadergen_glsl shadergen_optimize)
+  USES shadergen_test_kernels shadergen_made_up shadergen_optimize)
 target_compile_definitions(agreement_test PRIVATE SHADERGEN_WGSL_PROGRAMS="${programs}")
+
+shadergen_program_test(mutation_test)

@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "frontend/glsl/glsl.hpp"
 #include "sanitize/kernel.hpp"
 
 namespace shadergen::tool::sanitize {
@@ -109,6 +110,12 @@ TEST(Subgroups, EverySizeIsEmulated) {
   }
 }
 
+class CooperativeMatrices : public testing::Test {
+  void SetUp() override {
+    if (!glsl_has_extension("GL_KHR_cooperative_matrix")) GTEST_SKIP() << "this glslang has none";
+  }
+};
+
 // Of a 16 x 16 matrix by its transpose, which reaches shared memory up to `rows`.
 Trial gram(uint32_t lanes, int rows, std::string_view type,
            std::string_view between = "barrier();") {
@@ -129,21 +136,21 @@ Trial gram(uint32_t lanes, int rows, std::string_view type,
   return trial;
 }
 
-TEST(CooperativeMatrices, MultiplyAtEverySubgroupSize) {
+TEST_F(CooperativeMatrices, MultiplyAtEverySubgroupSize) {
   std::vector<uint32_t> expected(256, 2);
   for (uint32_t i = 0; i < 256 * 16; ++i) {
     expected[i / 16] += 2 * ((i / 256 * 16 + i % 16) % 7) * (i % 256 % 7);
   }
   for (const auto& [size, type] :
        {std::pair(8, "float16_t"), std::pair(32, "bfloat16_t"), std::pair(128, "uint8_t")}) {
-    if (type[0] == 'b' && !has_bfloat16()) continue;
+    if (type[0] == 'b' && !glsl_has_extension("GL_EXT_bfloat16")) continue;
     Trial trial = gram(size, 16, type);
     EXPECT_THAT(trial.run(), IsEmpty());
     EXPECT_EQ(trial.values(0), expected) << type;
   }
 }
 
-TEST(CooperativeMatrices, AreCheckedLikeAnyAccess) {
+TEST_F(CooperativeMatrices, AreCheckedLikeAnyAccess) {
   EXPECT_THAT(gram(32, 16, "float16_t", "").places(), testing::Contains("8: data race"));
   EXPECT_THAT(gram(32, 16, "float16_t").subgroups_of(64).run(),
               testing::Contains(HasSubstr("only 32 of the 64 invocations of its subgroup")));

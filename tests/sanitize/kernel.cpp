@@ -47,8 +47,6 @@ Words wgsl_module(std::string_view text) {
       .spirv;
 }
 
-bool has_bfloat16() { return glsl_has_extension("GL_EXT_bfloat16"); }
-
 void Trial::add_memory(size_t bytes) {
   Memory& memory = memories_.emplace_back(Memory{.bytes = bytes_.emplace_back(bytes)});
   dispatch.descriptors.push_back({.binding = spirv::word(memories_.size() - 1), .memory = &memory});

@@ -12,7 +12,6 @@ namespace shadergen::tool::sanitize {
 // With debug lines. GLSL gets its version and many extensions, and line 1 is `text`'s first.
 Words glsl_module(std::string_view text);
 Words wgsl_module(std::string_view text);
-bool has_bfloat16();
 
 // A kernel with its memory. Each resource takes the next binding.
 class Trial {
