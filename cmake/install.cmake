@@ -46,6 +46,11 @@ if(SHADERGEN_BUILD_TOOL)
   file(RELATIVE_PATH rpath /${CMAKE_INSTALL_BINDIR} /${private_libraries})
   set_target_properties(shadergen_cli PROPERTIES INSTALL_RPATH $ORIGIN/${rpath})
   install(TARGETS shadergen_cli EXPORT shadergenProgram RUNTIME_DEPENDENCY_SET program_libraries)
+  set_target_properties(shadergen_layer PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS shadergen_layer RUNTIME_DEPENDENCY_SET program_libraries
+          LIBRARY DESTINATION ${private_libraries})
+  install(FILES $<TARGET_FILE_DIR:shadergen_layer>/$<TARGET_PROPERTY:shadergen_layer,SHADERGEN_LAYER_NAME>.json
+          DESTINATION ${private_libraries})
   install(RUNTIME_DEPENDENCY_SET program_libraries DESTINATION ${private_libraries}
     PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so"
     POST_EXCLUDE_REGEXES "^/(usr/)?lib.*/lib(stdc\\+\\+|gcc_s|atomic)\\.so")

@@ -19,6 +19,11 @@ endfunction()
 function(shadergen_reuse_headers target owner)
   if(NOT CMAKE_UNITY_BUILD)
     target_precompile_headers(${target} REUSE_FROM ${owner})
+    # A precompiled header fits only code that is generated in the same way.
+    get_target_property(position_independent ${owner} POSITION_INDEPENDENT_CODE)
+    if(position_independent)
+      set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    endif()
   endif()
 endfunction()
 

@@ -2,6 +2,7 @@ shadergen_stage(base
   SOURCES diagnostic.cpp distinct_names.cpp hash.cpp source.cpp text.cpp
   USES fmt::fmt
   HIDES shadergen_ext::xxhash)
+set_target_properties(shadergen_base PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(shadergen_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tool>)
 if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(shadergen_base PRIVATE

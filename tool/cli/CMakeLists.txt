@@ -1,6 +1,6 @@
 add_executable(shadergen_cli
   build.cpp console.cpp devices.cpp execution.cpp executorch.cpp expand.cpp extensions.cpp flags.cpp
-  inspect.cpp list.cpp main.cpp run.cpp spec.cpp test.cpp tune.cpp)
+  inspect.cpp list.cpp main.cpp run.cpp sanitize.cpp spec.cpp test.cpp tune.cpp)
 add_executable(shadergen::shadergen ALIAS shadergen_cli)
 # CLI11 is all headers, and takes longer to compile than these files together.
 set_target_properties(shadergen_cli PROPERTIES
@@ -12,6 +12,16 @@ target_link_libraries(shadergen_cli PRIVATE
 add_dependencies(shadergen_cli shadergen_glslc)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
 shadergen_enable_warnings(shadergen_cli)
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH installed_layer /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/shadergen)
+get_target_property(layer_name shadergen_layer SHADERGEN_LAYER_NAME)
+target_link_libraries(shadergen_cli PRIVATE shadergen_report)
+target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_LAYER_NAME="${layer_name}"
+                                                 SHADERGEN_INSTALLED_LAYER="${installed_layer}")
+if(PROJECT_IS_TOP_LEVEL)
+  add_dependencies(shadergen_cli shadergen_layer)
+endif()
 
 # The shader toolchain spends a fifth of its time in the system's allocator.
 option(SHADERGEN_MIMALLOC "Link the generator with mimalloc; turn it off under a sanitizer" ON)

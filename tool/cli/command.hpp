@@ -23,6 +23,7 @@ Action declare_inspect(CLI::App& command);
 Action declare_run(CLI::App& command);
 Action declare_test(CLI::App& command);
 Action declare_tune(CLI::App& command);
+Action declare_sanitize(CLI::App& command);
 Action declare_devices(CLI::App& command);
 Action declare_spec(CLI::App& command);
 Action declare_extensions(CLI::App& command);

@@ -26,6 +26,7 @@ constexpr std::array kSubcommands{
     Subcommand{"run", declare_run},
     Subcommand{"test", declare_test},
     Subcommand{"tune", declare_tune},
+    Subcommand{"sanitize", declare_sanitize},
     Subcommand{"devices", declare_devices},
     Subcommand{"executorch", declare_executorch},
     Subcommand{"spec", declare_spec},

@@ -61,10 +61,8 @@ std::error_code write_whole(const fs::path& path, std::string_view bytes,
   return written && std::fclose(file.release()) == 0 ? std::error_code{} : last_error();
 }
 
-// The random part tells machines apart, and the process id a fork from its parent.
 fs::path temporary_beside(const fs::path& path) {
-  static std::atomic<uint64_t> next{uint64_t{std::random_device{}()} << 32};
-  return path.parent_path() / fmt::format(".shadergen-{:x}-{}.tmp", next++, getpid());
+  return path.parent_path() / fmt::format(".shadergen-{}.tmp", unique_name());
 }
 
 std::error_code replace(const fs::path& path, std::string_view bytes, const struct stat* old) {
@@ -148,6 +146,19 @@ std::optional<std::string> read_input(const fs::path& path) {
 Source read_source(const fs::path& path) {
   std::optional<std::string> bytes = read_input(path);
   return make_source(path.string(), bytes ? *std::move(bytes) : read_file(path));
+}
+
+void append_to_file(const fs::path& path, std::string_view bytes) {
+  const File file = open_unbuffered(path, "ab");
+  if (!file || !write_to(file.get(), bytes)) {
+    fail(Location{.file = path.string()}, "cannot write the file: {}", last_error().message());
+  }
+}
+
+// The random part tells machines apart, and the process id a fork from its parent.
+std::string unique_name() {
+  static std::atomic<uint64_t> next{uint64_t{std::random_device{}()} << 32};
+  return fmt::format("{:x}-{}", next++, getpid());
 }
 
 bool is_temporary(std::string_view file_name) {

@@ -38,7 +38,13 @@ bool file_holds(const fs::path& path, std::string_view bytes);
 // FIFO or a device is written to directly.
 void write_file(const fs::path& path, std::string_view bytes);
 
-// Whether this is the name of such a temporary file, which a killed process can leave behind.
+// With one write, so that a reader never sees a later piece before an earlier one.
+void append_to_file(const fs::path& path, std::string_view bytes);
+
+// A name that no other process or call gives.
+std::string unique_name();
+
+// Whether this is the name of write_file's temporary file, which a killed process can leave behind.
 bool is_temporary(std::string_view file_name);
 
 // Leaves the file and its date alone if it holds `bytes`. Returns whether it wrote.

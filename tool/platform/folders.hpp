@@ -16,6 +16,20 @@ class FolderLock {
   int descriptor_ = -1;
 };
 
+// A new folder for this user alone, which is removed with all that is in it.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  ~TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
 // Whether it did. It leaves a link to a folder alone.
 bool remove_empty_folder(const fs::path& folder);
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <csignal>
 #include <cstring>
@@ -140,6 +141,25 @@ ChildProcess::~ChildProcess() {
     wait();
   }
   if (channel_.descriptor_ >= 0) close(channel_.descriptor_);
+}
+
+ExitStatus ChildProcess::wait_relaying_signals() {
+  static std::atomic<int> child;
+  child = id_;
+  struct sigaction relay{};
+  relay.sa_flags = SA_SIGINFO | SA_RESTART;
+  relay.sa_sigaction = [](int number, siginfo_t* info, void* /*context*/) {
+    // A terminal sends its signals to the child as well.
+    if (info->si_pid != 0) kill(child, number);
+  };
+  struct sigaction old_interrupt{};
+  struct sigaction old_terminate{};
+  sigaction(SIGINT, &relay, &old_interrupt);
+  sigaction(SIGTERM, &relay, &old_terminate);
+  ExitStatus status = wait();
+  sigaction(SIGINT, &old_interrupt, nullptr);
+  sigaction(SIGTERM, &old_terminate, nullptr);
+  return status;
 }
 
 ExitStatus ChildProcess::wait() {

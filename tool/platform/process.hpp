@@ -10,6 +10,9 @@
 
 namespace shadergen::tool {
 
+// Between the items of a variable such as PATH.
+inline constexpr char kPathListSeparator = ':';
+
 // The file that this program was started from.
 fs::path this_program();
 
@@ -63,6 +66,8 @@ class ChildProcess {
 
   Channel& channel() { return channel_; }
   ExitStatus wait();
+  // Meanwhile, a request to end this process, such as Ctrl-C, ends only the child.
+  ExitStatus wait_relaying_signals();
 
  private:
   int id_ = -1;

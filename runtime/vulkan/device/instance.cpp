@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 namespace shadergen::detail {
 namespace {
@@ -108,6 +109,8 @@ Instance::Instance(const DeviceOptions& options)
     create.pNext = &validation;
     create.enabledLayerCount = 1;
     create.ppEnabledLayerNames = &kValidationLayer;
+  } else if (std::getenv("SHADERGEN_SANITIZE_SETTINGS") != nullptr) {
+    extensions.push_back("VK_EXT_debug_utils");  // so that findings name their kernels
   }
   create.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
   create.ppEnabledExtensionNames = extensions.data();
@@ -116,6 +119,8 @@ Instance::Instance(const DeviceOptions& options)
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) fail_without_driver("there is no Vulkan driver");
   check(result, "start Vulkan");
   api.load(handle);
+  if (std::ranges::count(extensions, std::string_view("VK_EXT_debug_utils")) == 0)
+    api.SetDebugUtilsObjectNameEXT = nullptr;
   if (checks.empty()) return;
 
   const VkDebugUtilsMessengerCreateInfoEXT listener{
@@ -142,6 +147,7 @@ Instance::Instance(const AdoptedDevice& adopted)
   api.GetInstanceProcAddr =
       adopted.get_instance_proc_addr != nullptr ? adopted.get_instance_proc_addr : system_loader();
   api.load(handle);
+  api.SetDebugUtilsObjectNameEXT = nullptr;  // its extension may be off
 }
 
 Instance::~Instance() {

@@ -1,6 +1,7 @@
 #include "vulkan/pipeline/pipelines.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "vulkan/memory/alignment.hpp"
 
@@ -155,6 +156,14 @@ Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
       device.vk.CreateComputePipelines(device.handle(), cache, 1, &create, nullptr, &handle);
   if (result != VK_SUCCESS) fail_call(result, concat({"make the pipeline of ", kernel.name}));
   pipeline.handle = {device.handle(), handle, device.vk.DestroyPipeline};
+  if (device.vk.SetDebugUtilsObjectNameEXT != nullptr) {
+    const VkDebugUtilsObjectNameInfoEXT name{
+        .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+        .objectType = VK_OBJECT_TYPE_PIPELINE,
+        .objectHandle = std::bit_cast<std::uint64_t>(handle),
+        .pObjectName = kernel.name.data()};
+    device.vk.SetDebugUtilsObjectNameEXT(device.handle(), &name);
+  }
   return pipeline;
 }
 

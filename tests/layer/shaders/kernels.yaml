@@ -1,0 +1,3 @@
+poke:
+  forall:
+    SOURCE: [storage, uniform, array, address, texel, image, sampled, subgroup]
