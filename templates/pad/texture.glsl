@@ -14,6 +14,8 @@ layout(binding = 0) uniform sampler3D x;
 layout(binding = 1, ${FORMAT}) writeonly uniform image3D y;
 
 const uint IN_SLICES = (IN_C + 3) / 4;
+// An input with no channels still has one slice to read.
+const int LAST_SLICE = IN_SLICES == 0 ? 0 : int(IN_SLICES) - 1;
 const uint OUT_SLICES = (OUT_C + 3) / 4;
 const uint STACKS = (OUT_SLICES + ITEMS - 1) / ITEMS;
 // An output texel starts at this channel of an input texel, and may run on into the next.
@@ -30,7 +32,7 @@ void main() {
 
   vec4 texels[FETCHES];
   [[unroll]] for (uint item = 0; item < FETCHES; ++item) {
-    const int slice = clamp(int(first + item - (FRONT + 3) / 4), 0, int(IN_SLICES - 1));
+    const int slice = clamp(int(first + item - (FRONT + 3) / 4), 0, LAST_SLICE);
     texels[item] = texelFetch(x, ivec3(nearest, image * IN_SLICES + slice), 0);
   }
   [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
