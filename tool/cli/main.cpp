@@ -19,18 +19,12 @@ struct Subcommand {
 };
 
 constexpr std::array kSubcommands{
-    Subcommand{"build", declare_build},
-    Subcommand{"list", declare_list},
-    Subcommand{"expand", declare_expand},
-    Subcommand{"inspect", declare_inspect},
-    Subcommand{"run", declare_run},
-    Subcommand{"test", declare_test},
-    Subcommand{"tune", declare_tune},
-    Subcommand{"sanitize", declare_sanitize},
-    Subcommand{"devices", declare_devices},
-    Subcommand{"executorch", declare_executorch},
-    Subcommand{"spec", declare_spec},
-    Subcommand{"extensions", declare_extensions},
+    Subcommand{"build", declare_build},     Subcommand{"list", declare_list},
+    Subcommand{"expand", declare_expand},   Subcommand{"inspect", declare_inspect},
+    Subcommand{"run", declare_run},         Subcommand{"test", declare_test},
+    Subcommand{"tune", declare_tune},       Subcommand{"sanitize", declare_sanitize},
+    Subcommand{"devices", declare_devices}, Subcommand{"executorch", declare_executorch},
+    Subcommand{"spec", declare_spec},       Subcommand{"extensions", declare_extensions},
 };
 
 int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::span<char*> words) {

@@ -44,28 +44,37 @@ void drop_repeats(std::vector<CopySource>& sources) {
   std::erase_if(sources, [](const CopySource& source) { return source.range.size == 0; });
 }
 
-VkImageLayout layout_for_copy(const CopySource& source) {
-  return source.layout == VK_IMAGE_LAYOUT_GENERAL ? source.layout
-                                                  : VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
+// GENERAL would do for a copy, but the validation layers warn of it. So it is kept only where the
+// layout is not certain, or where the host or another queue may be using the image.
+bool needs_transition(const CopySource& source) {
+  if (!source.image) return false;
+  const VkImageCreateInfo& info = source.image->info;
+  return source.layout != VK_IMAGE_LAYOUT_GENERAL ||
+         (!source.is_optional && info.tiling == VK_IMAGE_TILING_OPTIMAL &&
+          info.sharingMode == VK_SHARING_MODE_EXCLUSIVE);
 }
 
-std::vector<VkImageMemoryBarrier> transitions_for(const std::vector<CopySource>& sources) {
+// Also gives each source the layout that it has after them.
+std::vector<VkImageMemoryBarrier> plan_transitions(std::vector<CopySource>& sources) {
+  const auto key_of = [](const CopySource& source) {
+    return std::tuple(source.image.get(), source.subresource.level, source.subresource.layer);
+  };
   std::vector<VkImageMemoryBarrier> transitions;
-  std::set<std::tuple<VkImage, uint32_t, uint32_t>> moved;
+  std::set<std::tuple<Image*, uint32_t, uint32_t>> moved;
   for (const CopySource& source : sources) {
+    if (!needs_transition(source) || !moved.insert(key_of(source)).second) continue;
     const Subresource& part = source.subresource;
-    if (layout_for_copy(source) == source.layout ||
-        !moved.emplace(source.image->handle, part.level, part.layer).second) {
-      continue;
-    }
     transitions.push_back(
         {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
          .oldLayout = source.layout,
-         .newLayout = layout_for_copy(source),
+         .newLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
          .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
          .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
          .image = source.image->handle,
          .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, part.level, 1, part.layer, 1}});
+  }
+  for (CopySource& source : sources) {
+    if (moved.contains(key_of(source))) source.layout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL;
   }
   return transitions;
 }
@@ -83,8 +92,7 @@ void record_copy(const DeviceApi& vk, VkCommandBuffer commands, const CopySource
       .bufferOffset = offset,
       .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, part.level, part.layer, 1},
       .imageExtent = part.extent};
-  vk.CmdCopyImageToBuffer(commands, source.image->handle, layout_for_copy(source), target, 1,
-                          &copy);
+  vk.CmdCopyImageToBuffer(commands, source.image->handle, source.layout, target, 1, &copy);
 }
 
 }  // namespace
@@ -132,7 +140,7 @@ Slice record_snapshot(Device& device, VkCommandBuffer commands, const std::vecto
   for (const CopySource& source : sources) ranges.push_back(source.range);
   Slice slice = device.staging.allocate(device, lay_out(std::move(ranges), snapshot.regions));
   drop_repeats(sources);
-  const std::vector<VkImageMemoryBarrier> transitions = transitions_for(sources);
+  const std::vector<VkImageMemoryBarrier> transitions = plan_transitions(sources);
   slice.begin_filling(commands, transitions);
   for (const CopySource& source : sources) {
     const Region& region = snapshot.regions[*snapshot.find(source.range)];
