@@ -100,6 +100,17 @@ TEST_F(Targets, AGraphicsShaderIsInspectedAndTranslatedButNotRun) {
               AllOf(StartsWith("exit 1"), HasSubstr("sky_vert is a shader of the vertex stage")));
 }
 
+TEST_F(Targets, AnUnsizedArrayOfDescriptorsIsRefusedForMsl) {
+  scratch.write("many.frag", R"(#version 450
+      #extension GL_EXT_nonuniform_qualifier : require
+      layout(binding = 0) uniform sampler2D pictures[];
+      layout(location = 0) flat in int i;
+      layout(location = 0) out vec4 colour;
+      void main() { colour = texture(pictures[nonuniformEXT(i)], vec2(0)); })");
+  EXPECT_THAT(shadergen("build many.frag -o out --emit msl"),
+              AllOf(StartsWith("exit 1"), HasSubstr("it needs runtimeDescriptorArray")));
+}
+
 TEST_F(Targets, RunTakesTheComputeKernelOfAFileThatAlsoDraws) {
   scratch.write("w.wgsl", "@fragment fn shade() {} @compute @workgroup_size(1) fn main() {}");
   EXPECT_THAT(shadergen("run w.wgsl --threads 1"),

@@ -197,15 +197,10 @@ std::string missing_builtin(const std::string& text, std::string_view before) {
                      trim(std::string_view(line).substr(line.rfind(' ')), " \n"));
 }
 
-// For other stages, SPIRV-Cross may write code with no error that no compiler takes.
-bool has_stage(CrossLanguage language, Stage stage) {
-  const bool tessellates = stage == Stage::tess_control || stage == Stage::tess_evaluation;
-  return stage == Stage::compute || stage == Stage::vertex || stage == Stage::fragment ||
-         (tessellates && language == CrossLanguage::msl);
-}
-
 CrossCompiled try_cross(const CompiledModule& module, CrossLanguage language) {
-  if (const Stage stage = module.interface.stage; !has_stage(language, stage)) {
+  // For the other stages, SPIRV-Cross writes invalid code, or code that needs buffers of its own.
+  const Stage stage = module.interface.stage;
+  if (stage != Stage::compute && stage != Stage::vertex && stage != Stage::fragment) {
     return {.failure = fmt::format("it is a shader of the {} stage", name_of(stage))};
   }
   // For these, SPIRV-Cross would skip instructions or write types that the language lacks.
@@ -215,6 +210,11 @@ CrossCompiled try_cross(const CompiledModule& module, CrossLanguage language) {
                        feature == "storagePushConstant8";
     if (feature.starts_with("cooperative") || feature == "rayQuery" ||
         (bytes && language == CrossLanguage::hlsl)) {
+      return {.failure = "it needs " + feature};
+    }
+    // It would abort on the first, and give every view the index 0.
+    if (language == CrossLanguage::msl &&
+        (feature == "runtimeDescriptorArray" || feature == "multiview")) {
       return {.failure = "it needs " + feature};
     }
   }

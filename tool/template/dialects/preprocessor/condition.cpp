@@ -52,9 +52,9 @@ Bits integer_of(std::string_view text) {
   const bool is_hex = digits.starts_with("0x") || digits.starts_with("0X");
   if (is_hex) digits.remove_prefix(2);
   Bits value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto read = std::from_chars(digits.data(), end, value, is_hex ? 16 : 10);
-  if (read.ec != std::errc{} || read.ptr != end ||
+  const auto read =
+      std::from_chars(digits.data(), digits.data() + digits.size(), value, is_hex ? 16 : 10);
+  if (read.ec != std::errc{} || read.ptr != digits.data() + digits.size() ||
       (!is_hex && digits.size() > 1 && digits[0] == '0'))
     fault("a condition takes integers, and '{}' is not one", text);
   return value;

@@ -41,7 +41,7 @@ struct OpenFile {
 std::string_view text_of(TokenSpan tokens) {
   tokens = trim_blanks(tokens);
   if (tokens.empty()) return "";
-  return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+  return {&tokens.front().text.front(), &tokens.back().text.back() + 1};
 }
 
 std::string_view only_name(TokenSpan line, std::string_view directive) {
