@@ -53,8 +53,7 @@ std::vector<uint64_t> image_shape(std::vector<uint64_t> sizes, const BindingInfo
   return sizes;
 }
 
-const std::vector<uint64_t>& within_limit(const TensorSpec& tensor,
-                                          const std::vector<uint64_t>& shape) {
+std::vector<uint64_t> within_limit(const TensorSpec& tensor, std::vector<uint64_t> shape) {
   if (Array{.shape = shape}.count() <= kMaxTensorElements) return shape;
   fail(tensor.where, "'{}' has more than the limit of {} elements", tensor.name,
        kMaxTensorElements);
