@@ -35,7 +35,7 @@ void list_components(const Type& type, Placement placement, uint64_t offset,
 }
 
 // A member of a block with no instance name starts with its selector's dot.
-std::string without_leading_dot(std::string name) {
+std::string without_leading_dot(const std::string& name) {
   return name.starts_with('.') ? name.substr(1) : name;
 }
 
@@ -158,7 +158,7 @@ uint32_t Decoder::accessor(Use use, Reach scope) {
 }
 
 uint32_t Decoder::add_access(const Pointer& at, Use use, Access access) {
-  access.name = without_leading_dot(std::move(access.name));
+  access.name = without_leading_dot(access.name);
   if (access.space == Space::local) {
     code_.variables[access.object].indexed = true;
   } else {
