@@ -9,7 +9,7 @@ set_target_properties(shadergen_platform shadergen_report shadergen_sanitize sha
                       shadergen_usage PROPERTIES POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   # It stays loaded between instances, as its globals are never destroyed.
-  target_link_options(shadergen_layer PRIVATE LINKER:--no-undefined LINKER:-z,nodelete
+  target_link_options(shadergen_layer PRIVATE LINKER:-z,nodelete
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 

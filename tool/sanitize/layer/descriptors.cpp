@@ -35,9 +35,12 @@ class Cursor {
 };
 
 template <typename T>
+constexpr size_t kSizeOf = sizeof(T);  // NOLINT(bugprone-sizeof-expression): a handle is a pointer
+
+template <typename T>
 T read_unaligned(const std::byte* bytes) {
   T value;
-  std::memcpy(&value, bytes, sizeof(T));
+  std::memcpy(static_cast<void*>(&value), bytes, kSizeOf<T>);
   return value;
 }
 
@@ -219,8 +222,8 @@ void apply_write(const Device& device, DescriptorSet& set, const VkWriteDescript
                                                 .dstArrayElement = write.dstArrayElement,
                                                 .descriptorCount = write.descriptorCount,
                                                 .descriptorType = write.descriptorType,
-                                                .stride = sizeof(T)};
-    if (items != nullptr) apply_entry(device, set, entry, items);
+                                                .stride = kSizeOf<T>};
+    if (items != nullptr) apply_entry(device, set, entry, static_cast<const void*>(items));
   };
   if (write.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
     const auto* const block = find_in_chain<VkWriteDescriptorSetInlineUniformBlock>(
