@@ -5,7 +5,6 @@
 #include "compile/optimize/debug_lines.hpp"
 #include "compile/optimize/validate.hpp"
 #include "frontend/wgsl/wgsl.hpp"
-#include "platform/arena.hpp"
 #include "project/directives.hpp"
 
 namespace shadergen::tool {
@@ -80,22 +79,12 @@ FrontEndResult compile_units(const Job& job, const CompileOptions& options, Incl
 
 }  // namespace
 
-std::optional<std::string> pruned_text(const Job& job, IncludeTracker& units, GlslPruner& pruner) {
+std::optional<PrunedText> pruned_text(const Job& job, IncludeTracker& units, GlslPruner& pruner) {
   if (job.owner->language != Language::glsl || job.options.debug) return std::nullopt;
   units.restart();
-  auto text = pruner.prune(job.text->output.text, includer_for(units));
-  if (text && text->find("shader_stage") != std::string::npos) text.reset();
-  return text;
-}
-
-Words compile_pruned(std::string_view text, const CompileOptions& options) {
-  try {
-    const ArenaScope arena;
-    GlslResult compiled = compile_glsl(text, options, {});
-    return compiled.diagnostics.empty() ? std::move(compiled.spirv) : Words();
-  } catch (const Error&) {
-    return {};
-  }
+  auto pruned = pruner.prune(job.text->output.text, includer_for(units));
+  if (pruned && pruned->text.find("shader_stage") != std::string::npos) pruned.reset();
+  return pruned;
 }
 
 FrontEndResult run_front_end(const Job& job, const CompileOptions& options, IncludeTracker& units) {

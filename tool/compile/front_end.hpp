@@ -21,9 +21,7 @@ struct FrontEndResult {
 FrontEndResult run_front_end(const Job& job, const CompileOptions& options, IncludeTracker& units);
 
 // A quicker way, for GLSL without debug information. Lets the same Errors through.
-std::optional<std::string> pruned_text(const Job& job, IncludeTracker& units, GlslPruner& pruner);
-// Empty if the compiler has anything to say, as only run_front_end can place a message.
-Words compile_pruned(std::string_view text, const CompileOptions& options);
+std::optional<PrunedText> pruned_text(const Job& job, IncludeTracker& units, GlslPruner& pruner);
 
 // For a module that the validator refuses: compiles the job again, to find the line.
 Diagnostic explain_invalid(const Job& job, IncludeTracker& units);

@@ -174,13 +174,13 @@ class JobCompiler {
   std::optional<CacheEntry> compile_quickly(const Job& job, IncludeTracker& units,
                                             CacheUse& cache_use) {
     const auto start = std::chrono::steady_clock::now();
-    const std::optional<std::string> text = pruned_text(job, units, pruner_);
-    if (!text) return std::nullopt;
-    const Hash text_key = combine(hash("pruned " + job.options.text()), hash(*text));
+    const std::optional<PrunedText> pruned = pruned_text(job, units, pruner_);
+    if (!pruned) return std::nullopt;
+    const Hash text_key = combine(hash("pruned " + job.options.text()), hash(pruned->text));
     auto known = get_entry<CacheEntry>(cache_, text_key);
     if (known && modules_.find(known->modules.at(0).key)) return known;
     cache_use = CacheUse::module_hit;
-    const Words spirv = compile_pruned(*text, job.options);
+    const Words spirv = pruner_.compile(*pruned, job.options);
     if (spirv.empty()) return std::nullopt;
     const Hash key = ModuleCache::key_of(spirv, {}, job.options);
     if (!modules_.finish(key, spirv, {}, job.options, cache_use).module) return std::nullopt;

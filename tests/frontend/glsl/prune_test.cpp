@@ -15,7 +15,7 @@ using testing::Not;
 constexpr std::string_view kStart = "#version 450\nlayout(binding = 0) buffer Y { int y[]; };\n";
 
 struct Outcome {
-  std::optional<std::string> pruned;
+  std::optional<PrunedText> pruned;
   bool is_used = false;  // the pruned text compiles with no message
 };
 
@@ -27,15 +27,16 @@ Outcome check(const std::string& rest, const Headers& headers = {}) {
     asked.push_back(fmt::format("{} {} {}", request.from, request.name, request.quoted));
     return headers.at(request.name);
   };
-  Outcome outcome{GlslPruner().prune(text, includer)};
+  static GlslPruner pruner;
+  Outcome outcome{pruner.prune(text, includer)};
   if (!outcome.pruned) return outcome;
-  const GlslResult quick = compile_glsl(*outcome.pruned, {}, {});
-  outcome.is_used = quick.diagnostics.empty();
+  const Words quick = pruner.compile(*outcome.pruned, {});
+  outcome.is_used = !quick.empty();
   if (!outcome.is_used) return outcome;
   const std::vector<std::string> asked_by_pruner = std::exchange(asked, {});
   const GlslResult whole = compile_glsl(text, {}, includer);
   EXPECT_TRUE(whole.diagnostics.empty()) << render(whole.diagnostics[0]) << text;
-  EXPECT_TRUE(quick.spirv == whole.spirv) << text << "became\n" << *outcome.pruned;
+  EXPECT_TRUE(quick == whole.spirv) << text << "became\n" << outcome.pruned->text;
   EXPECT_EQ(asked_by_pruner, asked) << text;
   return outcome;
 }
@@ -47,9 +48,9 @@ TEST(Prune, LeavesOnlyWhatTheVariantUses) {
         "#ifndef GUARD\n#define GUARD\n#define SPARE 1\n#define INNER 7\n#if WIDE * 2 < 4\n"
         "#include \"absent.h\"\n#else\n#define LIVE \\\n  INNER\n#endif\n#endif"}});
   EXPECT_TRUE(outcome.is_used);
-  EXPECT_EQ(outcome.pruned, std::string(kStart) +
-                                "#define INNER 7\n#define LIVE INNER\n#\n"
-                                "void main() { y[0] = LIVE; }\n");
+  EXPECT_EQ(outcome.pruned->text, std::string(kStart) +
+                                      "#define INNER 7\n#define LIVE INNER\n#\n"
+                                      "void main() { y[0] = LIVE; }\n");
 }
 
 TEST(Prune, LeavesTheCompilersOwnMacrosToIt) {
@@ -57,8 +58,8 @@ TEST(Prune, LeavesTheCompilersOwnMacrosToIt) {
       "#if 0\nfirst\n#elif defined GL_EXT_shader_16bit_storage\n#define A 1\n#else\n#define A 2\n"
       "#endif\nvoid main() {\n#if A == 1\ny[0] = 1;\n#else\ny[0] = 2;\n#endif\n}\n");
   EXPECT_TRUE(outcome.is_used);
-  EXPECT_THAT(*outcome.pruned, Not(HasSubstr("first")));
-  EXPECT_THAT(*outcome.pruned, HasSubstr("#if A == 1"));
+  EXPECT_THAT(outcome.pruned->text, Not(HasSubstr("first")));
+  EXPECT_THAT(outcome.pruned->text, HasSubstr("#if A == 1"));
 }
 
 TEST(Prune, KeepsAMacroThatPastingCouldName) {
@@ -93,6 +94,27 @@ TEST(Prune, HidesNoMessageAndChangesNoValue) {
        }) {
     EXPECT_FALSE(check(text + "void main() {}\n", {{"a.h", "\n"}}).is_used) << text;
   }
+}
+
+TEST(Prune, LeavesOutAnUnusedStructOnlyWhereItIsKnownToBeValid) {
+  const auto text = [](std::string_view before, std::string_view after = "") {
+    return fmt::format(
+        "{}\nstruct S\n{{\n  float16_t a[N * 2];\n  uvec4 b;\n}};\n{}\nvoid main() {{}}\n", before,
+        after);
+  };
+  const std::string half = "#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require\n";
+  const std::string sound = half + "#define N 2\n";
+  for (int round = 0; round < 2; ++round) {
+    const Outcome outcome = check(text(sound));
+    EXPECT_TRUE(outcome.is_used);
+    EXPECT_EQ(outcome.pruned->unused_structs.size(), 1U);
+  }
+  for (const std::string& faulty :
+       {text("#define N 2"), text(half + "#define N 0"), text(half), text(sound + "#define b 1"),
+        text(sound + "int S;"), text(sound + "int"), text(sound, "struct S { int c; };")}) {
+    EXPECT_FALSE(check(faulty).is_used) << faulty;
+  }
+  EXPECT_TRUE(check(text(sound, "#define T S\nshared T s;")).is_used);
 }
 
 class RandomText {

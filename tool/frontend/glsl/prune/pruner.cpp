@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "frontend/glsl/prune/condition.hpp"
+#include "base/text.hpp"
+#include "frontend/glsl/prune/plain_struct.hpp"
+#include "platform/arena.hpp"
 
 namespace shadergen::tool {
 namespace prune {
@@ -23,7 +25,7 @@ class Walk {
  public:
   explicit Walk(LoadHeader load) : load_(std::move(load)) {}
 
-  std::optional<std::string> run(const SegmentedText& shader) {
+  std::optional<PrunedText> run(const SegmentedText& shader) {
     if (!walk(shader.segments, 0, shader.segments.size(), 0, 0) || !find_used_macros()) {
       return std::nullopt;
     }
@@ -37,6 +39,7 @@ class Walk {
   struct Kept {
     const Segment* segment = nullptr;  // null where a directive was dropped
     bool opens = false;                // an #elif whose earlier branches are gone
+    std::optional<Hash> struct_key;  // of a plain struct, with all that decides whether it is valid
   };
 
   bool walk(const Segments& all, size_t at, size_t end, size_t unit, size_t depth) {
@@ -89,7 +92,11 @@ class Walk {
   bool keep(const Segment& segment, bool uncertain) {
     if (segment.kind == Kind::unusual || segment.kind == Kind::include) return false;
     kept_.push_back({&segment});
-    if (segment.name.empty()) return true;
+    if (segment.kind == Kind::plain_struct && !uncertain) kept_.back().struct_key = key_of(segment);
+    if (segment.name.empty()) {
+      follow(segment, uncertain);
+      return true;
+    }
     MacroState& macro = macros_[segment.name];
     const bool defines = segment.kind == Kind::define;
     // What the compiler may object to is left for it to see.
@@ -104,11 +111,32 @@ class Walk {
     return true;
   }
 
+  // Nothing if the struct's meaning is unclear.
+  std::optional<Hash> key_of(const Segment& declared) const {
+    std::string text(declared.text);
+    if (!is_between_declarations_ || !directives_ ||
+        !add_struct_macros(declared.tokens, macros_, text)) {
+      return std::nullopt;
+    }
+    return combine(*directives_, hash(text));
+  }
+
+  void follow(const Segment& segment, bool uncertain) {
+    if (!trim_left(segment.text, " ").starts_with('#')) {
+      is_between_declarations_ =
+          !uncertain && (segment.text.ends_with(";\n") || segment.text.ends_with("}\n"));
+    } else if (segment.kind == Kind::code && directives_) {
+      directives_ =
+          uncertain ? std::nullopt : std::optional(combine(*directives_, hash(segment.text)));
+    }
+  }
+
   bool find_used_macros() {
     std::vector<std::string_view> names = suspect_;
-    for (const auto& [segment, opens] : kept_) {
-      if (segment == nullptr || !segment->name.empty()) continue;
-      names.insert(names.end(), segment->tokens.begin(), segment->tokens.end());
+    for (const Kept& kept : kept_) {
+      if (kept.segment == nullptr || !kept.segment->name.empty()) continue;
+      names.insert(names.end(), kept.segment->tokens.begin(), kept.segment->tokens.end());
+      if (kept.struct_key) struct_mentions_[kept.segment->tokens[1]] = 0;
     }
     while (!names.empty()) {
       const std::string_view name = names.back();
@@ -118,6 +146,8 @@ class Walk {
         // A pasted name can be any macro's.
         for (const auto& macro : macros_) names.push_back(macro.first);
       }
+      if (const auto found = struct_mentions_.find(name); found != struct_mentions_.end())
+        ++found->second;
       if (!macros_.contains(name) || !used_.insert(name).second) continue;
       for (auto [one, end] = definitions_.equal_range(name); one != end; ++one) {
         names.insert(names.end(), one->second->tokens.begin(), one->second->tokens.end());
@@ -126,18 +156,22 @@ class Walk {
     return true;
   }
 
-  std::string text() const {
-    std::string out;
+  PrunedText text() const {
+    PrunedText out;
     // An empty directive stands for the dropped ones, which are errors among a macro's arguments.
     bool dropped = false;
-    for (const auto& [segment, opens] : kept_) {
+    for (const auto& [segment, opens, struct_key] : kept_) {
       if (segment == nullptr || (!segment->name.empty() && !used_.contains(segment->name))) {
         dropped = true;
         continue;
       }
-      if (std::exchange(dropped, false) && segment->kind == Kind::code) out += "#\n";
-      if (opens) out += "#if";
-      out += segment->text.substr(opens ? segment->text.find("elif") + 4 : 0);
+      const bool is_code = segment->kind == Kind::code || segment->kind == Kind::plain_struct;
+      if (std::exchange(dropped, false) && is_code) out.text += "#\n";
+      if (struct_key && !pastes_ && struct_mentions_.at(segment->tokens[1]) == 1) {
+        out.unused_structs.push_back({out.text.size(), segment->text.size(), *struct_key});
+      }
+      if (opens) out.text += "#if";
+      out.text += segment->text.substr(opens ? segment->text.find("elif") + 4 : 0);
     }
     return out;
   }
@@ -150,12 +184,15 @@ class Walk {
   std::vector<std::string_view> suspect_;
   std::unordered_set<std::string_view> used_;
   bool pastes_ = false;
+  std::optional<Hash> directives_ = Hash{};  // such as #extension, while they are certain
+  bool is_between_declarations_ = true;
+  std::unordered_map<std::string_view, size_t> struct_mentions_;
 };
 
 }  // namespace
 }  // namespace prune
 
-std::optional<std::string> GlslPruner::prune(std::string_view text, const Includer& includer) {
+std::optional<PrunedText> GlslPruner::prune(std::string_view text, const Includer& includer) {
   const auto shader = prune::segment(text);
   if (!shader || !prune::has_usual_version(*shader)) return std::nullopt;
   return prune::Walk([&](const IncludeRequest& request) {
@@ -163,6 +200,33 @@ std::optional<std::string> GlslPruner::prune(std::string_view text, const Includ
            return headers_.get(hash(header), [&] { return prune::segment(header); }).get();
          })
       .run(*shader);
+}
+
+Words GlslPruner::compile(const PrunedText& pruned, const CompileOptions& options) {
+  const Hash settings = hash(options.text());
+  std::string text;
+  size_t start = 0;
+  std::unique_lock lock(mutex_);
+  for (const auto& [offset, size, key] : pruned.unused_structs) {
+    if (!valid_structs_.contains(combine(settings, key))) continue;
+    text.append(pruned.text, start, offset - start);
+    start = offset + size;
+  }
+  lock.unlock();
+  text.append(pruned.text, start);
+
+  GlslResult compiled;
+  try {
+    const ArenaScope arena;
+    compiled = compile_glsl(text, options, {});
+  } catch (const Error&) {
+    return {};
+  }
+  if (!compiled.diagnostics.empty()) return {};
+  lock.lock();
+  for (const auto& unused : pruned.unused_structs)
+    valid_structs_.insert(combine(settings, unused.key));
+  return std::move(compiled.spirv);
 }
 
 }  // namespace shadergen::tool

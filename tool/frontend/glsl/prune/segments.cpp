@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "frontend/glsl/prune/plain_struct.hpp"
 
 namespace shadergen::tool::prune {
 namespace {
@@ -153,6 +154,17 @@ std::optional<Segment> directive_of(std::string_view line) {
   return segment;
 }
 
+// Of one that starts `text` and ends a line.
+std::optional<Segment> plain_struct_of(std::string_view text) {
+  constexpr size_t kLongest = 1000;
+  if (!text.starts_with("struct ")) return std::nullopt;
+  const size_t close = text.substr(0, kLongest).find_first_of("}#");
+  if (close == kNowhere || text.substr(close, 3) != "};\n") return std::nullopt;
+  Segment segment{.kind = Kind::plain_struct, .text = text.substr(0, close + 3)};
+  segment.tokens = tokens_of(segment.text);
+  return is_plain_struct(segment.tokens) ? std::optional(std::move(segment)) : std::nullopt;
+}
+
 bool link_branches(std::vector<Segment>& segments) {
   constexpr size_t kDeepest = 32;
   std::vector<size_t> open;
@@ -184,11 +196,14 @@ std::unique_ptr<const SegmentedText> segment(std::string_view text) {
   };
   for (size_t at = 0, end = 0; at < all.size(); at = end) {
     end = all.find('\n', at) + 1;
-    if (all[all[at] == ' ' ? at + 1 : at] != '#') continue;
+    const bool is_directive = all[all[at] == ' ' ? at + 1 : at] == '#';
+    std::optional<Segment> found =
+        is_directive ? directive_of(all.substr(at, end - at)) : plain_struct_of(all.substr(at));
+    if (!found && is_directive) return nullptr;
+    if (!found) continue;
     end_code(at);
-    std::optional<Segment> directive = directive_of(all.substr(at, end - at));
-    if (!directive) return nullptr;
-    file->segments.push_back(*std::move(directive));
+    end = at + found->text.size();
+    file->segments.push_back(*std::move(found));
     code_start = end;
   }
   end_code(all.size());

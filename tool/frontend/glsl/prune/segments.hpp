@@ -8,11 +8,12 @@
 
 namespace shadergen::tool::prune {
 
-// One directive, or all the code between two.
+// One directive, one plain struct, or all the code between those.
 struct Segment {
   enum class Kind {
     code,  // or a directive that only the compiler acts on, such as #extension
-    if_,   // also #ifdef and #ifndef
+    plain_struct,
+    if_,  // also #ifdef and #ifndef
     elif,
     else_,
     endif,
@@ -25,7 +26,8 @@ struct Segment {
   Kind kind = Kind::code;
   std::string_view text;  // whole lines
   std::string_view name;  // of the macro; or of the header, with its opening mark
-  // A directive's condition, or a macro's parameters and body. For code, each of its names once.
+  // A directive's condition, or a macro's parameters and body, or a struct. For code, each of its
+  // names once.
   std::vector<std::string_view> tokens;
   bool function_like = false;
   size_t next_branch = 0;  // the #elif, #else or #endif that ends this branch
