@@ -79,6 +79,15 @@ class Calls(ProgramTest):
         self.assertEqual(set(self.modules("r.calls")), {"a_x.comp", "b_x.comp"})
         self.shadergen("build", "r.calls", "-o", "typed")
 
+    def test_a_stage_comes_from_the_flag_or_the_ending(self):
+        for name in ("t.vert", "t.txt"):
+            self.write(name, "#version 450\nvoid main() { gl_Position = vec4(N); }\n")
+        self.record("-c", "-DN=1", "t.vert", "-fshader-stage=vertex", "t.txt")
+        modules = self.modules("r.calls")
+        self.assertEqual(modules["t.vert"], modules["t"])
+        self.write("s.yaml", self.shadergen("spec", "r.calls").stdout)
+        self.assertEqual(self.modules("s.yaml"), modules)
+
     def test_macros_move_no_line(self):
         self.write("k.comp", glsl("y[0] = __LINE__;"))
         self.record("k.comp", "-DA", "-DB=1", "-o", "k.spv")

@@ -75,10 +75,7 @@ std::vector<std::string> distinct_names(std::vector<fs::path> paths) {
 
 // Without -fshader-stage or an ending that says, a `#pragma shader_stage` must.
 Stage stage_of(const glslc::Call& call, const Location& where) {
-  if (!call.stage.empty()) return parse_stage(call.stage, where);
-  const std::string_view ending = std::string_view(call.source).substr(call.source.rfind('.') + 1);
-  const auto found = std::ranges::find(stage_spellings(), ending, &StageSpelling::ending);
-  return found != stage_spellings().end() ? found->stage : Stage::compute;
+  return call.stage.empty() ? stage_by_ending(call.source) : parse_stage(call.stage, where);
 }
 
 void add_variant(Template& owner, const RecordedCall& recorded, const std::string& name,
@@ -106,7 +103,7 @@ void name_ops(std::vector<Template>& templates) {
   for (const Template& owner : templates) {
     const fs::path path = fs::path(owner.source->path).lexically_normal();
     const std::string file = path.filename().string();
-    shaders.push_back(path.parent_path() / stem_of(file));
+    shaders.push_back(path.parent_path() / op_name_of(file));
   }
   const std::vector<std::string> names = distinct_names(shaders);
   std::set<std::string> taken(names.begin(), names.end());

@@ -33,6 +33,7 @@ std::string from_folder(const fs::path& path, const fs::path& folder) {
 // Those that a spec has no key for.
 std::vector<std::string> flags_of(const Job& job, const fs::path& folder) {
   std::vector<std::string> flags;
+  flags.reserve(job.owner->search_path.size() + 1);
   for (const fs::path& path : job.owner->search_path) {
     flags.push_back("-I" + from_folder(path, folder));
   }
@@ -75,6 +76,7 @@ Settings defaults_of(std::vector<Settings>& variants) {
 std::string op_text(std::span<const Job> jobs, const fs::path& folder) {
   const Template& owner = *jobs[0].owner;
   std::vector<Settings> variants;
+  variants.reserve(jobs.size());
   for (const Job& job : jobs) variants.push_back(settings_of(job));
   const Settings defaults = defaults_of(variants);
   const CompileOptions& first = jobs[0].options;
