@@ -104,7 +104,7 @@ void add_assembly(const Library& library, const CSymbols& symbols, bool bin_file
   std::string bytes(size, '\0');
   for (const auto& [code, offset] : offsets) code.copy(&bytes[offset], code.size());
   text += bin_file ? as_bin_file(std::move(bytes), symbol, library.name + ".c", files)
-                   : as_assembly(bytes, symbol);
+                   : as_assembly(bytes, symbol, /*for_c=*/true);
   text += aliases;
 }
 

@@ -157,13 +157,14 @@ std::string as_literals(std::string_view bytes, std::string_view symbol) {
 
 // The bytes are in the text itself, because under link-time optimisation the assembler runs at the
 // link, where no path to a file is sure to hold.
-std::string as_assembly(std::string_view bytes, std::string_view symbol) {
-  // This keeps each literal under the 4,095 characters past which -Wpedantic warns in C.
-  constexpr size_t kStatementBytes = 1280;
+std::string as_assembly(std::string_view bytes, std::string_view symbol, bool for_c) {
+  // This keeps each literal under the length past which -Wpedantic warns: 4,095 characters in C,
+  // and 65,536 in C++. Fewer statements compile sooner.
+  const size_t statement_bytes = for_c ? 1280 : 16 << 10;
   std::string text = assembly_start(symbol);
   text.reserve(2 * bytes.size());
-  for (size_t at = 0; at < bytes.size(); at += kStatementBytes) {
-    text += quad_statement(bytes.substr(at, kStatementBytes));
+  for (size_t at = 0; at < bytes.size(); at += statement_bytes) {
+    text += quad_statement(bytes.substr(at, statement_bytes));
   }
   text += kAssemblyEnd;
   return text;

@@ -9,7 +9,7 @@ std::string as_literals(std::string_view bytes, std::string_view symbol);
 
 // The same for GCC and Clang, as assembler text, which they compile several times faster. It is
 // also C, in which only the assembler knows `symbol`.
-std::string as_assembly(std::string_view bytes, std::string_view symbol);
+std::string as_assembly(std::string_view bytes, std::string_view symbol, bool for_c = false);
 
 // The same, but the bytes go into a file beside `source`, which is added to `files`.
 std::string as_bin_file(std::string bytes, std::string_view symbol, const std::string& source,
