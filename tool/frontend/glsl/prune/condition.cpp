@@ -116,7 +116,9 @@ class Condition {
     const std::string_view token = tokens_[next_++];
     if (token == "(") {
       const Number inner = binary(0);
-      return next_ < size_ && tokens_[next_++] == ")" ? inner : Number();
+      if (next_ == size_ || tokens_[next_] != ")") return std::nullopt;
+      ++next_;
+      return inner;
     }
     if (token != "!" && token != "+" && token != "-" && token != "~") return literal(token);
     const Number operand = unary();

@@ -18,7 +18,8 @@ constexpr size_t kNowhere = std::string_view::npos;
 size_t end_of_string(std::string_view text, size_t at) {
   for (++at; at < text.size() && text[at] != '\n'; ++at) {
     if (text[at] == '"') return at + 1;
-    if (text[at] == '\\' && text.substr(++at, 1) == "\n") break;
+    if (text.substr(at, 2) == "\\\n") break;
+    if (text[at] == '\\') ++at;
   }
   return kNowhere;
 }
