@@ -124,6 +124,28 @@ pairs:
     expect: {"y[i]": "x[i ^ 1] if i < 4 else 0"}
 """, 1)
 
+    def test_narrow_constants_have_their_values_with_only_the_storage_extensions(self):
+        self.write("narrow.glslh", "#define H float16_t\nint twice(int n) { return 2 * n; }")
+        self.write("narrow.comp", """#version 450
+#extension GL_EXT_shader_16bit_storage : require
+#extension GL_EXT_shader_8bit_storage : require
+#include "narrow.glslh"
+layout(binding = 0) writeonly buffer A { float16_t a[]; };
+layout(binding = 1) writeonly buffer B { i16vec2 b[]; };
+layout(binding = 2) writeonly buffer C { uint8_t c[]; };
+void main() {
+  a[0] = H (3); a[1] = H(true); a[2] = H(twice(4)); a[3] = H((0.5));
+  b[0] = i16vec2(vec2(-7, 9)); c[0] = uint8_t(21.0);
+}""")
+        self.passes_spec("""
+narrow:
+  test:
+    groups: 1
+    outputs: {a: 4, b: 2, c: 1}
+    expect: {"a[i]": "[3, 1, 8, 0.5][i]", "b[i]": "[-7, 9][i]", c: 21}
+""", 1)
+        self.passes("--sanitize")
+
     def test_a_fault_in_the_spec_is_one_error_at_its_line(self):
         shape = ["ROWS", "COLS"]
 

@@ -7,6 +7,7 @@
 #include <shaderc/shaderc.hpp>
 
 #include "base/text.hpp"
+#include "frontend/glsl/narrow_constants.hpp"
 #include "frontend/glsl/overlong.hpp"
 #include "platform/crash.hpp"
 
@@ -127,16 +128,7 @@ void configure(shaderc::CompileOptions& settings, const CompileOptions& options,
   settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
 }
 
-}  // namespace
-
-std::string unit_name(size_t unit) { return fmt::format("{}{}", kUnitPrefix, unit); }
-
-std::optional<size_t> unit_number(std::string_view name) {
-  return name.starts_with(kUnitPrefix) ? whole_number(name.substr(kUnitPrefix.size()))
-                                       : std::nullopt;
-}
-
-GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
+GlslResult compile_once(std::string_view text, const CompileOptions& options,
                         const Includer& includer) {
   refuse_overlong_expressions(text, 0);
   // glslang sets no limit on the expansion of macros.
@@ -159,8 +151,7 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   return compiled;
 }
 
-std::optional<Stage> pragma_stage(std::string_view text, const CompileOptions& options,
-                                  const Includer& includer) {
+std::string preprocessed(std::string_view text, const CompileOptions& options, const Includer& includer) {
   const TimeLimitScope limit;
   shaderc::CompileOptions settings;
   std::exception_ptr failure;
@@ -168,9 +159,42 @@ std::optional<Stage> pragma_stage(std::string_view text, const CompileOptions& o
   const shaderc::PreprocessedSourceCompilationResult result = compiler().PreprocessGlsl(
       text.data(), text.size(), shaderc_kind(options.stage), unit_name(0).c_str(), settings);
   if (failure) std::rethrow_exception(failure);
+  return {result.cbegin(), result.cend()};
+}
+
+}  // namespace
+
+std::string unit_name(size_t unit) { return fmt::format("{}{}", kUnitPrefix, unit); }
+
+std::optional<size_t> unit_number(std::string_view name) {
+  return name.starts_with(kUnitPrefix) ? whole_number(name.substr(kUnitPrefix.size()))
+                                       : std::nullopt;
+}
+
+GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
+                        const Includer& includer) {
+  std::vector<std::string_view> headers;
+  GlslResult compiled = compile_once(text, options, [&](const IncludeRequest& request) {
+    return headers.emplace_back(includer(request));
+  });
+  if (compiled.spirv.empty()) return compiled;
+  const Words constants = converted_constants(compiled.spirv);
+  if (constants.empty()) return compiled;
+  // The first module has glslc's bytes, so it is kept if its constants are right.
+  size_t next = 0;
+  const std::string whole =
+      preprocessed(text, options, [&](const IncludeRequest&) { return headers.at(next++); });
+  Words mended = compile_once(with_wide_constructors(whole), options, {}).spirv;
+  if (!mended.empty() && converted_constants(mended) != constants) compiled.spirv = std::move(mended);
+  return compiled;
+}
+
+std::optional<Stage> pragma_stage(std::string_view text, const CompileOptions& options,
+                                  const Includer& includer) {
+  const std::string whole = preprocessed(text, options, includer);
   constexpr std::string_view kPragma = "#pragma shader_stage(";
   std::optional<Stage> found;
-  for (std::string_view line : split({result.cbegin(), result.cend()}, "\n")) {
+  for (std::string_view line : split(whole, "\n")) {
     if (line = trim(line); !line.starts_with(kPragma)) continue;
     const Location shader{unit_name(0)};
     const Stage stage =
