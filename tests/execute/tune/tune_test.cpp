@@ -221,8 +221,7 @@ TEST_F(Tune, SaysWhatIsWrongWithASpec) {
       {"threads: COUNT", "threads: 1\n    derive: {COUNT: 1, FLAW: 0.5}", "cannot hold"},
       {"threads: COUNT", "threads: [COUNT, 1]\n    fold: true",
        "only a single count can be folded"},
-      {"{x: COUNT}", "{x: {shape: 3, type: '\"u8\"'}}",
-       "8:14: error: binding 'x' needs a whole number of 4-byte"},
+      {"{x: COUNT}", "{x: {shape: 3, range: 1}}", "8:35: error: a range is [lowest, highest]"},
       {"[8, 32, 64]", "[1000000]", "fits the device: "},
       {"threads: COUNT", "threads: COUNT\n    prepare: {op: none, threads: 1}",
        "no kernel of an op 'none'"}};

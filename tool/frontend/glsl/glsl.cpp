@@ -151,7 +151,8 @@ GlslResult compile_once(std::string_view text, const CompileOptions& options,
   return compiled;
 }
 
-std::string preprocessed(std::string_view text, const CompileOptions& options, const Includer& includer) {
+std::string preprocessed(std::string_view text, const CompileOptions& options,
+                         const Includer& includer) {
   const TimeLimitScope limit;
   shaderc::CompileOptions settings;
   std::exception_ptr failure;
@@ -185,7 +186,8 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   const std::string whole =
       preprocessed(text, options, [&](const IncludeRequest&) { return headers.at(next++); });
   Words mended = compile_once(with_wide_constructors(whole), options, {}).spirv;
-  if (!mended.empty() && converted_constants(mended) != constants) compiled.spirv = std::move(mended);
+  if (!mended.empty() && converted_constants(mended) != constants)
+    compiled.spirv = std::move(mended);
   return compiled;
 }
 

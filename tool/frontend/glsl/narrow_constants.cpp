@@ -13,7 +13,8 @@ namespace {
 
 void add_bits(const spirv::Module& module, spirv::Instruction constant, Words& to) {
   for (const uint32_t word : constant.operands()) {
-    constant.op() == spirv::Op::OpConstant ? to.push_back(word) : add_bits(module, module[word], to);
+    constant.op() == spirv::Op::OpConstant ? to.push_back(word)
+                                           : add_bits(module, module[word], to);
   }
 }
 
@@ -36,7 +37,8 @@ std::string wide_type_of(std::string_view word) {
 
 Words converted_constants(spirv::WordSpan module) {
   using enum spirv::Op;
-  // glslang declares constants before the code and in order, and most modules need no more than this one pass.
+  // glslang declares constants before the code and in order, and most modules need no more than
+  // this one pass.
   std::vector<spirv::Id> constants;
   std::optional<spirv::Module> indexed;
   Words bits;
