@@ -1,3 +1,6 @@
+# The bindings do not say, as the shaders move buffers as integers.
+.element: &element 'f16 if DTYPE == "half" else f32'
+
 .problem: &problem
   {DTYPE: float, BATCH: 32, IN_C: 64, IN_H: 112, IN_W: 112,
    FRONT: 1, BACK: 1, TOP: 1, BOTTOM: 1, LEFT: 1, RIGHT: 1}
@@ -22,10 +25,7 @@
       x[n, c, i, j] if 0 <= c < IN_C and 0 <= i < IN_H and 0 <= j < IN_W else value
   tolerance: {atol: 0, rtol: 0}
 
-.x: &x
-  shape: [BATCH, IN_C, IN_H, IN_W]
-  axes: [n, c, i, j]
-  values: '[inf, nan][j % 2] if (c + i + j) % 11 == 5 else x[n, c, i, j]'
+.x: &x {shape: [BATCH, IN_C, IN_H, IN_W], axes: [n, c, i, j]}
 
 pad_buffer:
   source: ../templates/pad/buffer.glsl
@@ -39,11 +39,16 @@ pad_buffer:
     derive: *sizes
     groups: ceil_div(BATCH * OUT_C * OUT_H * OUT_W, THREADS * ITEMS)
     fold: true
-    inputs: {x: [BATCH, IN_C, IN_H, IN_W]}
-    outputs: {y: [BATCH, OUT_C, OUT_H, OUT_W]}
+    inputs: {x: {shape: [BATCH, IN_C, IN_H, IN_W], type: *element}}
+    outputs: {y: {shape: [BATCH, OUT_C, OUT_H, OUT_W], type: *element}}
   test:
     <<: *test
-    inputs: {x: *x}
+    inputs:
+      x:
+        <<: *x
+        type: *element
+        # 1e-6 is subnormal in f16, and 1e-40 in f32.
+        values: '[inf, nan, 1e-6, -1e-40][j % 4] if (c + i + j) % 11 == 5 else x[n, c, i, j]'
     expect: {"y[n, c, i, j]": "padded[n, c - FRONT, i - TOP, j - LEFT]"}
 
 pad_texture:
@@ -68,8 +73,14 @@ pad_texture:
       y: ["BATCH * ceil_div(OUT_C, 4)", OUT_H, OUT_W]
   test:
     <<: *test
+    # Whether an f16 texel can be an infinity or a NaN is up to the device's conversion.
+    derive: {<<: *sizes, value: FILL if DTYPE == "float" else 0.5}
     inputs:
-      x: {<<: *x, type: FORMAT, layout: ["n * ceil_div(IN_C, 4) + c // 4", i, j, c % 4]}
+      x:
+        <<: *x
+        type: FORMAT
+        layout: ["n * ceil_div(IN_C, 4) + c // 4", i, j, c % 4]
+        values: '[inf, nan][j % 2] if DTYPE == "float" and (c + i + j) % 11 == 5 else x[n, c, i, j]'
     outputs:
       y:
         shape: [BATCH, "ceil_div(OUT_C, 4) * 4", OUT_H, OUT_W]

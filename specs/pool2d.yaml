@@ -1,3 +1,6 @@
+# The bindings do not say, as the shaders also declare each buffer as integers.
+.element: &element 'f16 if DTYPE == "half" else f32'
+
 .tune: &tune
   name: pool2d
   # PLANES is the batch times the channels.
@@ -8,8 +11,8 @@
     OUT_H: (IN_H + 2 * PAD_H - (KERNEL_H - 1) * DILATION_H - 1) // STRIDE_H + 1
     OUT_W: (IN_W + 2 * PAD_W - (KERNEL_W - 1) * DILATION_W - 1) // STRIDE_W + 1
   fold: true
-  inputs: {x: [PLANES, IN_H, IN_W]}
-  outputs: {y: [PLANES, OUT_H, OUT_W]}
+  inputs: {x: {shape: [PLANES, IN_H, IN_W], type: *element}}
+  outputs: {y: {shape: [PLANES, OUT_H, OUT_W], type: *element}}
 
 .shapes: &shapes
   - {IN_H: 11, IN_W: 13}
@@ -21,6 +24,9 @@
   # As f16 these are all -inf.
   - {IN_H: 5, IN_W: 8, RANGE: [-3e37, -1e37]}
   - {DTYPE: float, IN_H: 5, IN_W: 8, RANGE: [-1e-20, 1e-20]}
+  # Subnormal numbers, which an average may flush.
+  - {DTYPE: half, AVERAGE: false, IN_H: 5, IN_W: 8, RANGE: [-6e-5, 6e-5]}
+  - {DTYPE: float, AVERAGE: false, IN_H: 5, IN_W: 8, RANGE: [-1e-38, 1e-38]}
 
 .cases: &cases {PLANES: 3, AVERAGE: [false, true], RANGE: [[-1, 1]], SPECIAL: false}
 
@@ -28,6 +34,7 @@
   inputs:
     x:
       shape: [PLANES, IN_H, IN_W]
+      type: *element
       range: RANGE
       axes: [p, i, j]
       values: '[inf, nan, -inf][p % 3] if SPECIAL and (i * IN_W + j) % 17 == 3 else x[p, i, j]'

@@ -30,21 +30,22 @@ void main() {
   const ivec2 source = ivec2(at.xy - uvec2(LEFT, TOP));
   const ivec2 nearest = clamp(source, ivec2(0), ivec2(IN_W - 1, IN_H - 1));
 
-  vec4 texels[FETCHES];
+  // As integers, since a driver may assume that no float is an infinity or a NaN.
+  uvec4 texels[FETCHES];
   [[unroll]] for (uint item = 0; item < FETCHES; ++item) {
     const int slice = clamp(int(first + item - (FRONT + 3) / 4), 0, LAST_SLICE);
-    texels[item] = texelFetch(x, ivec3(nearest, image * IN_SLICES + slice), 0);
+    texels[item] = floatBitsToUint(texelFetch(x, ivec3(nearest, image * IN_SLICES + slice), 0));
   }
   [[unroll]] for (uint item = 0; item < ITEMS; ++item) {
-    vec4 texel;
+    uvec4 texel;
     [[unroll]] for (uint e = 0; e < 4; ++e) {
       const uint channel = (first + item) * 4 + e;
       const bool inside = source == nearest && channel - FRONT < IN_C;
-      const float filler = channel < OUT_C ? value : 0.0;
+      const uint filler = channel < OUT_C ? floatBitsToUint(value) : 0;
       texel[e] = inside ? texels[item + (SHIFT + e) / 4][(SHIFT + e) % 4] : filler;
     }
     if (first + item < OUT_SLICES) {
-      imageStore(y, ivec3(at.xy, image * OUT_SLICES + first + item), texel);
+      imageStore(y, ivec3(at.xy, image * OUT_SLICES + first + item), uintBitsToFloat(texel));
     }
   }
 }

@@ -5,7 +5,9 @@
 #extension GL_EXT_shader_16bit_storage : require
 {%- endif %}
 {%- set scalar = "float16_t" if DTYPE == "half" else "float" %}
+{%- set bits = "uint16_t" if DTYPE == "half" else "uint" %}
 
+#define ELEMENT_BITS {{ 16 if DTYPE == "half" else 32 }}
 #include "pooling.glslh"
 
 // A power of two that divides THREADS.
@@ -13,6 +15,8 @@ layout(constant_id = 20) const uint LANES = 1;
 
 layout(binding = 0) readonly buffer Input { {{ scalar }} x[]; };
 layout(binding = 1) writeonly buffer Output { {{ scalar }} y[]; };
+layout(binding = 0) readonly buffer InputBits { {{ bits }} x_bits[]; };
+layout(binding = 1) writeonly buffer OutputBits { {{ bits }} y_bits[]; };
 
 const uint OUTPUTS = PLANES * OUT_PLANE;
 // Taps that a thread loads before it uses the first.
@@ -38,7 +42,8 @@ void main() {
       const uint j = column * STRIDE_W + tap % KERNEL_W * DILATION_W - PAD_W;
       const bool inside = tap < TAPS && (global || i < IN_H && j < IN_W);
       const uint offset = !inside ? 0 : global ? tap : i * IN_W + j;
-      const int partial = partial_of(float(x[plane * IN_PLANE + offset]));
+      const uint at = plane * IN_PLANE + offset;
+      const int partial = AVERAGE ? floatBitsToInt(float(x[at])) : rank_of(uint(x_bits[at]));
       burst = combine(burst, inside ? partial : NOTHING);
     }
     total = combine(total, burst);
@@ -49,5 +54,10 @@ void main() {
     barrier();
     if (lane < apart) total = combine(total, partials[thread + apart]);
   }
-  if (lane == 0 && index < OUTPUTS) y[index] = {{ scalar }}(result_of(total, row, column));
+  if (lane != 0 || index >= OUTPUTS) return;
+  if (AVERAGE) {
+    y[index] = {{ scalar }}(average_of(total, row, column));
+  } else {
+    y_bits[index] = {{ bits }}(bits_of(total));
+  }
 }

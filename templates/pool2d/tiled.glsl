@@ -7,13 +7,18 @@
 {%- endif %}
 {%- set wide = "float" if WIDTH == 1 else "vec" ~ WIDTH %}
 {%- set stored = wide if DTYPE == "float" else "float16_t" if WIDTH == 1 else "f16" ~ wide %}
+{%- set words = "uint" if WIDTH == 1 else "u" ~ wide %}
+{%- set bits = words if DTYPE == "float" else "uint16_t" if WIDTH == 1 else "u16" ~ wide %}
 
+#define ELEMENT_BITS {{ 16 if DTYPE == "half" else 32 }}
 #include "pooling.glslh"
 
 layout(constant_id = 20) const uint ROWS = 1;
 
 layout(binding = 0) readonly buffer Input { {{ stored }} x[]; };
 layout(binding = 1) writeonly buffer Output { {{ stored }} y[]; };
+layout(binding = 0) readonly buffer InputBits { {{ bits }} x_bits[]; };
+layout(binding = 1) writeonly buffer OutputBits { {{ bits }} y_bits[]; };
 
 const uint WIDTH = {{ WIDTH }};
 const uint IN_RUNS = IN_W / WIDTH;
@@ -38,15 +43,19 @@ void main() {
     [[unroll]] for (uint j = 0; j < PATCH_RUNS; ++j) {
       const ivec2 at = ivec2(run * STRIDE_W + j - PAD_RUNS, row * STRIDE_H + i - PAD_H);
       const ivec2 inside = clamp(at, ivec2(0), ivec2(IN_RUNS - 1, IN_H - 1));
-      const {{ wide }} values = {{ wide }}(x[(plane * IN_H + inside.y) * IN_RUNS + inside.x]);
+      const uint source = (plane * IN_H + inside.y) * IN_RUNS + inside.x;
+      const {{ words }} values =
+          AVERAGE ? floatBitsToUint({{ wide }}(x[source])) : {{ words }}(x_bits[source]);
 {%- for e in "xyzw"[:WIDTH] %}
-      partials[i][j * WIDTH + {{ loop.index0 }}] = at == inside ? partial_of(values.{{ e }}) : NOTHING;
+      partials[i][j * WIDTH + {{ loop.index0 }}] =
+          at != inside ? NOTHING : AVERAGE ? int(values.{{ e }}) : rank_of(values.{{ e }});
 {%- endfor %}
     }
   }
 
   [[unroll]] for (uint r = 0; r < ROWS; ++r) {
-    vec4 results;
+    vec4 averages;
+    uvec4 maxima;
     [[unroll]] for (uint c = 0; c < WIDTH; ++c) {
       // Row by row, so that the compiler finds the rows that two windows share.
       int total;
@@ -59,10 +68,19 @@ void main() {
         }
         total = i == 0 ? line : combine(total, line);
       }
-      results[c] = result_of(total, row + r, run * WIDTH + c);
+      if (AVERAGE) {
+        averages[c] = average_of(total, row + r, run * WIDTH + c);
+      } else {
+        maxima[c] = bits_of(total);
+      }
     }
     if (OUT_H % ROWS == 0 || row + r < OUT_H) {
-      y[(plane * OUT_H + row + r) * OUT_RUNS + run] = {{ stored }}(results.{{ "xyzw"[:WIDTH] }});
+      const uint target = (plane * OUT_H + row + r) * OUT_RUNS + run;
+      if (AVERAGE) {
+        y[target] = {{ stored }}(averages.{{ "xyzw"[:WIDTH] }});
+      } else {
+        y_bits[target] = {{ bits }}(maxima.{{ "xyzw"[:WIDTH] }});
+      }
     }
   }
 }

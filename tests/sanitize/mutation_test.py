@@ -34,7 +34,7 @@ BOUNDS = {
         ("!inside ? 0 : ", ""),
         ("lane >= apart && lane < 2 * apart", "true"),
         ("lane < apart", "true"),
-        ("index < OUTPUTS", "true"),
+        ("index >= OUTPUTS", "false"),
     ],
     ("pool2d_tiled", "pool2d/tiled.glsl"): [
         ("index >= PLANES * BANDS * OUT_RUNS", "false"),

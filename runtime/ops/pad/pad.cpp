@@ -102,13 +102,15 @@ void pad(Device& device, Commands& commands, const PadShape& shape, float value,
   check_buffer(x, x.scalar(), shape.input.elements(), "pad: x");
   check_buffer(y, x.scalar(), shape.output().elements(), "pad: y");
   if (y.size_bytes() == 0) return;
+  // The kernel takes the elements as integers.
+  const auto y_bits = y.as<std::byte>();
   if (x.size_bytes() == 0) {
     // The kernel loads element 0 for the margins, and so needs one to be there.
-    record_pad(commands, planner.plan(options), value, device.buffer(sizeof(float)), y);
+    record_pad(commands, planner.plan(options), value, device.buffer(sizeof(float)), y_bits);
     return;
   }
   check_apart(x, y, "pad");
-  record_pad(commands, planner.plan(options), value, x, y);
+  record_pad(commands, planner.plan(options), value, x.as<std::byte>(), y_bits);
 }
 
 void pad(Device& device, Commands& commands, const PadShape& shape, float value, const ImageView& x,
