@@ -52,6 +52,23 @@ TEST(Budget, BoundsTheTextOfAValueThatSharesItsParts) {
   EXPECT_THROW(to_text(doubled), OutOfSteps);
 }
 
+// Neither a double nor every compiler's long double holds these integers.
+TEST(Expression, IsExactPast53Bits) {
+  expect_values({{"2 ** 53 + 1 == 2.0 ** 53", "False"},
+                 {"2.0 ** 53 < 2 ** 53 + 1 < 2.0 ** 53 + 2", "True"},
+                 {"9223372036854775807 < 2.0 ** 63", "True"},
+                 {"-9223372036854775807 - 1 == -2.0 ** 63", "True"},
+                 {"(2 ** 53 + 1) / 3", "3002399751580331.0"},
+                 {"-1 / (2 ** 53 + 1)", "-1.1102230246251564e-16"},
+                 {"9223372036854775807 / 9007199254740993", "1023.9999999999999"},
+                 {"round(9007199254740995, -1)", "9007199254741000"},
+                 {"round(-9007199254740985, -1)", "-9007199254740980"},
+                 {"round(999, -2), round(5, -1), round(7, -40)", "(1000, 0, 0)"},
+                 {"round(25.5, -1), round(25.0, -1), round(-4.0, -1)", "(30.0, 20.0, -0.0)"},
+                 {"round(2.5e300, -300)", "3e+300"}});
+  expect_errors({{"round(9223372036854775807, -1)", "does not fit"}});
+}
+
 TEST(Expression, ComputesAsPythonDoes) {
   expect_values({{"-7 // 2", "-4"},
                  {"-7 % 4", "1"},

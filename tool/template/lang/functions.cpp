@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "template/lang/builtins.hpp"
 #include "template/lang/format.hpp"
 #include "template/lang/meter.hpp"
@@ -43,6 +44,26 @@ Value python_float(const Args& a) {
   return *parsed;
 }
 
+// To a multiple of 10 ** count, ties to even. It works on decimal digits, since doubles hold
+// neither every int64 nor every power of ten.
+Value round_off_digits(const Value& number, size_t count) {
+  const double whole = std::trunc(number.real());
+  const std::string text =
+      number.is_whole() ? fmt::to_string(number.integer()) : fmt::format("{:.0f}", whole);
+  std::string digits = std::string(count + 1, '0').append(trim_left(text, "-"));
+  const std::string dropped = digits.substr(digits.size() - count);
+  digits.resize(digits.size() - count);
+  const std::string half = "5" + std::string(count - 1, '0');
+  const bool tie_goes_up = whole != number.real() || (digits.back() - '0') % 2 != 0;
+  if (dropped > half || (dropped == half && tie_goes_up)) {
+    const size_t last = digits.find_last_not_of('9');
+    ++digits[last];
+    std::fill(digits.begin() + static_cast<ptrdiff_t>(last) + 1, digits.end(), '0');
+  }
+  const std::string result = (text[0] == '-' ? "-" : "") + digits + std::string(count, '0');
+  return number.is_whole() ? Value(parse_integer(result, 10).value()) : parse_real(result).value();
+}
+
 Value python_round(const Args& a) {
   if (!a.has(1)) return a[0].is_whole() ? a[0].integer() : to_integer(std::nearbyint(a[0].real()));
   const int64_t digits = std::clamp<int64_t>(a[1].integer(), -308, 400);
@@ -51,11 +72,7 @@ Value python_round(const Args& a) {
     const Value text = format_value(a[0], fmt::format(".{}f", digits));
     return parse_real(text.text()).value_or(a[0].real());
   }
-  if (!std::isfinite(a[0].real())) return a[0];
-  const long double rest =
-      std::remainder(exactly(a[0]), std::pow(10.0L, static_cast<long double>(-digits)));
-  if (a[0].is_whole()) return apply(Operator::subtract, a[0], static_cast<int64_t>(rest));
-  return std::copysign(static_cast<double>(exactly(a[0]) - rest), a[0].real());
+  return std::isfinite(a[0].real()) ? round_off_digits(a[0], static_cast<size_t>(-digits)) : a[0];
 }
 
 Items keys_for(const Items& items, const Value& key) {

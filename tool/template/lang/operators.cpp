@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <compare>
 
 #include "template/lang/format.hpp"
 #include "template/lang/meter.hpp"
@@ -48,6 +49,39 @@ double floored_quotient(double a, double b) {
   return std::copysign(quotient - whole > 0.5 ? whole + 1 : whole, a / b);
 }
 
+uint64_t magnitude_of(int64_t number) {
+  return number < 0 ? 0 - static_cast<uint64_t>(number) : static_cast<uint64_t>(number);
+}
+
+// The double nearest to a / b. As doubles, integers past 53 bits would be rounded first.
+double rounded_quotient(int64_t a, int64_t b) {
+  constexpr uint64_t kExact = uint64_t{1} << 53;
+  const uint64_t divisor = magnitude_of(b);
+  if (a == 0 || std::max(magnitude_of(a), divisor) <= kExact)
+    return static_cast<double>(a) / static_cast<double>(b);
+  uint64_t quotient = magnitude_of(a) / divisor;
+  uint64_t rest = magnitude_of(a) % divisor;
+  int exponent = 0;
+  // Long division, to two bits more than a double keeps. The last also tells of any remainder.
+  for (; quotient < 2 * kExact; --exponent) {
+    rest *= 2;
+    quotient = 2 * quotient + rest / divisor;
+    rest %= divisor;
+  }
+  const double size = std::ldexp(static_cast<double>(quotient | (rest != 0 ? 1 : 0)), exponent);
+  return (a < 0) != (b < 0) ? -size : size;
+}
+
+// Exact, also between a double and an integer that no double equals.
+std::partial_ordering order_of_numbers(const Value& left, const Value& right) {
+  if (left.is_whole() && right.is_whole()) return left.integer() <=> right.integer();
+  if (left.real() != right.real() || left.is_whole() == right.is_whole())
+    return left.real() <=> right.real();
+  if (right.is_whole()) return 0 <=> order_of_numbers(right, left);
+  if (right.real() == 0x1p63) return std::partial_ordering::less;
+  return left.integer() <=> static_cast<int64_t>(right.real());
+}
+
 std::optional<Value> on_reals(Operator op, double a, double b) {
   switch (op) {
     case Operator::add:
@@ -87,10 +121,7 @@ std::optional<Value> on_integers(Operator op, int64_t a, int64_t b) {
     case Operator::multiply:
       return product(a, b);
     case Operator::divide:
-      if (exactly(a) == static_cast<double>(a) && exactly(b) == static_cast<double>(b)) {
-        return std::nullopt;
-      }
-      return static_cast<double>(exactly(a) / exactly(b));
+      return rounded_quotient(a, b);
     case Operator::floor_divide:
       return b == -1 ? product(a, b) : a / b - (rounds_wrongly ? 1 : 0);
     case Operator::remainder:
@@ -259,8 +290,7 @@ Value apply_sign(char sign, const Value& operand) {
 
 bool equal(const Value& left, const Value& right) {
   const RecursionGuard recursion;
-  if (left.is_whole() && right.is_whole()) return left.integer() == right.integer();
-  if (left.is_number() && right.is_number()) return exactly(left) == exactly(right);
+  if (left.is_number() && right.is_number()) return std::is_eq(order_of_numbers(left, right));
   if (left.defined().kind() != right.defined().kind()) return false;
   if (left.is_text()) {
     if (left.text().size() == right.text().size()) spend_bytes(left.text().size());
@@ -293,8 +323,7 @@ bool identical(const Value& left, const Value& right) {
 
 bool less(const Value& left, const Value& right) {
   const RecursionGuard recursion;
-  if (left.is_whole() && right.is_whole()) return left.integer() < right.integer();
-  if (left.is_number() && right.is_number()) return exactly(left) < exactly(right);
+  if (left.is_number() && right.is_number()) return std::is_lt(order_of_numbers(left, right));
   if (left.is_text() && right.is_text()) {
     spend_bytes(std::min(left.text().size(), right.text().size()));
     return left.text() < right.text();
@@ -360,10 +389,6 @@ Value slice(const Value& container, const Value& start, const Value& stop, const
   }
   if (container.is_text()) return join(items, "", str);
   return {std::move(items), container.sequence().sequence_kind};
-}
-
-long double exactly(const Value& number) {
-  return number.is_whole() ? static_cast<long double>(number.integer()) : number.real();
 }
 
 int64_t to_integer(double number) {

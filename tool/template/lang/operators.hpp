@@ -51,8 +51,6 @@ void set_element(const Value& container, const Value& index, Value element);
 // A bound that is None is left out.
 Value slice(const Value& container, const Value& start, const Value& stop, const Value& step);
 
-// A double would round an integer past 53 bits.
-long double exactly(const Value& number);
 // Rounds towards zero.
 int64_t to_integer(double number);
 
