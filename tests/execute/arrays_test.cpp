@@ -37,6 +37,16 @@ TEST(Npy, WhatIsWrittenIsWhatNumPyWrites) {
   }
 }
 
+TEST(Npy, ALatin1FieldNameIsWrittenInTheEncodingOfItsVersion) {
+  const std::string header = "{'descr': [('\xe9', '<f4')], 'fortran_order': False, 'shape': (), }";
+  const std::string file =
+      std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + "abcd";
+  const std::string written = to_npy(parse_npy(file));
+  EXPECT_EQ(written[6], 3);
+  EXPECT_THAT(written, HasSubstr("[('\xc3\xa9', '<f4')]"));
+  EXPECT_EQ(to_npy(parse_npy(written)), written);
+}
+
 TEST(Npy, AFileThatCannotBeUsedSaysWhy) {
   const std::string plain = numpy_file("plain");
   const std::pair<std::string, std::string> cases[] = {

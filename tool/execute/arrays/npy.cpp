@@ -45,6 +45,16 @@ std::vector<std::string_view> pieces_of(std::string_view text, std::string_view 
   return pieces;
 }
 
+// A header is Latin-1 before version 3, and UTF-8 from then on.
+std::string utf8_from_latin1(std::string_view text) {
+  std::string result;
+  for (const unsigned char c : text) {
+    if (c >= 0x80) result += static_cast<char>(0xc0 | c >> 6);
+    result += static_cast<char>(c >= 0x80 ? c & 0xbf : c);
+  }
+  return result;
+}
+
 struct Dtype {
   Scalar scalar = Scalar::none;
   uint64_t bytes = 0;  // 0 for a record, whose size the data tells
@@ -113,7 +123,8 @@ Array parse_npy(std::string_view file) {
     }
     fail_header();
   };
-  Array array{.descr = std::string(value_of("descr"))};
+  const std::string_view descr = value_of("descr");
+  Array array{.descr = version < 3 ? utf8_from_latin1(descr) : std::string(descr)};
   for (const std::string_view piece : pieces_of(value_of("shape"), "()")) {
     const auto number = number_as<uint64_t>(trim_right(piece, "L"));  // as Python 2 wrote them
     if (!number || array.shape.size() == kMaxDimensions) fail_header();
