@@ -1,5 +1,5 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: ac2a6ccc5d3b31641f182d71f5ca46f3
+// A build system need only watch this one, as it holds a hash of the others: 698fb02bad97b57818c6c31faa0e5180
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"

@@ -18,11 +18,13 @@ void detail::check_feature_name(std::string_view name) {
 std::vector<std::string_view> known_features() {
   std::vector<std::string_view> names(std::begin(detail::kSubgroupFeatures),
                                       std::end(detail::kSubgroupFeatures));
+  names.insert(names.end(), std::begin(detail::kFloatControls), std::end(detail::kFloatControls));
   for (const detail::FeatureGroup& group : detail::kFeatureGroups) {
     if (group.members.empty()) names.emplace_back(group.extension);
     for (const detail::FeatureMember& member : group.members) names.push_back(member.name);
   }
   std::ranges::sort(names);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;
 }
 

@@ -1,5 +1,5 @@
 // Made by tool/spirv/tables/make_features.py. Do not edit.
-// From vk.xml of Vulkan 1.4.359, copyright The Khronos Group Inc., under the MIT licence.
+// From vk.xml of Vulkan 1.4.360, copyright The Khronos Group Inc., under the MIT licence.
 // clang-format off
 #pragma once
 
@@ -16,7 +16,8 @@ struct FeatureMember {
 
 inline constexpr std::uint32_t kNeverCore = UINT32_MAX;
 
-// One features struct. With no members, an extension that is a feature under its own name.
+// One features struct. With no members, an extension that is a feature under its own name. With no
+// extension, a version's own struct, which replaces those of the extensions that it took in.
 struct FeatureGroup {
   const char* extension = nullptr;
   std::uint32_t core_since = kNeverCore;  // Vulkan's minor version
@@ -75,6 +76,22 @@ inline constexpr FeatureMember kPhysicalDeviceBufferDeviceAddressFeatures[] = {
 inline constexpr FeatureMember kPhysicalDeviceVulkanMemoryModelFeatures[] = {
   {"vulkanMemoryModel", 0}, {"vulkanMemoryModelDeviceScope", 1},
   {"vulkanMemoryModelAvailabilityVisibilityChains", 2},
+};
+inline constexpr FeatureMember kPhysicalDeviceVulkan12Features[] = {
+  {"subgroupBroadcastDynamicId", 46}, {"storageBuffer8BitAccess", 2},
+  {"uniformAndStorageBuffer8BitAccess", 3}, {"storagePushConstant8", 4}, {"shaderFloat16", 7},
+  {"shaderInt8", 8}, {"shaderBufferInt64Atomics", 5}, {"shaderSharedInt64Atomics", 6},
+  {"shaderUniformTexelBufferArrayDynamicIndexing", 11},
+  {"shaderStorageTexelBufferArrayDynamicIndexing", 12},
+  {"shaderUniformBufferArrayNonUniformIndexing", 13},
+  {"shaderSampledImageArrayNonUniformIndexing", 14},
+  {"shaderStorageBufferArrayNonUniformIndexing", 15},
+  {"shaderStorageImageArrayNonUniformIndexing", 16},
+  {"shaderUniformTexelBufferArrayNonUniformIndexing", 18},
+  {"shaderStorageTexelBufferArrayNonUniformIndexing", 19}, {"runtimeDescriptorArray", 29},
+  {"scalarBlockLayout", 31}, {"uniformBufferStandardLayout", 33},
+  {"shaderSubgroupExtendedTypes", 34}, {"bufferDeviceAddress", 38}, {"vulkanMemoryModel", 41},
+  {"vulkanMemoryModelDeviceScope", 42}, {"vulkanMemoryModelAvailabilityVisibilityChains", 43},
 };
 inline constexpr FeatureMember kPhysicalDeviceSubgroupSizeControlFeatures[] = {
   {"subgroupSizeControl", 0}, {"computeFullSubgroups", 1},
@@ -165,6 +182,21 @@ inline constexpr FeatureMember kPhysicalDeviceShaderRelaxedExtendedInstructionFe
 inline constexpr FeatureMember kPhysicalDeviceShaderReplicatedCompositesFeaturesEXT[] = {
   {"shaderReplicatedComposites", 0},
 };
+inline constexpr FeatureMember kPhysicalDeviceShaderQuadControlFeaturesKHR[] = {
+  {"shaderQuadControl", 0},
+};
+inline constexpr FeatureMember kPhysicalDeviceComputeShaderDerivativesFeaturesKHR[] = {
+  {"computeDerivativeGroupQuads", 0}, {"computeDerivativeGroupLinear", 1},
+};
+inline constexpr FeatureMember kPhysicalDeviceShaderCoreBuiltinsFeaturesARM[] = {
+  {"shaderCoreBuiltins", 0},
+};
+inline constexpr FeatureMember kPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV[] = {
+  {"shaderFloat16VectorAtomics", 0},
+};
+inline constexpr FeatureMember kPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM[] = {
+  {"cooperativeMatrixConversion", 0},
+};
 
 // The first is VkPhysicalDeviceFeatures2, which starts the chain.
 inline constexpr FeatureGroup kFeatureGroups[] = {
@@ -191,6 +223,7 @@ inline constexpr FeatureGroup kFeatureGroups[] = {
    .members = kPhysicalDeviceBufferDeviceAddressFeatures},
   {.extension = "VK_KHR_vulkan_memory_model", .core_since = 2, .structure_type = 1000211000,
    .members = kPhysicalDeviceVulkanMemoryModelFeatures},
+  {.core_since = 2, .structure_type = 51, .members = kPhysicalDeviceVulkan12Features},
   {.extension = "VK_EXT_subgroup_size_control", .core_since = 3, .structure_type = 1000225002,
    .members = kPhysicalDeviceSubgroupSizeControlFeatures},
   {.extension = "VK_KHR_zero_initialize_workgroup_memory", .core_since = 3,
@@ -242,11 +275,28 @@ inline constexpr FeatureGroup kFeatureGroups[] = {
    .members = kPhysicalDeviceShaderRelaxedExtendedInstructionFeaturesKHR},
   {.extension = "VK_EXT_shader_replicated_composites", .first_header = 286,
    .structure_type = 1000564000, .members = kPhysicalDeviceShaderReplicatedCompositesFeaturesEXT},
+  {.extension = "VK_KHR_shader_quad_control", .first_header = 276, .structure_type = 1000235000,
+   .members = kPhysicalDeviceShaderQuadControlFeaturesKHR},
+  {.extension = "VK_KHR_compute_shader_derivatives", .first_header = 295,
+   .structure_type = 1000201000, .members = kPhysicalDeviceComputeShaderDerivativesFeaturesKHR},
+  {.extension = "VK_ARM_shader_core_builtins", .first_header = 231, .structure_type = 1000497000,
+   .members = kPhysicalDeviceShaderCoreBuiltinsFeaturesARM},
+  {.extension = "VK_NV_shader_atomic_float16_vector", .first_header = 278,
+   .structure_type = 1000563000, .members = kPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV},
+  {.extension = "VK_QCOM_cooperative_matrix_conversion", .first_header = 342,
+   .structure_type = 1000172000, .members = kPhysicalDeviceCooperativeMatrixConversionFeaturesQCOM},
   {.extension = "VK_EXT_descriptor_indexing", .core_since = 2},
   {.extension = "VK_KHR_shader_float_controls", .core_since = 2},
   {.extension = "VK_KHR_shader_non_semantic_info", .core_since = 3},
   {.extension = "VK_EXT_shader_subgroup_ballot"},
   {.extension = "VK_EXT_shader_subgroup_vote"},
+  {.extension = "VK_AMD_gcn_shader"},
+  {.extension = "VK_AMD_gpu_shader_half_float"},
+  {.extension = "VK_AMD_gpu_shader_int16"},
+  {.extension = "VK_AMD_shader_ballot"},
+  {.extension = "VK_AMD_shader_image_load_store_lod"},
+  {.extension = "VK_AMD_shader_trinary_minmax"},
+  {.extension = "VK_NV_shader_subgroup_partitioned"},
   {.extension = "VK_KHR_push_descriptor"},
   {.extension = "VK_KHR_portability_subset"},
 };
@@ -255,6 +305,16 @@ inline constexpr FeatureGroup kFeatureGroups[] = {
 inline constexpr std::string_view kSubgroupFeatures[] = {
   "subgroupBasic", "subgroupVote", "subgroupArithmetic", "subgroupBallot", "subgroupShuffle",
   "subgroupShuffleRelative", "subgroupClustered", "subgroupQuad",
+};
+
+// The VkBool32 members of VkPhysicalDeviceFloatControlsProperties, in order.
+inline constexpr std::string_view kFloatControls[] = {
+  "shaderSignedZeroInfNanPreserveFloat16", "shaderSignedZeroInfNanPreserveFloat32",
+  "shaderSignedZeroInfNanPreserveFloat64", "shaderDenormPreserveFloat16",
+  "shaderDenormPreserveFloat32", "shaderDenormPreserveFloat64", "shaderDenormFlushToZeroFloat16",
+  "shaderDenormFlushToZeroFloat32", "shaderDenormFlushToZeroFloat64",
+  "shaderRoundingModeRTEFloat16", "shaderRoundingModeRTEFloat32", "shaderRoundingModeRTEFloat64",
+  "shaderRoundingModeRTZFloat16", "shaderRoundingModeRTZFloat32", "shaderRoundingModeRTZFloat64",
 };
 
 }  // namespace shadergen::detail

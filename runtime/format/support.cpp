@@ -206,10 +206,10 @@ std::string check_subgroups(const DeviceInfo& device, const SpecializedKernel& s
   if (specialized.kernel.stage != Stage::compute) return "";
   const std::uint32_t required = specialized.kernel.subgroup_size;
   // A profile need not say.
-  if (device.subgroup_size == 0) {
-    return required == 0
-               ? ""
-               : concat({"needs subgroups of ", required, ", which the device does not promise"});
+  if (required != 0 && (device.max_subgroup_size == 0 ||
+                        !device.fixes_subgroup_size(specialized.kernel.vulkan_version))) {
+    return concat({"needs subgroups of ", required, ", which the device does not promise",
+                   device.max_subgroup_size == 0 ? "" : " to a kernel built for Vulkan 1.3"});
   }
   if (required != 0 && (required < device.min_subgroup_size ||
                         required > device.max_subgroup_size || !std::has_single_bit(required))) {
@@ -217,7 +217,8 @@ std::string check_subgroups(const DeviceInfo& device, const SpecializedKernel& s
                    device.min_subgroup_size, " to ", device.max_subgroup_size});
   }
   const std::uint32_t size = required != 0 ? required : device.subgroup_size;
-  if (specialized.needs("cooperativeMatrix") && specialized.workgroup_size(0) % size != 0) {
+  if (size != 0 && specialized.needs("cooperativeMatrix") &&
+      specialized.workgroup_size(0) % size != 0) {
     return concat({"uses cooperative matrices, so its ", specialized.workgroup_size(0),
                    " threads along x must be a multiple of the subgroup size, ", size});
   }
@@ -256,6 +257,21 @@ std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64
   if (needed <= limit) return "";
   return concat(
       {"needs ", needed, " ", what, ", and the device allows ", limit, " (", limit_name, ")"});
+}
+
+// From SPIR-V 1.6 on, a driver may choose another size than the device's usual one unless it is
+// told not to. Kernels and their launches rely on the usual one.
+std::uint32_t subgroup_size_to_require(const DeviceInfo& device,
+                                       const SpecializedKernel& specialized) {
+  if (device.max_subgroups == 0) return 0;
+  if (specialized.kernel.subgroup_size != 0) return specialized.kernel.subgroup_size;
+  const bool uses_subgroups =
+      specialized.needs("subgroupBasic") || specialized.needs("cooperativeMatrix");
+  const bool fits =
+      invocations(specialized) <= std::uint64_t{device.max_subgroups} * device.subgroup_size;
+  const bool may_vary =
+      device.subgroup_size_varies && specialized.kernel.vulkan_version >= VK_API_VERSION_1_3;
+  return may_vary && uses_subgroups && fits ? device.subgroup_size : 0;
 }
 
 std::string why_not_compute(const KernelInfo& kernel) {

@@ -45,6 +45,10 @@ struct SpecializedKernel {
   bool complete = true;  // whether every constant that has no default was given
 };
 
+// What the kernel's pipeline must ask for, or 0 for nothing.
+std::uint32_t subgroup_size_to_require(const DeviceInfo& device,
+                                       const SpecializedKernel& specialized);
+
 // Each check gives what completes "<kernel> ...", or "" if it passes.
 std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,
                         std::string_view limit_name);

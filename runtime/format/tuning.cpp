@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <fstream>
 #include <tuple>
 #include <utility>
 
+#include "format/number_text.hpp"
 #include "shadergen/types.hpp"
 
 namespace shadergen {
@@ -20,11 +20,6 @@ constexpr std::size_t kMostQuoted = 80;  // characters of bad input in a message
 constexpr std::size_t kValueColumn = 13;
 
 auto key_of(const TunedChoice& entry) { return std::tie(entry.device, entry.op, entry.problem); }
-
-std::string shortest_text(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
 
 std::string_view without_blanks(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
@@ -63,12 +58,8 @@ void check_entry(const TunedChoice& entry) {
 }
 
 double read_number(std::string_view text) {
-  double value = 0;
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (fault != std::errc{} || end != text.data() + text.size()) {
-    throw Error("'" + std::string(text.substr(0, kMostQuoted)) + "' is not a number");
-  }
-  return value;
+  if (const std::optional<double> value = detail::parse_double(text)) return *value;
+  throw Error("'" + std::string(text.substr(0, kMostQuoted)) + "' is not a number");
 }
 
 Problem read_pairs(std::string_view text) {
@@ -144,7 +135,7 @@ class TuningReader {
 
 std::string constants_text(const KernelChoice& choice) {
   Problem pairs;
-  for (const auto& [name, value] : choice.constants) pairs[name] = shortest_text(value);
+  for (const auto& [name, value] : choice.constants) pairs[name] = detail::shortest_text(value);
   return to_string(pairs);
 }
 
@@ -238,7 +229,7 @@ std::string Tuning::text() const {
     line("problem", to_string(entry.problem));
     line("kernel", entry.choice.kernel);
     line("constants", constants_text(entry.choice));
-    line("microseconds", shortest_text(entry.microseconds));
+    line("microseconds", detail::shortest_text(entry.microseconds));
   }
   return closing_.empty() ? text : text + "\n" + closing_;
 }

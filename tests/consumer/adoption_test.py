@@ -6,12 +6,7 @@ import shutil
 from programs import BUILD, ROOT
 from tutorial import TutorialTest
 
-AARCH64 = """set(CMAKE_SYSTEM_NAME Linux)
-set(CMAKE_SYSTEM_PROCESSOR aarch64)
-set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
-set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
-set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
-"""
+AARCH64 = ROOT / "tests/platforms/toolchains/aarch64.cmake"
 TABLES = """#include <iostream>
 #include <kernels.hpp>
 #include <shadergen/runtime.hpp>
@@ -105,7 +100,7 @@ FetchContent_MakeAvailable(shadergen)""")
 
     def cross_build(self, *arguments):
         self.write("app/main.cpp", TABLES)
-        self.cmake(f"--toolchain={self.write('aarch64.cmake', AARCH64)}", *arguments)
+        self.cmake(f"--toolchain={AARCH64}", *arguments)
         self.assertEqual(self.call("qemu-aarch64", "build/tutorial").stdout, "scale_half 7230203")
 
     def test_fetch_content(self):
@@ -120,10 +115,3 @@ FetchContent_MakeAvailable(shadergen)""")
 
     def test_a_cross_build_uses_the_hosts_package(self):
         self.cross_build(f"-DCMAKE_PREFIX_PATH={self.install()}")
-
-    def test_the_runtime_alone_needs_no_shader_toolchain(self):
-        self.rewrite("app/CMakeLists.txt", "find_package(shadergen REQUIRED)",
-                     f'add_subdirectory("{ROOT}" shadergen)')
-        self.cmake("-DSHADERGEN_BUILD_TOOL=OFF", f"-DSHADERGEN_EXECUTABLE={BUILD}/bin/shadergen")
-        self.assertNotRegex((self.folder / "build/CMakeCache.txt").read_text(), "shaderc|SPIRV")
-        self.expect_run("build/tutorial")

@@ -17,8 +17,10 @@ using testing::ElementsAreArray;
 using testing::HasSubstr;
 
 // One kernel, named "k". `text` follows "#version 450".
-inline CompiledLibrary glsl(const std::string& text) {
-  return compile({.inputs = {"k.comp"}, .files = {{"k.comp", "#version 450\n" + text}}});
+inline CompiledLibrary glsl(const std::string& text, const std::string& target_env = "vulkan1.1") {
+  return compile({.inputs = {"k.comp"},
+                  .files = {{"k.comp", "#version 450\n" + text}},
+                  .target_env = target_env});
 }
 
 template <typename T>

@@ -1,6 +1,7 @@
 // A driver that fails on request, and is otherwise the real one. The fixture's device plays the
 // application, and when it goes, the layer reports whatever a guest leaked.
 #include <set>
+#include <shadergen/timing.hpp>
 
 #include "device/common.hpp"
 #include "support/hooks.hpp"
@@ -67,11 +68,10 @@ class Faults : public DeviceTest {
 void work(Device& guest) {
   const Image volume = guest.image({Format::rgba32f, ImageShape::d3, {2, 1, 1}});
   const auto y = guest.upload(counting<float>(8));
-  Commands commands = guest.record();
-  const Timestamp start = commands.timestamp();
-  commands.dispatch(kernels::paint::get(), {.volume = volume, .base = 5.0F}, Threads{2});
-  commands.dispatch(kernels::sample::get(), {.volume = volume, .y = y}, Threads{2});
-  commands.submit().seconds(start, start);
+  time_runs(guest, [&](Commands& commands) {
+    commands.dispatch(kernels::paint::get(), {.volume = volume, .base = 5.0F}, Threads{2});
+    commands.dispatch(kernels::sample::get(), {.volume = volume, .y = y}, Threads{2});
+  });
   EXPECT_THAT(guest.download(y), ElementsAre(0, 0, 0, 5, 1, 0, 0, 5));
 }
 
@@ -95,7 +95,7 @@ TEST_F(Faults, AnyCallMayRunOutOfMemoryAndTheDeviceGoesOn) {
     }
   }
   // Only allocating memory and the two resets have a way round.
-  EXPECT_EQ(refused.size(), 24);
+  EXPECT_EQ(refused.size(), device.info().has_timestamps ? 24 : 22);
 }
 
 TEST_F(Faults, AFullHeapIsAnErrorThatPasses) {
@@ -128,7 +128,7 @@ TEST_F(Faults, ADeviceMayBeLostAtAnyPoint) {
       EXPECT_THROW(work(guest), DeviceLost);
     }
   }
-  EXPECT_GT(losses, 6);
+  EXPECT_GT(losses, device.info().has_timestamps ? 6 : 4);
 }
 
 TEST_F(Faults, ALossStandsThoughTheDriverThenReportsSuccess) {

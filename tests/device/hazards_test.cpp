@@ -125,6 +125,7 @@ TEST(RandomCommands, TheLayerWouldNoticeAMissingBarrier) {
 }
 
 TEST_F(Hazards, TimestampsMeasureWork) {
+  if (!device.info().has_timestamps) GTEST_SKIP() << "the device lacks timestamps";
   const auto values = poisoned<uint32_t>(device, 1 << 16);
   Commands commands = device.record();
   std::vector<Timestamp> marks{commands.timestamp()};

@@ -1,4 +1,5 @@
 #include "device/common.hpp"
+#include "support/hooks.hpp"
 #include "support/scratch.hpp"
 
 namespace shadergen {
@@ -8,6 +9,7 @@ using Header = DeviceTest;
 
 TEST_F(Header, EveryFieldReachesTheShader) {
   namespace op = kernels::layouts;
+  if (skips_without_features_of(device, op::get())) return;
   const op::Params params{
       .a = {{{1, 2, 3}, {4, 5, 6}}},
       .b = 7,
@@ -48,6 +50,7 @@ TEST_F(Header, AVariantIsChosenAtCompileTimeOrAtRunTime) {
   EXPECT_THAT(refusal_of([] { kernels::constant::find({.n = 0}); }),
               HasSubstr("no such variant; there are: constant_1,"));
 
+  if (skips_without_features_of(device, op::named("scale_half"))) return;
   const auto x = device.upload(std::vector<Half>{1.0F, 2.0F, 3.0F});
   const auto y = poisoned<Half>(device, 3);
   device.record()
@@ -71,6 +74,7 @@ TEST_F(Header, EachSetOfConstantsHasItsPipeline) {
 }
 
 TEST_F(Header, ARequiredSubgroupSizeIsGivenOrRefused) {
+  if (skips_without(device, {"subgroupArithmetic"})) return;
   int ran = 0;
   for (const auto& variant : kernels::subgroups::kVariants) {
     const auto kernel = kernels::subgroups::find(variant.choice);
@@ -127,33 +131,20 @@ TEST(Pipelines, ACacheThatCannotBeWrittenSaysSoUntilItCanBe) {
   EXPECT_FALSE(tool::fs::is_empty(scratch / "cache"));
 }
 
-// The real device, with the properties of another build of its driver.
-PFN_vkGetInstanceProcAddr real_lookup;
-PFN_vkGetPhysicalDeviceProperties real_properties;
-void (*disguise)(VkPhysicalDeviceProperties&);
-
-VKAPI_ATTR void VKAPI_CALL disguised_properties(VkPhysicalDevice device,
-                                                VkPhysicalDeviceProperties* properties) {
-  real_properties(device, properties);
-  disguise(*properties);
-}
-
-VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL disguised_lookup(VkInstance instance, const char* name) {
-  const PFN_vkVoidFunction real = real_lookup(instance, name);
-  if (std::string_view(name) != "vkGetPhysicalDeviceProperties") return real;
-  real_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceProperties>(real);
-  return reinterpret_cast<PFN_vkVoidFunction>(disguised_properties);
-}
-
 TEST(Pipelines, ACacheFileOfAnotherDriverIsIgnored) {
   const tool::Scratch scratch;
   AdoptedDevice handles = checked_device().handles();
   handles.pipeline_cache = scratch.root().string();
   Device(handles).prepare(kernels::increment::get());
-  real_lookup = std::exchange(handles.get_instance_proc_addr, disguised_lookup);
-  const auto bytes_read = [&](decltype(disguise) as) {
-    disguise = as;
-    return Device(handles).statistics().pipeline_cache_bytes;
+  const auto bytes_read = [&](void (*disguise)(VkPhysicalDeviceProperties&)) {
+    const auto hook = [=](std::string_view name, PFN_vkVoidFunction function) {
+      if (name != "vkGetPhysicalDeviceProperties") return function;
+      return wrap<PFN_vkGetPhysicalDeviceProperties>(function, [=](auto real, auto gpu, auto* out) {
+        real(gpu, out);
+        disguise(*out);
+      });
+    };
+    return Device(hooked(handles, hook)).statistics().pipeline_cache_bytes;
   };
   EXPECT_GT(bytes_read([](VkPhysicalDeviceProperties&) {}), 0);
   EXPECT_EQ(bytes_read([](VkPhysicalDeviceProperties& device) { ++device.driverVersion; }), 0);

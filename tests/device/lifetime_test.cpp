@@ -62,7 +62,8 @@ TEST(Memory, ADispatchAllocatesNothing) {
     return allocations - before;
   };
   EXPECT_GT(allocations_of(1), 0);
-  EXPECT_EQ(allocations_of(1000), 0);
+  // Without push descriptors, a list of ever larger pools grows.
+  EXPECT_LE(allocations_of(1000), device.info().has("VK_KHR_push_descriptor") ? 0 : 4);
 }
 
 TEST_F(Lifetime, AnEmptySliceOfBytesReachesNoneOfItsBuffer) {
@@ -70,6 +71,7 @@ TEST_F(Lifetime, AnEmptySliceOfBytesReachesNoneOfItsBuffer) {
     #extension GL_EXT_shader_8bit_storage : require
     layout(binding = 0) buffer Y { uint8_t y[]; };
     void main() { if (y.length() > 0) y[0] = uint8_t(9); })");
+  if (skips_without_features_of(device, library.kernel())) return;
   const auto bytes = device.upload(std::vector<uint8_t>{1, 2});
   device.record()
       .dispatch(NamedArguments(library.kernel()).bind("y", bytes.slice(0, 0)), Groups{1})

@@ -9,6 +9,7 @@ namespace {
 using Named = DeviceTest;
 
 TEST_F(Named, FieldsAreSetByPath) {
+  if (skips_without_features_of(device, kernels::layouts::get())) return;
   const auto lamps = device.upload(std::vector<kernels::layouts::Light>(2));
   const auto narrow = device.upload(std::vector<kernels::layouts::Narrow>(1));
   const auto seen = poisoned<float>(device, 61);
@@ -180,7 +181,7 @@ TEST_F(Named, ABufferIsReachedByItsAddress) {
     layout(buffer_reference, buffer_reference_align = 4) buffer Cell { uint value; };
     layout(push_constant) uniform P { Cell cell; };
     void main() { cell.value *= 10; })");
-  if (!device.supports(library.kernel())) GTEST_SKIP() << device.why_unsupported(library.kernel());
+  if (skips_without_features_of(device, library.kernel())) return;
   const auto values = device.upload(std::vector<uint32_t>{1, 2});
   NamedArguments arguments(library.kernel());
   Commands commands = device.record();

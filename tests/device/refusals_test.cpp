@@ -53,10 +53,10 @@ TEST(Features, ADeviceWithoutHalfSaysSo) {
   EXPECT_TRUE(device.supports(op::named("scale_float")));
   EXPECT_FALSE(device.supports(op::named("scale_half")));
   const auto x = device.buffer<Half>(4);
-  EXPECT_EQ(refusal_of([&] {
-              device.record().dispatch(op::named("scale_half"), {.x = x, .y = x}, Threads{4});
-            }),
-            "scale_half needs shaderFloat16, which the device lacks");
+  EXPECT_THAT(refusal_of([&] {
+                device.record().dispatch(op::named("scale_half"), {.x = x, .y = x}, Threads{4});
+              }),
+              testing::MatchesRegex("scale_half needs shaderFloat16.*, which the device lacks"));
   EXPECT_THAT(refusal_of([&] { device.info().has("shaderFloat17"); }),
               HasSubstr("knows no device feature"));
 }

@@ -10,13 +10,13 @@ namespace {
 
 class Targets : public Program {
  protected:
-  void write_profile(std::string_view name, std::string_view capabilities,
-                     std::string_view members) const {
+  void write_profile(std::string_view name, std::string_view capabilities, std::string_view members,
+                     int minor = 1) const {
     scratch.write(
         fmt::format("{}.json", name),
         fmt::format(
-            R"({{"capabilities": {{ {} }}, "profiles": {{"{}": {{"api-version": "1.1.0", {} }}}}}})",
-            capabilities, name, members));
+            R"({{"capabilities": {{ {} }}, "profiles": {{"{}": {{"api-version": "1.{}.0", {} }}}}}})",
+            capabilities, name, minor, members));
   }
   static std::string shared_limit(int bytes) {
     return fmt::format(
@@ -68,6 +68,50 @@ TEST_F(Targets, AProfileAndThoseThatItBuildsOnAreInputsOfTheBuild) {
   EXPECT_THAT(shadergen(build), HasSubstr("allows 19999"));
   fs::remove(scratch / "base.json");
   EXPECT_THAT(shadergen(build), HasSubstr("builds on 'base', which is neither here nor"));
+}
+
+TEST_F(Targets, AProfileHasAllThatItsVersionRequires) {
+  write_kernel("modern", R"(
+    layout(push_constant) uniform P { float p[50]; int i; };
+    layout(binding = 0) uniform samplerCubeArray cubes[2];
+    layout(binding = 1) buffer Y { vec4 y; };
+    void main() { y = textureLod(cubes[i], vec4(p[49]), 0); })");
+  write_profile(
+      "base",
+      R"("a": {"properties": {"VkPhysicalDeviceProperties": {"limits": {"maxPushConstantsSize": 128}}}})",
+      R"("capabilities": ["a"])");
+  const std::string build = "build modern.comp -o out --profile phone.json";
+  write_profile("phone", "", R"("profiles": ["base"])", 3);
+  EXPECT_THAT(shadergen(build), HasSubstr("needs imageCubeArray"));
+  write_profile("phone", "", R"("profiles": ["base"])", 4);
+  EXPECT_EQ(shadergen(build), "exit 0\n");
+}
+
+TEST_F(Targets, AProfilePromisesASubgroupSizeOnlyWhereEachOfItsDevicesGivesIt) {
+  write_kernel("lanes", "void main() {}");
+  scratch.write("lanes.yaml", "lanes: {source: lanes.comp, params: {SUBGROUP_SIZE: 16}}");
+  const auto verdict = [&](std::string_view first, std::string_view second = "",
+                           std::string_view flags = "") {
+    const auto capability = [](std::string_view properties) {
+      return fmt::format(R"({{"properties": {{"P": {{ {} }} }} }})", properties);
+    };
+    write_profile("p",
+                  fmt::format(R"("a": {}, "b": {})", capability(first),
+                              capability(second.empty() ? first : second)),
+                  R"("capabilities": [["a", "b"]])", 3);
+    return shadergen(fmt::format("build lanes.yaml -o out --profile p.json {}", flags));
+  };
+  const std::string compute = R"(, "requiredSubgroupSizeStages": ["VK_SHADER_STAGE_COMPUTE_BIT"])";
+  const std::string range = R"("minSubgroupSize": 8, "maxSubgroupSize": 32)";
+  const std::string one_device = R"("deviceID": 7, "subgroupSize": 16)";
+  EXPECT_THAT(verdict(R"("subgroupSize": 16)"), HasSubstr("does not promise"));
+  EXPECT_THAT(verdict(range), HasSubstr("does not promise"));
+  EXPECT_EQ(verdict(range + compute), "exit 0\n");
+  EXPECT_THAT(verdict(range + compute, R"("minSubgroupSize": 32, "maxSubgroupSize": 64)" + compute),
+              HasSubstr("from 32 to 32"));
+  EXPECT_EQ(verdict(one_device + ", " + range), "exit 0\n");
+  EXPECT_THAT(verdict(one_device + ", " + range, "", "--target-env vulkan1.3"),
+              HasSubstr("does not promise to a kernel built for Vulkan 1.3"));
 }
 
 TEST_F(Targets, AProfileJudgesAGraphicsShaderByItsOwnStagesLimits) {

@@ -60,6 +60,7 @@ TEST(Conv2d, AnEmptyBatchDoesNothing) {
 }
 
 TEST(Conv2d, PortableKeepsOffTensorCores) {
+  if (skips_without(test_device(), {"storageBuffer16BitAccess"})) return;
   const ops::Conv2dShape shape{{1, 16, 8, 8}, 16, kThreeByThree};
   const Trial trial(test_device(), shape, Scalar::f16);
   Commands commands = test_device().record();

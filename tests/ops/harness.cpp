@@ -3,8 +3,6 @@
 #include <cstdlib>
 #include <map>
 
-#include "support/device.hpp"
-
 namespace shadergen::reference {
 
 namespace {
@@ -35,6 +33,10 @@ int rounds(int usual) {
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data,
                                          Dice* dice, std::string_view only) {
   std::set<std::string> offered;
+  if (type == Scalar::f16 && !bare_device().info().has("storageBuffer16BitAccess")) {
+    if (only.empty()) skips_without(bare_device(), {"storageBuffer16BitAccess"});
+    return offered;
+  }
   for (Device* device : devices()) {
     Trial trial(*device, task, type, data);
     std::map<std::string, std::vector<KernelChoice>> by_kernel;
@@ -55,11 +57,10 @@ std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Da
 
 std::optional<std::string> reason_to_skip(const std::string& kernel) {
   const DeviceInfo& device = bare_device().info();  // no device at all is a failure
-  if (!kernel.starts_with("conv2d_tensor")) return std::nullopt;
   const KernelInfo* info = ops::find_kernel(kernel);
   if (info == nullptr) return "this shader compiler has no cooperative matrices";
   for (const Text& feature : info->features) {
-    if (!device.has(feature.view())) return device.name + " lacks " + std::string(feature.view());
+    if (!device.has(feature.view())) return "the device lacks " + std::string(feature.view());
   }
   return std::nullopt;
 }

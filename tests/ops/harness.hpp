@@ -8,6 +8,7 @@
 #include <set>
 #include <string_view>
 
+#include "support/device.hpp"
 #include "trial.hpp"
 
 namespace shadergen::reference {
@@ -34,12 +35,12 @@ class Dice {
 
 // Runs the task with each kernel that can, and expects the reference's result. With dice the
 // constants are any that the op offers, and without them its favourites. If `only` names a kernel,
-// no other runs. Returns the kernels that can run the task.
+// no other runs. Returns the kernels that can run the task. On a device without f16, the
+// test is marked as skipped, and goes on.
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data = {},
                                          Dice* dice = nullptr, std::string_view only = {});
 
-// Why this build or device cannot run a kernel for tensor cores, or nothing if it can. Every other
-// kernel must run everywhere.
+// Why this build or device cannot run a kernel, or nothing if it can.
 std::optional<std::string> reason_to_skip(const std::string& kernel);
 
 template <typename Action>

@@ -30,6 +30,7 @@ TEST(Pool2d, EveryKernelIsLaunchedRightlyOnRandomShapes) {
       ran.merge(check_every_kernel(random_pool(dice, round), type, {}, &dice));
     }
   }
+  if (testing::Test::IsSkipped()) return;
   EXPECT_THAT(ran, testing::IsSupersetOf({"pool2d_tiled_float_x1", "pool2d_tiled_float_x4",
                                           "pool2d_tiled_half_x1", "pool2d_tiled_half_x4",
                                           "pool2d_reduce_float", "pool2d_reduce_half"}));

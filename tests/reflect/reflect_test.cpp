@@ -171,7 +171,44 @@ TEST(Reflect, TheRuntimeCanEnableEveryFeatureThatIsNamed) {
     EXPECT_TRUE(need.feature.empty() || std::ranges::binary_search(known, need.feature))
         << need.feature;
   }
-  for (const auto& need : reflection::kExtensionNeeds) EXPECT_THAT(known, Contains(need.feature));
+}
+
+TEST(Reflect, FeaturesThatNoCapabilityGivesAwayAreFoundAndCanBeEnabled) {
+  const std::string block =
+      "\nlayout(binding = 0) buffer B { uint u; float f; int64_t wide; }; void main() {";
+  const auto features_of = [&](std::string_view start, std::string_view body) {
+    return module_of(fmt::format("#extension GL_ARB_gpu_shader_int64 : require\n{}{}{}}}", start,
+                                 block, body),
+                     {.vulkan_minor = 2})
+        .interface.features;
+  };
+  const std::string ballot = "#extension GL_KHR_shader_subgroup_ballot : require";
+  const std::string vote =
+      "#extension GL_KHR_shader_subgroup_vote : require\n"
+      "#extension GL_EXT_shader_subgroup_extended_types_int64 : require";
+  const std::tuple<std::string_view, std::string, std::string_view> cases[] = {
+      {"shaderSubgroupExtendedTypes", vote, "u = uint(subgroupAllEqual(wide));"},
+      {"subgroupBroadcastDynamicId", ballot, "f = subgroupBroadcast(f, u);"},
+      {"VK_AMD_shader_trinary_minmax", "#extension GL_AMD_shader_trinary_minmax : require",
+       "f = max3(f, 1.0, float(u));"},
+      {"VK_AMD_shader_ballot", "#extension GL_AMD_shader_ballot : require",
+       "u = swizzleInvocationsAMD(u, uvec4(0));"},
+      {"shaderCoreBuiltins", "#extension GL_ARM_shader_core_builtins : require",
+       "u = gl_CoreIDARM;"},
+      {"shaderDenormPreserveFloat32",
+       "#extension GL_EXT_spirv_intrinsics : require\n"
+       "spirv_execution_mode(capabilities = [4464], 4459, 32);",
+       "f *= f;"}};
+  const std::vector<std::string_view> known = known_features();
+  for (const auto& [feature, start, body] : cases) {
+    const std::vector<std::string> features = features_of(start, body);
+    EXPECT_THAT(features, Contains(feature));
+    EXPECT_THAT(features, testing::IsSubsetOf(known));
+  }
+  EXPECT_THAT(features_of(vote, "u = uint(subgroupAllEqual(f));"),
+              ElementsAre("shaderInt64", "subgroupBasic", "subgroupVote"));
+  EXPECT_THAT(features_of(ballot, "f = subgroupBroadcast(f, 1);"),
+              ElementsAre("shaderInt64", "subgroupBallot", "subgroupBasic"));
 }
 
 TEST(Reflect, CooperativeMatricesGiveTheirProducts) {

@@ -1,5 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <charconv>
+#include <cmath>
+#include <locale>
+#include <random>
 #include <shadergen/tuning.hpp>
 #include <shadergen/types.hpp>
 
@@ -36,6 +40,27 @@ TEST(TuningFile, IsWrittenAsItIsRead) {
   tuning.set(gemm_entry());
   EXPECT_EQ(tuning.text(), with_entry());
   EXPECT_EQ(Tuning::parse(with_entry()).entries(), tuning.entries());
+}
+
+TEST(TuningFile, WritesNumbersAsToCharsDoesInAnyLocale) {
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  std::vector<double> values{0, -0.0, 1000, 65536, 1e5, 0.001, 1e-4, 0.1 + 0.2, -2.5e-300, 1e22};
+  std::mt19937 random(1);
+  for (int i = 0; i < 200; ++i) values.push_back(std::ldexp(random() % 10'000, i % 60 - 30) / 7);
+  const std::locale before = std::locale::global(std::locale(std::locale::classic(), new German));
+  for (const double value : values) {
+    std::array<char, 32> text{};
+    std::to_chars(text.data(), &text.back(), value);
+    Tuning tuning;
+    tuning.set({"d", "o", {}, {"k"}, value});
+    EXPECT_THAT(tuning.text(), testing::EndsWith(std::string(" ") + text.data() + "\n"));
+    EXPECT_EQ(Tuning::parse(tuning.text()).entries(), tuning.entries());
+  }
+  std::locale::global(before);
 }
 
 TEST(TuningFile, MayHaveCommentsCarriageReturnsAndEmptyLists) {
@@ -89,7 +114,9 @@ TEST(TuningFile, AFaultNamesItsLine) {
       {with_entry("M=512", "M"), "t:5: expected NAME=VALUE at 'M'"},
       {with_entry("M=512", "M=1 M=2"), "t:5: M is given twice"},
       {with_entry("TM=4", "TM=4x"), "t:7: '4x' is not a number"},
-      {with_entry("TM=4", "TM=nan"), "t:8: the constant TM is not finite"},
+      {with_entry("TM=4", "TM=nan"), "t:7: 'nan' is not a number"},
+      {with_entry("TM=4", "TM=0x4"), "t:7: '0x4' is not a number"},
+      {with_entry("TM=4", "TM=1e999"), "t:7: '1e999' is not a number"},
       {with_entry("microseconds 12.25\n", ""),
        "t:7: expected a line that starts with 'microseconds'"},
       {with_entry() + std::string(kEntry),

@@ -118,12 +118,13 @@ class Features(unittest.TestCase):
     def test_the_table_was_made_from_the_list_as_it_is_now(self):
         listed = runpy.run_path(str(ROOT / "tool/spirv/tables/supported_features.py"))
         groups = feature_groups()
-        self.assertEqual([group.get("extension", listed["CORE"]) for group in groups],
+        self.assertEqual([group.get("extension") or f"VK_VERSION_1_{group['core_since']}"
+                          for group in groups],
                          [item.extension for item in listed["FEATURES"]] + listed["EXTENSIONS"])
         members = members_by_struct()
         for item, group in zip(listed["FEATURES"], groups):
             self.assertEqual(int(group.get("first_header", 0)), item.first_header)
-            if item.only:
+            if item.only and item.extension != listed["CORE_1_2"]:
                 self.assertEqual(list(members["Vk" + group["members"][1:]]),
                                  [name + item.suffix for name in item.only.split()])
 

@@ -17,6 +17,17 @@ class DeviceEnvironment : public testing::Environment {
 auto* const kEnvironment =
     static_cast<DeviceEnvironment*>(testing::AddGlobalTestEnvironment(new DeviceEnvironment));
 
+void skip(const std::string& reason) { GTEST_SKIP() << reason; }
+
+bool skips_unless_all(const Device& device, std::span<const std::string_view> features) {
+  std::string missing;
+  for (const std::string_view feature : features) {
+    if (!device.info().has(feature)) (missing += missing.empty() ? "" : ", ") += feature;
+  }
+  if (!missing.empty()) skip("the device lacks " + missing);
+  return !missing.empty();
+}
+
 }  // namespace
 
 DeviceOptions checked_options() {
@@ -28,6 +39,16 @@ DeviceOptions checked_options() {
 Device& checked_device() {
   if (!kEnvironment->device) kEnvironment->device.emplace(checked_options());
   return *kEnvironment->device;
+}
+
+bool skips_without(const Device& device, std::initializer_list<std::string_view> features) {
+  return skips_unless_all(device, features);
+}
+
+bool skips_without_features_of(const Device& device, Kernel kernel) {
+  std::vector<std::string_view> features;
+  for (const Text& feature : kernel->features) features.push_back(feature.view());
+  return skips_unless_all(device, features);
 }
 
 std::vector<float> random_floats(std::size_t count, unsigned seed, float low, float high) {

@@ -14,6 +14,11 @@ DeviceOptions checked_options();
 // One for the whole program. Where there is no device or no layer, the test that asks fails.
 Device& checked_device();
 
+// These mark the running test as skipped, with the reason, if the device lacks something. They
+// return whether they did, and the test may go on with what it can run.
+bool skips_without(const Device& device, std::initializer_list<std::string_view> features);
+bool skips_without_features_of(const Device& device, Kernel kernel);
+
 class DeviceTest : public testing::Test {
  protected:
   Device& device = checked_device();

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "profile/profile.hpp"
+#include "reflect/feature_table.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -49,17 +50,23 @@ constexpr LimitRow kLimitRows[] = {
 };
 #undef SHADERGEN_LIMIT
 
-// What each minor version of Vulkan makes compulsory, of what kernels use.
-constexpr std::string_view kCompulsory[] = {
-    "", "subgroupBasic multiview",
-    ("uniformBufferStandardLayout shaderSubgroupExtendedTypes VK_KHR_shader_float_controls "
-     "VK_EXT_descriptor_indexing"),
-    ("subgroupSizeControl computeFullSubgroups shaderZeroInitializeWorkgroupMemory maintenance4 "
-     "shaderIntegerDotProduct vulkanMemoryModel vulkanMemoryModelDeviceScope bufferDeviceAddress "
-     "VK_KHR_shader_non_semantic_info shaderDemoteToHelperInvocation shaderTerminateInvocation"),
-    ("shaderInt8 shaderInt16 storageBuffer8BitAccess storageBuffer16BitAccess scalarBlockLayout "
-     "variablePointers variablePointersStorageBuffer shaderSubgroupRotate shaderFloatControls2 "
-     "shaderExpectAssume")};
+// Properties that Vulkan requires, which vk.xml does not list.
+constexpr reflection::RequiredFeature kRequiredProperties[] = {
+    {"subgroupBasic", 1},
+    {"shaderSignedZeroInfNanPreserveFloat16", 4},
+    {"shaderSignedZeroInfNanPreserveFloat32", 4}};
+
+// Stands among the features for VK_SHADER_STAGE_COMPUTE_BIT in requiredSubgroupSizeStages.
+constexpr const char* kComputeMayRequireSize = "requiredSubgroupSizeInCompute";
+
+// Of the numbers that are read here, one promises more the smaller it is.
+uint32_t stronger(std::string_view name, uint32_t a, uint32_t b) {
+  return name == "minSubgroupSize" ? std::min(a, b) : std::max(a, b);
+}
+
+uint32_t weaker(std::string_view name, uint32_t a, uint32_t b) {
+  return stronger(name, a, b) == a ? b : a;
+}
 
 struct Promises {
   std::set<std::string> features;
@@ -67,13 +74,14 @@ struct Promises {
 
   void add(const Promises& more) {
     features.insert(more.features.begin(), more.features.end());
-    for (const auto& [name, value] : more.numbers) numbers[name] = std::max(numbers[name], value);
+    for (const auto& [name, value] : more.numbers)
+      numbers[name] = stronger(name, number(name, value), value);
   }
   void keep_common(const Promises& other) {
     std::erase_if(features,
                   [&](const std::string& name) { return !other.features.contains(name); });
     std::erase_if(numbers, [&](const auto& entry) { return !other.numbers.contains(entry.first); });
-    for (auto& [name, value] : numbers) value = std::min(value, other.numbers.at(name));
+    for (auto& [name, value] : numbers) value = weaker(name, value, other.numbers.at(name));
   }
   uint32_t number(std::string_view name, uint32_t otherwise) const {
     const auto found = numbers.find(name);
@@ -114,6 +122,11 @@ void add_properties(const ProfileJson& properties, Promises& promises) {
       if (list[i].is_number_unsigned()) {
         promises.numbers[value.is_array() ? fmt::format("{}[{}]", name, i) : name] =
             static_cast<uint32_t>(std::min<uint64_t>(list[i].get<uint64_t>(), UINT32_MAX));
+      } else if (list[i] == true) {
+        promises.features.insert(name);
+      } else if (name == "requiredSubgroupSizeStages" &&
+                 (list[i] == "VK_SHADER_STAGE_COMPUTE_BIT" || list[i] == "VK_SHADER_STAGE_ALL")) {
+        promises.features.insert(kComputeMayRequireSize);
       } else if (list[i].is_string() && name.ends_with("upportedOperations")) {
         promises.features.insert(subgroup_feature(list[i].get<std::string>()));
       } else if (list[i].is_string() &&
@@ -203,25 +216,46 @@ class ProfileReader {
   std::set<std::string> seen_;
 };
 
+// A profile's subgroupSize is only the least that its devices have, unless it describes one device.
+void add_subgroup_sizes(const Promises& promises, DeviceInfo& device) {
+  const uint32_t usual =
+      promises.numbers.contains("deviceID") ? promises.number("subgroupSize", 0) : 0;
+  const uint32_t least = promises.number("minSubgroupSize", usual);
+  const uint32_t most = promises.number("maxSubgroupSize", usual);
+  const bool may_require = least != 0 && least <= most &&
+                           promises.features.contains("subgroupSizeControl") &&
+                           promises.features.contains(kComputeMayRequireSize);
+  device.subgroup_size = usual;
+  device.subgroup_size_varies = least != most;
+  device.min_subgroup_size = may_require ? least : usual;
+  device.max_subgroup_size = may_require ? most : usual;
+  if (may_require)
+    device.max_subgroups = promises.number("maxComputeWorkgroupSubgroups", UINT32_MAX);
+}
+
 DeviceInfo device_of(Promises promises, uint32_t minor) {
-  for (const std::string_view list : std::span(kCompulsory).first(std::min(minor, 4U) + 1)) {
-    for (const std::string_view name : split(list, " ")) promises.features.emplace(name);
+  using Table = std::span<const reflection::RequiredFeature>;
+  for (const Table table : {Table(reflection::kRequiredFeatures), Table(kRequiredProperties)}) {
+    for (const auto& [feature, since] : table) {
+      if (minor >= since) promises.features.emplace(feature);
+    }
   }
+  // A profile may inherit a limit from one for an older version, which had a lower minimum.
+  const auto limit = [&](std::string_view name, uint32_t least) {
+    return std::max(promises.number(name, 0), least);
+  };
   DeviceInfo device{.vulkan_version = VK_MAKE_API_VERSION(0, 1, minor, 0),
                     .features = {promises.features.begin(), promises.features.end()}};
   VkPhysicalDeviceLimits& limits = device.properties.limits;
   for (const LimitRow& row : kLimitRows) {
-    limits.*row.member = promises.number(row.name, minor >= 4 ? row.least_in_1_4 : row.least);
+    limits.*row.member = limit(row.name, minor >= 4 ? row.least_in_1_4 : row.least);
   }
   for (int axis = 0; axis < 3; ++axis) {
     const uint32_t least = axis == 2 ? 64 : minor >= 4 ? 256 : 128;
     limits.maxComputeWorkGroupSize[axis] =
-        promises.number(fmt::format("maxComputeWorkGroupSize[{}]", axis), least);
+        limit(fmt::format("maxComputeWorkGroupSize[{}]", axis), least);
   }
-  device.subgroup_size = promises.number("subgroupSize", 0);
-  device.min_subgroup_size = promises.number("minSubgroupSize", device.subgroup_size);
-  device.max_subgroup_size = promises.number("maxSubgroupSize", device.subgroup_size);
-  device.max_subgroups = promises.number("maxComputeWorkgroupSubgroups", 0);
+  add_subgroup_sizes(promises, device);
   return device;
 }
 

@@ -1,8 +1,9 @@
 // Made by tool/spirv/tables/make_features.py. Do not edit.
-// From vk.xml of Vulkan 1.4.359, copyright The Khronos Group Inc., under the MIT licence.
+// From vk.xml of Vulkan 1.4.360, copyright The Khronos Group Inc., under the MIT licence.
 // clang-format off
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include "spirv/grammar.hpp"
 
@@ -15,7 +16,12 @@ struct CapabilityNeed {
 
 struct ExtensionNeed {
   std::string_view extension;
+  std::string_view feature;  // or the Vulkan extension, which the runtime may not know
+};
+
+struct RequiredFeature {
   std::string_view feature;
+  std::uint32_t since;  // Vulkan's minor version
 };
 
 inline constexpr CapabilityNeed kCapabilityNeeds[] = {
@@ -25,6 +31,7 @@ inline constexpr CapabilityNeed kCapabilityNeeds[] = {
   {spirv::Capability::Float64, "shaderFloat64"},
   {spirv::Capability::Int64, "shaderInt64"},
   {spirv::Capability::Int64Atomics, ""},
+  {spirv::Capability::Groups, ""},
   {spirv::Capability::Int16, "shaderInt16"},
   {spirv::Capability::ImageGatherExtended, "shaderImageGatherExtended"},
   {spirv::Capability::StorageImageMultisample, "shaderStorageImageMultisample"},
@@ -54,6 +61,7 @@ inline constexpr CapabilityNeed kCapabilityNeeds[] = {
   {spirv::Capability::GroupNonUniformShuffleRelative, "subgroupShuffleRelative"},
   {spirv::Capability::GroupNonUniformClustered, "subgroupClustered"},
   {spirv::Capability::GroupNonUniformQuad, "subgroupQuad"},
+  {spirv::Capability::CoreBuiltinsARM, "shaderCoreBuiltins"},
   {spirv::Capability::Float8EXT, "shaderFloat8"},
   {spirv::Capability::Float8CooperativeMatrixEXT, "shaderFloat8CooperativeMatrix"},
   {spirv::Capability::SubgroupBallotKHR, "VK_EXT_shader_subgroup_ballot"},
@@ -72,16 +80,21 @@ inline constexpr CapabilityNeed kCapabilityNeeds[] = {
   {spirv::Capability::StorageBuffer8BitAccess, "storageBuffer8BitAccess"},
   {spirv::Capability::UniformAndStorageBuffer8BitAccess, "uniformAndStorageBuffer8BitAccess"},
   {spirv::Capability::StoragePushConstant8, "storagePushConstant8"},
-  {spirv::Capability::DenormPreserve, "VK_KHR_shader_float_controls"},
-  {spirv::Capability::DenormFlushToZero, "VK_KHR_shader_float_controls"},
-  {spirv::Capability::SignedZeroInfNanPreserve, "VK_KHR_shader_float_controls"},
-  {spirv::Capability::RoundingModeRTE, "VK_KHR_shader_float_controls"},
-  {spirv::Capability::RoundingModeRTZ, "VK_KHR_shader_float_controls"},
+  {spirv::Capability::DenormPreserve, ""},
+  {spirv::Capability::DenormFlushToZero, ""},
+  {spirv::Capability::SignedZeroInfNanPreserve, ""},
+  {spirv::Capability::RoundingModeRTE, ""},
+  {spirv::Capability::RoundingModeRTZ, ""},
+  {spirv::Capability::CooperativeMatrixConversionQCOM, "cooperativeMatrixConversion"},
+  {spirv::Capability::ImageReadWriteLodAMD, "VK_AMD_shader_image_load_store_lod"},
   {spirv::Capability::Int64ImageEXT, "shaderImageInt64Atomics"},
   {spirv::Capability::ShaderClockKHR, ""},
+  {spirv::Capability::QuadControlKHR, "shaderQuadControl"},
   {spirv::Capability::BFloat16TypeKHR, "shaderBFloat16Type"},
   {spirv::Capability::BFloat16DotProductKHR, "shaderBFloat16DotProduct"},
   {spirv::Capability::BFloat16CooperativeMatrixKHR, "shaderBFloat16CooperativeMatrix"},
+  {spirv::Capability::ComputeDerivativeGroupQuadsKHR, "computeDerivativeGroupQuads"},
+  {spirv::Capability::GroupNonUniformPartitionedEXT, "VK_NV_shader_subgroup_partitioned"},
   {spirv::Capability::ShaderNonUniform, "VK_EXT_descriptor_indexing"},
   {spirv::Capability::RuntimeDescriptorArray, "runtimeDescriptorArray"},
   {spirv::Capability::UniformTexelBufferArrayDynamicIndexing,
@@ -103,9 +116,11 @@ inline constexpr CapabilityNeed kCapabilityNeeds[] = {
   {spirv::Capability::VulkanMemoryModel, "vulkanMemoryModel"},
   {spirv::Capability::VulkanMemoryModelDeviceScope, "vulkanMemoryModelDeviceScope"},
   {spirv::Capability::PhysicalStorageBufferAddresses, "bufferDeviceAddress"},
+  {spirv::Capability::ComputeDerivativeGroupLinearKHR, "computeDerivativeGroupLinear"},
   {spirv::Capability::CooperativeMatrixNV, "cooperativeMatrixNV"},
   {spirv::Capability::ShaderSMBuiltinsNV, "shaderSMBuiltins"},
   {spirv::Capability::CooperativeVectorNV, "cooperativeVector"},
+  {spirv::Capability::AtomicFloat16VectorNV, "shaderFloat16VectorAtomics"},
   {spirv::Capability::CooperativeMatrixReductionsEXT, "cooperativeMatrixReductions"},
   {spirv::Capability::CooperativeMatrixConversionsNV, "cooperativeMatrixConversions"},
   {spirv::Capability::CooperativeMatrixPerElementOperationsEXT,
@@ -148,7 +163,6 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
   {spirv::Capability::MultiViewport, "multiViewport"},
   {spirv::Capability::ShaderLayer, "shaderOutputLayer"},
   {spirv::Capability::ShaderViewportIndex, "shaderOutputViewportIndex"},
-  {spirv::Capability::CoreBuiltinsARM, "shaderCoreBuiltins"},
   {spirv::Capability::TileImageColorReadAccessEXT, "shaderTileImageColorReadAccess"},
   {spirv::Capability::TileImageDepthReadAccessEXT, "shaderTileImageDepthReadAccess"},
   {spirv::Capability::TileImageStencilReadAccessEXT, "shaderTileImageStencilReadAccess"},
@@ -176,7 +190,6 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
   {spirv::Capability::TextureBoxFilterQCOM, "textureBoxFilter"},
   {spirv::Capability::TextureBlockMatchQCOM, "textureBlockMatch"},
   {spirv::Capability::TileShadingQCOM, "tileShading"},
-  {spirv::Capability::CooperativeMatrixConversionQCOM, "cooperativeMatrixConversion"},
   {spirv::Capability::TextureBlockMatch2QCOM, "textureBlockMatch2"},
   {spirv::Capability::MultipleWaitQueuesQCOM, "shaderMultipleWaitQueues"},
   {spirv::Capability::ImageGatherLinearQCOM, "imageGatherLinear"},
@@ -184,9 +197,7 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
   {spirv::Capability::ImageGatherBiasLodAMD, "VK_AMD_texture_gather_bias_lod"},
   {spirv::Capability::FragmentMaskAMD, "VK_AMD_shader_fragment_mask"},
   {spirv::Capability::StencilExportEXT, "VK_EXT_shader_stencil_export"},
-  {spirv::Capability::ImageReadWriteLodAMD, "VK_AMD_shader_image_load_store_lod"},
   {spirv::Capability::ShaderEnqueueAMDX, "shaderEnqueue"},
-  {spirv::Capability::QuadControlKHR, "shaderQuadControl"},
   {spirv::Capability::AbortKHR, "shaderAbort"},
   {spirv::Capability::DescriptorHeapEXT, "descriptorHeap"},
   {spirv::Capability::ConstantDataKHR, "shaderConstantData"},
@@ -200,9 +211,7 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
   {spirv::Capability::ImageFootprintNV, "imageFootprint"},
   {spirv::Capability::MeshShadingEXT, "VK_EXT_mesh_shader"},
   {spirv::Capability::FragmentBarycentricKHR, "fragmentShaderBarycentric"},
-  {spirv::Capability::ComputeDerivativeGroupQuadsKHR, "computeDerivativeGroupQuads"},
   {spirv::Capability::FragmentDensityEXT, "fragmentDensityMap"},
-  {spirv::Capability::GroupNonUniformPartitionedEXT, "shaderSubgroupPartitioned"},
   {spirv::Capability::InputAttachmentArrayDynamicIndexing,
    "shaderInputAttachmentArrayDynamicIndexing"},
   {spirv::Capability::InputAttachmentArrayNonUniformIndexing,
@@ -210,7 +219,6 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
   {spirv::Capability::RayTracingPositionFetchKHR, "rayTracingPositionFetch"},
   {spirv::Capability::RayTracingNV, "VK_NV_ray_tracing"},
   {spirv::Capability::RayTracingMotionBlurNV, "rayTracingMotionBlur"},
-  {spirv::Capability::ComputeDerivativeGroupLinearKHR, "computeDerivativeGroupLinear"},
   {spirv::Capability::FragmentShaderSampleInterlockEXT, "fragmentShaderSampleInterlock"},
   {spirv::Capability::FragmentShaderShadingRateInterlockEXT, "fragmentShaderShadingRateInterlock"},
   {spirv::Capability::FragmentShaderPixelInterlockEXT, "fragmentShaderPixelInterlock"},
@@ -219,7 +227,6 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
   {spirv::Capability::ShaderInvocationReorderNV, "VK_NV_ray_tracing_invocation_reorder"},
   {spirv::Capability::ShaderInvocationReorderEXT, "VK_EXT_ray_tracing_invocation_reorder"},
   {spirv::Capability::RayQueryPositionFetchKHR, "rayTracingPositionFetch"},
-  {spirv::Capability::AtomicFloat16VectorNV, "shaderFloat16VectorAtomics"},
   {spirv::Capability::RawAccessChainsNV, "shaderRawAccessChains"},
   {spirv::Capability::RayTracingSpheresGeometryNV, "spheres"},
   {spirv::Capability::RayTracingLinearSweptSpheresGeometryNV, "linearSweptSpheres"},
@@ -245,10 +252,52 @@ inline constexpr CapabilityNeed kOtherCapabilityNeeds[] = {
 
 // The extensions that have no capability to say what they need.
 inline constexpr ExtensionNeed kExtensionNeeds[] = {
+  {"SPV_AMD_gcn_shader", "VK_AMD_gcn_shader"},
+  {"SPV_AMD_gpu_shader_half_float", "VK_AMD_gpu_shader_half_float"},
+  {"SPV_AMD_gpu_shader_int16", "VK_AMD_gpu_shader_int16"},
+  {"SPV_AMD_shader_ballot", "VK_AMD_shader_ballot"},
+  {"SPV_AMD_shader_early_and_late_fragment_tests", "VK_AMD_shader_early_and_late_fragment_tests"},
+  {"SPV_AMD_shader_explicit_vertex_parameter", "VK_AMD_shader_explicit_vertex_parameter"},
+  {"SPV_AMD_shader_trinary_minmax", "VK_AMD_shader_trinary_minmax"},
+  {"SPV_GOOGLE_decorate_string", "VK_GOOGLE_decorate_string"},
+  {"SPV_GOOGLE_hlsl_functionality1", "VK_GOOGLE_hlsl_functionality1"},
+  {"SPV_GOOGLE_user_type", "VK_GOOGLE_user_type"},
+  {"SPV_HUAWEI_cluster_culling_shader", "VK_HUAWEI_cluster_culling_shader"},
+  {"SPV_HUAWEI_subpass_shading", "VK_HUAWEI_subpass_shading"},
   {"SPV_KHR_maximal_reconvergence", "shaderMaximalReconvergence"},
   {"SPV_KHR_non_semantic_info", "VK_KHR_shader_non_semantic_info"},
   {"SPV_KHR_relaxed_extended_instruction", "shaderRelaxedExtendedInstruction"},
   {"SPV_KHR_subgroup_uniform_control_flow", "shaderSubgroupUniformControlFlow"},
+  {"SPV_KHR_terminate_invocation", "shaderTerminateInvocation"},
+};
+
+// What every device of a version has.
+inline constexpr RequiredFeature kRequiredFeatures[] = {
+  {"robustBufferAccess", 0}, {"multiview", 1}, {"hostQueryReset", 2}, {"imagelessFramebuffer", 2},
+  {"separateDepthStencilLayouts", 2}, {"shaderSubgroupExtendedTypes", 2},
+  {"subgroupBroadcastDynamicId", 2}, {"timelineSemaphore", 2}, {"uniformBufferStandardLayout", 2},
+  {"bufferDeviceAddress", 3}, {"computeFullSubgroups", 3}, {"dynamicRendering", 3},
+  {"inlineUniformBlock", 3}, {"maintenance4", 3}, {"pipelineCreationCacheControl", 3},
+  {"privateData", 3}, {"robustImageAccess", 3}, {"shaderDemoteToHelperInvocation", 3},
+  {"shaderIntegerDotProduct", 3}, {"shaderTerminateInvocation", 3},
+  {"shaderZeroInitializeWorkgroupMemory", 3}, {"subgroupSizeControl", 3}, {"synchronization2", 3},
+  {"vulkanMemoryModel", 3}, {"vulkanMemoryModelDeviceScope", 3}, {"bresenhamLines", 4},
+  {"depthBiasClamp", 4}, {"depthClamp", 4}, {"drawIndirectFirstInstance", 4},
+  {"dynamicRenderingLocalRead", 4}, {"fragmentStoresAndAtomics", 4}, {"fullDrawIndexUint32", 4},
+  {"globalPriorityQuery", 4}, {"imageCubeArray", 4}, {"independentBlend", 4}, {"indexTypeUint8", 4},
+  {"largePoints", 4}, {"maintenance5", 4}, {"maintenance6", 4}, {"pipelineRobustness", 4},
+  {"pushDescriptor", 4}, {"sampleRateShading", 4}, {"samplerAnisotropy", 4},
+  {"samplerMirrorClampToEdge", 4}, {"samplerYcbcrConversion", 4}, {"scalarBlockLayout", 4},
+  {"shaderExpectAssume", 4}, {"shaderFloatControls2", 4}, {"shaderImageGatherExtended", 4},
+  {"shaderInt16", 4}, {"shaderInt8", 4}, {"shaderSampledImageArrayDynamicIndexing", 4},
+  {"shaderStorageBufferArrayDynamicIndexing", 4}, {"shaderStorageImageArrayDynamicIndexing", 4},
+  {"shaderStorageImageExtendedFormats", 4}, {"shaderStorageTexelBufferArrayDynamicIndexing", 4},
+  {"shaderSubgroupRotate", 4}, {"shaderSubgroupRotateClustered", 4},
+  {"shaderUniformBufferArrayDynamicIndexing", 4},
+  {"shaderUniformTexelBufferArrayDynamicIndexing", 4}, {"storageBuffer16BitAccess", 4},
+  {"storageBuffer8BitAccess", 4}, {"variablePointers", 4}, {"variablePointersStorageBuffer", 4},
+  {"vertexAttributeInstanceRateDivisor", 4}, {"VK_EXT_descriptor_indexing", 2},
+  {"VK_KHR_shader_float_controls", 2}, {"VK_KHR_shader_non_semantic_info", 3},
 };
 
 }  // namespace shadergen::tool::reflection

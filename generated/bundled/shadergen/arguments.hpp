@@ -180,7 +180,7 @@ TypedKernel<Arguments> typed(const OpInfo& op, const Listed<Choice> (&variants)[
                              std::size_t index) {
   if (variants[index].arguments != Arguments::kIndex) {
     const std::size_t wanted = variants[index].arguments;
-    throw Error(std::string(variants[index].name) + " takes Arguments" +
+    throw_error(std::string(variants[index].name) + " takes Arguments" +
                 (wanted == 0 ? "" : std::to_string(wanted + 1)));
   }
   return TypedKernel<Arguments>(op.kernels[index]);

@@ -55,6 +55,8 @@ struct DeviceOptions {
   bool shader_print = false;
   // Gets the layer's messages, from any thread. By default they go to stderr.
   std::function<void(const Message&)> on_message;
+  // By default the system loader's. Set it for a Vulkan that the program links or opens itself.
+  PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;
 };
 
 // An application's own device. It must outlive everything that the runtime makes on it.
@@ -173,6 +175,8 @@ class Device {
 
  private:
   void write_unused(std::span<const std::byte> bytes, const BufferRange& to);
+  void write_staged(std::span<const std::byte> bytes, const BufferRange& to);
+  Buffer<> readback_buffer(std::uint64_t size);
   std::shared_ptr<detail::BufferState> make_buffer(std::uint64_t count, std::size_t element_bytes,
                                                    Memory memory);
   std::shared_ptr<detail::BufferState> adopt_buffer(VkBuffer buffer, std::uint64_t size,

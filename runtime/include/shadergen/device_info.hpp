@@ -36,15 +36,21 @@ struct DeviceInfo {
   std::uint32_t subgroup_size = 0;
   std::uint32_t min_subgroup_size = 0;  // that a kernel may ask for
   std::uint32_t max_subgroup_size = 0;
-  std::uint32_t max_subgroups = 0;    // in a workgroup of such a kernel; 0 if the size is fixed
+  std::uint32_t max_subgroups = 0;    // in a workgroup of such a kernel; 0 if none may ask
   std::uint32_t compute_units = 0;    // multiprocessors, where the driver tells; otherwise 0
   std::vector<std::string> features;  // that kernels may use; sorted
   std::vector<MatrixShape> matrix_shapes;
   std::string turned_down;  // why the runtime would not pick it; empty for the one that it would
+  bool subgroup_size_varies = false;  // the driver has several, whether or not a kernel may ask
+  bool has_timestamps = false;        // on the runtime's queue
 
   const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
   // By Vulkan's name, such as "shaderFloat16". Throws for one that the runtime does not know.
   bool has(std::string_view feature) const;
+  // Whether a kernel built for that version of Vulkan runs at a subgroup size known beforehand.
+  bool fixes_subgroup_size(std::uint32_t kernel_version) const {
+    return !subgroup_size_varies || max_subgroups != 0 || kernel_version < VK_API_VERSION_1_3;
+  }
   // At least that many workgroups, in as few rows along y as the limit along x allows. The kernel
   // finds its own as y * gl_NumWorkGroups.x + x, and does nothing in those past the last.
   Groups folded(std::uint64_t workgroups) const;

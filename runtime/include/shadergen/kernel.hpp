@@ -176,7 +176,7 @@ struct BindingInfo {
 
 struct ConstantInfo {
   Text name;
-  std::uint64_t default_bits;
+  alignas(8) std::uint64_t default_bits;  // which i386 would align to 4
   std::uint32_t id;
   std::uint32_t slot;  // its place among the constants of a Call
   Scalar scalar;
@@ -350,7 +350,7 @@ struct KernelInfo {
   List<StageVariableInfo> outputs;
   List<Text> built_ins;  // that the code uses, as SPIR-V names them
   List<VertexAttribute> vertex_attributes;
-  std::uint64_t id[2];              // a hash of all that a pipeline depends on
+  alignas(8) std::uint64_t id[2];   // a hash of all that a pipeline depends on
   std::uint32_t workgroup_size[3];  // indices of steps
   std::uint32_t shared_bytes;       // index of a step
   std::uint32_t push_sized_by;      // as in BindingInfo
@@ -391,7 +391,7 @@ template <typename Items, typename NameOf>
     if (++seen <= kMostListed) (missing += seen == 1 ? "; there are: " : ", ") += name_of(item);
   }
   if (seen > kMostListed) missing += " and " + std::to_string(seen - kMostListed) + " more";
-  throw Error(seen == 0 ? missing + "; there are none" : missing);
+  throw_error(seen == 0 ? missing + "; there are none" : missing);
 }
 
 template <typename Item>
@@ -465,6 +465,13 @@ struct LibraryInfo {
     return detail::get_named(ops, wanted, name.view(), "op");
   }
 };
+
+// The generator writes the tables on one machine, and they are read on any other.
+static_assert(sizeof(Text) == 8 && sizeof(FieldInfo) == 36 && sizeof(BindingInfo) == 64);
+static_assert(sizeof(ConstantInfo) == 32 && sizeof(Step) == 16 && sizeof(MatrixProduct) == 16);
+static_assert(sizeof(SizedArray) == 8 && sizeof(StageVariableInfo) == 32);
+static_assert(sizeof(VertexAttribute) == 12 && sizeof(KernelInfo) == 184);
+static_assert(sizeof(OpInfo) == 24 && sizeof(LibraryInfo) == 40);
 
 }  // namespace shadergen
 

@@ -7,7 +7,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <type_traits>
 
@@ -18,6 +21,19 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+namespace detail {
+
+[[noreturn]] inline void throw_error(const std::string& message) {
+#ifdef __cpp_exceptions
+  throw Error(message);
+#else
+  std::fprintf(stderr, "shadergen: %s\n", message.c_str());
+  std::abort();
+#endif
+}
+
+}  // namespace detail
 
 // IEEE 754 binary16. Conversion from float rounds to nearest, ties to even.
 struct Half {

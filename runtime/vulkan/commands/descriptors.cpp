@@ -108,7 +108,7 @@ VkDescriptorBufferInfo Descriptors::scratch(std::uint64_t size, std::uint64_t al
   std::uint64_t offset = align_up(scratch_used_, alignment);
   if (scratch_.empty() || offset + size > scratch_.back()->size) {
     const std::uint64_t bytes = std::max(size, next_chunk(scratch_.size(), kFirstScratchBytes));
-    scratch_.push_back(make_buffer(device_state_, bytes, Memory::host));
+    scratch_.push_back(make_buffer(device_state_, bytes, MemoryUse::host));
     offset = 0;
   }
   scratch_used_ = offset + align_up(size, kBufferSizeUnit);

@@ -1,9 +1,9 @@
 #include "shadergen/named_arguments.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "format/number_text.hpp"
 #include "format/support.hpp"
 #include "vulkan/commands/fields.hpp"
 #include "vulkan/memory/resource_state.hpp"
@@ -70,13 +70,12 @@ void require_count(Kernel kernel, std::string_view field, std::size_t count, std
 
 std::uint64_t bits_for(Kernel kernel, std::string_view field, const Number& number, Scalar scalar) {
   if (const auto bits = encode(number, scalar)) return *bits;
-  std::array<char, 32> text{};
-  const auto write = [&](auto value) { std::to_chars(text.data(), &text.back(), value); };
-  !number.is_integer ? write(number.real)
-  : number.real < 0  ? write(static_cast<std::int64_t>(number.exact))
-                     : write(number.exact);
-  detail::fail({kernel.name(), ": '", field, "' is ", facts(scalar).name, ", which cannot hold ",
-                text.data()});
+  const std::string text = !number.is_integer ? detail::shortest_text(number.real)
+                           : number.real < 0
+                               ? std::to_string(static_cast<std::int64_t>(number.exact))
+                               : std::to_string(number.exact);
+  detail::fail(
+      {kernel.name(), ": '", field, "' is ", facts(scalar).name, ", which cannot hold ", text});
 }
 
 // The same resource, pointing to nothing that `held` does not keep.

@@ -62,7 +62,7 @@ Timestamp Recording::timestamp() {
   const LogicalDevice& device = device_state->device;
   const std::uint32_t query = timestamps_ % kQueriesPerPool;
   if (query == 0) {
-    if (device.timestamp_bits == 0) fail({"the device's queue has no timestamps"});
+    if (device.timestamp_bits == 0) fail_unsupported({"the device's queue has no timestamps"});
     query_pools_.push_back(device.make(vk.CreateQueryPool, vk.DestroyQueryPool,
                                        {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                         .queryType = VK_QUERY_TYPE_TIMESTAMP,

@@ -9,13 +9,14 @@ namespace {
 std::vector<double> sorted_microseconds(Device& device,
                                         const std::function<void(Commands&)>& record, int repeats,
                                         int runs) {
-  Commands commands = device.record();
-  const Timestamp start = commands.timestamp();
-  for (int i = 0; i < repeats; ++i) record(commands);
-  const Timestamp end = commands.timestamp();
-  commands.submit().wait();
-  std::vector<double> times(static_cast<std::size_t>(std::max(runs, 1)));
-  for (double& time : times) time = commands.submit().seconds(start, end) * 1e6 / repeats;
+  const auto repeated = [&](Commands& commands) {
+    for (int i = 0; i < repeats; ++i) record(commands);
+  };
+  // The first run may have to load the kernels.
+  std::vector<double> times =
+      time_runs(device, repeated, static_cast<std::size_t>(std::max(runs, 1)) + 1);
+  times.erase(times.begin());
+  for (double& time : times) time *= 1e6 / repeats;
   std::ranges::sort(times);
   return times;
 }
@@ -29,6 +30,27 @@ int repeats_of(Device& device, const std::function<void(Commands&)>& record) {
 }
 
 }  // namespace
+
+std::vector<double> time_runs(Device& device, const std::function<void(Commands&)>& record,
+                              std::size_t runs) {
+  Commands commands = device.record();
+  std::vector<double> times(runs);
+  if (device.info().has_timestamps) {
+    const Timestamp start = commands.timestamp();
+    record(commands);
+    const Timestamp end = commands.timestamp();
+    for (double& time : times) time = commands.submit().seconds(start, end);
+    return times;
+  }
+  record(commands);
+  device.wait_idle();
+  for (double& time : times) {
+    const auto start = std::chrono::steady_clock::now();
+    commands.submit().wait();
+    time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  return times;
+}
 
 double measure(Device& device, const std::function<void(Commands&)>& record, int runs) {
   const std::vector<double> times = measure_each(device, record, runs);

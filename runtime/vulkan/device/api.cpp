@@ -2,16 +2,6 @@
 
 #include "shadergen/device.hpp"
 
-#ifdef _WIN32
-#define WIN32_LEAN_AND_MEAN
-#ifndef NOMINMAX
-#define NOMINMAX
-#endif
-#include <windows.h>
-#else
-#include <dlfcn.h>
-#endif
-
 namespace shadergen::detail {
 namespace {
 
@@ -30,24 +20,6 @@ constexpr std::pair<VkResult, std::string_view> kResultTexts[] = {
     {VK_ERROR_FORMAT_NOT_SUPPORTED, "the device lacks the format"},
 };
 
-// The library stays open: drivers do not take well to being unloaded.
-PFN_vkGetInstanceProcAddr open_loader() {
-  void* function = nullptr;
-#ifdef _WIN32
-  if (HMODULE library = LoadLibraryA("vulkan-1.dll")) {
-    function = reinterpret_cast<void*>(GetProcAddress(library, "vkGetInstanceProcAddr"));
-  }
-#else
-  for (const char* name : {"libvulkan.so.1", "libvulkan.so", "libvulkan.1.dylib"}) {
-    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
-      function = dlsym(library, "vkGetInstanceProcAddr");
-      break;
-    }
-  }
-#endif
-  return reinterpret_cast<PFN_vkGetInstanceProcAddr>(function);
-}
-
 }  // namespace
 
 void Api::load(VkInstance instance) {
@@ -64,18 +36,6 @@ void Api::load(VkDevice device) {
   if (auto* by_extension = GetDeviceProcAddr(device, "vkGetBufferDeviceAddressKHR")) {
     GetBufferDeviceAddress = reinterpret_cast<PFN_vkGetBufferDeviceAddress>(by_extension);
   }
-}
-
-PFN_vkGetInstanceProcAddr system_loader() {
-  static const PFN_vkGetInstanceProcAddr loader = open_loader();
-  if (loader == nullptr) fail_without_driver("the Vulkan loader is not installed");
-  return loader;
-}
-
-void fail_without_driver(std::string_view problem) {
-  fail({problem,
-        ". Install your GPU's Vulkan driver, or one that runs on the CPU: on Debian or Ubuntu, "
-        "`apt install libvulkan1 mesa-vulkan-drivers`"});
 }
 
 void fail_call(VkResult result, std::string_view action) {

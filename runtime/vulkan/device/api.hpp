@@ -31,6 +31,7 @@
   X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFence) \
   X(DestroyImage) X(DestroyImageView) X(DestroyPipeline) X(DestroyPipelineCache) \
   X(DestroyPipelineLayout) X(DestroyQueryPool) X(DestroySampler) X(DestroyShaderModule) \
+  X(FlushMappedMemoryRanges) X(InvalidateMappedMemoryRanges) \
   X(EndCommandBuffer) X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) \
   X(GetDeviceQueue) X(GetFenceStatus) X(GetImageMemoryRequirements) X(GetPipelineCacheData) \
   X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetFences) \
@@ -55,9 +56,6 @@ struct Api {
   void load(VkInstance instance);
   void load(VkDevice device);
 };
-
-PFN_vkGetInstanceProcAddr system_loader();
-[[noreturn]] void fail_without_driver(std::string_view problem);
 
 inline bool is_out_of_memory(VkResult result) {
   return result == VK_ERROR_OUT_OF_DEVICE_MEMORY || result == VK_ERROR_OUT_OF_HOST_MEMORY;

@@ -9,15 +9,19 @@ namespace {
 // A transfer goes through host memory in pieces of this size.
 constexpr std::uint64_t kStagingBytes = std::uint64_t{32} << 20;
 
-// Where the host can reach the range directly, at full speed, or null. On an adopted device the
-// application's own work may be using it, which only a submission waits for.
-std::byte* direct_access(const detail::DeviceState& device_state, const BufferRange& range) {
+// The range's memory, if the host has it mapped.
+const detail::MemoryRegion* mapped_region(const detail::DeviceState& device_state,
+                                          const BufferRange& range) {
   const detail::BufferState& state = detail::state_of(range);
-  if (state.device_state.get() != &device_state || device_state.device.adopted || !state.memory)
-    return nullptr;
-  const bool fast = state.kind == Memory::host || state.memory->block->cached;
-  return fast && state.memory->mapped() != nullptr ? state.memory->mapped() + range.offset_bytes()
-                                                   : nullptr;
+  const bool own = state.device_state.get() == &device_state && state.memory;
+  return own && state.memory->mapped() != nullptr ? state.memory.get() : nullptr;
+}
+
+// A flush would also write back the host's stale copy of the rest of an atom.
+bool covers_whole_atoms(const BufferRange& range, const detail::MemoryRegion& region) {
+  const std::uint64_t end = range.offset_bytes() + range.size_bytes();
+  return range.offset_bytes() % region.block->atom == 0 &&
+         (end % region.block->atom == 0 || end == detail::state_of(range).size);
 }
 
 void require_equal_sizes(std::uint64_t host, std::uint64_t device) {
@@ -28,11 +32,10 @@ void require_equal_sizes(std::uint64_t host, std::uint64_t device) {
 }
 
 // Calls `move(offset, staged, part)` for each piece of the range.
-void for_each_staged_piece(Device& device, const BufferRange& range, const auto& move) {
+void for_each_staged_piece(const Buffer<>& staging, const BufferRange& range, const auto& move) {
   const std::uint64_t size = range.size_bytes();
-  const auto staging = device.buffer(std::min(size, kStagingBytes), Memory::host);
-  for (std::uint64_t offset = 0; offset < size; offset += kStagingBytes) {
-    const std::uint64_t count = std::min(size - offset, kStagingBytes);
+  for (std::uint64_t offset = 0; offset < size; offset += staging.size()) {
+    const std::uint64_t count = std::min(size - offset, staging.size());
     move(static_cast<std::size_t>(offset), staging.slice(0, count),
          range.as<std::byte>().slice(offset, count));
   }
@@ -109,8 +112,17 @@ std::array<std::uint32_t, 3> Device::prepare(Kernel kernel, std::span<const std:
 std::shared_ptr<detail::BufferState> Device::make_buffer(std::uint64_t count,
                                                          std::size_t element_bytes, Memory memory) {
   const std::uint64_t bytes = apply(Operator::product, count, element_bytes, 0);
+  const auto use = memory == Memory::host ? detail::MemoryUse::host : detail::MemoryUse::device;
   return retrying_when_full(*queue_,
-                            [&] { return detail::make_buffer(device_state_, bytes, memory); });
+                            [&] { return detail::make_buffer(device_state_, bytes, use); });
+}
+
+Buffer<> Device::readback_buffer(std::uint64_t size) {
+  auto state = retrying_when_full(*queue_, [&] {
+    return detail::make_buffer(device_state_, size, detail::MemoryUse::readback);
+  });
+  const BufferRange all(state.get(), size);
+  return {all, std::move(state)};
 }
 
 std::shared_ptr<detail::BufferState> Device::adopt_buffer(VkBuffer buffer, std::uint64_t size,
@@ -133,38 +145,46 @@ Sampler Device::sampler(const SamplerOptions& options) {
   return {device_state_->samplers.get(options)};
 }
 
+// On an adopted device the application's own work may be using a buffer, which only a submission
+// waits for.
 void Device::write(std::span<const std::byte> bytes, const BufferRange& to) {
   require_equal_sizes(bytes.size(), to.size_bytes());
-  if (direct_access(*device_state_, to) != nullptr) wait_idle();
-  write_unused(bytes, to);
+  const detail::MemoryRegion* region = mapped_region(*device_state_, to);
+  if (region == nullptr || device_state_->device.adopted || !covers_whole_atoms(to, *region))
+    return write_staged(bytes, to);
+  wait_idle();
+  region->write(to.offset_bytes(), bytes);
 }
 
-// Nothing that was submitted uses the buffer, so a direct write has nothing to wait for.
+// The buffer is new, so a direct write has nothing to wait for.
 void Device::write_unused(std::span<const std::byte> bytes, const BufferRange& to) {
-  if (std::byte* mapped = direct_access(*device_state_, to)) {
-    std::ranges::copy(bytes, mapped);
-    return;
-  }
+  const detail::MemoryRegion* region = mapped_region(*device_state_, to);
+  region != nullptr ? region->write(0, bytes) : write_staged(bytes, to);
+}
+
+void Device::write_staged(std::span<const std::byte> bytes, const BufferRange& to) {
   for_each_staged_piece(
-      *this, to,
+      buffer(std::min(to.size_bytes(), kStagingBytes), Memory::host), to,
       [&](std::size_t offset, const BufferView<std::byte>& staged, const BufferRange& part) {
         std::ranges::copy(bytes.subspan(offset, staged.mapped().size()), staged.mapped().data());
         record().copy(staged, part).submit().wait();
       });
 }
 
+// The host reads uncached memory so slowly that a copy on the device to cached memory pays.
 void Device::read(const BufferRange& from, std::span<std::byte> bytes) {
   require_equal_sizes(bytes.size(), from.size_bytes());
-  if (const std::byte* mapped = direct_access(*device_state_, from)) {
+  const detail::MemoryRegion* region = mapped_region(*device_state_, from);
+  if (region != nullptr && region->block->cached && !device_state_->device.adopted) {
     wait_idle();
-    std::copy_n(mapped, bytes.size(), bytes.data());
-    return;
+    return region->read(from.offset_bytes(), bytes);
   }
   for_each_staged_piece(
-      *this, from,
+      readback_buffer(std::min(from.size_bytes(), kStagingBytes)), from,
       [&](std::size_t offset, const BufferView<std::byte>& staged, const BufferRange& part) {
         record().copy(part, staged).submit().wait();
-        std::ranges::copy(staged.mapped(), &bytes[offset]);
+        detail::state_of(staged).memory->read(
+            0, bytes.subspan(offset, static_cast<std::size_t>(staged.size())));
       });
 }
 
@@ -177,9 +197,9 @@ void Device::write(std::span<const std::byte> bytes, const ImageView& to) {
 
 void Device::read(const ImageView& from, std::span<std::byte> bytes) {
   require_equal_sizes(bytes.size(), from.size_bytes());
-  const auto staging = buffer(bytes.size(), Memory::host);
+  const auto staging = readback_buffer(bytes.size());
   record().copy(from, staging).submit().wait();
-  std::ranges::copy(staging.mapped(), bytes.data());
+  detail::state_of(staging).memory->read(0, bytes);
 }
 
 Commands Device::record() {

@@ -4,6 +4,17 @@
 #include <utility>
 
 namespace shadergen::detail {
+namespace {
+
+// Whether the version that took the extension in has a struct of its own with the same members.
+bool is_replaced(const FeatureGroup& group) {
+  return group.extension != nullptr && !group.members.empty() &&
+         std::ranges::any_of(kFeatureGroups, [&](const FeatureGroup& other) {
+           return other.extension == nullptr && other.core_since == group.core_since;
+         });
+}
+
+}  // namespace
 
 bool PhysicalDevice::has(std::string_view extension) const {
   return std::ranges::any_of(extensions, [&](const VkExtensionProperties& offered) {
@@ -25,8 +36,11 @@ Features::Features(const Api& api, const PhysicalDevice& physical,
   std::vector<const FeatureGroup*> groups;
   for (const FeatureGroup& group : kFeatureGroups) {
     const bool in_core = VK_API_VERSION_MINOR(physical.version) >= group.core_since;
-    if (!in_core && (group.first_header > physical.known_header || !physical.has(group.extension)))
+    if (!in_core && (group.extension == nullptr || group.first_header > physical.known_header ||
+                     !physical.has(group.extension))) {
       continue;
+    }
+    if (in_core && is_replaced(group)) continue;
     if (group.members.empty() && !wanted(group.extension)) continue;
     if (!in_core && std::ranges::count(extensions, std::string_view(group.extension)) == 0) {
       extensions.push_back(group.extension);

@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "vulkan/device/loader.hpp"
+
 namespace shadergen::detail {
 namespace {
 
@@ -50,8 +52,7 @@ std::uint32_t layer_header_version(const Api& api) {
       return VK_API_VERSION_PATCH(layer.specVersion);
     }
   }
-  fail({"validation and debugPrintfEXT need the layer ", kValidationLayer,
-        ": on Debian or Ubuntu, `apt install vulkan-validationlayers`"});
+  fail_without_layer(kValidationLayer);
 }
 
 bool has_instance_extension(const Api& api, std::string_view name) {
@@ -67,12 +68,10 @@ bool has_instance_extension(const Api& api, std::string_view name) {
 Instance::Instance(const DeviceOptions& options)
     : owned_(true),
       on_message_(options.on_message ? options.on_message : MessageHandler(print_message)) {
-  api.GetInstanceProcAddr = system_loader();
-  const auto ask_version =
-      api.find<PFN_vkEnumerateInstanceVersion>(VK_NULL_HANDLE, "vkEnumerateInstanceVersion");
-  if (ask_version == nullptr) fail_without_driver("the Vulkan loader is older than Vulkan 1.1");
-  ask_version(&version);
-  version = std::min(version, kNewestVersion);
+  api.GetInstanceProcAddr = entry_point_or_loader(options.get_instance_proc_addr);
+  // Any later loader takes any version, and a device may be newer than its loader.
+  if (api.GetInstanceProcAddr(VK_NULL_HANDLE, "vkEnumerateInstanceVersion") == nullptr)
+    fail_without_driver("the Vulkan loader is older than Vulkan 1.1");
 
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "shadergen",
@@ -144,8 +143,7 @@ Instance::Instance(const AdoptedDevice& adopted)
       adopted.device == VK_NULL_HANDLE || adopted.queue == VK_NULL_HANDLE) {
     fail({"an adopted device needs its instance, physical device, device and queue"});
   }
-  api.GetInstanceProcAddr =
-      adopted.get_instance_proc_addr != nullptr ? adopted.get_instance_proc_addr : system_loader();
+  api.GetInstanceProcAddr = entry_point_or_loader(adopted.get_instance_proc_addr);
   api.load(handle);
   api.SetDebugUtilsObjectNameEXT = nullptr;  // its extension may be off
 }

@@ -20,7 +20,7 @@ class Instance {
 
   Api api;
   VkInstance handle = VK_NULL_HANDLE;
-  std::uint32_t version = VK_API_VERSION_1_0;
+  std::uint32_t version = kNewestVersion;   // that the application asked for
   std::uint32_t known_header = UINT32_MAX;  // of the validation layer, if that is on
 
  private:

@@ -87,6 +87,7 @@ void LogicalDevice::load() {
     fail({"the device has no queue family ", handles.queue_family, " with compute"});
   }
   timestamp_bits = families[handles.queue_family].timestampValidBits;
+  info.has_timestamps = timestamp_bits != 0;
 }
 
 }  // namespace shadergen::detail

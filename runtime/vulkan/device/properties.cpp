@@ -1,6 +1,7 @@
 #include "vulkan/device/properties.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "vulkan/memory/alignment.hpp"
 
@@ -81,6 +82,8 @@ void add_properties(const Instance& instance, const PhysicalDevice& physical, De
   VkPhysicalDeviceDriverProperties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES};
   VkPhysicalDeviceSubgroupSizeControlProperties sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
+  VkPhysicalDeviceFloatControlsProperties float_controls{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
   VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV};
   VkPhysicalDeviceShaderCoreProperties2AMD amd{
@@ -92,7 +95,9 @@ void add_properties(const Instance& instance, const PhysicalDevice& physical, De
   ask(allocation, true);
   ask(buffers, info.has("maintenance4"));
   ask(driver, physical.version >= VK_API_VERSION_1_2 || physical.has("VK_KHR_driver_properties"));
-  ask(sizes, info.has("subgroupSizeControl"));
+  ask(sizes,
+      physical.version >= VK_API_VERSION_1_3 || physical.has("VK_EXT_subgroup_size_control"));
+  ask(float_controls, info.has("VK_KHR_shader_float_controls"));
   ask(nvidia, physical.has("VK_NV_shader_sm_builtins"));
   ask(amd, physical.has("VK_AMD_shader_core_properties2"));
   instance.api.GetPhysicalDeviceProperties2(physical.handle, &all);
@@ -100,7 +105,9 @@ void add_properties(const Instance& instance, const PhysicalDevice& physical, De
   info.driver = concat({driver.driverName, " ", driver.driverInfo});
   info.compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
   info.subgroup_size = info.min_subgroup_size = info.max_subgroup_size = subgroup.subgroupSize;
-  if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
+  info.subgroup_size_varies = sizes.minSubgroupSize != sizes.maxSubgroupSize;
+  if (info.has("subgroupSizeControl") &&
+      (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
     info.min_subgroup_size = sizes.minSubgroupSize;
     info.max_subgroup_size = sizes.maxSubgroupSize;
     info.max_subgroups = sizes.maxComputeWorkgroupSubgroups;
@@ -110,6 +117,12 @@ void add_properties(const Instance& instance, const PhysicalDevice& physical, De
     if ((subgroup.supportedOperations >> bit & 1U) != 0) {
       info.features.emplace_back(kSubgroupFeatures[bit]);
     }
+  }
+  std::array<VkBool32, std::size(kFloatControls)> has_control{};
+  std::memcpy(has_control.data(), &float_controls.shaderSignedZeroInfNanPreserveFloat16,
+              sizeof(has_control));
+  for (std::size_t i = 0; i < has_control.size(); ++i) {
+    if (has_control[i] != VK_FALSE) info.features.emplace_back(kFloatControls[i]);
   }
   std::ranges::sort(info.features);
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "format/support.hpp"
+#include "vulkan/device/loader.hpp"
 #include "vulkan/device/properties.hpp"
 
 namespace shadergen::detail {
@@ -42,6 +43,7 @@ std::string examine(const Instance& instance, const DeviceOptions& options, Rank
   });
   if (family == families.end()) return "it has no compute queue";
   ranked.queue_family = static_cast<std::uint32_t>(family - families.begin());
+  info.has_timestamps = family->timestampValidBits != 0;
 
   const char* from_environment = std::getenv("SHADERGEN_DEVICE");
   const std::string wanted =

@@ -19,7 +19,7 @@ std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<DeviceState>& de
 }
 
 std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<DeviceState>& device_state,
-                                         std::uint64_t size, Memory memory) {
+                                         std::uint64_t size, MemoryUse use) {
   const LogicalDevice& device = device_state->device;
   if (size > device.info.max_allocation_bytes) {
     fail_unsupported({"cannot make a buffer of ", size, " bytes: the device allows ",
@@ -39,10 +39,10 @@ std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<DeviceState>& dev
                             "make a buffer");
   auto state = adopt_buffer(device_state, buffer.get(), size, usage);
   state->owned = std::move(buffer);
-  state->kind = memory;
+  state->use = use;
   VkMemoryRequirements needs;
   device.vk.GetBufferMemoryRequirements(device.handle(), state->handle, &needs);
-  state->memory = device_state->allocator.allocate(needs, memory, false);
+  state->memory = device_state->allocator.allocate(needs, use, false);
   check(device.vk.BindBufferMemory(device.handle(), state->handle,
                                    state->memory->block->memory.get(), state->memory->offset),
         "give a buffer its memory");
@@ -102,7 +102,8 @@ BufferRange BufferRange::part(std::uint64_t first, std::uint64_t count,
 
 void* BufferRange::mapping() const {
   const detail::BufferState& state = detail::state_of(*this);
-  if (state.kind != Memory::host) detail::fail({"only a buffer in Memory::host is mapped"});
+  if (state.use != detail::MemoryUse::host)
+    detail::fail({"only a buffer in Memory::host is mapped"});
   return state.memory->mapped() + offset_bytes();
 }
 

@@ -144,7 +144,7 @@ std::shared_ptr<ImageState> make_image(const std::shared_ptr<DeviceState>& devic
   auto image = device.make(device.vk.CreateImage, device.vk.DestroyImage, request, "make an image");
   VkMemoryRequirements needs;
   device.vk.GetImageMemoryRequirements(device.handle(), image.get(), &needs);
-  Allocation memory = device_state->allocator.allocate(needs, Memory::device, true);
+  Allocation memory = device_state->allocator.allocate(needs, MemoryUse::device, true);
   check(device.vk.BindImageMemory(device.handle(), image.get(), memory->block->memory.get(),
                                   memory->offset),
         "give an image its memory");

@@ -23,7 +23,7 @@ struct BufferState : ResourceState {
   // Null unless it has the usage of a storage buffer, so that one comparison checks both.
   const DeviceState* storage_device = nullptr;
   std::uint64_t size = 0;
-  Memory kind = Memory::device;
+  MemoryUse use = MemoryUse::device;
   Owned<VkBuffer> owned;
   mutable std::mutex views_mutex;
   mutable std::map<std::tuple<Format, std::uint64_t, std::uint64_t>, Owned<VkBufferView>> views;
@@ -42,7 +42,7 @@ struct ImageState : ResourceState {
 };
 
 std::shared_ptr<BufferState> make_buffer(const std::shared_ptr<DeviceState>& device_state,
-                                         std::uint64_t size, Memory memory);
+                                         std::uint64_t size, MemoryUse use);
 std::shared_ptr<BufferState> adopt_buffer(const std::shared_ptr<DeviceState>& device_state,
                                           VkBuffer buffer, std::uint64_t size,
                                           VkBufferUsageFlags usage);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "vulkan/memory/alignment.hpp"
+#include "vulkan/pipeline/entry_point.hpp"
 
 namespace shadergen::detail {
 namespace {
@@ -128,10 +129,12 @@ Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
   const VkSpecializationInfo values{static_cast<std::uint32_t>(entries.size()), entries.data(),
                                     specialized.constants.size() * sizeof(std::uint64_t),
                                     specialized.constants.data()};
+  const std::vector<std::uint32_t> trimmed = without_unused_bindings(kernel);
+  const std::span<const std::uint32_t> code = trimmed.empty() ? kernel.spirv.span() : trimmed;
   const auto module = device.make(device.vk.CreateShaderModule, device.vk.DestroyShaderModule,
                                   {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                   .codeSize = kernel.spirv.span().size_bytes(),
-                                   .pCode = kernel.spirv.data()},
+                                   .codeSize = code.size_bytes(),
+                                   .pCode = code.data()},
                                   "load a kernel's module");
   VkComputePipelineCreateInfo create{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
@@ -143,8 +146,8 @@ Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
       .layout = pipeline.layout.get()};
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO,
-      .requiredSubgroupSize = kernel.subgroup_size};
-  if (kernel.subgroup_size != 0 && device.info.max_subgroups != 0) create.stage.pNext = &subgroup;
+      .requiredSubgroupSize = subgroup_size_to_require(device.info, specialized)};
+  if (subgroup.requiredSubgroupSize != 0) create.stage.pNext = &subgroup;
   const bool wants_full = kernel.subgroup_size != 0
                               ? pipeline.workgroup_size[0] % kernel.subgroup_size == 0
                               : specialized.needs("cooperativeMatrix");

@@ -61,7 +61,11 @@ constexpr std::string_view kUnpacking =
     void* bytes = ::operator new({size});
     if (ZSTD_decompress(bytes, {size}, &{symbol}, {packed_size}) != {size}) {{
       ::operator delete(bytes);
+#ifdef __cpp_exceptions
       throw std::bad_alloc();
+#else
+      std::abort();
+#endif
     }}
     return bytes;
   }}();
@@ -190,7 +194,7 @@ std::vector<OutputFile> embed(const Library& library, std::string tables,
   if (options.compress) tables = compress(tables);
 
   std::string text = fmt::format("// The kernels of {}. {}\n\n", literal_of(library.name), kNotice);
-  if (options.compress) text += "#include <zstd.h>\n\n#include <new>\n\n";
+  if (options.compress) text += "#include <zstd.h>\n\n#include <cstdlib>\n#include <new>\n\n";
   const size_t packed_size = tables.size();
   // The bytes go first: whoever sees the new NAME.cpp must find the bytes that it names.
   std::vector<OutputFile> files;

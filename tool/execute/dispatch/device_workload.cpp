@@ -1,6 +1,7 @@
 #include "execute/dispatch/device_workload.hpp"
 
 #include <algorithm>
+#include <shadergen/timing.hpp>
 
 namespace shadergen::tool {
 
@@ -50,11 +51,9 @@ void DeviceWorkload::record(Commands& commands, const BoundCall& call) {
 }
 
 double DeviceWorkload::run() {
-  Commands commands = device_.record();
-  const Timestamp start = commands.timestamp();
-  for (const BoundCall& call : calls_) record(commands, call);
-  const Timestamp end = commands.timestamp();
-  const double seconds = commands.submit().seconds(start, end);
+  const double seconds = time_runs(device_, [&](Commands& commands) {
+    for (const BoundCall& call : calls_) record(commands, call);
+  })[0];
   // Some versions of the validation layer read what was printed only when the queue is waited for.
   device_.wait_idle();
   return seconds;

@@ -9,6 +9,10 @@ std::vector<double> time_each_dispatch(const DeviceWorkload& workload, size_t co
   // Many to a submission, so that the device has no time to slow its clock between them.
   constexpr size_t kBatch = 256;
   std::vector<double> times;
+  if (!workload.device().info().has_timestamps) {
+    times = time_runs(
+        workload.device(), [&](Commands& commands) { workload.record_last(commands); }, count);
+  }
   while (times.size() < count) {
     Commands commands = workload.device().record();
     std::vector<Timestamp> marks{commands.timestamp()};

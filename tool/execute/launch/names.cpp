@@ -47,9 +47,15 @@ void add_values(const std::string& field, const lang::Value& value, std::vector<
 lang::ScopePtr kernel_scope(const DeviceInfo& device, const LibraryKernel& kernel,
                             const Variant& variant, uint32_t subgroup_size) {
   const uint32_t required = kernel.subgroup_size != 0 ? kernel.subgroup_size : subgroup_size;
+  const lang::Value size =
+      device.fixes_subgroup_size(kernel.module->interface.vulkan_version)
+          ? lang::Value(required != 0 ? required : device.subgroup_size)
+          : lang::Value::undefined(
+                "DEVICE_SUBGROUP_SIZE is not known, as this device varies it in "
+                "kernels built for Vulkan 1.3; use --target-env vulkan1.2");
   const lang::ScopePtr outer = lang::nested_scope(
       built_in_names(),
-      {{"DEVICE_SUBGROUP_SIZE", required != 0 ? required : device.subgroup_size},
+      {{"DEVICE_SUBGROUP_SIZE", size},
        {"DEVICE_IS_CPU", device.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU},
        {"ENTRY", kernel.module->interface.source_entry_point}});
   return lang::nested_scope(outer, deep_copy(variant.params));

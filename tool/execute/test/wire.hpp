@@ -24,7 +24,7 @@ template <typename Archive>
 void serialize(Archive& archive, DeviceInfo& v) {
   archive(v.name, cereal::binary_data(&v.properties, sizeof(v.properties)), v.vulkan_version,
           v.max_allocation_bytes, v.subgroup_size, v.min_subgroup_size, v.max_subgroup_size,
-          v.max_subgroups, v.features, v.matrix_shapes);
+          v.max_subgroups, v.subgroup_size_varies, v.features, v.matrix_shapes);
 }
 
 namespace tool {

@@ -75,6 +75,8 @@ class Registry:
 
     def structure_type(self, struct: str) -> int:
         name = self.structs[struct].findall("member")[0].attrib["values"]
+        for item in self.root.iterfind(f"feature/require/enum[@name='{name}'][@value]"):
+            return int(item.attrib["value"])
         for owner in (*self.root.iterfind("feature"), *self.extensions.values()):
             for item in owner.iterfind(f"require/enum[@name='{name}'][@offset]"):
                 number = int(item.get("extnumber", owner.attrib["number"]))
@@ -84,21 +86,34 @@ class Registry:
 
     def core_since(self, extension: str) -> int | None:
         """The minor version of Vulkan that took the extension in, if the runtime asks for it."""
-        if extension == supported.CORE:
-            return 0
+        if extension not in self.extensions:
+            return int(extension.removeprefix("VK_VERSION_1_"))
         promoted_to = self.extensions[extension].get("promotedto", "")
         minors = range(supported.NEWEST_CORE_MINOR + 1)
         return next((minor for minor in minors if promoted_to == f"VK_VERSION_1_{minor}"), None)
 
     def group(self, listed: supported.Features) -> Group:
+        names = listed.only.split()
         if listed.extension == supported.CORE:
             struct, chained = "VkPhysicalDeviceFeatures", "VkPhysicalDeviceFeatures2"
+        elif listed.extension == supported.CORE_1_2:
+            struct = chained = "VkPhysicalDeviceVulkan12Features"
+            names += [item.member for other in supported.FEATURES
+                      if other != listed and self.core_since(other.extension) == 2
+                      for item in self.group(other).members]
         else:
             struct = chained = self.features_struct(listed.extension)
         every = self.members(struct)
-        members = [Member(name, every.index(name), name + listed.suffix)
-                   for name in listed.only.split() or every]
+        members = [Member(name, every.index(name), name + listed.suffix) for name in names or every]
         return Group(listed, struct, self.structure_type(chained), members)
+
+    def required_features(self) -> Iterator[tuple[str, int]]:
+        """Those that every device has from a minor version on."""
+        for version in self.root.iterfind("feature"):
+            if "vulkan" in version.attrib["api"].split(","):
+                names = {item.attrib["name"] for block in version.iterfind("require")
+                         if "depends" not in block.attrib for item in block.iterfind("feature")}
+                yield from ((name, int(version.attrib["number"][2:])) for name in sorted(names))
 
     def subgroup_features(self) -> dict[str, str]:
         """Our name for each flag, in the order of the bits."""
@@ -119,7 +134,8 @@ struct FeatureMember {
 
 inline constexpr std::uint32_t kNeverCore = UINT32_MAX;
 
-// One features struct. With no members, an extension that is a feature under its own name.
+// One features struct. With no members, an extension that is a feature under its own name. With no
+// extension, a version's own struct, which replaces those of the extensions that it took in.
 struct FeatureGroup {
   const char* extension = nullptr;
   std::uint32_t core_since = kNeverCore;  // Vulkan's minor version
@@ -131,7 +147,7 @@ struct FeatureGroup {
 
 
 def group_fields(registry: Registry, extension: str) -> list[str]:
-    fields = [] if extension == supported.CORE else [f'.extension = "{extension}"']
+    fields = [f'.extension = "{extension}"'] if extension in registry.extensions else []
     since = registry.core_since(extension)
     return fields if since is None else [*fields, f".core_since = {since}"]
 
@@ -159,6 +175,10 @@ def runtime_table(registry: Registry, groups: list[Group]) -> list[str]:
     names = [f'"{name}",' for name in registry.subgroup_features().values()]
     lines += ["// The names of subgroup operations, in the order of VkSubgroupFeatureFlagBits.",
               "inline constexpr std::string_view kSubgroupFeatures[] = {"]
+    lines += [*packed(names, "  "), "};", ""]
+    names = [f'"{name}",' for name in registry.members(supported.FLOAT_CONTROLS)]
+    lines += [f"// The VkBool32 members of {supported.FLOAT_CONTROLS}, in order.",
+              "inline constexpr std::string_view kFloatControls[] = {"]
     return lines + [*packed(names, "  "), "};", ""]
 
 
@@ -195,8 +215,10 @@ def enables_of(registry: Registry,
 
 def capability_needs(registry: Registry, groups: list[Group],
                      capabilities: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    judged_elsewhere = (supported.CAPABILITIES_JUDGED_BY_INSTRUCTION
+                        + supported.CAPABILITIES_JUDGED_BY_EXTENSION)
     for name, enables in enables_of(registry, capabilities):
-        if is_always_enabled(enables) or name in supported.CAPABILITIES_JUDGED_BY_INSTRUCTION:
+        if is_always_enabled(enables) or name in judged_elsewhere:
             yield name, ""
         elif feature := next(features_enabling(enables, registry, groups), None):
             yield name, feature
@@ -216,14 +238,16 @@ def other_needs(registry: Registry, groups: list[Group],
 def extension_needs(registry: Registry, groups: list[Group],
                     capabilities: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
     """For the SPIR-V extensions that have no capability to say what they need."""
-    with_capability = {name for item in capabilities for name in item.get("extensions", [])}
-    features = {name: name for name in supported.EXTENSIONS}
-    features |= {group.listed.extension: group.members[0].feature
-                 for group in groups if len(group.members) == 1}
+    with_capability = {name for item in capabilities for name in item.get("extensions", [])
+                       if item["enumerant"] not in supported.CAPABILITIES_JUDGED_BY_EXTENSION}
+    features = {group.listed.extension: group.members[0].feature
+                for group in groups if len(group.members) == 1}
+    features["VK_KHR_shader_terminate_invocation"] = "shaderTerminateInvocation"  # for graphics
     for item in registry.root.iter("spirvextension"):
         if item.attrib["name"] not in with_capability and not is_always_enabled(item):
-            yield from ((item.attrib["name"], features[enable.attrib["extension"]])
-                        for enable in item if enable.get("extension") in features)
+            extension = next(enable.attrib["extension"] for enable in item
+                             if "extension" in enable.attrib)
+            yield item.attrib["name"], features.get(extension, extension)
 
 
 REFLECTION_TYPES = """\
@@ -234,7 +258,12 @@ struct CapabilityNeed {
 
 struct ExtensionNeed {
   std::string_view extension;
+  std::string_view feature;  // or the Vulkan extension, which the runtime may not know
+};
+
+struct RequiredFeature {
   std::string_view feature;
+  std::uint32_t since;  // Vulkan's minor version
 };
 """
 
@@ -252,7 +281,13 @@ def reflection_table(registry: Registry, groups: list[Group],
               "inline constexpr ExtensionNeed kExtensionNeeds[] = {"]
     for name, feature in sorted(extension_needs(registry, groups, capabilities)):
         lines += row([f'"{name}"', f'"{feature}"'])
-    return lines + ["};", ""]
+    required = list(registry.required_features())
+    required += [(name, since) for name in supported.EXTENSIONS
+                 if (since := registry.core_since(name))]
+    rows = [f'{{"{name}", {since}}},' for name, since in required]
+    lines += ["};", "", "// What every device of a version has.",
+              "inline constexpr RequiredFeature kRequiredFeatures[] = {"]
+    return lines + [*packed(rows, "  "), "};", ""]
 
 
 def main() -> None:
@@ -268,7 +303,8 @@ def main() -> None:
     source = f"vk.xml of Vulkan {registry.version()}"
     write_cpp(RUNTIME_TABLE, SCRIPT, source, ["<cstdint>", "<span>", "<string_view>"],
               "shadergen::detail", runtime_table(registry, groups))
-    write_cpp(REFLECTION_TABLE, SCRIPT, source, ["<string_view>", '"spirv/grammar.hpp"'],
+    write_cpp(REFLECTION_TABLE, SCRIPT, source,
+              ["<cstdint>", "<string_view>", '"spirv/grammar.hpp"'],
               "shadergen::tool::reflection", reflection_table(registry, groups, capabilities))
 
 

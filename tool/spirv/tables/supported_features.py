@@ -16,6 +16,9 @@ class Features(NamedTuple):
 # The runtime asks for no newer Vulkan, so it reaches what is core in later ones by extension.
 NEWEST_CORE_MINOR = 3
 CORE = "VK_VERSION_1_0"
+# Vulkan allows its struct only in place of those of the extensions that it took in, so it gets
+# their members too.
+CORE_1_2 = "VK_VERSION_1_2"
 
 FEATURES = [
     Features(CORE, only="""
@@ -42,6 +45,7 @@ FEATURES = [
     Features("VK_KHR_shader_subgroup_extended_types"),
     Features("VK_KHR_buffer_device_address", only="bufferDeviceAddress"),
     Features("VK_KHR_vulkan_memory_model"),
+    Features(CORE_1_2, only="subgroupBroadcastDynamicId"),
     Features("VK_EXT_subgroup_size_control"),
     Features("VK_KHR_zero_initialize_workgroup_memory"),
     Features("VK_KHR_shader_integer_dot_product"),
@@ -75,6 +79,11 @@ FEATURES = [
     Features("VK_KHR_shader_maximal_reconvergence", first_header=276),
     Features("VK_KHR_shader_relaxed_extended_instruction", first_header=288),
     Features("VK_EXT_shader_replicated_composites", first_header=286),
+    Features("VK_KHR_shader_quad_control", first_header=276),
+    Features("VK_KHR_compute_shader_derivatives", first_header=295),
+    Features("VK_ARM_shader_core_builtins", first_header=231),
+    Features("VK_NV_shader_atomic_float16_vector", first_header=278),
+    Features("VK_QCOM_cooperative_matrix_conversion", first_header=342),
 ]
 
 # Each of these extensions is a feature under its own name.
@@ -84,6 +93,13 @@ EXTENSIONS = [
     "VK_KHR_shader_non_semantic_info",
     "VK_EXT_shader_subgroup_ballot",
     "VK_EXT_shader_subgroup_vote",
+    "VK_AMD_gcn_shader",
+    "VK_AMD_gpu_shader_half_float",
+    "VK_AMD_gpu_shader_int16",
+    "VK_AMD_shader_ballot",
+    "VK_AMD_shader_image_load_store_lod",
+    "VK_AMD_shader_trinary_minmax",
+    "VK_NV_shader_subgroup_partitioned",
     "VK_KHR_push_descriptor",
     "VK_KHR_portability_subset",
 ]
@@ -91,8 +107,15 @@ EXTENSIONS = [
 # Subgroup operations are properties in Vulkan. VK_SUBGROUP_FEATURE_BASIC_BIT is "subgroupBasic".
 SUBGROUP_OPERATIONS = "BASIC VOTE ARITHMETIC BALLOT SHUFFLE SHUFFLE_RELATIVE CLUSTERED QUAD".split()
 
+# So are the members of this struct, which say what execution modes for floats a device has.
+FLOAT_CONTROLS = "VkPhysicalDeviceFloatControlsProperties"
+
 # The feature that these capabilities need depends on the instruction: see reflect/features.cpp.
 CAPABILITIES_JUDGED_BY_INSTRUCTION = """
     Int64Atomics ShaderClockKHR AtomicFloat16AddEXT AtomicFloat32AddEXT AtomicFloat64AddEXT
     AtomicFloat16MinMaxEXT AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT
+    DenormPreserve DenormFlushToZero SignedZeroInfNanPreserve RoundingModeRTE RoundingModeRTZ
 """.split()
+
+# vk.xml has no entry for these. The SPIR-V extension that they come with says what they need.
+CAPABILITIES_JUDGED_BY_EXTENSION = ["Groups"]

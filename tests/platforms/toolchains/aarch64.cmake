@@ -1,0 +1,7 @@
+# Linux on 64-bit Arm, with Debian's g++-aarch64-linux-gnu.
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+set(CMAKE_CXX_COMPILER aarch64-linux-gnu-g++)
+# So that qemu-user needs no sysroot.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -static)
