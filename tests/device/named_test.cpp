@@ -53,6 +53,7 @@ TEST_F(Named, ANameInSeveralBlocksTakesItsBlocksName) {
   NamedArguments arguments(library.kernel());
   EXPECT_EQ(refusal_of([&] { arguments.set("n", 1); }),
             "k has several fields 'n'; there are: spec.n, push.n, a.n");
+  EXPECT_THAT(arguments.set("m", 0).unset_fields(), ElementsAre("a.n"));
   arguments.bind("y", y).set("a", {1, 0}).set("push.n", 2).set("spec.n", 3);
   device.record().dispatch(arguments, Groups{1}).submit();
   EXPECT_THAT(device.download(y), ElementsAre(1, 2, 3));

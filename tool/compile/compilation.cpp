@@ -74,11 +74,15 @@ Compilation compile(Plan plan, const Request& request, Cache& cache,
   return all;
 }
 
-Compilation plan_and_compile(const Request& request, Workspace& workspace) {
-  Cache cache = open_cache(request);
-  Compilation all = compile(make_plan(request, workspace, cache), request, cache, {"the library"});
+Compilation compile_and_finish(Plan plan, const Request& request, Cache& cache) {
+  Compilation all = compile(std::move(plan), request, cache, {"the library"});
   if (auto warning = cache.finish()) all.messages.push_back(*std::move(warning));
   return all;
+}
+
+Compilation plan_and_compile(const Request& request, Workspace& workspace) {
+  Cache cache = open_cache(request);
+  return compile_and_finish(make_plan(request, workspace, cache), request, cache);
 }
 
 }  // namespace shadergen::tool

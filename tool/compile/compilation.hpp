@@ -34,7 +34,9 @@ struct LibraryOptions {
 Compilation compile(Plan plan, const Request& request, Cache& cache,
                     const LibraryOptions& options = {});
 
-// Plans and compiles, for a command that writes no files. Throws Error as make_plan does.
+// For a command that writes no files, and so is done with the cache afterwards.
+Compilation compile_and_finish(Plan plan, const Request& request, Cache& cache);
+// Plans it too. Throws Error as make_plan does.
 Compilation plan_and_compile(const Request& request, Workspace& workspace);
 
 }  // namespace shadergen::tool

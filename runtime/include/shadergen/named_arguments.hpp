@@ -50,8 +50,8 @@ class NamedArguments {
   // The constants, push constants and members of uniform blocks.
   std::vector<std::string_view> fields() const;
   // The members that are wholly or partly zero because `set` has reached only their neighbours.
-  // Those that the code never reads, such as padding, are left out.
-  std::vector<std::string_view> unset_fields() const;
+  // Those that the code never reads, such as padding, are left out. `set` takes each name.
+  std::vector<std::string> unset_fields() const;
   // It points into this object.
   Call call() const;
 

@@ -93,9 +93,10 @@ std::vector<BlockMember> members_of(const KernelInfo& kernel) {
   std::vector<BlockMember> members;
   for_each_block(
       kernel, [&](std::string_view name, const BindingInfo* uniform, const FieldPosition& root) {
-        if (root.field->shape != Shape::structure) return members.push_back({name, uniform, root});
+        if (root.field->shape != Shape::structure)
+          return members.push_back({"", name, uniform, root});
         for (std::size_t i = 0; i < count_of(root); ++i) {
-          members.push_back({root.field->parts[i].name.view(), uniform, part_of(root, i)});
+          members.push_back({name, root.field->parts[i].name.view(), uniform, part_of(root, i)});
         }
       });
   return members;

@@ -31,6 +31,7 @@ void for_each_scalar(const FieldPosition& position, const auto& visit) {
 }
 
 struct BlockMember {
+  std::string_view owner;  // as in NamedField
   std::string_view name;
   const BindingInfo* uniform;  // null in the push block
   FieldPosition position;

@@ -155,15 +155,19 @@ std::vector<std::string_view> NamedArguments::fields() const {
   return detail::field_names(kernel().info());
 }
 
-std::vector<std::string_view> NamedArguments::unset_fields() const {
-  std::vector<std::string_view> names;
+std::vector<std::string> NamedArguments::unset_fields() const {
+  const std::vector<std::string_view> all = fields();
+  std::vector<std::string> names;
   for (const detail::BlockMember& member : detail::members_of(kernel().info())) {
     const Block& block = state_->block(member.uniform);
     bool unset = false;
     for_each_scalar(member.position, [&](const FieldPosition& scalar) {
       unset = unset || (scalar.offset < block.unset.size() && block.unset[scalar.offset]);
     });
-    if (unset && !member.position.field->unused) names.push_back(member.name);
+    if (!unset || member.position.field->unused) continue;
+    const bool is_ambiguous = !member.owner.empty() && std::ranges::count(all, member.name) > 1;
+    names.push_back(is_ambiguous ? concat({member.owner, ".", member.name})
+                                 : std::string(member.name));
   }
   return names;
 }

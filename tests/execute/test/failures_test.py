@@ -77,19 +77,26 @@ class WrongKernels(SuiteTest):
         self.assertRegex(self.fails(), "'y' has the wrong padding: .* 2 of 8 .* the last column")
 
     def test_a_long_f16_sum_is_held_to_the_precision_that_it_is_kept_in(self):
-        def suite(kept, first):
-            self.suite(f"{kept} s = {kept}(0); for (uint k = {first}; k < 4096; ++k) "
-                       f"s += {kept}(x[c * 4096 + k]); v = float(s)",
+        def suite(kept, first, low=-1, terms=4096):
+            self.suite(f"{kept} s = {kept}(0); for (uint k = {first}; k < {terms}; ++k) "
+                       f"s += {kept}(x[c * {terms} + k]); v = float(s)",
                        cases={"ROWS": 1, "COLS": 16, "DTYPE": "half"},
-                       inputs={"x": ["COLS", 4096], "gain": 1}, expect={"y[r, c]": "sum(x[c])"})
+                       inputs={"x": {"shape": ["COLS", terms], "range": [low, 1]}, "gain": 1},
+                       expect={"y[r, c]": "sum(x[c])"})
             path = self.folder / "scale.glsl"
             path.write_text(path.read_text().replace("16bit_storage",
                                                      "explicit_arithmetic_types_float16"))
 
         suite("float16_t", 0)
         self.passes()
+        suite("float16_t", 0, low=0, terms=2000)
+        self.passes()
         suite("float", 1)
         self.fails()
+
+    def test_a_kernel_that_only_stores_f16_fails_for_less_than_one_percent(self):
+        self.suite("v *= 1.005")
+        self.assertIn(": 0 passed, 4 failed", self.fails("--only", "scale_half"))
 
     def test_a_reference_of_nans_gets_a_warning(self):
         self.suite("v = uintBitsToFloat(0x7fc00000)", expect={"y": "sqrt(x - 2)"})

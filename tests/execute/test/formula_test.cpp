@@ -109,6 +109,10 @@ TEST_F(Formulas, TheRoundingErrorFollowsTheTermsThatCancel) {
   EXPECT_EQ(error("floor(x[0, i] * 0.1 * 30)"), 1);
   EXPECT_EQ(error("5 if x[0, i] * 0.1 * 30 < 3 else 9"), 4);
   EXPECT_EQ(error("5 if x[0, i] * 0.1 * 30 < 4 else 9"), 0);
+  // So it may read another element, along either axis or both.
+  EXPECT_EQ(error("x[0, floor(x[0, i] * 0.1 * 10)]"), 1);
+  EXPECT_EQ(error("x[floor(x[0, i] * 0.1 * 10), floor(x[0, i] * 0.1 * 10)]"), 4);
+  EXPECT_EQ(error("x[floor(x[0, i] * 0.1 * 15), 1]"), 0);
 }
 
 TEST_F(Formulas, AFaultIsAnErrorAtTheFormulasLine) {

@@ -160,7 +160,7 @@ narrow:
             ({"expects": 1}, "expects", "unknown key 'expects' in test; did you mean 'expect'?"),
             ({"inputs": {"x": shape, "gian": 1}}, "gian", "named 'gian'; did you mean 'gain'?"),
             ({"inputs": {"x": shape}}, "threads", "no tensor is given for gain of scale_float"),
-            ({"cases": {"ROWS": 1, "COLS": 1, "TILE": 2}}, "cases", "'TILE' under 'cases' sets no"),
+            ({"cases": {"ROWS": 1, "COLS": 1, "TILE": 2}}, "TILE", "'TILE' under 'cases' sets no"),
             ({"cases": {"ROWS": [], "COLS": 1}}, "cases", "this gives no case"),
             ({"cases": {k: list(range(50)) for k in "ABC"}}, "cases", "the limit of 100000 cases"),
             ({"cases": {"ROWS": 1, "COLS": -1}}, "cases", "'COLS' is u32, which cannot hold -1"),

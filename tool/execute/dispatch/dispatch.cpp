@@ -7,9 +7,9 @@
 namespace shadergen::tool {
 namespace {
 
-void add_read_members(const FieldInfo& block, std::vector<std::string_view>& names) {
+void add_read_members(const FieldInfo& block, std::vector<std::string>& names) {
   for (const FieldInfo& member : block.parts) {
-    if (!member.unused) names.push_back(member.name.view());
+    if (!member.unused) names.emplace_back(member.name.view());
   }
 }
 
@@ -71,9 +71,9 @@ std::vector<std::string_view> Dispatch::unbound() const {
   return names;
 }
 
-std::vector<std::string_view> Dispatch::unset_fields() const {
+std::vector<std::string> Dispatch::unset_fields() const {
   const NamedArguments named = arguments();
-  std::vector<std::string_view> names = named.unset_fields();
+  std::vector<std::string> names = named.unset_fields();
   // Those leave out a block of which nothing is set.
   if (!info().push.empty() && named.call().push.empty()) add_read_members(info().push[0], names);
   for (const BindingInfo& binding : info().bindings) {

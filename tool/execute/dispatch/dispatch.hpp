@@ -45,7 +45,7 @@ struct Dispatch {
   // The bindings that the kernel uses and that are not filled, but for uniform blocks.
   std::vector<std::string_view> unbound() const;
   // The members that the kernel reads, and that neither a value nor a buffer gives.
-  std::vector<std::string_view> unset_fields() const;
+  std::vector<std::string> unset_fields() const;
   // Whether the kernel may write to it.
   bool writes_to(const BoundArray& array) const;
 };

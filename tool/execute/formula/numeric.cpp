@@ -143,15 +143,34 @@ Numeric element_of(const std::string& name, const Array& tensor,
   std::ranges::for_each(indices, require_index);
   const auto get = [name, &tensor, indices] {
     uint64_t flat = 0;
+    // To the elements that a kernel reads if it rounds an index the other way.
+    std::vector<int64_t> detours;
     for (size_t axis = 0; axis < indices.size(); ++axis) {
-      const double at = indices[axis].get().value;
-      if (!(at >= 0 && at < static_cast<double>(tensor.shape[axis]))) {
+      const auto [at, variance] = indices[axis].get();
+      const auto is_inside = [&](double index) {
+        return index >= 0 && index < static_cast<double>(tensor.shape[axis]);
+      };
+      if (!is_inside(at)) {
         fault("index {:.0f} is out of range on axis {} of '{}', whose shape is [{}]", at, axis,
               name, fmt::to_string(fmt::join(tensor.shape, ", ")));
       }
       flat = flat * tensor.shape[axis] + static_cast<uint64_t>(at);
+      for (int64_t& detour : detours) detour *= static_cast<int64_t>(tensor.shape[axis]);
+      if (variance == 0) continue;
+      const double step = std::round(std::sqrt(variance));
+      for (size_t i = 0, earlier = detours.size(); i <= earlier; ++i) {
+        for (const double move : {-step, step}) {
+          if (is_inside(at + move))
+            detours.push_back((i < earlier ? detours[i] : 0) + static_cast<int64_t>(move));
+        }
+      }
     }
-    return Approximate{tensor.at(flat)};
+    Approximate element{tensor.at(flat)};
+    for (const int64_t detour : detours) {
+      element.variance =
+          std::fmax(element.variance, square(tensor.at(flat + detour) - element.value));
+    }
+    return element;
   };
   return {get, facts(tensor.scalar).kind != 'f', reads_of(indices)};
 }

@@ -41,9 +41,10 @@ class Accumulator {
 
   Approximate result() const {
     using enum Reduction;
-    // In whatever order a kernel adds, each partial sum is rounded, and holds half the terms on
-    // average.
-    const Approximate total{so_far_.value, so_far_.variance + unit_ * squares_ * count_ / 2};
+    // In whatever order a kernel adds, each partial sum is rounded. It holds half the terms on
+    // average, and where those share a sign it climbs steadily to the total.
+    const double partial_squares = squares_ / 2 + so_far_.value * so_far_.value / 3;
+    const Approximate total{so_far_.value, so_far_.variance + unit_ * partial_squares * count_};
     if (reduction_ == sum) return total;
     if (reduction_ == prod) return so_far_;
     if (reduction_ == any) return {so_far_.value > 0 ? 1.0 : 0};

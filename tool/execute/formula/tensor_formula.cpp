@@ -33,6 +33,8 @@ void for_each_element(const TensorFormula& formula, const std::vector<uint64_t>&
 
 }  // namespace
 
+bool names_file(const spec::YamlNode& node) { return node.text.find(".npy") != std::string::npos; }
+
 FormulaPtr formula_or_file(const spec::YamlNode& node) {
   if (!node.text.ends_with(".npy")) return std::make_shared<const spec::Formula>(node);
   return std::make_shared<const spec::Formula>(node, spec::Formula::Literal());
@@ -88,7 +90,7 @@ Array evaluate_indices(const TensorFormula& formula, const std::vector<uint64_t>
 
 std::optional<std::string> file_named_by(const TensorFormula& formula,
                                          const FormulaInputs& inputs) {
-  if (!mentions(formula.body->node().text, "npy")) return std::nullopt;
+  if (!names_file(formula.body->node())) return std::nullopt;
   return to_text((*formula.body)(inputs.scope));
 }
 

@@ -45,6 +45,8 @@ Array evaluate_indices(const TensorFormula& formula, const std::vector<uint64_t>
 // The text that the formula stands for, if it is the name of a .npy file or computes one.
 std::optional<std::string> file_named_by(const TensorFormula& formula, const FormulaInputs& inputs);
 
+// Whether it is the name of a .npy file, or an expression that gives one.
+bool names_file(const spec::YamlNode& node);
 // A formula, unless the node is the name of a .npy file, which would be no expression.
 FormulaPtr formula_or_file(const spec::YamlNode& node);
 

@@ -52,9 +52,7 @@ Compilation compile_to_run(Plan plan, const Request& request, Cache& cache, bool
     job.options.debug = true;
     job.options.optimization = Optimization::none;
   }
-  Compilation compilation = compile(std::move(plan), request, cache, {"the library"});
-  if (auto warning = cache.finish()) compilation.messages.push_back(*std::move(warning));
-  return compilation;
+  return compile_and_finish(std::move(plan), request, cache);
 }
 
 Catalogue::Catalogue(const Request& request, Workspace& workspace,

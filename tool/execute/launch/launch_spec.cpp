@@ -62,12 +62,12 @@ TensorSpec read_tensor(const YamlEntry& entry, TensorRole role) {
   tensor.values = {.name = tensor.name, .where = tensor.where};
   if (node.kind == YamlNode::Kind::map) {
     read_tensor_keys(node, tensor);
-  } else if (role == TensorRole::input && mentions(node.text, "npy")) {
+  } else if (role == TensorRole::input && names_file(node)) {
     tensor.values.body = formula_or_file(node);
   } else {
     tensor.shape = std::make_shared<const spec::Formula>(node);
   }
-  if (!tensor.shape && !(tensor.values.body && mentions(tensor.values.body->node().text, "npy")))
+  if (!tensor.shape && !(tensor.values.body && names_file(tensor.values.body->node())))
     fail(tensor.where, "the tensor '{}' needs a shape", tensor.name);
   return tensor;
 }

@@ -20,6 +20,7 @@ struct Expectation {
   Array values;
   std::vector<double> rounding_errors;  // if a formula gave it
   double widening = 1;
+  std::optional<double> relative;  // in place of the type's default
 };
 
 std::optional<double> bound_from(const FormulaPtr& formula, const lang::ScopePtr& scope) {
@@ -162,13 +163,17 @@ class CaseRun {
         continue;
       }
       inputs.sum_roundoff = inputs.roundoff = roundoff_for(**found);
+      std::optional<double> relative;
       if (tolerance_for(**found).precision == Scalar::none &&
           inputs.roundoff > roundoff_of(Scalar::f32) &&
           !has_narrow_sums(launch_.kernel->info().spirv.span())) {
         inputs.sum_roundoff = roundoff_of(Scalar::f32);
+        // The formula accounts for all but the rounding of the result.
+        relative = 2 * roundoff_of(tensor_of(**found).bound->initial.scalar);
       }
       auto [values, errors] = evaluate_elements(formula, tensor_of(**found).shape, inputs);
-      expect(**found, {formula.where, std::move(values), std::move(errors)}, "the formula");
+      expect(**found, {formula.where, std::move(values), std::move(errors), 1, relative},
+             "the formula");
     }
   }
 
@@ -271,6 +276,7 @@ class CaseRun {
     }
     const Expectation& expectation = expected_.at(tensor.name);
     Tolerance tolerance = tolerance_for(tensor);
+    if (!tolerance.relative) tolerance.relative = expectation.relative;
     tolerance.widening = expectation.widening;
     tolerance.rounding_errors = expectation.rounding_errors;
     const Comparison verdict = compare(actual.values, expectation.values, tolerance);

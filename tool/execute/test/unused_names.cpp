@@ -26,6 +26,18 @@ Names settable_names(const TestSpec& section, const std::vector<const BuiltKerne
   return names;
 }
 
+// Null if an expression makes the cases.
+const spec::YamlNode* key_named(std::string_view name, const spec::YamlNode& cases) {
+  for (const auto& [key, value] : cases.entries) {
+    if (key->text == name) return key.get();
+    if (const spec::YamlNode* found = key_named(name, *value)) return found;
+  }
+  for (const spec::YamlPtr& item : cases.items) {
+    if (const spec::YamlNode* found = key_named(name, *item)) return found;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Diagnostics unused_names(const TestSpec& section, const std::vector<const BuiltKernel*>& kernels,
@@ -57,7 +69,10 @@ Diagnostics unused_names(const TestSpec& section, const std::vector<const BuiltK
   };
   for (const lang::Bindings& values : section.cases) {
     for (const auto& [name, value] : values) {
-      if (!checked.contains(name)) check(name, "cases", section.node->find("cases")->where());
+      if (checked.contains(name)) continue;
+      const spec::YamlNode& cases = *section.node->find("cases");
+      const spec::YamlNode* key = key_named(name, cases);
+      check(name, "cases", (key != nullptr ? *key : cases).where());
     }
   }
   const Names of_cases = checked;
