@@ -113,9 +113,13 @@ const shaderc::Compiler& compiler() {
   return *instance;
 }
 
-// The includer's first exception is left in `failure`.
-void configure(shaderc::CompileOptions& settings, const CompileOptions& options,
-               const Includer& includer, std::exception_ptr& failure) {
+// `action` is given the text, its stage and name, and the settings, as shaderc takes them.
+auto run_shaderc(std::string_view text, const CompileOptions& options, const Includer& includer,
+                 const auto& action) {
+  // glslang sets no limit on the expansion of macros.
+  const TimeLimitScope limit;
+  std::exception_ptr failure;
+  shaderc::CompileOptions settings;
   settings.SetTargetEnvironment(shaderc_target_env_vulkan,
                                 shaderc_env_version_vulkan_1_0 | (options.vulkan_minor << 12));
   if (options.spirv_minor) {
@@ -126,20 +130,18 @@ void configure(shaderc::CompileOptions& settings, const CompileOptions& options,
   if (options.debug) settings.SetGenerateDebugInfo();
   if (options.warnings_are_errors) settings.SetWarningsAsErrors();
   settings.SetIncluder(std::make_unique<IncludeBridge>(includer, failure));
+  auto result =
+      action(text.data(), text.size(), shaderc_kind(options.stage), unit_name(0).c_str(), settings);
+  if (failure) std::rethrow_exception(failure);
+  return result;
 }
 
 GlslResult compile_once(std::string_view text, const CompileOptions& options,
                         const Includer& includer) {
   refuse_overlong_expressions(text, 0);
-  // glslang sets no limit on the expansion of macros.
-  const TimeLimitScope limit;
-  shaderc::CompileOptions settings;
-  std::exception_ptr failure;
-  configure(settings, options, includer, failure);
-  const shaderc::SpvCompilationResult result = compiler().CompileGlslToSpv(
-      text.data(), text.size(), shaderc_kind(options.stage), unit_name(0).c_str(), settings);
-  if (failure) std::rethrow_exception(failure);
-
+  const auto result = run_shaderc(text, options, includer, [](const auto&... arguments) {
+    return compiler().CompileGlslToSpv(arguments...);
+  });
   GlslResult compiled{.diagnostics = parse_messages(result.GetErrorMessage())};
   if (result.GetCompilationStatus() == shaderc_compilation_status_success) {
     compiled.spirv.assign(result.cbegin(), result.cend());
@@ -153,13 +155,9 @@ GlslResult compile_once(std::string_view text, const CompileOptions& options,
 
 std::string preprocessed(std::string_view text, const CompileOptions& options,
                          const Includer& includer) {
-  const TimeLimitScope limit;
-  shaderc::CompileOptions settings;
-  std::exception_ptr failure;
-  configure(settings, options, includer, failure);
-  const shaderc::PreprocessedSourceCompilationResult result = compiler().PreprocessGlsl(
-      text.data(), text.size(), shaderc_kind(options.stage), unit_name(0).c_str(), settings);
-  if (failure) std::rethrow_exception(failure);
+  const auto result = run_shaderc(text, options, includer, [](const auto&... arguments) {
+    return compiler().PreprocessGlsl(arguments...);
+  });
   return {result.cbegin(), result.cend()};
 }
 
@@ -186,8 +184,15 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   const std::string whole =
       preprocessed(text, options, [&](const IncludeRequest&) { return headers.at(next++); });
   Words mended = compile_once(with_wide_constructors(whole), options, {}).spirv;
-  if (!mended.empty() && converted_constants(mended) != constants)
+  if (mended.empty()) {
+    compiled.diagnostics.push_back(
+        {Severity::warning,
+         {unit_name(0)},
+         "the compiler may give a constant such as float16_t(3) a wrong value here; write "
+         "float16_t(3.0), or enable the type's arithmetic"});
+  } else if (converted_constants(mended) != constants) {
     compiled.spirv = std::move(mended);
+  }
   return compiled;
 }
 
