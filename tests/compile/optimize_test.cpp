@@ -19,6 +19,8 @@ Words compiled(std::string_view body) {
       "struct S {{ ivec4 a[2]; int b; }}; layout(binding = 1) uniform U {{ S s; }};\n"
       "layout(binding = 2) readonly buffer X {{ S x; }};\n"
       "int walk(const S v) {{ int n = 0; while (n < v.b) n += v.a[n & 1].x; return n; }}\n"
+      "shared float table[8];\n"
+      "void add(inout float sums[2], int i) {{ sums[i & 1] += y[i]; }}\n"
       "int least(int a, int b) {{ int c = min(a, b); return c; }}\n"
       "float twice(float v) {{ if (v < 0) return 0; return 2 * v; }}\nvoid main() {{ {} }}",
       body);
@@ -53,6 +55,34 @@ TEST(DefaultLevel, OnlyDropsTheNamesOfMostModules) {
 TEST(DefaultLevel, RemovesTheCopyOfAParameterThatALoopIndexes) {
   // The one store that is left is the result's.
   EXPECT_EQ(count_at(Optimization::automatic, OpStore, "y[0] = walk(s);"), 1);
+}
+
+TEST(DefaultLevel, InlinesAFunctionThatALoopHandsAnArray) {
+  const auto calls = [](std::string_view statement) {
+    return count_at(Optimization::automatic, OpFunctionCall,
+                    fmt::format("float t[2] = {{0, 0}}; {} y[0] = t[0] + t[1];", statement));
+  };
+  EXPECT_EQ(calls("for (int i = 0; i < s.b; ++i) add(t, i);"), 0);
+  EXPECT_EQ(calls("for (int i = 0; i < s.b; ++i) t[1] += twice(y[i]); add(t, 1);"), 2);
+}
+
+TEST(DefaultLevel, RemovesASharedVariableThatNothingReads) {
+  EXPECT_EQ(count_at(Optimization::automatic, OpStore, "table[s.b] = 2; y[0] = twice(1);"), 1);
+  EXPECT_EQ(
+      count_at(Optimization::automatic, OpFunctionCall, "table[s.b] = 2; y[0] = twice(table[1]);"),
+      1);
+}
+
+TEST(DefaultLevel, KeepsAStoreThatIsReadThroughAnotherSharedBlock) {
+  const CompileOptions options{.vulkan_minor = 2};
+  const Words module = compile_glsl(
+                           "#version 450\n#extension GL_EXT_shared_memory_block : require\n"
+                           "shared A { uint a; }; shared B { uint b; };\n"
+                           "layout(binding = 0) buffer Y { uint y; };\n"
+                           "void main() { a = 7; barrier(); y = b; }",
+                           options, {})
+                           .spirv;
+  EXPECT_EQ(count_in(optimize(module, options).value().spirv, OpStore), 2);
 }
 
 TEST(DefaultLevel, RemovesABindingThatOnlyDeadCodeUses) {

@@ -152,6 +152,62 @@ bool copies_parameter_in_loop(const Words& module) {
   return false;
 }
 
+bool passes_array_in_loop(const Words& module) {
+  IdSet arrays(module);  // their types, pointers to those, and the values of such pointers
+  std::set<Id> open_loops;
+  const auto is_array = [&](Id id) { return arrays.contains(id); };
+  for (const Instruction instruction : spirv::Instructions(module)) {
+    switch (instruction.op()) {
+      case Op::OpTypeArray:
+        arrays.insert(instruction.result());
+        break;
+      case Op::OpTypePointer:
+        if (is_array(spirv::OpTypePointer{instruction}.type())) arrays.insert(instruction.result());
+        break;
+      case Op::OpVariable:
+        if (is_array(instruction.result_type())) arrays.insert(instruction.result());
+        break;
+      case Op::OpLoopMerge:
+        open_loops.insert(spirv::OpLoopMerge{instruction}.merge_block());
+        break;
+      case Op::OpLabel:
+        if (!open_loops.empty()) open_loops.erase(instruction.result());
+        break;
+      case Op::OpFunctionCall:
+        if (!open_loops.empty() &&
+            std::ranges::any_of(spirv::OpFunctionCall{instruction}.arguments(), is_array)) {
+          return true;
+        }
+        break;
+      default:
+        break;
+    }
+  }
+  return false;
+}
+
+bool has_unread_shared_variable(const Words& module) {
+  // For a pointer into shared memory, its variable.
+  std::vector<Id> roots(spirv::header_of(module).bound);
+  const auto root_of = [&](Id id) { return id < roots.size() ? roots[id] : 0; };
+  std::set<Id> written;
+  IdSet read(module);
+  for (const Instruction instruction : spirv::Instructions(module)) {
+    if (const auto variable = instruction.as<spirv::OpVariable>()) {
+      if (variable.storage_class() == spirv::StorageClass::Workgroup)
+        roots.at(variable.result()) = variable.result();
+    } else if (const auto chain = instruction.as<spirv::OpAccessChain>()) {
+      roots.at(chain.result()) = root_of(chain.base());
+    } else if (const auto store = instruction.as<spirv::OpStore>()) {
+      if (const Id root = root_of(store.pointer())) written.insert(root);
+    } else {
+      // A literal that equals a pointer's id can only make its variable seem read.
+      for (const uint32_t word : instruction.words_after_opcode()) read.insert(root_of(word));
+    }
+  }
+  return !std::ranges::all_of(written, [&](Id variable) { return read.contains(variable); });
+}
+
 bool has_resource_in_dead_code(const Words& module) {
   const auto conditions = constant_conditions(module);
   if (conditions.empty()) return false;

@@ -22,13 +22,21 @@ Words without_names(const Words& module) {
   return result;
 }
 
-// Inlines every call, and then reads the original in place of each copy of an array. These passes
-// do no arithmetic, and leave loops as they are.
-const PassList kRemoveCopies{
-    "--eliminate-dead-branches",       "--merge-return",     "--inline-entry-points-exhaustive",
-    "--eliminate-dead-functions",      "--private-to-local", "--scalar-replacement=100",
-    "--convert-local-access-chains",   "--ssa-rewrite",      "--copy-propagate-arrays",
-    "--eliminate-dead-code-aggressive"};
+// Inlines every call, and puts variables into SSA form. These passes do no arithmetic, and leave
+// loops as they are.
+PassList inlining_and(std::initializer_list<const char*> more) {
+  PassList passes{
+      "--eliminate-dead-branches",     "--merge-return",     "--inline-entry-points-exhaustive",
+      "--eliminate-dead-functions",    "--private-to-local", "--scalar-replacement=100",
+      "--convert-local-access-chains", "--ssa-rewrite"};
+  passes.insert(passes.end(), more.begin(), more.end());
+  passes.emplace_back("--eliminate-dead-code-aggressive");
+  return passes;
+}
+
+const PassList kInline = inlining_and({});
+// It also reads the original in place of each copy of an array.
+const PassList kRemoveCopies = inlining_and({"--copy-propagate-arrays"});
 
 const PassList kRemoveDeadCode{"--eliminate-dead-branches", "--eliminate-dead-code-aggressive"};
 
@@ -47,9 +55,13 @@ const PassList kUnrollAndSimplify{"--simplify-instructions",
                                   "--merge-blocks"};
 
 // Drivers inline, unroll and optimise for themselves. But NVIDIA's keeps the copies of parameters,
-// which makes ExecuTorch's element-wise kernels take a quarter longer.
+// which makes ExecuTorch's element-wise kernels take a quarter longer. It also keeps stores that
+// nothing reads, and does badly on an array that is passed round; each can double the time of
+// ggml's matrix-vector products. Marking the functions `Inline` changes none of that.
 Words automatic_level(Words module, const PassRunner& runner) {
   if (copies_parameter_in_loop(module)) return runner.run_safely(module, kRemoveCopies).module;
+  if (passes_array_in_loop(module) || has_unread_shared_variable(module))
+    return runner.run(module, kInline);
   if (has_resource_in_dead_code(module)) return runner.run(module, kRemoveDeadCode);
   return module;
 }
