@@ -20,13 +20,28 @@ bool has_usual_version(const SegmentedText& shader) {
   return first.text.starts_with("#version 4") && !first.tokens.empty() && first.tokens[0] >= "420";
 }
 
+// Where the lines end that give a variant its version and its macros. The variants of a plain
+// shader share all that follows.
+size_t end_of_macros(std::string_view text) {
+  size_t at = 0;
+  for (size_t end = 0; (end = text.find_first_of("\n\\/\"", at)) != text.npos; at = end + 1) {
+    const std::string_view line = text.substr(at, end - at);
+    if (text[end] != '\n' || !(line.starts_with("#version ") || line.starts_with("#define ") ||
+                               line.starts_with("#line "))) {
+      break;
+    }
+  }
+  return text.substr(0, at).find("#define ") != text.npos ? at : text.size();
+}
+
 // Each function that returns a bool gives false if the text must go to the compiler as it is.
 class Walk {
  public:
   explicit Walk(LoadHeader load) : load_(std::move(load)) {}
 
-  std::optional<PrunedText> run(const SegmentedText& shader) {
-    if (!walk(shader.segments, 0, shader.segments.size(), 0, 0) || !find_used_macros()) {
+  std::optional<PrunedText> run(const SegmentedText& start, const SegmentedText& rest) {
+    if (!walk(start.segments, 0, start.segments.size(), 0, 0) ||
+        !walk(rest.segments, 0, rest.segments.size(), 0, 0) || !find_used_macros()) {
       return std::nullopt;
     }
     return text();
@@ -193,13 +208,16 @@ class Walk {
 }  // namespace prune
 
 std::optional<PrunedText> GlslPruner::prune(std::string_view text, const Includer& includer) {
-  const auto shader = prune::segment(text);
-  if (!shader || !prune::has_usual_version(*shader)) return std::nullopt;
-  return prune::Walk([&](const IncludeRequest& request) {
-           const std::string_view header = includer(request);
-           return headers_.get(hash(header), [&] { return prune::segment(header); }).get();
-         })
-      .run(*shader);
+  const auto shared = [&](std::string_view part) {
+    return shared_texts_.get(hash(part), [&] { return prune::segment(part); }).get();
+  };
+  const size_t cut = prune::end_of_macros(text);
+  const auto start = prune::segment(text.substr(0, cut));
+  if (!start || !prune::has_usual_version(*start)) return std::nullopt;
+  const prune::SegmentedText* rest = shared(text.substr(cut));
+  if (rest == nullptr) return std::nullopt;
+  return prune::Walk([&](const IncludeRequest& request) { return shared(includer(request)); })
+      .run(*start, *rest);
 }
 
 Words GlslPruner::compile(const PrunedText& pruned, const CompileOptions& options) {

@@ -37,7 +37,7 @@ class GlslPruner {
   Words compile(const PrunedText& pruned, const CompileOptions& options);
 
  private:
-  Memo<Hash, std::unique_ptr<const prune::SegmentedText>> headers_;
+  Memo<Hash, std::unique_ptr<const prune::SegmentedText>> shared_texts_;
   std::mutex mutex_;
   std::unordered_set<Hash> valid_structs_;
 };
