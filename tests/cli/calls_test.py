@@ -51,6 +51,14 @@ class Calls(ProgramTest):
         self.assertNotEqual(quick["k2"], kept["k2"])
         self.assertEqual(quick["k2"], self.alone("--target-env", "vulkan1.2", "-DN=2"))
 
+    def test_some_calls_can_keep_their_level(self):
+        self.record_make()
+        kept, quick = self.modules("r.calls"), self.modules("r.calls", "-Oauto")
+        self.assertEqual(self.modules("r.calls", "-Oauto", "--keep-level", "*2"),
+                         quick | {"k2": kept["k2"]})
+        done = self.shadergen("build", "r.calls", "-o", "out", "--keep-level", "j*", status=1)
+        self.assertIn("no kernel matches 'j*'", done.stderr)
+
     def test_the_build_follows_the_list_and_the_headers(self):
         flags = ("build", "r.calls", "-o", "out", "--depfile", "d", "--explain")
         self.record_make()

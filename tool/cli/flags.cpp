@@ -87,6 +87,9 @@ void add_level_flag(CLI::App& command, tool::Request& request) {
 void add_compile_flags(CLI::App& command, tool::Request& request) {
   tool::CompileOptions& options = request.compile;
   add_level_flag(command, request);
+  add_repeatable(command, "--keep-level", "The recorded calls whose level -O does not replace",
+                 [&](const std::string& glob) { request.keep_level.push_back(glob); })
+      ->type_name("GLOB");
   command.add_flag("-g", options.debug, "Keep names and template lines, for debuggers");
   add_repeatable(
       command, "--target-env", "vulkan1.1 (default) or another; a spec's VK_VERSION wins",

@@ -222,7 +222,10 @@ Plan make_plan(Project discovered, const Request& request, Workspace& workspace,
       names.push_back(kernel.name);
     }
   }
-  if (names_are_known) selection.check_all_used(names);
+  if (names_are_known) {
+    selection.check_all_used(names);
+    Selection({.only = request.keep_level}, workspace).check_all_used(names);
+  }
   if (names.empty()) fail(Location{}, "the inputs hold no kernel");
   for (Job& job : plan.jobs) {
     std::erase_if(job.kernels, [&](const auto& kernel) { return !selection.wants(kernel.name); });

@@ -13,6 +13,7 @@ std::string Request::text() const {
   for (const fs::path& path : include_dirs) add('I', path.string());
   for (const fs::path& path : only_files) add('f', path.string());
   for (const std::string& glob : only) add('g', glob);
+  for (const std::string& glob : keep_level) add('k', glob);
   if (dialect != nullptr) add('d', dialect->name);
   for (const auto& [macro, value] : definitions) {
     add('D', fmt::format("{} {}={}", value.type_name(), macro.name, macro.value));

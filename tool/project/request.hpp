@@ -25,6 +25,7 @@ struct Request {
   std::vector<fs::path> only_files;  // of more globs, one a line
   CompileOptions compile;
   bool level_is_given = false;  // it then replaces that of each recorded call that optimises
+  std::vector<std::string> keep_level;  // globs, of the recorded calls that are spared from that
   std::string toolchain = toolchain_version();
 
   // These change no result.

@@ -157,8 +157,10 @@ const glslc::Call* call_of(const Job& job) {
 void apply_call(const glslc::Call& call, const Request& request, Job& job) {
   const Location& where = job.variant->defined_at;
   CompileOptions& options = job.options;
+  const auto is_this = [&](const std::string& glob) { return glob_match(glob, job.variant->name); };
   // A build that turns the optimiser off for some shaders has its reasons.
-  if (call.level == "0" || !request.level_is_given) {
+  if (call.level == "0" || !request.level_is_given ||
+      std::ranges::any_of(request.keep_level, is_this)) {
     options.optimization = parse_optimization(call.level);
   }
   options.vulkan_minor = parse_vulkan_minor(fmt::format("vulkan1.{}", call.vulkan_minor), where);
