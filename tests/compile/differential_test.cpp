@@ -12,6 +12,7 @@
 #include "compile/random_program.hpp"
 #include "platform/parallel.hpp"
 #include "spirv/instruction.hpp"
+#include "support/device.hpp"
 
 namespace shadergen {
 namespace {
@@ -62,6 +63,7 @@ bool has_calls(Kernel kernel) {
 
 // A level may give another result only where it warns that it might.
 void compare_random_programs(const std::string& level, uint32_t count) {
+  if (skips_on_swiftshader(plain_device(), kOptimiserFaults)) return;
   if (const char* wanted = std::getenv("SHADERGEN_TEST_PROGRAMS")) count = std::stoul(wanted);
   std::atomic<uint32_t> optimized = 0;
   std::atomic<uint32_t> warned = 0;
@@ -85,6 +87,7 @@ void compare_random_programs(const std::string& level, uint32_t count) {
 }
 
 TEST(UnrolledLoops, D1KeepTheLastTestOfTheirCondition) {
+  if (skips_on_swiftshader(plain_device(), kOptimiserFaults)) return;
   for (const std::string& level : {kDefaultLevel, std::string("1")}) {
     const CompiledLibrary library = compile_at(level, R"(#version 450
       #extension GL_EXT_control_flow_attributes : require
@@ -101,6 +104,7 @@ TEST(UnrolledLoops, D1KeepTheLastTestOfTheirCondition) {
 }
 
 TEST(CopiesOfABuffer, D1OutlastAWriteThroughAnotherBinding) {
+  if (skips_on_swiftshader(plain_device(), kOptimiserFaults)) return;
   const std::string text = R"(#version 450
     struct Row { uint values[8]; };
     layout(binding = 0) buffer Y { uint y[]; };

@@ -16,4 +16,8 @@ inline constexpr uint32_t kRecordWords = 12 * kProgramThreads;  // bindings `bef
 // loops of every form, side effects in conditions, early exits, `inout` and copies of aggregates.
 std::string random_program(uint32_t seed);
 
+// SwiftShader runs SPIRV-Tools' optimiser on every module, so it has the faults that these programs
+// look for, even at -O0.
+inline constexpr const char* kOptimiserFaults = "miscompiles unrolled loops and copies of buffers";
+
 }  // namespace shadergen

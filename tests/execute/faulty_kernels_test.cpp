@@ -141,6 +141,8 @@ TEST_F(FaultyKernel, AResultIsNotSavedOverItsReference) {
 }
 
 TEST_F(FaultyKernel, D21ACrashInTheDriverIsAMessage) {
+  if (shadergen("devices").find("llvmpipe") == std::string::npos)
+    GTEST_SKIP() << "the device is not lavapipe";
   write_kernel("wild", R"(
     #extension GL_EXT_buffer_reference : require
     #extension GL_EXT_buffer_reference_uvec2 : require

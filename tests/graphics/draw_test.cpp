@@ -61,12 +61,13 @@ TEST(Draw, ATexturedTriangleFromWgslWithYRunningUp) {
 }
 
 // Covers the canvas, anticlockwise. `body` is the fragment shader's, and sees `in`, `x` and `y`.
-std::vector<Pixel> shade(const std::string& body) {
-  const std::string text = R"(enable f16;
+std::vector<Pixel> shade(const std::string& body,
+                         const std::string& start = "alias Pair = vec2f;") {
+  const std::string text = start + R"(
       struct Varyings {
         @builtin(position) position: vec4f,
         @location(0) @interpolate(linear) across: f32,
-        @location(1) half: vec2h,
+        @location(1) pair: Pair,
       }
       @vertex fn cover(@builtin(vertex_index) i: u32) -> Varyings {
         let corner = vec2f(vec2(i & 1, i >> 1)) * 2 - 1;
@@ -90,9 +91,16 @@ TEST(Draw, WgslsBuiltInValuesMeanWhatTheyDoInWebGpu) {
 }
 
 TEST(Draw, WgslInterpolatesAndDifferentiates) {
-  EXPECT_EQ(shade("return pixel(in.across * 2, f32(in.half.y), "
+  EXPECT_EQ(shade("return pixel(in.across * 2, f32(in.pair.y), "
                   "dpdxFine(in.across) * 10 + dpdy(in.position.y) * 3 + fwidth(in.across));"),
             painted([](int x, int /*y*/) { return pixel(2 * x + 1, 9, 14); }));
+}
+
+TEST(Draw, WgslPassesHalvesBetweenStages) {
+  if (skips_without(checked_device(), {"shaderFloat16"})) return;
+  EXPECT_EQ(
+      shade("return pixel(f32(in.pair.x), f32(in.pair.y), 0);", "enable f16; alias Pair = vec2h;"),
+      painted([](int /*x*/, int /*y*/) { return pixel(5, 9); }));
 }
 
 TEST(Draw, ADiscardedFragmentStillServesItsNeighboursDerivatives) {

@@ -49,8 +49,7 @@ TEST(Pad, RoundsTheValueToF16AsTheHostDoes) {
 
 TEST(Pad, AnF16TextureTakesInfinitiesAndNans) {
   Device& device = test_device();
-  if (device.info().name.starts_with("SwiftShader"))
-    GTEST_SKIP() << "the device stores infinities and NaNs in rgba16f wrongly";
+  if (skips_on_swiftshader(device, "stores infinities and NaNs in rgba16f wrongly")) return;
   const Image x = device.image({Format::rgba16f, ImageShape::d3, {1, 1, 1}});
   const Image y = device.image({Format::rgba16f, ImageShape::d3, {1, 1, 1}});
   device.upload(std::array<Half, 4>{INFINITY, NAN}, x);

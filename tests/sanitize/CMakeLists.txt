@@ -19,7 +19,7 @@ add_custom_command(OUTPUT ${programs}/program_0.wgsl DEPENDS ${generator}
   COMMAND Python3::Interpreter -B ${generator} results ${programs} 10)
 shadergen_test(agreement INTEGRATION
   SOURCES agreement_test.cpp ../compile/random_program.cpp ${programs}/program_0.wgsl
-  USES shadergen_test_kernels shadergen_made_up shadergen_optimize)
+  USES shadergen_test_kernels shadergen_made_up shadergen_optimize shadergen_test_device)
 target_compile_definitions(agreement_test PRIVATE SHADERGEN_WGSL_PROGRAMS="${programs}")
 
 shadergen_program_test(mutation_test)

@@ -5,13 +5,19 @@
 #include "platform/files.hpp"
 #include "sanitize/kernel.hpp"
 #include "sanitize/made_up.hpp"
+#include "support/device.hpp"
 
 namespace shadergen::tool::sanitize {
 namespace {
 
-void expect_agreement(const Words& module, std::string_view what) {
+Device& plain_device() {
   static Device device;
-  const Comparison comparison = compare_with_device(device, module, {}, true);
+  return device;
+}
+
+void expect_agreement(const Words& module, std::string_view what) {
+  const Comparison comparison = compare_with_device(plain_device(), module, {}, true);
+  if (comparison.detail.ends_with("which the device lacks")) GTEST_SKIP() << comparison.detail;
   EXPECT_EQ(comparison.verdict, Verdict::equal) << comparison.detail << '\n' << what;
 }
 
@@ -123,6 +129,7 @@ uint32_t program_count() {
 
 // Optimised modules have phis and switches that only break, where glslang's have variables.
 TEST(Agreement, RandomGlslPrograms) {
+  if (skips_on_swiftshader(plain_device(), kOptimiserFaults)) return;
   for (uint32_t seed = 0; seed < program_count(); ++seed) {
     const std::string text = random_program(seed);
     const Words module = compile_glsl(text, {}, {}).spirv;
@@ -132,6 +139,8 @@ TEST(Agreement, RandomGlslPrograms) {
 }
 
 TEST(Agreement, RandomWgslPrograms) {
+  if (skips_on_swiftshader(plain_device(), "loses a load of a lane that leaves a loop early"))
+    return;
   size_t count = 0;
   for (const fs::directory_entry& file : fs::directory_iterator(SHADERGEN_WGSL_PROGRAMS)) {
     const std::string text = read_file(file);

@@ -51,6 +51,12 @@ bool skips_without_features_of(const Device& device, Kernel kernel) {
   return skips_unless_all(device, features);
 }
 
+bool skips_on_swiftshader(const Device& device, std::string_view what) {
+  const bool is_swiftshader = device.info().name.starts_with("SwiftShader");
+  if (is_swiftshader) skip("the device " + std::string(what));
+  return is_swiftshader;
+}
+
 std::vector<float> random_floats(std::size_t count, unsigned seed, float low, float high) {
   std::mt19937 random(seed);
   std::uniform_real_distribution<float> between(low, high);

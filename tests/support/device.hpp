@@ -18,6 +18,8 @@ Device& checked_device();
 // return whether they did, and the test may go on with what it can run.
 bool skips_without(const Device& device, std::initializer_list<std::string_view> features);
 bool skips_without_features_of(const Device& device, Kernel kernel);
+// For a fault of that driver's own. `what` completes "the device ...".
+bool skips_on_swiftshader(const Device& device, std::string_view what);
 
 class DeviceTest : public testing::Test {
  protected:

@@ -6,8 +6,7 @@ import sys
 from xml.etree import ElementTree
 
 # As GoogleTest, unittest -v, `shadergen test` and shadergen_skipped_test print it.
-REASON = re.compile(
-    r"""(?:: Skipped\n|\.\.\. skipped ['"]|^skipped [^:\n]*: |^Skipped: )(.*?)['"]?$""", re.M)
+REASON = re.compile(r"(?:: Skipped\n|\.\.\. skipped |^skipped [^:\n]*: |^Skipped: )(.*)", re.M)
 # Any other reason that blames lavapipe means that a test has stopped running.
 LAVAPIPE_LACKS = re.compile("BFloat16")
 
@@ -18,7 +17,7 @@ def skips_in(results):
         if not reasons and case.find("skipped") is not None:
             reasons = ["no reason was given"]
         for reason in dict.fromkeys(reasons):
-            yield case.get("name"), reason
+            yield case.get("name"), re.sub(r"""^(['"])(.*)\1$""", r"\2", reason)
 
 
 def main():

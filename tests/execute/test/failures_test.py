@@ -9,11 +9,12 @@ import xml.etree.ElementTree as xml
 
 import numpy as np
 from programs import SHADERGEN, glsl
-from suites import SCALE, SuiteTest, op
+from suites import NO_DRIVER, SCALE, SuiteTest, op
 
 
 class WrongKernels(SuiteTest):
     def test_a_right_kernel_passes_in_every_variant_and_case(self):
+        self.needs_half()
         self.suite()
         self.assertRegex(self.passes("--validate"),
                          r"^scale: 8 passed\n8 cases of 2 kernels on .*: 8 passed, in .* s\n$")
@@ -77,6 +78,8 @@ class WrongKernels(SuiteTest):
         self.assertRegex(self.fails(), "'y' has the wrong padding: .* 2 of 8 .* the last column")
 
     def test_a_long_f16_sum_is_held_to_the_precision_that_it_is_kept_in(self):
+        self.needs("shaderFloat16", "storageBuffer16BitAccess")
+
         def suite(kept, first, low=-1, terms=4096):
             self.suite(f"{kept} s = {kept}(0); for (uint k = {first}; k < {terms}; ++k) "
                        f"s += {kept}(x[c * {terms} + k]); v = float(s)",
@@ -104,6 +107,7 @@ class WrongKernels(SuiteTest):
                       self.shadergen("test", "spec.yaml").stderr)
 
     def test_the_spec_sets_its_own_tolerance(self):
+        self.needs_half()
         self.suite("v *= 1.02", tolerance={"rtol": "0.03 if DTYPE == 'float' else None"})
         self.assertRegex(self.fails(), "^[^\n]*scale_half(.|\n)*: 4 passed, 4 failed")
         self.suite("v *= 1.005", outputs={"y": {"shape": ["ROWS", "COLS"],
@@ -149,10 +153,11 @@ class WhatCannotRun(SuiteTest):
         self.assertIn("nothing was tested: no op has a 'test'", self.fails("--op", "bare"))
         self.assertIn("no op is named 'wde'; did you mean 'wide'?", self.fails("--op", "wde"))
         self.assertIn("no kernel matches 'x*'", self.fails("--only", "x*"))
-        self.assertIn("Vulkan", self.fails(env={"VK_ICD_FILENAMES": "none.json"}))
+        self.assertIn("Vulkan", self.fails(env=NO_DRIVER))
 
     # Lavapipe runs kernels in its process. A GPU may lose the device, or let the write pass.
     def test_a_crash_is_that_cases_and_the_rest_still_run(self):
+        self.needs_lavapipe()
         self.spec(self.one_float(
             "wild", "if (at != 0) Anywhere(uvec2(at, 0)).value = 1; y[0] = 1;",
             """#extension GL_EXT_buffer_reference : require
@@ -164,6 +169,7 @@ class WhatCannotRun(SuiteTest):
         self.assertIn("wild: 3 passed, 2 failed", text)
 
     def test_a_hang_is_that_cases_and_the_rest_still_run(self):
+        self.needs_lavapipe()
         self.spec(self.one_float(
             "slow", "float v = 1; for (uint i = 0; i < n; ++i) v = sin(v); y[0] = ceil(v);",
             "layout(local_size_x = 64) in; layout(push_constant) uniform P { uint n; };",
@@ -184,6 +190,7 @@ class WhatCannotRun(SuiteTest):
 
 class WhileItRuns(SuiteTest):
     def test_watch_runs_again_when_a_shader_or_a_reference_changes(self):
+        self.needs_half()
         self.suite(expect=None, reference={"python": "reference.py:f"})
         self.write("reference.py", "def f(x, gain): return x * gain[:, None]")
         with subprocess.Popen([SHADERGEN, "test", "spec.yaml", "--watch"], cwd=self.folder,
@@ -203,6 +210,7 @@ class WhileItRuns(SuiteTest):
                 run.kill()
 
     def test_a_terminal_gets_a_progress_line(self):
+        self.needs_half()
         self.suite()
         self.spec({"scale": op(cases={"ROWS": list(range(1, 60)), "COLS": 5})})
         ours, theirs = pty.openpty()

@@ -18,6 +18,7 @@ class Launches(SuiteTest):
         self.assertRegex(self.passes("--validate"), f": {count} passed, in")
 
     def test_cases_are_multiplied_or_listed_or_computed(self):
+        self.needs_half()
         for cases, count in (([{"ROWS": 1, "COLS": 2}, {"ROWS": 2, "COLS": 9, "DTYPE": "half"}], 3),
                              ({"COLS": [1, 2], "pair": [{"ROWS": 1}, {"ROWS": 2, "COLS": 5}]}, 8),
                              ("[dict(ROWS=n, COLS=n * n) for n in range(1, 4)]", 6)):
@@ -30,6 +31,7 @@ class Launches(SuiteTest):
         self.passes()
 
     def test_what_the_test_leaves_out_comes_from_tune(self):
+        self.needs_half()
         self.write("scale.glsl", SCALE.replace("local_size_x = 16", "local_size_x_id = 0")
                    .replace("FAULT", "v *= gl_WorkGroupSize.x / 8"))
         tune = {key: TEST[key] for key in ("threads", "inputs", "outputs")}
@@ -125,6 +127,7 @@ pairs:
 """, 1)
 
     def test_narrow_constants_have_their_values_with_only_the_storage_extensions(self):
+        self.needs("storageBuffer16BitAccess", "storageBuffer8BitAccess")
         self.write("narrow.glslh", "#define H float16_t\nint twice(int n) { return 2 * n; }")
         self.write("narrow.comp", """#version 450
 #extension GL_EXT_shader_16bit_storage : require

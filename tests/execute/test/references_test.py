@@ -14,6 +14,7 @@ class Python(SuiteTest):
         self.suite(fault, expect=None, reference={"python": "the refs/reference.py:f"}, **changes)
 
     def test_one_process_serves_the_suite_and_only_test_starts_it(self):
+        self.needs_half()
         self.write("the refs/helper.py", "def scaled(x, by): return x * by[:, None]")
         self.reference("import helper\n"
                        "def f(gain, x, DTYPE, ROWS, unused=1):\n"
@@ -60,6 +61,7 @@ class Kernels(SuiteTest):
                    "naive": naive})
 
     def test_the_variant_with_the_same_parameters_is_the_reference(self):
+        self.needs_half()
         naive = {"forall": {"DTYPE": ["half", "float"]}}
         self.against(naive, {})
         self.assertIn("8 passed", self.passes())
@@ -67,6 +69,7 @@ class Kernels(SuiteTest):
         self.assertRegex(self.fails("--only", "scale_half"), "column 40(.|\n)*2 passed, 2 failed")
 
     def test_a_reference_may_have_another_type_and_grid(self):
+        self.needs_half()
         flat = FLAT.replace("local_size_x = 16", "local_size_x = 1").replace("FAULT", "")
         self.against({"params": {"DTYPE": "float"}}, {"groups": "ROWS * COLS"}, text=flat)
         self.assertIn("8 passed", self.passes())
@@ -83,12 +86,14 @@ class Kernels(SuiteTest):
         self.assertIn("no op or kernel 'niave'; did you mean 'naive'?", self.fails())
 
     def test_a_kernel_is_not_checked_against_itself(self):
+        self.needs_half()
         self.suite(expect=None, reference={"kernel": "scale_float"})
         self.assertIn("skipped scale_float in 4 cases: it is its own reference", self.passes())
 
 
 class Files(SuiteTest):
     def test_files_give_inputs_and_results_beside_the_spec(self):
+        self.needs_half()
         self.write("a/scale.glsl", SCALE.replace("FAULT", ""))
         x = np.arange(6.).reshape(2, 3)
         for name, array in {"x": x, "g_2": [2, -1], "y 1": np.asfortranarray(x * [[2], [-1]]),
@@ -104,6 +109,7 @@ class Files(SuiteTest):
             self.assertIn(text, done.stdout + done.stderr)
 
     def test_a_spec_of_tests_alone_serves_the_ops_of_another(self):
+        self.needs_half()
         self.write("engine/scale.glsl", SCALE.replace("FAULT", ""))
         self.spec({"scale": {"forall": {"DTYPE": ["float", "half"]}}}, "engine/scale.yaml")
         self.spec({"scale": {"test": TEST}})

@@ -3,9 +3,8 @@
 import re
 
 import numpy as np
-from suites import SuiteTest
+from suites import NO_DRIVER, SuiteTest
 
-NO_DRIVER = {"VK_ICD_FILENAMES": "none.json", "VK_DRIVER_FILES": "none.json"}
 
 TOTAL = """#version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require

@@ -1,6 +1,7 @@
 """A kernel and a spec that the tests of `shadergen test` change a little each."""
 
 import json
+import re
 
 from programs import ProgramTest
 
@@ -21,6 +22,8 @@ void main() {
 }
 """
 
+NO_DRIVER = {"VK_ICD_FILENAMES": "none.json", "VK_DRIVER_FILES": "none.json"}
+
 TEST = {
     "cases": {"ROWS": [1, 3], "COLS": [1, 63]},
     "threads": ["COLS", "ROWS"],
@@ -37,6 +40,20 @@ def op(**changes):
 
 
 class SuiteTest(ProgramTest):
+    def needs(self, *features):
+        """Skips the test unless `shadergen devices` lists these features for its choice."""
+        devices = re.split(r"\n(?=\d+: )", self.shadergen("devices").stdout)
+        (chosen,) = (text.split() for text in devices if re.search("chosen +yes", text))
+        if missing := [name for name in features if name not in chosen]:
+            self.skipTest(f"the device lacks {', '.join(missing)}")
+
+    def needs_half(self):
+        self.needs("storageBuffer16BitAccess")
+
+    def needs_lavapipe(self):
+        if "llvmpipe" not in self.shadergen("devices").stdout:
+            self.skipTest("the device is not lavapipe")
+
     def spec(self, ops, name="spec.yaml"):
         self.write(name, json.dumps(ops, indent=1))
 

@@ -264,6 +264,8 @@ TEST(TuneBundled, EveryCandidateIsRightAndTheOpsTakeIt) {
   const Compilation compilation = plan_and_compile(request, workspace);
   DeviceExecutor device(checked_options());
   for (const Case& each : cases) {
+    if (each.type == Scalar::f16 && skips_without(checked_device(), {"storageBuffer16BitAccess"}))
+      continue;
     const TuneResult result =
         tune(compilation, device, {.name = each.name, .problem = each.problem, .budget = 5});
     EXPECT_THAT(ranking(result, 5), HasSubstr("5 timed, 0 rejected"));

@@ -60,6 +60,8 @@ TEST_F(WgslRun, EachCaseGivesItsWordsWithAndWithoutTheOptimiser) {
   std::vector<float> counting(256);
   std::iota(counting.begin(), counting.end(), 0.0F);
   for (const Case& example : read_cases("run.cases")) {
+    const bool has_f16 = example.text.find("enable f16") != std::string::npos;
+    if (has_f16 && skips_without(device, {"shaderFloat16"})) continue;
     for (const Optimization level : {Optimization::none, Optimization::tuned}) {
       const auto floats = device.upload(counting);
       const auto bind = [&](NamedArguments& arguments) {
@@ -119,6 +121,7 @@ TEST_F(WgslRun, WhatAKernelWouldMisreadIsRefused) {
 }
 
 TEST_F(WgslRun, AHalfOverrideFollowsAnotherUnlessItIsSet) {
+  if (skips_without(device, {"shaderFloat16"})) return;
   constexpr std::string_view kText =
       "enable f16; override a = 1.5h; override b = a * 2; MAIN() { putf(f32(b)); }";
   EXPECT_EQ(run(kText), words_of("3.0"));
