@@ -26,6 +26,10 @@ class AbbreviatedFlags {
       std::vector<std::string> starts;
       for (std::string start = flag.long_name; start.pop_back(), is_unique(start);)
         starts.push_back(start);
+      // From version 2.4 on, CLI11 takes --t and -t for one name, and refuses to have both.
+      std::erase_if(starts, [&](const std::string& start) {
+        return start.substr(1) + ',' == flag.short_name;
+      });
       if (!starts.empty()) flag.declare(fmt::format("{}", fmt::join(starts, ",")))->group("");
     }
   }

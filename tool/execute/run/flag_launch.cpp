@@ -21,7 +21,8 @@ struct Slot {
 
 Slot slot_named(const KernelInfo& kernel, std::string_view name) {
   const size_t bracket = name.ends_with(']') ? name.find('[') : std::string_view::npos;
-  const BindingInfo& binding = NamedArguments(kernel).binding(name.substr(0, bracket));
+  const NamedArguments names(kernel);
+  const BindingInfo& binding = names.binding(name.substr(0, bracket));
   if (bracket == std::string_view::npos && binding.count <= 1) return {&binding, 0};
   const auto index = bracket == std::string_view::npos
                          ? std::nullopt
@@ -79,7 +80,8 @@ void bind_next(RunLaunch& launch, const BindingInfo& binding, const SharedArray&
 void bind_source(RunLaunch& launch, const Assignment& bind, const RunOptions& options,
                  const DeviceInfo& device) {
   Dispatch& dispatch = launch.workload.dispatches[0];
-  const BindingInfo& binding = NamedArguments(dispatch.info()).binding(bind.name);
+  const NamedArguments names(dispatch.info());
+  const BindingInfo& binding = names.binding(bind.name);
   if (binding.kind == BindingKind::sampler || bind.value.starts_with("sampler:"))
     return dispatch.bind(binding, {.sampler = sampler_from(binding, bind.value)});
   const uint64_t most_bytes =
