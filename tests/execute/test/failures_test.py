@@ -98,6 +98,7 @@ class WrongKernels(SuiteTest):
         self.fails()
 
     def test_a_kernel_that_only_stores_f16_fails_for_less_than_one_percent(self):
+        self.needs_half()
         self.suite("v *= 1.005")
         self.assertIn(": 0 passed, 4 failed", self.fails("--only", "scale_half"))
 
