@@ -1,1 +1,1 @@
-shadergen_test(base SOURCES source_test.cpp text_test.cpp)
+shadergen_test(base SOURCES real_number_test.cpp source_test.cpp text_test.cpp)

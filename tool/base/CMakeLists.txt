@@ -1,5 +1,5 @@
 shadergen_stage(base
-  SOURCES diagnostic.cpp distinct_names.cpp hash.cpp source.cpp text.cpp
+  SOURCES diagnostic.cpp distinct_names.cpp hash.cpp real_number.cpp source.cpp text.cpp
   USES fmt::fmt
   HIDES shadergen_ext::xxhash)
 set_target_properties(shadergen_base PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <compare>
+#include <utility>
 
 #include "template/lang/format.hpp"
 #include "template/lang/meter.hpp"
@@ -21,8 +22,9 @@ using Kind = Value::Kind;
 }
 
 int64_t product(int64_t a, int64_t b) {
-  int64_t result = 0;
-  if (__builtin_mul_overflow(a, b, &result)) overflow();
+  const auto result = static_cast<int64_t>(static_cast<uint64_t>(a) * static_cast<uint64_t>(b));
+  const bool both_small = std::in_range<int32_t>(a) && std::in_range<int32_t>(b);
+  if (!both_small && a != 0 && (a == -1 ? b == INT64_MIN : result / a != b)) overflow();
   return result;
 }
 
@@ -109,15 +111,14 @@ std::optional<Value> on_reals(Operator op, double a, double b) {
 }
 
 std::optional<Value> on_integers(Operator op, int64_t a, int64_t b) {
-  int64_t result = 0;
   const bool rounds_wrongly = b != 0 && b != -1 && a % b != 0 && (a < 0) != (b < 0);
   switch (op) {
     case Operator::add:
-      if (__builtin_add_overflow(a, b, &result)) overflow();
-      return result;
+      if (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b) overflow();
+      return a + b;
     case Operator::subtract:
-      if (__builtin_sub_overflow(a, b, &result)) overflow();
-      return result;
+      if (b > 0 ? a < INT64_MIN + b : a > INT64_MAX + b) overflow();
+      return a - b;
     case Operator::multiply:
       return product(a, b);
     case Operator::divide:

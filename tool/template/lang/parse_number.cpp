@@ -3,6 +3,7 @@
 #include <charconv>
 #include <string>
 
+#include "base/real_number.hpp"
 #include "base/text.hpp"
 #include "template/lang/fault.hpp"
 
@@ -27,15 +28,7 @@ std::string take_sign(std::string_view& text) {
   return negative ? "-" : "";
 }
 
-template <typename T, typename... Base>
-std::optional<T> parse_all(const std::string& text, Base... base) {
-  T number{};
-  const auto [end, error] =
-      std::from_chars(text.data(), text.data() + text.size(), number, base...);
-  if (error == std::errc::invalid_argument || end != text.data() + text.size()) return std::nullopt;
-  if (error != std::errc{}) fault("{:.40} does not fit in 64 bits", text);
-  return number;
-}
+[[noreturn]] void too_wide(std::string_view text) { fault("{:.40} does not fit in 64 bits", text); }
 
 }  // namespace
 
@@ -54,15 +47,24 @@ std::optional<int64_t> parse_integer(std::string_view text, int64_t base) {
   if (base == 0) base = 10;
   const auto digits = without_separators(text, [](char c) { return is_letter(c) || is_digit(c); });
   if (!digits || digits->starts_with('-') || base < 2 || base > 36) return std::nullopt;
-  return parse_all<int64_t>(sign + *digits, static_cast<int>(base));
+  const std::string plain = sign + *digits;
+  const char* const end = plain.data() + plain.size();
+  int64_t number = 0;
+  const auto read = std::from_chars(plain.data(), end, number, static_cast<int>(base));
+  if (read.ec == std::errc::invalid_argument || read.ptr != end) return std::nullopt;
+  if (read.ec != std::errc{}) too_wide(plain);
+  return number;
 }
 
 std::optional<double> parse_real(std::string_view text) {
   text = trim(text);
   const std::string sign = take_sign(text);
   const auto digits = without_separators(text, is_digit);
-  if (!digits || digits->starts_with('-') || digits->ends_with(')')) return std::nullopt;
-  return parse_all<double>(sign + *digits);
+  if (!digits || digits->starts_with('-')) return std::nullopt;
+  const std::optional<RealNumber> number = read_real_number(sign + *digits);
+  if (!number) return std::nullopt;
+  if (!number->is_in_range) too_wide(sign + *digits);
+  return number->value;
 }
 
 }  // namespace shadergen::tool::lang

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "base/real_number.hpp"
 #include "base/text.hpp"
 #include "shadergen/types.hpp"
 
@@ -16,17 +17,6 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // The spacing of f16 values around `value` is two to this power.
 int f16_step(double value) { return std::max(std::ilogb(value), -14) - 10; }
 
-// Tells underflow from overflow, which from_chars reports alike.
-bool is_tiny(std::string_view mantissa, std::string_view exponent, bool hex) {
-  if (exponent.starts_with('+')) exponent.remove_prefix(1);
-  int32_t power = 0;
-  const auto read = std::from_chars(exponent.data(), exponent.data() + exponent.size(), power);
-  if (read.ec == std::errc::result_out_of_range) return exponent.starts_with('-');
-  const auto point = static_cast<int64_t>(std::min(mantissa.find('.'), mantissa.size()));
-  const auto first = static_cast<int64_t>(mantissa.find_first_not_of("0."));
-  return (point - first) * (hex ? 4 : 1) + power < 0;
-}
-
 // Whether a hexadecimal literal lost digits on its way to a double, let alone to f32.
 bool loses_digits(std::string_view mantissa, double value) {
   const size_t first = mantissa.find_first_not_of("0.");
@@ -36,13 +26,7 @@ bool loses_digits(std::string_view mantissa, double value) {
 
 void read_float(Literal& literal, std::string_view digits, size_t mantissa_size, bool hex) {
   const std::string_view mantissa = digits.substr(0, mantissa_size);
-  double value = 0;
-  const auto format = hex ? std::chars_format::hex : std::chars_format::general;
-  if (std::from_chars(digits.data(), digits.data() + digits.size(), value, format).ec !=
-      std::errc{}) {
-    const std::string_view exponent = digits.substr(std::min(mantissa_size + 1, digits.size()));
-    value = is_tiny(mantissa, exponent, hex) ? 0 : kInfinity;
-  }
+  const double value = read_real_number(digits, hex).value().value;
   const double rounded = round_to(literal.type, value);
   if (value > largest(literal.type)) {
     literal.fault = "the literal is too large for its type";
