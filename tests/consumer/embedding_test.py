@@ -35,6 +35,15 @@ class Embedding(ProgramTest):
         self.assertEqual([int(word) for word in self.call(self.folder / program).stdout.split()],
                          words.tolist())
 
+    def test_a_compiler_with_no_assembler_needs_no_flag(self):
+        self.build()
+        # Like MSVC, it then defines neither __GNUC__ nor __clang__.
+        self.call("c++", "-std=c++20", "-U__GNUC__", "-Wall", "-Wextra", "-Wconversion",
+                  "-Wpedantic", "-Werror", "-S", "out/kernels.cpp")
+        self.assertNotIn("#APP", (self.folder / "kernels.s").read_text())
+        self.call("c++", "-std=c++20", "-Iout", "main.cpp", "kernels.s")
+        self.expect_bytes("a.out")
+
     def test_d7_old_bytes_in_the_working_folder_are_not_taken(self):
         for body, flags in (("y[0] = 1;", []), ("y[0] = 2;", ["--bin-file"])):
             self.build(*flags)

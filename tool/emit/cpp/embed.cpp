@@ -17,10 +17,10 @@ namespace {
 
 constexpr size_t kLineBytes = 256;
 
-constexpr std::string_view kAssemblyStart =
-    R"text(#if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)
-#error "this compiler takes no data as assembler text: generate the portable form"
-#elif defined(__APPLE__)
+constexpr std::string_view kIfNoAssembler =
+    "#if !defined(__GNUC__) && !defined(__clang__) || defined(__wasm__)\n";
+
+constexpr std::string_view kAssemblyStart = R"text(#if defined(__APPLE__)
 #define SHADERGEN_ENTER ".pushsection __TEXT,__const\n.private_extern {symbol}\n"
 #define SHADERGEN_LEAVE ".popsection\n"
 #elif defined(_WIN32) || defined(__CYGWIN__)
@@ -41,6 +41,41 @@ constexpr std::string_view kAssemblyEnd = R"text(
 #undef SHADERGEN_ENTER
 #undef SHADERGEN_LEAVE
 )text";
+
+// One text serves every C++ compiler, so that no user needs a flag and every machine writes the
+// same file. Numbers that were C++ as well as assembler would take GCC half as long again.
+constexpr std::string_view kEitherWay = R"text({if_no_assembler}#define SHADERGEN_BYTES(text) text,
+static const char* const {symbol}_text[] = {{
+#else
+{assembly_start}#define SHADERGEN_BYTES(text) __asm__(SHADERGEN_ENTER text SHADERGEN_LEAVE);
+#endif
+)text";
+
+constexpr std::string_view kReadingText = R"text(
+{if_no_assembler}}};
+
+// This compiler takes no assembler text, so the numbers are read from it at the first use. With
+// --portable the program is smaller, and has nothing to read.
+static const unsigned long long& {symbol}_first_word() {{
+  alignas(8) static unsigned long long words[{words}];
+  static const unsigned long long* const first = [] {{
+    unsigned long long* word = words;
+    for (const char* at : {symbol}_text) {{
+      while (*at != '\0') {{
+        if (*at++ != 'x') continue;
+        for (; *at >= '0'; ++at) {{
+          *word = *word << 4 | static_cast<unsigned>(*at <= '9' ? *at - '0' : *at - 'a' + 10);
+        }}
+        ++word;
+      }}
+    }}
+    return words;
+  }}();
+  return *first;
+}}
+#define {symbol} {symbol}_first_word()
+#endif
+#undef SHADERGEN_BYTES)text";
 
 constexpr std::string_view kIncbin = R"text(
 // The assembler searches the -I folders. Unlike __FILE__, that survives -ffile-prefix-map. Under
@@ -92,9 +127,15 @@ std::string assembly_start(std::string_view symbol) {
   return fmt::format(kAssemblyStart, fmt::arg("symbol", symbol));
 }
 
+std::string assembly_start_or_error(std::string_view symbol) {
+  return fmt::format(
+      "{}#error \"this compiler takes no assembler text: generate with --portable\"\n#endif\n{}",
+      kIfNoAssembler, assembly_start(symbol));
+}
+
 // Of the directives that both assemblers have, GCC gets through .quad fastest. Clang is twice as
 // fast on hexadecimal as on decimal.
-std::string quad_statement(std::string_view bytes) {
+std::string quad_literal(std::string_view bytes) {
   constexpr size_t kMostCharsPerByte = 3;
   std::string numbers(kMostCharsPerByte * (bytes.size() + kLineBytes), '\0');
   char* out = numbers.data();
@@ -106,8 +147,7 @@ std::string quad_statement(std::string_view bytes) {
             .out;
     out = std::to_chars(out, out + 2 * sizeof value, value, 16).ptr;
   }
-  return fmt::format("__asm__(SHADERGEN_ENTER \"{}\\n\" SHADERGEN_LEAVE);\n",
-                     std::string_view(numbers.data(), out));
+  return fmt::format("\"{}\\n\"", std::string_view(numbers.data(), out));
 }
 
 std::string byte_list(std::string_view bytes) {
@@ -165,11 +205,21 @@ std::string as_assembly(std::string_view bytes, std::string_view symbol, bool fo
   // This keeps each literal under the length past which -Wpedantic warns: 4,095 characters in C,
   // and 65,536 in C++. Fewer statements compile sooner.
   const size_t statement_bytes = for_c ? 1280 : 16 << 10;
-  std::string text = assembly_start(symbol);
+  const auto form = [&](std::string_view pattern) {
+    return fmt::format(fmt::runtime(pattern), fmt::arg("if_no_assembler", kIfNoAssembler),
+                       fmt::arg("symbol", symbol),
+                       fmt::arg("assembly_start", assembly_start(symbol)),
+                       fmt::arg("words", (bytes.size() + 7) / 8));
+  };
+  // In C, each kernel is an array that the linker must know.
+  std::string text = for_c ? assembly_start_or_error(symbol) : form(kEitherWay);
   text.reserve(2 * bytes.size());
   for (size_t at = 0; at < bytes.size(); at += statement_bytes) {
-    text += quad_statement(bytes.substr(at, statement_bytes));
+    text += for_c ? "__asm__(SHADERGEN_ENTER " : "SHADERGEN_BYTES(";
+    text += quad_literal(bytes.substr(at, statement_bytes));
+    text += for_c ? " SHADERGEN_LEAVE);\n" : ")\n";
   }
+  if (!for_c) text += form(kReadingText);
   text += kAssemblyEnd;
   return text;
 }
@@ -180,7 +230,7 @@ std::string as_bin_file(std::string bytes, std::string_view symbol, const std::s
                         std::vector<OutputFile>& files) {
   const std::string ending = fmt::format(".{:016x}.bin", hash(bytes).low);
   files.push_back({source + ending, std::move(bytes)});
-  return assembly_start(symbol) +
+  return assembly_start_or_error(symbol) +
          fmt::format(kIncbin, fmt::arg("file", source + ending), fmt::arg("ending", ending)) +
          std::string(kAssemblyEnd);
 }
