@@ -33,6 +33,11 @@ function(shadergen_build_generator source)
   set(SHADERGEN_HOST_ARGS "" CACHE STRING "CMake arguments for the host's build of the generator")
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/host)
   set(program ${folder}/bin/shadergen)
+  if(CMAKE_HOST_WIN32)
+    set(ending .exe)
+  else()
+    set(ending "")
+  endif()
   # SDKs set these for the target.
   set(variables CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS CMAKE_TOOLCHAIN_FILE)
   list(TRANSFORM variables PREPEND --unset=)
@@ -44,11 +49,11 @@ function(shadergen_build_generator source)
       -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DCMAKE_UNITY_BUILD=ON -DSHADERGEN_BUILD_TESTS=OFF
       ${SHADERGEN_HOST_ARGS}
     BUILD_COMMAND ${CMAKE_COMMAND} --build ${folder} --config Release --target shadergen_cli
-    BUILD_BYPRODUCTS ${program} ${program}-glslc
+    BUILD_BYPRODUCTS ${program}${ending} ${program}-glslc${ending}
     BUILD_ALWAYS ON
     INSTALL_COMMAND ""
     EXCLUDE_FROM_ALL ON)
-  _shadergen_import_programs(${program})
+  _shadergen_import_programs(${program}${ending})
   add_dependencies(shadergen::glslc shadergen_host)
   add_dependencies(shadergen::shadergen shadergen_host)
 endfunction()

@@ -1,9 +1,16 @@
 # How this project's own targets are declared.
 
 function(shadergen_enable_warnings target)
-  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W2 /utf-8 /bigobj $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS NOMINMAX)
+  elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                              $<$<BOOL:${SHADERGEN_WERROR}>:-Werror>)
+  endif()
+  # Each inline function is a section, and a plain object file for Windows holds 32,767.
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE -Wa,-mbig-obj)
   endif()
   # GCC 12 warns falsely inside std::string, std::variant and std::optional once they are inlined.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -12,6 +19,20 @@ function(shadergen_enable_warnings target)
   # Clang blames the caller for what libstdc++ 12's std::stable_sort uses.
   if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+  endif()
+endfunction()
+
+# On Windows, the manifest makes a program's arguments, environment and paths UTF-8. The limits on
+# input assume the stack that other systems give.
+function(shadergen_program target)
+  shadergen_enable_warnings(${target})
+  set(stack_bytes 8388608)
+  if(MSVC)
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/windows/program.manifest)
+    target_link_options(${target} PRIVATE /STACK:${stack_bytes})
+  elseif(WIN32)
+    target_sources(${target} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/windows/program.rc)
+    target_link_options(${target} PRIVATE LINKER:--stack,${stack_bytes})
   endif()
 endfunction()
 

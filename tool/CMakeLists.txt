@@ -1,7 +1,7 @@
 # Each folder links only those above it.
 add_subdirectory(base)
-add_subdirectory(platform)
 add_subdirectory(platform/bare)
+add_subdirectory(platform)
 add_subdirectory(glslc)
 add_subdirectory(glslc/stand_in)
 add_subdirectory(spirv)

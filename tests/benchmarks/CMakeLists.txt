@@ -1,5 +1,4 @@
 # The programs behind docs/performance.md. `cmake --build build --target benchmarks` builds them.
-find_package(nlohmann_json 3 REQUIRED)
 
 add_custom_target(benchmarks)
 
@@ -14,9 +13,9 @@ function(shadergen_benchmark name)
 endfunction()
 
 shadergen_add_kernels(bench_kernels SPECS shaders/step.comp)
-shadergen_benchmark(dispatch_bench USES bench_kernels fmt::fmt)
+shadergen_benchmark(dispatch_bench USES bench_kernels shadergen_ext::fmt)
 shadergen_benchmark(runtime_bench
-  USES bench_kernels fmt::fmt shadergen_glsl shadergen_optimize shadergen_profile)
+  USES bench_kernels shadergen_ext::fmt shadergen_glsl shadergen_optimize shadergen_profile)
 
 shadergen_benchmark(wgsl_bench USES shadergen_wgsl_validation)
 shadergen_benchmark(wgsl_results
@@ -25,11 +24,11 @@ shadergen_benchmark(wgsl_results
 shadergen_benchmark(sanitize_bench USES shadergen_sanitize shadergen_glsl shadergen_platform)
 shadergen_benchmark(sanitize_results USES shadergen_made_up shadergen_wgsl shadergen_platform)
 
-shadergen_benchmark(kernel_bench USES shadergen_ops_reference nlohmann_json::nlohmann_json)
+shadergen_benchmark(kernel_bench USES shadergen_ops_reference shadergen_ext::json)
 if(SHADERGEN_REFERENCE_DIR)
   shadergen_add_kernels(peer_kernels SPECS ${SHADERGEN_REFERENCE_DIR} OPTIONS -O2)
   target_link_libraries(kernel_bench PRIVATE peer_kernels)
 endif()
 
-shadergen_benchmark(kernel_fit USES shadergen_ops_reference nlohmann_json::nlohmann_json)
+shadergen_benchmark(kernel_fit USES shadergen_ops_reference shadergen_ext::json)
 target_include_directories(kernel_fit PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)

@@ -219,6 +219,9 @@ TEST_F(Discovery, D18_AChoiceHoldsTheValueThatItsKernelWasBuiltWith) {
     static_assert(name({}) == "a" && name({.variant = Variant::b}) == "b_1");
     static_assert(name({.variant = Variant::c, .u = true}) == "c_True_x");
     auto kernel() { return get<Choice{.variant = Variant::b, .t = 2}>(); })");
+#ifdef _WIN32
+  GTEST_SKIP() << "it runs the compiler through a POSIX shell";
+#endif
   EXPECT_EQ(std::system("'" SHADERGEN_CXX
                         "' -std=c++20 -Wall -Wextra -Werror -fsyntax-only -Iout check.cpp"),
             0);

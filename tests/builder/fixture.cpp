@@ -7,7 +7,8 @@ Files files_under(const fs::path& folder) {
   std::error_code missing;
   for (const auto& entry : fs::recursive_directory_iterator(folder, missing)) {
     if (entry.is_regular_file()) {
-      files[entry.path().lexically_relative(folder).string()] = hash(read_file(entry.path())).hex();
+      files[path_text(entry.path().lexically_relative(folder))] =
+          hash(read_file(entry.path())).hex();
     }
   }
   return files;
@@ -35,7 +36,7 @@ std::string Build::build() {
 }
 
 Files Build::clean_build() {
-  fs::remove_all("clean");
+  remove_folder("clean");
   Request uncached = request;
   uncached.cache = {};
   const Destination usual = std::exchange(options.destination, {"clean", options.destination.name});

@@ -24,13 +24,13 @@ TEST_F(Outputs, AreTheSameForAnyThreadCountAndFolder) {
 TEST_F(Outputs, AnEditToABodyTouchesNoHeader) {
   write("k.comp", glsl("y[0] = 1;"));
   ASSERT_EQ(build(), "");
-  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
-  for (const auto& file : files_under("out")) fs::last_write_time("out/" + file.first, long_ago);
+  const auto long_ago = FileTime(std::chrono::hours(400'000));
+  for (const auto& file : files_under("out")) set_file_date("out/" + file.first, long_ago);
   write("k.comp", glsl("y[0] += sin(y[1]);"));
   ASSERT_EQ(build(), "");
   std::vector<std::string> touched;
   for (const auto& [name, contents] : files_under("out")) {
-    if (fs::last_write_time("out/" + name) != long_ago) touched.push_back(name);
+    if (status_of("out/" + name).date != long_ago) touched.push_back(name);
   }
   EXPECT_THAT(touched, ElementsAre(".kernels.shadergen", "kernels.cpp", "kernels.json",
                                    "source/k.glsl", "spv/k.spv"));
@@ -45,6 +45,15 @@ TEST_F(Outputs, OfARemovedVariantGoAndOtherFilesStay) {
   ASSERT_EQ(build(), "");
   EXPECT_THAT(kernels(), ElementsAre("mine", "renamed_1"));
   EXPECT_FALSE(fs::exists("out/kernels/k.hpp"));
+}
+
+TEST_F(Outputs, FollowAChangeOfLetterCaseAlone) {
+  write("k.glsl", glsl(""));
+  for (const char* name : {"Scale", "scale"}) {
+    write("s.yaml", fmt::format("{}: {{source: k.glsl}}", name));
+    expect_fresh();
+    EXPECT_THAT(kernels(), ElementsAre(name));
+  }
 }
 
 TEST_F(Outputs, OfABuildThatStoppedPartWayGoWithTheNext) {
@@ -83,7 +92,7 @@ TEST_F(Outputs, TheStampIsOlderThanAFileSavedDuringTheBuild) {
   options.destination.stamp = "stamp";
   request.progress = [&](auto...) { write("k.comp", glsl("y[0] = 1;")); };
   ASSERT_EQ(build(), "");
-  EXPECT_LT(fs::last_write_time("stamp"), fs::last_write_time("in/k.comp"));
+  EXPECT_LT(status_of("stamp").date, status_of("in/k.comp").date);
 }
 
 TEST_F(Outputs, D6_AreBuiltAgainIfAFileIsSavedDuringTheBuild) {

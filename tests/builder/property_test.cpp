@@ -1,11 +1,7 @@
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <random>
 
 #include "builder/fixture.hpp"
+#include "builder/rival.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -42,34 +38,19 @@ class RandomHistory : public Build, public testing::WithParamInterface<unsigned>
           options.emit.kinds = value == 0 ? std::set<std::string>{"spv"}
                                           : std::set<std::string>{"cpp", "spv", "source"};
         },
-        [&] { finish(start([] {}), true); },
-        [&] { finish(start([&] { fill_disk_at(value * 600); }), false); }};
+        [&] { start().interrupt(pause()); },
+        [&] { start(value * 600).wait(); }};
     changes[below(changes.size())]();
   }
 
-  static void fill_disk_at(size_t file_bytes) {
-    std::signal(SIGXFSZ, SIG_IGN);
-    const rlimit limit{file_bytes, file_bytes};
-    setrlimit(RLIMIT_FSIZE, &limit);
+  Rival start(std::optional<size_t> largest_file = {}) {
+    const auto work = [wanted = request, how = options] {
+      error_of([&] { tool::build(wanted, how); });
+    };
+    return Rival(work, largest_file);
   }
 
-  pid_t start(const std::function<void()>& prepare) {
-    const pid_t child = fork();
-    if (child != 0) return child;
-    prepare();
-    build();
-    _exit(0);
-  }
-
-  void finish(pid_t child, bool killed) {
-    if (killed) {
-      usleep(below(15'000));
-      kill(child, SIGKILL);
-    }
-    int status = 0;
-    waitpid(child, &status, 0);
-    EXPECT_TRUE(killed || status == 0);
-  }
+  std::chrono::microseconds pause() { return std::chrono::microseconds(below(15'000)); }
 
  private:
   std::mt19937 random_{GetParam()};
@@ -85,10 +66,14 @@ TEST_P(RandomHistory, AlwaysEndsAsACleanBuildWould) {
     SCOPED_TRACE(step);
     for (size_t changes = 1 + below(3); changes > 0; --changes) change_something();
     // Another build shares the cache and the folder.
-    const pid_t rival = start([] {});
+    Rival rival = start();
     const std::string messages = build();
     const bool failed = !messages.empty();
-    finish(rival, below(2) == 0);
+    if (below(2) == 0) {
+      rival.interrupt(pause());
+    } else {
+      rival.wait();
+    }
     const Files wanted = clean_build();
     ASSERT_EQ(failed, wanted.empty()) << messages;
     if (failed) continue;

@@ -112,6 +112,7 @@ TEST(RandomCommands, GiveWhatTheyGiveInOrderOnTheHost) {
 }
 
 TEST(RandomCommands, TheLayerWouldNoticeAMissingBarrier) {
+  if (!has_validation_layer()) GTEST_SKIP() << "there is no validation layer";
   std::string said;
   Device device(
       {.validation = true, .on_message = [&](const Message& message) { said += message.text; }});

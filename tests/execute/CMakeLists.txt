@@ -1,9 +1,8 @@
-find_package(nlohmann_json 3 REQUIRED)
 shadergen_test(execute INTEGRATION
   SOURCES arrays_test.cpp faulty_kernels_test.cpp hlsl_test.cpp program.cpp run_test.cpp
           targets_test.cpp
   USES shadergen_arrays shadergen_dispatch shadergen::ops shadergen_test_device
-       nlohmann_json::nlohmann_json)
+       shadergen_ext::json)
 add_dependencies(execute_test shadergen_cli)
 # Khronos's own file comes with the Vulkan headers.
 find_file(SHADERGEN_ROADMAP_PROFILE NAMES VP_KHR_roadmap_2022.json VP_KHR_roadmap.json

@@ -2,7 +2,7 @@ find_package(fmt 8 REQUIRED)
 
 add_library(shadergen_ops_reference STATIC reference.cpp trial.cpp)
 target_include_directories(shadergen_ops_reference PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(shadergen_ops_reference PUBLIC shadergen::ops fmt::fmt)
+target_link_libraries(shadergen_ops_reference PUBLIC shadergen::ops shadergen_ext::fmt)
 shadergen_enable_warnings(shadergen_ops_reference)
 
 shadergen_test(ops INTEGRATION

@@ -21,9 +21,7 @@ std::vector<Device*> devices() {
 
 }  // namespace
 
-Device& test_device() {
-  return std::getenv("SHADERGEN_TEST_NO_LAYER") == nullptr ? checked_device() : bare_device();
-}
+Device& test_device() { return has_validation_layer() ? checked_device() : bare_device(); }
 
 int rounds(int usual) {
   const char* effort = std::getenv("SHADERGEN_TEST_EFFORT");

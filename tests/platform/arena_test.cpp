@@ -52,8 +52,11 @@ TEST(Arena, ReusesWhatEndedThreadsHaveReleased) {
   std::set<void*> addresses;
   for (int round = 0; round < 20; ++round) {
     std::thread([&] {
-      const ArenaScope scope;
-      for (int i = 0; i < 100; ++i) arena_release(*addresses.insert(arena_allocate(4096)).first);
+      for (int i = 0; i < 100; ++i) {
+        const ArenaScope scope;
+        arena_release(*addresses.insert(arena_allocate(4096)).first);
+      }
+      leave_arena();
     }).join();
   }
   EXPECT_LE(addresses.size(), 16U);

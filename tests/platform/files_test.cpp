@@ -1,10 +1,10 @@
 #include "platform/files.hpp"
 
-#include <fcntl.h>
 #include <gmock/gmock.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "platform/file_clock.hpp"
+#include "platform/folders.hpp"
+#include "platform/parallel.hpp"
 #include "support/scratch.hpp"
 
 namespace shadergen::tool {
@@ -26,34 +26,60 @@ TEST(Files, AFailedWriteLeavesNoTemporaryFile) {
   EXPECT_EQ(std::distance(fs::directory_iterator(dir.root()), {}), 1);
 }
 
-TEST(Files, D5_ALinkIsWrittenThroughEvenIfItDangles) {
+TEST(Files, APathMayBeLongAndHoldAnyLetters) {
   const Scratch dir;
-  fs::create_symlink("second", dir / "first");
-  fs::create_symlink("new/target", dir / "second");
-  for (const char* bytes : {"one", "two"}) {
-    write_file(dir / "first", bytes);
-    EXPECT_EQ(dir.read("new/target"), bytes);
+  fs::path folder = dir / "é 日本 😀";
+  for (int i = 0; i < 6; ++i) folder /= std::string(100, 'x');
+  for (const char* bytes : {"one", "\r\n\x1a\n"}) {
+    write_file(folder / "ü.h", bytes);
+    EXPECT_EQ(read_file(folder / "ü.h"), bytes);
   }
-  fs::create_symlink("loop", dir / "loop");
-  EXPECT_THAT(error_of([&] { write_file(dir / "loop", "x"); }), testing::HasSubstr("cannot write"));
+  std::error_code error;
+  const std::vector<FolderEntry> entries = folder_entries(folder, error);
+  ASSERT_EQ(entries.size(), 1U);
+  EXPECT_EQ(path_text(entries[0].path.filename()), "ü.h");
+  EXPECT_EQ(real_path(folder / "absent/../ü.h"), real_path(folder) / "ü.h");
+  remove_folder(dir / "é 日本 😀");
+  EXPECT_TRUE(remove_empty_folder(dir.root()));
 }
 
-TEST(Files, D5_AFifoIsWrittenThrough) {
+TEST(Files, DatesKeepFractionsOfASecond) {
   const Scratch dir;
-  ASSERT_EQ(mkfifo((dir / "fifo").c_str(), 0600), 0);
-  const int reader = open((dir / "fifo").c_str(), O_RDONLY | O_NONBLOCK);
-  write_if_changed(dir / "fifo", "abc");
-  std::string got(3, '\0');
-  EXPECT_EQ(read(reader, got.data(), got.size()), 3);
-  EXPECT_EQ(got, "abc");
-  close(reader);
+  const FileTime date(std::chrono::microseconds(1'700'000'000'123'456));
+  EXPECT_FALSE(set_file_date(dir.write("a", ""), date));
+  EXPECT_EQ(status_of(dir / "a").date, date);
 }
 
-TEST(Files, D5_PermissionsAreKept) {
+TEST(Files, AMomentBetweenWritesLiesBetweenTheirDates) {
   const Scratch dir;
-  fs::permissions(dir.write("private", "one"), fs::perms::owner_all);
-  write_file(dir / "private", "two");
-  EXPECT_EQ(fs::status(dir / "private").permissions(), fs::perms::owner_all);
+  for (int i = 0; i < 20; ++i) {
+    const FileTime before = status_of(dir.write("a", "x")).date;
+    const FileTime moment = moment_between_writes();
+    EXPECT_LE(before, moment);
+    EXPECT_LT(moment, status_of(dir.write("a", "x")).date);
+  }
+}
+
+TEST(Files, AppendsOfManyThreadsStayWhole) {
+  const Scratch dir;
+  parallel_for(40, 4, [&](size_t i) {
+    append_to_file(dir / "a", std::string(1000, static_cast<char>('A' + i)));
+  });
+  const std::string all = dir.read("a");
+  ASSERT_EQ(all.size(), 40'000U);
+  for (size_t at = 0; at < all.size(); at += 1000) {
+    EXPECT_EQ(all.substr(at, 1000), std::string(1000, all[at]));
+  }
+}
+
+TEST(FolderLock, HasOneHolderUnderAnyNameOfTheFolder) {
+  const Scratch dir;
+  dir.write("out/count", "0");
+  parallel_for(40, 4, [&](size_t i) {
+    const FolderLock lock(dir / (i % 2 == 0 ? "out" : "out/../out"));
+    dir.write("out/count", std::to_string(std::stoi(dir.read("out/count")) + 1));
+  });
+  EXPECT_EQ(dir.read("out/count"), "40");
 }
 
 TEST(Files, ASourcePastTheLimitIsRefused) {

@@ -7,29 +7,34 @@
 namespace shadergen::tool {
 namespace {
 
-TEST(ChildProcess, GetsItsEnvironmentAndGivesItsStatus) {
-  EXPECT_EQ(ChildProcess({{"sh", "-c", "exit $HOME"}, {{"HOME", "7"}}}).wait().code, 7);
-  const ExitStatus killed = ChildProcess({{"sh", "-c", "kill -9 $$"}}).wait();
-  EXPECT_EQ(killed.code, 137);
-  EXPECT_EQ(killed.signal, "Killed");
+TEST(ChildProcess, GivesItsStatus) {
+  const ExitStatus chosen = ChildProcess({{SHADERGEN_CHILD, "exit", "7"}}).wait();
+  EXPECT_EQ(chosen.code, 7);
+  EXPECT_EQ(chosen.signal, "");
   EXPECT_THAT(error_of([] { ChildProcess({{"no-such-program"}}); }),
               testing::HasSubstr("cannot start 'no-such-program': No such file"));
 }
 
+TEST(ChildProcess, GetsItsArgumentsAndEnvironmentAsTheyAre) {
+  const std::vector<std::string> words{"",  "a b",    "é日本😀", R"(C:\dir\)", R"(a b\)",
+                                       "*", "\"hi\"", "a\nb",    R"(\\"\ \\)", "%PATH%"};
+  ProcessOptions options{{SHADERGEN_CHILD, "report"}, {{"GREETING", "grüß 你"}}, true};
+  options.command.insert(options.command.end(), words.begin(), words.end());
+  ChildProcess child(options);
+  EXPECT_EQ(child.channel().receive(), "grüß 你");
+  for (const std::string& word : words) EXPECT_EQ(child.channel().receive(), word);
+}
+
 TEST(Channel, CarriesMessagesAndTellsSilenceFromAnEnd) {
-  ChildProcess echo({.command = {"sh", "-c", "head -c 11 >&0"}, .with_channel = true});
+  ChildProcess echo({.command = {SHADERGEN_CHILD, "echo"}, .with_channel = true});
   EXPECT_EQ(echo.channel().receive(Channel::Seconds(0.01)), std::nullopt);
   EXPECT_TRUE(echo.channel().has_timed_out());
-  EXPECT_TRUE(echo.channel().send("abc"));
-  EXPECT_EQ(echo.channel().receive(), "abc");
+  const std::string message = std::string(5 << 20, '\n') + std::string("\0\r\x1a", 3);
+  EXPECT_TRUE(echo.channel().send(message));
+  EXPECT_TRUE(echo.channel().receive() == message);
   EXPECT_EQ(echo.channel().receive(), std::nullopt);
   EXPECT_FALSE(echo.channel().has_timed_out());
   EXPECT_FALSE(echo.channel().send("abc"));
-}
-
-TEST(CommandText, QuotesWhatAShellWouldRead) {
-  EXPECT_EQ(command_text({"a/b.yaml", "-DX=1", "", "it's $x"}),
-            R"(a/b.yaml -DX=1 '' 'it'\''s $x')");
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "support/device.hpp"
 
+#include <cstdlib>
 #include <optional>
 #include <random>
 
@@ -30,8 +31,10 @@ bool skips_unless_all(const Device& device, std::span<const std::string_view> fe
 
 }  // namespace
 
+bool has_validation_layer() { return std::getenv("SHADERGEN_TEST_NO_LAYER") == nullptr; }
+
 DeviceOptions checked_options() {
-  return {.validation = true, .on_message = [](const Message& message) {
+  return {.validation = has_validation_layer(), .on_message = [](const Message& message) {
             ADD_FAILURE() << "validation layer: " << message.text;
           }};
 }

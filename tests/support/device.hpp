@@ -8,6 +8,9 @@
 
 namespace shadergen {
 
+// True unless $SHADERGEN_TEST_NO_LAYER is set, for a machine without it.
+bool has_validation_layer();
+
 // Validation, with that of synchronisation, under which any message fails the running test.
 DeviceOptions checked_options();
 

@@ -12,10 +12,7 @@ Scratch::Scratch() {
   } while (!fs::create_directory(root_));
 }
 
-Scratch::~Scratch() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
-}
+Scratch::~Scratch() { remove_folder(root_); }
 
 fs::path Scratch::write(const fs::path& name, std::string_view bytes) const {
   write_file(root_ / name, bytes);

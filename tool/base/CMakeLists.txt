@@ -1,6 +1,6 @@
 shadergen_stage(base
   SOURCES diagnostic.cpp distinct_names.cpp hash.cpp real_number.cpp source.cpp text.cpp
-  USES fmt::fmt
+  USES shadergen_ext::fmt
   HIDES shadergen_ext::xxhash)
 set_target_properties(shadergen_base PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(shadergen_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tool>)

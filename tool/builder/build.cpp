@@ -11,7 +11,7 @@ std::string settings_of(const BuildOptions& options) {
   const CppOptions& cpp = options.emit.cpp;
   return fmt::format("build {} {} {} {} {} {} {} {}:{}", fmt::join(options.emit.kinds, ","),
                      options.emit.symbols, cpp.compress, cpp.portable, cpp.bin_file,
-                     cpp.embed_source, options.cpp_namespace, options.profile.string(),
+                     cpp.embed_source, options.cpp_namespace, path_text(options.profile),
                      options.profile_name);
 }
 

@@ -56,7 +56,7 @@ std::map<std::string, ExpandedHeader> expand_headers(const Project& project, Wor
   };
   const lang::Bindings params = with_env({}, options);
   for (const fs::path& path : project.headers) {
-    add(path.filename().string(), workspace.read(path), usual, params);
+    add(path_text(path.filename()), workspace.read(path), usual, params);
   }
   for (const auto& [name, made] : *project.header_variants) {
     add(name, made.source, made.dialect != nullptr ? made.dialect : usual,

@@ -2,8 +2,7 @@ file(GLOB_RECURSE generator_sources CONFIGURE_DEPENDS
   ${PROJECT_SOURCE_DIR}/tool/*.[ch]pp ${PROJECT_SOURCE_DIR}/tool/*.def
   ${PROJECT_SOURCE_DIR}/runtime/include/*.hpp ${PROJECT_SOURCE_DIR}/runtime/format/*.[ch]pp)
 # SPIRV-Cross has no call that gives its version, but this header holds it.
-find_file(SHADERGEN_SPIRV_CROSS_HEADER spirv_cross/spirv_cross_c.h REQUIRED)
-list(APPEND generator_sources ${SHADERGEN_SPIRV_CROSS_HEADER})
+list(APPEND generator_sources ${SHADERGEN_spirv_cross_INCLUDE_DIR}/spirv_cross/spirv_cross_c.h)
 list(JOIN generator_sources "\n" source_list)
 file(GENERATE OUTPUT source_list.txt CONTENT "${source_list}")
 add_custom_command(OUTPUT source_hash.hpp

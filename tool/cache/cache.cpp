@@ -36,11 +36,8 @@ std::optional<std::string> Cache::get(Hash key) const {
     return std::nullopt;
   bytes->resize(size);
 
-  std::error_code ignored;
-  const auto now = fs::file_time_type::clock::now();
-  if (!options_.read_only && fs::last_write_time(path, ignored) < now - kDateGrain) {
-    fs::last_write_time(path, now, ignored);
-  }
+  const auto now = std::chrono::system_clock::now();
+  if (!options_.read_only && status_of(path).date < now - kDateGrain) set_file_date(path, now);
   return bytes;
 }
 
@@ -54,39 +51,37 @@ void Cache::put(Hash key, std::string bytes) {
   } catch (const Error& error) {
     const std::lock_guard lock(failure_mutex_);
     failure_ = {.severity = Severity::warning,
-                .where = {options_.folder.string()},
+                .where = {path_text(options_.folder)},
                 .text = "the cache was not updated: " + error.diagnostics().front().text};
   }
 }
 
 void Cache::trim(size_t shard) const {
   struct Entry {
-    fs::file_time_type used;
-    uintmax_t size;
+    FileTime used;
+    uint64_t size;
     fs::path path;
   };
   std::vector<Entry> entries;
   // Another process may be trimming too, so every call here can fail.
   std::error_code error;
-  const auto abandoned_before = fs::file_time_type::clock::now() - kDateGrain;
-  for (fs::directory_iterator it(shard_path(shard), error); it != fs::directory_iterator();
-       it.increment(error)) {
-    const std::string name = it->path().filename().string();
-    if (is_temporary(name) && it->last_write_time(error) < abandoned_before)
-      fs::remove(it->path(), error);
+  const auto abandoned_before = std::chrono::system_clock::now() - kDateGrain;
+  for (FolderEntry& file : folder_entries(shard_path(shard), error)) {
+    const std::string name = path_text(file.path.filename());
+    if (is_temporary(name) && status_of(file.path).date < abandoned_before) remove_file(file.path);
     if (!is_entry_name(name)) continue;
-    const uintmax_t size = it->file_size(error);
-    if (!error) entries.push_back({{}, size, it->path()});
+    if (const FileStatus status = status_of(file.path); status.type == FileType::file) {
+      entries.push_back({status.date, status.size, std::move(file.path)});
+    }
   }
   const uint64_t share = options_.max_bytes / kShards;
   uint64_t total = 0;
   for (const Entry& entry : entries) total += entry.size;
   if (total <= share) return;
-  for (Entry& entry : entries) entry.used = fs::last_write_time(entry.path, error);
   std::ranges::sort(entries, {}, &Entry::used);
   for (const Entry& entry : entries) {
     if (total <= share) break;
-    fs::remove(entry.path, error);
+    remove_file(entry.path);
     total -= entry.size;
   }
 }

@@ -11,10 +11,10 @@ target_link_libraries(shadergen_cli PRIVATE
   shadergen_ext::cli11)
 add_dependencies(shadergen_cli shadergen_glslc)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_VERSION="${PROJECT_VERSION}")
-shadergen_enable_warnings(shadergen_cli)
+shadergen_program(shadergen_cli)
 
-include(GNUInstallDirs)
-file(RELATIVE_PATH installed_layer /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/shadergen)
+get_target_property(installed_layer shadergen_layer SHADERGEN_INSTALL_DIR)
+file(RELATIVE_PATH installed_layer /${CMAKE_INSTALL_BINDIR} /${installed_layer})
 get_target_property(layer_name shadergen_layer SHADERGEN_LAYER_NAME)
 target_link_libraries(shadergen_cli PRIVATE shadergen_report)
 target_compile_definitions(shadergen_cli PRIVATE SHADERGEN_LAYER_NAME="${layer_name}"
@@ -24,9 +24,12 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 # The shader toolchain spends a fifth of its time in the system's allocator.
-option(SHADERGEN_MIMALLOC "Link the generator with mimalloc; turn it off under a sanitizer" ON)
+# On Windows a DLL keeps its own operator new, so there every library must be static.
+string(COMPARE EQUAL "${WIN32}" "" is_safe)
+option(SHADERGEN_MIMALLOC "Link the generator with mimalloc; turn it off under a sanitizer" ${is_safe})
 if(SHADERGEN_MIMALLOC)
-  shadergen_import(mimalloc HEADER mimalloc.h NAMES mimalloc)
+  shadergen_import(mimalloc HEADER mimalloc.h
+    PACKAGES mimalloc TARGETS mimalloc mimalloc-static LIBRARIES mimalloc)
   target_sources(shadergen_cli PRIVATE allocator.cpp)
   # In the others' unit, GCC would warn of each delete that it inlines.
   set_source_files_properties(allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON

@@ -61,7 +61,8 @@ Action declare_build(CLI::App& command) {
       ->needs(profile);
   command.add_flag("--compress", options.emit.cpp.compress,
                    "Embed with zstd, and unpack on first use");
-  command.add_flag("--portable", options.emit.cpp.portable, "Embed as literals, which MSVC needs");
+  command.add_flag("--portable", options.emit.cpp.portable,
+                   "Embed as literals, which suits MSVC best");
   command.add_flag("--bin-file", options.emit.cpp.bin_file,
                    "Keep the bytes beside NAME.cpp, which compiles sooner but must not use LTO");
   command.add_flag("--embed-source", options.emit.cpp.embed_source,

@@ -15,12 +15,12 @@ bool wants_colour() {
   return tool::stderr_is_terminal() && (refusal == nullptr || *refusal == '\0');
 }
 
-void to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+void to_stderr(std::string_view text) { tool::write_to_stream(stderr, text); }
 
 }  // namespace
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+  if (!tool::write_to_stream(stdout, text)) {
     tool::fail(tool::Location{}, "cannot write to standard output: {}",
                std::generic_category().message(errno));
   }

@@ -5,6 +5,7 @@
 #include "cli/console.hpp"
 #include "platform/folders.hpp"
 #include "platform/process.hpp"
+#include "platform/terminal.hpp"
 #include "sanitize/report/summary.hpp"
 
 namespace shadergen::cli {
@@ -20,9 +21,10 @@ tool::fs::path find_layer_folder() {
   const tool::fs::path programs = tool::this_program().parent_path();
   const tool::fs::path installed = (programs / SHADERGEN_INSTALLED_LAYER).lexically_normal();
   for (const tool::fs::path& folder : {programs / "layer", installed}) {
-    if (tool::fs::exists(folder / SHADERGEN_LAYER_NAME ".json")) return folder;
+    if (tool::file_exists(folder / SHADERGEN_LAYER_NAME ".json")) return folder;
   }
-  tool::fail(tool::Location{}, "the sanitizer's Vulkan layer is not in '{}'", installed.string());
+  tool::fail(tool::Location{}, "the sanitizer's Vulkan layer is not in '{}'",
+             tool::path_text(installed));
 }
 
 std::vector<std::pair<std::string, std::string>> layer_environment(
@@ -35,7 +37,7 @@ std::vector<std::pair<std::string, std::string>> layer_environment(
   // The loader ignores the second of these if the first is set.
   const char* const path =
       std::getenv("VK_LAYER_PATH") != nullptr ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH";
-  return {prepend(path, find_layer_folder().string()),
+  return {prepend(path, tool::native_text(find_layer_folder())),
           prepend("VK_INSTANCE_LAYERS", SHADERGEN_LAYER_NAME),
           {tool::report::kSettingsVariable, to_text(settings)}};
 }
@@ -49,7 +51,7 @@ int sanitize_program(SanitizeFlags flags) {
   tool::report::Summary summary(std::move(suppressions));
   const tool::TemporaryFolder folder;
   tool::report::RecordReader reader(folder.path());
-  flags.settings.folder = folder.path().string();
+  flags.settings.folder = tool::path_text(folder.path());
 
   tool::ChildProcess program(
       {.command = flags.command, .environment = layer_environment(flags.settings)});
@@ -66,7 +68,7 @@ int sanitize_program(SanitizeFlags flags) {
   } else if (status.code != 0) {
     text += fmt::format("shadergen sanitize: the program's exit status was {}\n", status.code);
   }
-  std::fputs(text.c_str(), stderr);
+  tool::write_to_stream(stderr, text);
   return show(summary.verdict()) != kDone || summary.has_findings() ? kFault : status.code;
 }
 

@@ -46,7 +46,9 @@ void add_test_flags(CLI::App& command, tool::TestOptions& options) {
                   "For one case on the device or in Python (default: 60)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""));
-  command.add_option("--python", options.python, "For references in Python (default: python3)")
+  command
+      .add_option("--python", options.python,
+                  fmt::format("For references in Python (default: {})", options.python))
       ->envname("SHADERGEN_PYTHON")
       ->type_name("PROGRAM");
 }

@@ -53,8 +53,8 @@ Action declare_tune(CLI::App& command) {
   return [flags, &command] {
     // A file that cannot be added to is refused before the search, and not after it.
     const auto filed = [&] {
-      return tool::fs::is_regular_file(flags->output) ? Tuning::load(flags->output.string())
-                                                      : Tuning();
+      return tool::file_exists(flags->output) ? Tuning::load(tool::path_text(flags->output))
+                                              : Tuning();
     };
     filed();
     settle_request(command, flags->request);

@@ -66,7 +66,7 @@ Hash fingerprint(const Expansion& text, const CompileOptions& options) {
     const auto index = std::ranges::find(sources, origin.from.source) - sources.begin();
     if (static_cast<size_t>(index) == sources.size()) {
       const Source& source = *sources.emplace_back(origin.from.source);
-      origins += fs::path(source.path).filename().string() + hash(source.text).hex();
+      origins += path_text(fs::path(source.path).filename()) + hash(source.text).hex();
     }
     origins += fmt::format(" {} {} {}", origin.start, index, origin.from.offset);
   }

@@ -1,18 +1,18 @@
 #pragma once
 
-#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/diagnostic.hpp"
 #include "compile/library.hpp"
+#include "platform/bare/file_system.hpp"
 
 namespace shadergen::tool {
 
 struct CppOptions {
   bool compress = false;  // NAME.cpp then includes <zstd.h>, and its user links libzstd
-  // By default the bytes are in NAME.cpp as assembler text, which GCC and Clang take.
+  // By default the bytes are in NAME.cpp as assembler text.
   bool portable = false;  // they are there as literals, which any compiler takes
   bool bin_file = false;  // unless portable, they are in a file that NAME.cpp names
   bool embed_source = false;
@@ -23,7 +23,7 @@ struct EmitOptions {
   CppOptions cpp;
   bool keep_going = false;  // after an error, still give the files of each kernel that has none
   std::string symbols;      // for C: two patterns, as "{}_data,{}_len"; empty for the usual ones
-  std::filesystem::path folder;  // where the files will go
+  fs::path folder;          // where the files will go
 };
 
 struct OutputFile {

@@ -1,13 +1,12 @@
 #include "platform/arena.hpp"
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-
 #include <array>
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <utility>
+
+#include "platform/system.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -27,13 +26,19 @@ struct alignas(64) Chunk {  // on a cache line of its own, as its neighbours are
 struct Region {
   std::atomic<char*> start = nullptr;
   std::array<Chunk, kChunkCount> chunks;
-  std::mutex mutex;  // for the rest
+  // The rest is for the holder of region_mutex().
   bool is_tried = false;
   size_t fresh = 0;
   Chunk* free = nullptr;  // from threads that have ended
   uint64_t threads = 0;
 };
 constinit Region region;
+
+// It stands apart because MinGW's mutex has no constant initialiser.
+std::mutex& region_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
 
 struct ThreadArena {
   bool is_open = false;
@@ -45,21 +50,6 @@ struct ThreadArena {
 };
 constinit thread_local ThreadArena own_arena;
 
-char* reserve_region() {
-  constexpr size_t kBytes = kChunkCount * kChunkBytes;
-  // Under a limit on address space, the program has better uses for it.
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) {
-    return nullptr;
-  }
-  void* start = mmap(nullptr, kBytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (start == MAP_FAILED) return nullptr;
-#ifdef MADV_HUGEPAGE
-  madvise(start, kBytes, MADV_HUGEPAGE);
-#endif
-  return static_cast<char*>(start);
-}
-
 Chunk* pop(Chunk*& list) {
   return list != nullptr ? std::exchange(list, list->next_free) : nullptr;
 }
@@ -70,22 +60,18 @@ void drop_user(Chunk& chunk) {
   if (--chunk.users == 0) push(chunk, own_arena.free);
 }
 
-struct ReturnAtThreadExit {
-  ~ReturnAtThreadExit() {
-    if (own_arena.current != nullptr) drop_user(*own_arena.current);
-    const std::lock_guard lock(region.mutex);
-    while (Chunk* chunk = pop(own_arena.free)) push(*chunk, region.free);
-    own_arena = {};
-  }
-};
-
 Chunk* chunk_from_region() {
-  const std::lock_guard lock(region.mutex);
-  if (!std::exchange(region.is_tried, true)) region.start = reserve_region();
+  const std::lock_guard lock(region_mutex());
+  if (!std::exchange(region.is_tried, true)) {
+    region.start = os::reserve_address_space(kChunkCount * kChunkBytes);
+  }
   if (region.start == nullptr) return nullptr;
   if (own_arena.id == 0) own_arena.id = ++region.threads;
   Chunk* chunk = pop(region.free);
-  if (chunk == nullptr && region.fresh < kChunkCount) chunk = &region.chunks[region.fresh++];
+  if (chunk == nullptr && region.fresh < kChunkCount &&
+      os::commit_memory(region.start + region.fresh * kChunkBytes, kChunkBytes)) {
+    chunk = &region.chunks[region.fresh++];
+  }
   if (chunk != nullptr) chunk->owner = own_arena.id;
   return chunk;
 }
@@ -103,12 +89,17 @@ bool start_chunk() {
 
 }  // namespace
 
-ArenaScope::ArenaScope() : was_open_(own_arena.is_open) {
-  thread_local const ReturnAtThreadExit at_exit;
-  own_arena.is_open = true;
-}
+ArenaScope::ArenaScope() : was_open_(std::exchange(own_arena.is_open, true)) {}
 
 ArenaScope::~ArenaScope() { own_arena.is_open = was_open_; }
+
+void leave_arena() {
+  if (own_arena.current == nullptr) return;
+  drop_user(*own_arena.current);
+  const std::lock_guard lock(region_mutex());
+  while (Chunk* chunk = pop(own_arena.free)) push(*chunk, region.free);
+  own_arena = {};
+}
 
 void* arena_allocate(size_t size) noexcept {
   if (!own_arena.is_open || size == 0 || size > kLargestObject) return nullptr;

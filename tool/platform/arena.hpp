@@ -21,6 +21,10 @@ class ArenaScope {
   bool was_open_;
 };
 
+// Leaves a thread's chunks to others before it ends. parallel_for's threads call it. A
+// thread_local's destructor could not: under MinGW, the thread's other variables are gone by then.
+void leave_arena();
+
 // Null outside a scope, for a large size, and when the arena is full.
 void* arena_allocate(size_t size) noexcept;
 

@@ -24,8 +24,6 @@ class VariantScope {
 inline constexpr unsigned kDefaultTimeLimit = 10;
 void set_time_limit(unsigned seconds);
 
-class ThreadTimer;
-
 // Ends the program if this thread spends more than the time limit while it lives.
 class TimeLimitScope {
  public:
@@ -35,7 +33,7 @@ class TimeLimitScope {
   TimeLimitScope& operator=(const TimeLimitScope&) = delete;
 
  private:
-  ThreadTimer* timer_ = nullptr;
+  bool is_timed_;
 };
 
 }  // namespace shadergen::tool

@@ -1,10 +1,11 @@
 #include "platform/driver_crash.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <atomic>
-#include <cstdlib>
+#include <thread>
+
+#include "platform/system.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -12,12 +13,10 @@ namespace {
 std::atomic<const std::string*> crash_message;
 std::atomic_flag crash_reported;
 
-void report_driver_crash(int /*signal*/) {
+void report_driver_crash() {
   // Several of the driver's threads may crash at once.
-  while (crash_reported.test_and_set()) pause();
-  const std::string& message = *crash_message;
-  [[maybe_unused]] const auto sent = write(STDERR_FILENO, message.data(), message.size());
-  std::_Exit(1);
+  while (crash_reported.test_and_set()) std::this_thread::sleep_for(std::chrono::seconds(1));
+  os::exit_with_message(*crash_message);
 }
 
 }  // namespace
@@ -27,15 +26,11 @@ DriverCrashReport::DriverCrashReport(std::string_view kernel)
                            "  note: look for an index outside an array or a buffer, or a bad "
                            "buffer address\n",
                            kernel)),
-      outer_message_(crash_message.exchange(&message_)) {
-  struct sigaction action{};
-  action.sa_handler = report_driver_crash;
-  action.sa_flags = SA_ONSTACK;
-  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &action, &outer_actions_[i]);
-}
+      outer_message_(crash_message.exchange(&message_)),
+      handlers_(os::catch_all_crashes(report_driver_crash)) {}
 
 DriverCrashReport::~DriverCrashReport() {
-  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &outer_actions_[i], nullptr);
+  handlers_.reset();
   crash_message = outer_message_;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <array>
-#include <csignal>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -18,11 +17,9 @@ class DriverCrashReport {
   ~DriverCrashReport();
 
  private:
-  static constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL};
-
   const std::string message_;
   const std::string* const outer_message_;
-  std::array<struct sigaction, kSignals.size()> outer_actions_{};
+  std::shared_ptr<void> handlers_;
 };
 
 }  // namespace shadergen::tool

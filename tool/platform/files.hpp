@@ -1,26 +1,16 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "base/hash.hpp"
 #include "base/source.hpp"
+#include "platform/bare/file_system.hpp"
 
 namespace shadergen::tool {
 
-namespace fs = std::filesystem;
-
 inline constexpr size_t kMaxSourceBytes = size_t{16} << 20;
-
-// The device and inode, which are the same for every name of a file or folder.
-using FileId = std::pair<uint64_t, uint64_t>;
-std::optional<FileId> file_id(const fs::path& path);
-
-// Where a chain of symbolic links ends, whether or not a file is there.
-fs::path follow_links(fs::path path);
 
 // Nothing if `path` is not a readable regular file.
 std::optional<std::string> try_read_file(const fs::path& path);

@@ -8,12 +8,11 @@ namespace shadergen::tool {
 class FolderLock {
  public:
   explicit FolderLock(const fs::path& folder);
-  ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
 
  private:
-  int descriptor_ = -1;
+  std::shared_ptr<void> lock_;
 };
 
 // A new folder for this user alone, which is removed with all that is in it.
@@ -29,8 +28,5 @@ class TemporaryFolder {
  private:
   fs::path path_;
 };
-
-// Whether it did. It leaves a link to a folder alone.
-bool remove_empty_folder(const fs::path& folder);
 
 }  // namespace shadergen::tool

@@ -1,50 +1,32 @@
 #include "platform/parallel.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <thread>
 #include <vector>
 
+#include "platform/arena.hpp"
 #include "platform/jobserver.hpp"
+#include "platform/system.hpp"
 
 namespace shadergen::tool {
 namespace {
 
 // A std::thread gets the system's stack size, which is 2 MiB under `ulimit -s unlimited` and less
 // elsewhere. The limits on input assume the usual 8 MiB. Gives fewer threads if it must.
-std::vector<pthread_t> start_threads(size_t count, std::function<void()>& work) {
-  pthread_attr_t settings;
-  pthread_attr_init(&settings);
-  pthread_attr_setstacksize(&settings, size_t{8} << 20);
-  const auto enter = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  std::vector<pthread_t> threads;
+std::vector<os::Held> start_threads(size_t count, const std::function<void()>& work) {
+  std::vector<os::Held> threads;
   threads.reserve(count);
-  pthread_t thread{};
-  while (threads.size() < count && pthread_create(&thread, &settings, enter, &work) == 0) {
-    threads.push_back(thread);
+  while (threads.size() < count) {
+    os::Held thread = os::start_thread(work, size_t{8} << 20);
+    if (!thread) break;
+    threads.push_back(std::move(thread));
   }
-  pthread_attr_destroy(&settings);
   return threads;
 }
 
 }  // namespace
-
-unsigned usable_cores() {
-#ifdef __linux__
-  // Unlike hardware_concurrency, this heeds taskset and a container's cpuset.
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-#endif
-  return std::max(std::thread::hardware_concurrency(), 1U);
-}
 
 void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>& body) {
   if (count == 0) return;
@@ -66,11 +48,14 @@ void parallel_for(size_t count, unsigned jobs, const std::function<void(size_t)>
     }
   };
 
-  std::function<void()> help = [&] { with_job_slot([&] { return next < count; }, work); };
+  const std::function<void()> help = [&] {
+    with_job_slot([&] { return next < count; }, work);
+    leave_arena();
+  };
   const size_t threads = std::min<size_t>(count, jobs != 0 ? jobs : usable_cores());
-  const std::vector<pthread_t> helpers = start_threads(threads - 1, help);
+  std::vector<os::Held> helpers = start_threads(threads - 1, help);
   work();
-  for (const pthread_t helper : helpers) pthread_join(helper, nullptr);
+  helpers.clear();
   if (failure) std::rethrow_exception(failure);
 }
 

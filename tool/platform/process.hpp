@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,17 +12,24 @@
 namespace shadergen::tool {
 
 // Between the items of a variable such as PATH.
-inline constexpr char kPathListSeparator = ':';
+extern const char kPathListSeparator;
+
+// The usual name of Python 3.
+extern const char* const kPythonProgram;
 
 // The file that this program was started from.
 fs::path this_program();
+
+// For code in a shared library, which is then never unloaded.
+void keep_this_library_loaded();
 
 // The words as a shell would have to be given them.
 std::string command_text(const std::vector<std::string>& words);
 
 struct ExitStatus {
   int code = 0;        // as a shell gives it: 128 and the number of a signal that ended the program
-  std::string signal;  // that signal's description, such as "Segmentation fault"
+  std::string signal;  // that signal's description, such as "Segmentation fault", or on Windows the
+                       // exception's
 };
 
 // One end of a two-way connection. A message travels as its length, in 8 little-endian bytes, and
@@ -41,10 +49,15 @@ class Channel {
 
  private:
   friend class ChildProcess;
-  explicit Channel(int descriptor) : descriptor_(descriptor) {}
+  explicit Channel(intptr_t connection) : connection_(connection) {}
   bool fill(std::span<char> bytes, std::optional<Seconds> patience);
 
-  int descriptor_;
+  // Each system defines these. They give 0 if the other end has gone, and reading gives nothing
+  // after the time limit, unless that is negative.
+  size_t write_some(std::string_view bytes) const;
+  std::optional<size_t> read_some(std::span<char> bytes, int milliseconds) const;
+
+  intptr_t connection_;  // a descriptor or a handle
   bool timed_out_ = false;
 };
 
@@ -70,8 +83,13 @@ class ChildProcess {
   ExitStatus wait_relaying_signals();
 
  private:
-  int id_ = -1;
-  Channel channel_{-1};
+  static constexpr intptr_t kNone = -1;
+
+  // Throws std::system_error.
+  void start(const ProcessOptions& options);
+
+  intptr_t id_ = kNone;
+  Channel channel_{kNone};
 };
 
 }  // namespace shadergen::tool

@@ -1,4 +1,4 @@
 shadergen_stage(profile
   SOURCES check.cpp read.cpp
   USES shadergen_emit shadergen::format
-  HIDES shadergen_reflect nlohmann_json::nlohmann_json)
+  HIDES shadergen_reflect shadergen_ext::json)

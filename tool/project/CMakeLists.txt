@@ -5,4 +5,4 @@ shadergen_stage(project
           wgsl_jobs.cpp workspace.cpp
           calls/calls.cpp calls/spec_text.cpp
   USES shadergen_cache shadergen_glsl shadergen_glslc_calls shadergen_spec
-  HIDES nlohmann_json::nlohmann_json shadergen::format shadergen_wgsl)
+  HIDES shadergen_ext::json shadergen::format shadergen_wgsl)

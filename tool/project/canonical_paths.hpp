@@ -9,11 +9,9 @@ namespace shadergen::tool {
 class CanonicalPaths {
  public:
   std::string of(const fs::path& path) {
-    const fs::path& folder = folders_.get(path.parent_path().string(), [&] {
-      std::error_code missing;
-      return fs::weakly_canonical(fs::current_path() / path.parent_path(), missing);
-    });
-    return (folder / path.filename()).string();
+    const fs::path& folder =
+        folders_.get(path_text(path.parent_path()), [&] { return real_path(path.parent_path()); });
+    return path_text(folder / name_on_disk(path));
   }
 
  private:

@@ -43,18 +43,17 @@ class Discovery {
 
  private:
   void add_input(const fs::path& input) {
-    std::error_code error;
-    if (fs::is_directory(input, error)) {
+    if (folder_exists(input)) {
       folders_.push_back(input);
       for (const fs::path& file : workspace_.scan(input).files) add_file(file, false);
       return;
     }
     if (workspace_.find(input) == nullptr) {
-      fail(Location{input.string()}, "there is no such file or folder");
+      fail(Location{path_text(input)}, "there is no such file or folder");
     }
     if (is_record(input)) return records_.push_back(input);
-    if (kind_of(input.filename().string()) == FileKind::other) {
-      fail(Location{input.string()},
+    if (kind_of(path_text(input.filename())) == FileKind::other) {
+      fail(Location{path_text(input)},
            "an input must be a folder, a spec (.yaml) or a shader (.glsl, .comp, .vert, .frag, "
            ".wgsl and so on)");
     }
@@ -64,7 +63,7 @@ class Discovery {
   void add_file(const fs::path& path, bool asked_for) {
     if (asked_for) asked_for_.insert(paths_.of(path));
     if (!seen_.insert(paths_.of(path)).second) return;
-    const std::string name = path.filename().string();
+    const std::string name = path_text(path.filename());
     if (const FileKind kind = kind_of(name); kind == FileKind::spec) {
       specs_.push_back(path);
     } else if (kind == FileKind::header) {
@@ -99,7 +98,7 @@ class Discovery {
         return finder_.has_shader(name, spec.parent_path());
       };
       const std::vector<std::string_view> shaders = finder_.shader_names();
-      if (is_asked_for(spec) || std::ranges::count(shaders, spec.stem().string()) != 0 ||
+      if (is_asked_for(spec) || std::ranges::count(shaders, path_text(spec.stem())) != 0 ||
           is_meant_as_spec(readable_text(spec), shaders, has_shader)) {
         throw;
       }
@@ -116,7 +115,7 @@ class Discovery {
         std::optional<std::vector<Op>> ops = ops_in(specs_[i], Overriding::params);
         if (!ops) {
           messages[i] = {{Severity::note,
-                          {specs_[i].string()},
+                          {path_text(specs_[i])},
                           "passed over: it is not a spec, and names no shader"}};
           return;
         }
@@ -163,7 +162,7 @@ class Discovery {
     named_.insert(paths_.of(owner.source->path));
     for (const Source* prelude : owner.preludes) named_.insert(paths_.of(prelude->path));
     if (!is_header_op(owner)) return project_.templates.push_back(std::move(owner));
-    const std::string file = fs::path(owner.source->path).filename().string();
+    const std::string file = path_text(fs::path(owner.source->path).filename());
     const std::string endings = file.substr(stem_of(file).size());
     for (Variant& variant : owner.op.variants) {
       const std::string name = variant.name + endings.substr(0, endings.find('.', 1));
@@ -186,9 +185,8 @@ class Discovery {
   void adopt_specs_beside_shaders() {
     std::map<fs::path, std::vector<fs::path>> by_folder;
     for (const fs::path& path : shaders_) {
-      std::error_code only_supplied;
-      if (is_asked_for(path) && !named_.contains(paths_.of(path)) &&
-          fs::exists(path, only_supplied)) {
+      // A shader may be supplied by the caller, with no file.
+      if (is_asked_for(path) && !named_.contains(paths_.of(path)) && file_exists(path)) {
         by_folder[path.parent_path()].push_back(path);
       }
     }
@@ -203,7 +201,7 @@ class Discovery {
     const std::string text = readable_text(spec);
     std::set<std::string> wanted;
     for (const fs::path& shader : shaders) {
-      const std::string file = shader.filename().string();
+      const std::string file = path_text(shader.filename());
       if (mentions(text, stem_of(file)) || mentions(text, op_name_of(file)))
         wanted.insert(paths_.of(shader));
     }
@@ -243,7 +241,7 @@ class Discovery {
 
   // Other kinds of file end in .mesh or .frag too, and OpenGL's shaders need no #version.
   bool is_other_tools_shader(const fs::path& path) {
-    if (is_asked_for(path) || stage_by_ending(path.filename().string()) == Stage::compute)
+    if (is_asked_for(path) || stage_by_ending(path_text(path.filename())) == Stage::compute)
       return false;
     const std::string text = readable_text(path);
     return !has_version(text) && text.find("{%") == std::string::npos;
@@ -255,12 +253,12 @@ class Discovery {
       if (named_.contains(paths_.of(path))) continue;
       if (is_other_tools_shader(path)) {
         project_.notices.push_back(
-            {Severity::note, {path.string()}, "passed over: it has no #version"});
+            {Severity::note, {path_text(path)}, "passed over: it has no #version"});
         continue;
       }
       const Source& source = workspace_.read(path);
       lone.push_back(
-          make_template(lone_op(op_name_of(path.filename().string()), {source.path}, overrides_),
+          make_template(lone_op(op_name_of(path_text(path.filename())), {source.path}, overrides_),
                         source, path.parent_path()));
       lone.back().found_by_search = !is_asked_for(path);
     }

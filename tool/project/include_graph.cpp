@@ -34,8 +34,7 @@ ReachableFiles IncludeGraph::from(const Template& owner, const Source& first) {
     // Headers that include each other through "../" would get a new path each time round.
     if (next.source->path.find("..") != std::string::npos &&
         header_variant(owner, *next.source) == nullptr) {
-      std::error_code supplied;
-      const fs::path real = fs::weakly_canonical(next.source->path, supplied);
+      const fs::path real = real_path(next.source->path);
       if (!real_paths.emplace(real, next.dialect != nullptr).second) return;
     }
     visits.push_back(next);

@@ -9,9 +9,9 @@ std::string Request::text() const {
   const auto add = [&](char kind, std::string_view word) {
     out += fmt::format(" {}{}:{}", kind, word.size(), word);
   };
-  for (const fs::path& path : inputs) add('i', path.string());
-  for (const fs::path& path : include_dirs) add('I', path.string());
-  for (const fs::path& path : only_files) add('f', path.string());
+  for (const fs::path& path : inputs) add('i', path_text(path));
+  for (const fs::path& path : include_dirs) add('I', path_text(path));
+  for (const fs::path& path : only_files) add('f', path_text(path));
   for (const std::string& glob : only) add('g', glob);
   for (const std::string& glob : keep_level) add('k', glob);
   if (dialect != nullptr) add('d', dialect->name);

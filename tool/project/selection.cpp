@@ -14,8 +14,8 @@ Selection::Selection(const Request& request, Workspace& workspace)
   for (const fs::path& path : request.only_files) {
     const Source& file = workspace.read(path);
     if (Tuning::is_tuning(file.text)) {
-      const Tuning tuning = Tuning::parse(file.text, path.string());
-      for (const TunedChoice& entry : tuning.entries()) add(entry.choice.kernel, {path.string()});
+      const Tuning tuning = Tuning::parse(file.text, path_text(path));
+      for (const TunedChoice& entry : tuning.entries()) add(entry.choice.kernel, {path_text(path)});
       continue;
     }
     for (uint32_t number = 1; const std::string_view line : split(file.text, "\n")) {

@@ -12,19 +12,19 @@ constexpr std::array<std::string_view, 3> kShaderEndings{".glsl", ".comp", ".wgs
 constexpr std::array<std::string_view, 2> kHeaderEndings{".glslh", ".h"};
 
 bool path_ends_with(const fs::path& path, const fs::path& tail) {
-  std::string wanted = tail.lexically_normal().generic_string();
+  std::string wanted = path_text(tail.lexically_normal());
   while (wanted.starts_with("../")) wanted.erase(0, 3);
-  return ('/' + path.generic_string()).ends_with('/' + wanted);
+  return ('/' + path_text(path)).ends_with('/' + wanted);
 }
 
 }  // namespace
 
 void SourceFinder::add_shader(const fs::path& path) {
-  shaders_.emplace(op_name_of(path.filename().string()), path);
+  shaders_.emplace(op_name_of(path_text(path.filename())), path);
 }
 
 void SourceFinder::add_header(const fs::path& path) {
-  headers_.emplace(stem_of(path.filename().string()), path);
+  headers_.emplace(stem_of(path_text(path.filename())), path);
 }
 
 std::vector<std::string_view> SourceFinder::shader_names() const {
@@ -34,7 +34,7 @@ std::vector<std::string_view> SourceFinder::shader_names() const {
 }
 
 std::vector<fs::path> SourceFinder::sources_among(const FilesByStem& inputs, const Op& op) {
-  const std::string name = fs::path(op.source).filename().string();
+  const std::string name = path_text(fs::path(op.source).filename());
   const auto [first, last] = inputs.equal_range(op.source.empty() ? op.name : op_name_of(name));
   std::vector<fs::path> found;
   for (auto it = first; it != last; ++it) {
@@ -106,7 +106,7 @@ const Source& SourceFinder::source_of(const Op& op, const fs::path& spec_folder)
   }
   if (found.size() > 1) {
     fail(op.defined_at, "the shader of '{}' could be {} or {}; choose one with 'source:'", op.name,
-         found[0].string(), found[1].string());
+         path_text(found[0]), path_text(found[1]));
   }
   if (!found.empty()) return workspace_.read(found[0]);
   fail(op.defined_at, "there is no {} beside the spec, among the inputs or in a -I folder{}",

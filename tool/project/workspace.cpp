@@ -29,27 +29,25 @@ class FolderWalk {
   }
 
   void walk(const fs::path& folder) {
-    std::error_code error;
-    if (!visited_.insert(fs::canonical(folder, error)).second) return;
+    if (!visited_.insert(real_path(folder)).second) return;
     std::vector<fs::path> files;
     std::vector<fs::path> folders;
-    for (fs::directory_iterator it(folder, error); !error && it != fs::directory_iterator();
-         it.increment(error)) {
-      const std::string name = it->path().filename().string();
-      std::error_code dangling;
+    std::error_code error;
+    for (FolderEntry& entry : folder_entries(folder, error)) {
+      const std::string name = path_text(entry.path.filename());
       const bool is_build_tree = name == "CMakeCache.txt" || name == "build.ninja";
       if (is_build_tree && visited_.size() > 1) return;
       if (is_ownership_record(name)) {
-        note_generated(folder, Ownership::read(it->path()));
+        note_generated(folder, Ownership::read(entry.path));
       } else if (name.starts_with('.')) {
         continue;
-      } else if (it->is_directory(dangling)) {
-        folders.push_back(it->path());
+      } else if (entry.is_folder) {
+        folders.push_back(std::move(entry.path));
       } else if (kind_of(name) != FileKind::other) {
-        files.push_back(it->path());
+        files.push_back(std::move(entry.path));
       }
     }
-    if (error) fail(Location{folder.string()}, "cannot read the folder: {}", error.message());
+    if (error) fail(Location{path_text(folder)}, "cannot read the folder: {}", error.message());
     listing_.folders.push_back(folder);
     for (fs::path& file : files) {
       if (!generated_.contains(file)) listing_.files.push_back(std::move(file));
@@ -69,9 +67,8 @@ constexpr std::string_view kYamlFiles = "*.yaml";
 Listing list_yaml_files(const fs::path& folder) {
   Listing listing{.folders = {folder.empty() ? "." : folder}};
   std::error_code error;
-  for (fs::directory_iterator it(listing.folders[0], error);
-       !error && it != fs::directory_iterator(); it.increment(error)) {
-    const std::string name = it->path().filename().string();
+  for (const FolderEntry& entry : folder_entries(listing.folders[0], error)) {
+    const std::string name = path_text(entry.path.filename());
     if (!name.starts_with('.') && kind_of(name) == FileKind::spec) {
       listing.files.push_back(folder / name);
     }
@@ -82,14 +79,14 @@ Listing list_yaml_files(const fs::path& folder) {
 
 Hash hash_of(const Listing& listing) {
   std::string names;
-  for (const fs::path& file : listing.files) names += file.string() + '\0';
+  for (const fs::path& file : listing.files) names += path_text(file) + '\0';
   return hash(names);
 }
 
 }  // namespace
 
 std::string tidy(const fs::path& path) {
-  std::string text = path.generic_string();
+  std::string text = path_text(path);
   while (text.find("/./") != std::string::npos || text.find("//", 1) != std::string::npos) {
     text = text[0] + replace_all(text.substr(1), "//", "/");
     text = replace_all(text, "/./", "/");
@@ -139,12 +136,12 @@ const Source* Workspace::find(const fs::path& path) {
 
 const Source& Workspace::read(const fs::path& path) {
   const Source* source = find(path);
-  if (source == nullptr) fail(Location{path.string()}, "there is no such file");
+  if (source == nullptr) fail(Location{path_text(path)}, "there is no such file");
   return *source;
 }
 
 const Listing& Workspace::scan(const fs::path& folder) {
-  return listings_.get(folder.string(), [&] { return list_folder(folder); });
+  return listings_.get(path_text(folder), [&] { return list_folder(folder); });
 }
 
 const Listing& Workspace::yaml_files_in(const fs::path& folder) {

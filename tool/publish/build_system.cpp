@@ -9,10 +9,7 @@ namespace shadergen::tool {
 namespace {
 
 // Also for files that are not there yet.
-fs::path real_path(const fs::path& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(follow_links(path)), ignored);
-}
+fs::path place_of(const fs::path& path) { return real_path(follow_links(path)); }
 
 // Deleting a file changes its folder's date. The files themselves would make a cycle in a build
 // system that declares them as outputs.
@@ -33,21 +30,20 @@ void check_depfile_and_stamp(const Destination& destination, const InputFiles& i
   for (const auto& [flag, path] :
        {std::pair("--depfile", destination.depfile), {"--stamp", destination.stamp}}) {
     if (path.empty()) continue;
-    if (inputs.has_file(path)) fail(Location{path.string()}, "{} names an input", flag);
-    const fs::path real = real_path(path);
+    if (inputs.has_file(path)) fail(Location{path_text(path)}, "{} names an input", flag);
+    const fs::path real = place_of(path);
     const auto is_same = [&](const fs::path& output) {
-      return output.filename() == real.filename() && real_path(output) == real;
+      return output.filename() == real.filename() && place_of(output) == real;
     };
     if (std::ranges::any_of(outputs, is_same) ||
         is_same(ownership_path(destination.folder, destination.name))) {
-      fail(Location{path.string()}, "{} names an output", flag);
+      fail(Location{path_text(path)}, "{} names an output", flag);
     }
   }
-  std::error_code error;
   if (!destination.depfile.empty() && !destination.stamp.empty() &&
-      real_path(destination.depfile) == real_path(destination.stamp) &&
-      !fs::is_other(destination.stamp, error)) {
-    fail(Location{destination.stamp.string()}, "--depfile and --stamp name the same file");
+      place_of(destination.depfile) == place_of(destination.stamp) &&
+      status_of(destination.stamp).type != FileType::other) {
+    fail(Location{path_text(destination.stamp)}, "--depfile and --stamp name the same file");
   }
 }
 
@@ -57,18 +53,17 @@ void write_depfile(const Destination& destination, const InputFiles& inputs,
   std::set<std::string> dependencies = inputs.dependencies();
   if (destination.watch_outputs) dependencies.merge(output_folders(destination, outputs));
   const fs::path& target = destination.stamp.empty() ? outputs.front() : destination.stamp;
-  write_if_changed(destination.depfile, depfile_text(target.string(), dependencies));
+  write_if_changed(destination.depfile, depfile_text(path_text(target), dependencies));
 }
 
-void date_stamp(const Destination& destination, fs::file_time_type date) {
+void date_stamp(const Destination& destination, FileTime date) {
   const fs::path& stamp = destination.stamp;
   if (stamp.empty()) return;
-  std::error_code error;
   // Only the date matters, so a file that is there keeps its contents.
-  if (!file_id(stamp) || fs::is_directory(stamp, error)) write_file(stamp, "");
-  if (!fs::is_regular_file(stamp, error)) return;
-  fs::last_write_time(stamp, date, error);
-  if (error) fail(Location{stamp.string()}, "cannot date the file: {}", error.message());
+  if (!file_id(stamp) || folder_exists(stamp)) write_file(stamp, "");
+  if (!file_exists(stamp)) return;
+  const std::error_code error = set_file_date(stamp, date);
+  if (error) fail(Location{path_text(stamp)}, "cannot date the file: {}", error.message());
 }
 
 }  // namespace shadergen::tool

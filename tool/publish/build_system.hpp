@@ -13,6 +13,6 @@ void check_depfile_and_stamp(const Destination& destination, const InputFiles& i
 // These do nothing if the destination has no such file.
 void write_depfile(const Destination& destination, const InputFiles& inputs,
                    const std::vector<fs::path>& outputs);
-void date_stamp(const Destination& destination, fs::file_time_type date);
+void date_stamp(const Destination& destination, FileTime date);
 
 }  // namespace shadergen::tool

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "emit/cpp/names.hpp"
 #include "platform/parallel.hpp"
 #include "project/file_kind.hpp"
@@ -23,10 +24,10 @@ class ChangePlanner {
     changes_.before = Ownership(try_read_file(record).value_or(request.last_record));
     if (inputs.has_file(record)) refuse(record, kReplacesInput);
     std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_, error)) {
-      const std::string name = entry.path().filename().string();
+    for (const FolderEntry& entry : folder_entries(folder_, error)) {
+      const std::string name = path_text(entry.path.filename());
       if (is_ownership_record(name) && name != record.filename()) {
-        others_.emplace(name, Ownership::read(entry.path()));
+        others_.emplace(name, Ownership::read(entry.path));
       }
     }
     taking_over_ = request.takes_over && another_generator_wrote_here();
@@ -34,21 +35,22 @@ class ChangePlanner {
 
   Changes plan() && {
     const auto& files = request_.files;
+    std::set<std::string_view> wanted;
+    for (const OutputFile& file : files) wanted.insert(file.path);
+    for (const std::string& path : changes_.before.paths()) {
+      if (!wanted.contains(path)) retire(path);
+    }
+    for (const std::string& path : changes_.to_remove) removed_.emplace(to_lower(path), path);
     std::vector<Verdict> verdicts(files.size());
     changes_.files.resize(files.size());
     parallel_for(files.size(), request_.jobs, [&](size_t i) {
       verdicts[i] = judge(files[i]);
-      changes_.files[i] = {(folder_ / files[i].path).string(), false, hash(files[i].bytes)};
+      changes_.files[i] = {path_text(folder_ / files[i].path), false, hash(files[i].bytes)};
     });
-    std::set<std::string_view> wanted;
     for (size_t i = 0; i < files.size(); ++i) {
-      wanted.insert(files[i].path);
       if (verdicts[i].write) changes_.to_write.push_back(&files[i]);
       if (verdicts[i].own) changes_.after.add(files[i].path, changes_.files[i].contents);
       if (!verdicts[i].refusal.empty()) refuse(folder_ / files[i].path, verdicts[i].refusal);
-    }
-    for (const std::string& path : changes_.before.paths()) {
-      if (!wanted.contains(path)) retire(path);
     }
     return std::move(changes_);
   }
@@ -83,7 +85,15 @@ class ChangePlanner {
   }
 
   Verdict judge(const OutputFile& file) const {
+    if (!can_name_a_file(file.path)) {
+      return {.refusal =
+                  "Windows keeps this name for a device or forbids it; rename the op or kernel"};
+    }
     const fs::path path = folder_ / file.path;
+    // Where letter case does not count, the file that is there may be one that is about to go.
+    const auto namesake = removed_.find(to_lower(file.path));
+    if (namesake != removed_.end() && file_id(path) == file_id(folder_ / namesake->second))
+      return {};
     const std::optional<std::string> old = try_read_file(path);
     if (old == file.bytes) {
       const bool generated =
@@ -91,8 +101,7 @@ class ChangePlanner {
       return {.write = false, .own = generated && !inputs_.has_file(path)};
     }
     if (old) return {.refusal = why_not_replace(file.path, *old)};
-    std::error_code error;
-    if (fs::is_regular_file(path, error)) {
+    if (file_exists(path)) {
       return {.refusal = "an output would replace this file, which cannot be read; move it"};
     }
     // A search passes over generated files only if it meets their record.
@@ -136,14 +145,14 @@ class ChangePlanner {
       changes_.after.add_from(changes_.before, path);
       return;
     }
-    std::error_code error;
-    if (fs::symlink_status(place, error).type() == fs::file_type::not_found) {
+    const FileStatus status = link_status_of(place);
+    if (status.type == FileType::missing) {
       // Its folder may be left empty.
-      if (error != std::errc::not_a_directory) changes_.to_remove.push_back(path);
+      if (status.error == std::errc::no_such_file_or_directory) changes_.to_remove.push_back(path);
       return;
     }
     const std::optional<std::string> old = try_read_file(place);
-    if (!old || fs::is_symlink(place, error) || other_owner(path, *old)) return;
+    if (!old || status.type == FileType::link || other_owner(path, *old)) return;
     const bool may_be_source = kind_of(path) != FileKind::other;
     if (changes_.before.matches(path, *old) ||
         (changes_.before.lacks_hash(path) && !may_be_source)) {
@@ -151,7 +160,7 @@ class ChangePlanner {
     } else {
       changes_.warnings.push_back(
           {Severity::warning,
-           {place.string()},
+           {path_text(place)},
            "this is no longer an output, but it may hold your work, so it is not removed"});
     }
   }
@@ -161,9 +170,9 @@ class ChangePlanner {
     constexpr size_t kMostNotes = 20;
     const auto same = std::ranges::find(changes_.refusals, why, &Diagnostic::text);
     if (same == changes_.refusals.end()) {
-      changes_.refusals.push_back({.where = {path.string()}, .text = std::string(why)});
+      changes_.refusals.push_back({.where = {path_text(path)}, .text = std::string(why)});
     } else if (same->notes.size() < kMostNotes) {
-      same->notes.push_back({{path.string()}, "and this one"});
+      same->notes.push_back({{path_text(path)}, "and this one"});
     }
   }
 
@@ -171,6 +180,7 @@ class ChangePlanner {
   const fs::path& folder_;
   const InputFiles& inputs_;
   std::map<std::string, Ownership> others_;
+  std::map<std::string, std::string> removed_;  // by their paths in lower case
   bool taking_over_ = false;
   Changes changes_;
 };

@@ -12,9 +12,10 @@ constexpr std::string_view kUnescapable = "=;|";
 // Such a character becomes a wildcard. Make then finds the file; Ninja misses it, and always
 // reruns.
 std::string escaped_for_make(std::string_view path) {
-  std::string out;
+  // Make knows a drive's colon, and would misread it with an escape.
+  std::string out = path_text(fs::path(path).root_name());
   size_t backslashes = 0;
-  for (const char c : path) {
+  for (const char c : path.substr(out.size())) {
     if (c == '\n' || c == '\r' || c == '\t') {
       fail(Location{std::string(path)}, "a depfile cannot hold a path with a tab or a line break");
     }
@@ -39,9 +40,8 @@ std::string depfile_text(const std::string& target, const std::set<std::string>&
   std::string empty_rules;
   for (const std::string& path : dependencies) {
     // Make's built-in rules would try to link the folder `a` from a file `a.cpp`.
-    std::error_code error;
-    const bool is_folder = path != "." && fs::is_directory(path, error);
-    const std::string word = escaped_for_make(is_folder ? (fs::path(path) / ".").string() : path);
+    const bool is_folder = path != "." && folder_exists(path);
+    const std::string word = escaped_for_make(is_folder ? path_text((fs::path(path) / ".")) : path);
     rule += " \\\n  " + word;
     if (word.find('%') == std::string::npos) empty_rules += word + ":\n";
   }

@@ -5,8 +5,7 @@ namespace {
 
 std::string nearest_folder(const fs::path& path) {
   fs::path folder = path.parent_path();
-  std::error_code error;
-  while (folder.has_relative_path() && !fs::is_directory(folder, error)) {
+  while (folder.has_relative_path() && !folder_exists(folder)) {
     folder = folder.parent_path();
   }
   return folder.empty() ? "." : tidy(folder);
@@ -20,15 +19,13 @@ class LinkFolders {
 
   void add(const fs::path& path, int depth = 0) {
     constexpr int kMostLinks = 40;
-    for (fs::path part = path; part.has_relative_path() && seen_.insert(part.string()).second;
+    for (fs::path part = path; part.has_relative_path() && seen_.insert(path_text(part)).second;
          part = part.parent_path()) {
-      std::error_code not_a_link;
-      const fs::path target = fs::read_symlink(part, not_a_link);
-      if (not_a_link || depth == kMostLinks) continue;
+      const std::optional<fs::path> target = link_target(part);
+      if (!target || depth == kMostLinks) continue;
       found_.insert(nearest_folder(part));
-      const fs::path next = part.parent_path() / target;
-      if (std::error_code error; !fs::is_directory(next, error))
-        found_.insert(nearest_folder(next));
+      const fs::path next = part.parent_path() / *target;
+      if (!folder_exists(next)) found_.insert(nearest_folder(next));
       add(next, depth + 1);
     }
   }
@@ -67,7 +64,7 @@ std::set<std::string> InputFiles::dependencies() const {
   std::set<std::string> paths;
   const auto working_folder = file_id(".");
   for (const fs::path& file : read_) {
-    paths.insert(file.string());
+    paths.insert(path_text(file));
     // Its folder shows that an older file was moved over it. The working folder changes too often.
     const std::string folder = nearest_folder(file);
     if (!paths.contains(folder) && file_id(folder) != working_folder) paths.insert(folder);

@@ -23,7 +23,7 @@ void report_stale(const WriteRequest& request, const InputFiles& inputs, Diagnos
   constexpr size_t kMostPaths = 10;
   const std::vector<std::string> paths = stale_paths(request, inputs);
   if (paths.empty()) return;
-  Diagnostic fault{.where = {request.folder.string()},
+  Diagnostic fault{.where = {path_text(request.folder)},
                    .text = fmt::format("{} file{} stale; build again without --check", paths.size(),
                                        paths.size() == 1 ? " is" : "s are")};
   for (const std::string& path : std::span(paths).first(std::min(paths.size(), kMostPaths))) {
@@ -33,8 +33,8 @@ void report_stale(const WriteRequest& request, const InputFiles& inputs, Diagnos
 }
 
 Hash key_for(std::string_view entry, const Destination& destination) {
-  return hash(
-      fmt::format("{} {}", entry, (fs::absolute(destination.folder) / destination.name).string()));
+  return hash(fmt::format("{} {}", entry,
+                          path_text((fs::absolute(destination.folder) / destination.name))));
 }
 
 }  // namespace
@@ -45,8 +45,8 @@ OutputFolder::OutputFolder(const Destination& destination, const Request& reques
       cache_(cache),
       jobs_(request.jobs),
       started_(moment_before_now()),
-      settings_(hash(fmt::format("{} {} {} {}", fs::current_path().string(),
-                                 destination.folder.string(), settings, request.text()))),
+      settings_(hash(fmt::format("{} {} {} {}", path_text(fs::current_path()),
+                                 path_text(destination.folder), settings, request.text()))),
       receipt_key_(key_for("receipt", destination)),
       history_key_(key_for("history", destination)),
       last_(Receipt::load(cache, receipt_key_)) {}

@@ -42,7 +42,7 @@ class OutputFolder {
   const Destination& destination_;
   Cache& cache_;
   unsigned jobs_;
-  fs::file_time_type started_;
+  FileTime started_;
   Hash settings_;
   Hash receipt_key_;
   Hash history_key_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "platform/folders.hpp"
 #include "platform/parallel.hpp"
 #include "publish/changes.hpp"
 
@@ -10,11 +9,9 @@ namespace shadergen::tool {
 namespace {
 
 void remove_outputs(const WriteRequest& request, const std::vector<std::string>& paths) {
-  std::error_code error;
   for (const fs::path path : paths) {
-    fs::remove(request.folder / path, error);
-    if (error) {
-      fail(Location{(request.folder / path).string()}, "cannot remove the file: {}",
+    if (const std::error_code error = remove_file(request.folder / path)) {
+      fail(Location{path_text(request.folder / path)}, "cannot remove the file: {}",
            error.message());
     }
     for (fs::path folder = path.parent_path(); !folder.empty(); folder = folder.parent_path()) {
@@ -28,8 +25,8 @@ void sweep_temporaries(const fs::path& root, const Ownership& owned) {
   for (const fs::path path : owned.paths()) folders.insert(path.parent_path());
   for (const fs::path& folder : folders) {
     std::error_code error;
-    for (const fs::directory_entry& entry : fs::directory_iterator(root / folder, error)) {
-      if (is_temporary(entry.path().filename().string())) fs::remove(entry.path(), error);
+    for (const FolderEntry& entry : folder_entries(root / folder, error)) {
+      if (is_temporary(path_text(entry.path.filename()))) remove_file(entry.path);
     }
   }
 }
@@ -71,7 +68,7 @@ WriteResult write_outputs(const WriteRequest& request, const InputFiles& inputs)
 
   WriteResult written{std::move(changes.files), changes.after.text(), std::move(changes.warnings)};
   write_if_changed(record, written.record);
-  written.files.push_back({record.string(), false, hash(written.record)});
+  written.files.push_back({path_text(record), false, hash(written.record)});
   return written;
 }
 

@@ -6,4 +6,4 @@ shadergen_stage(reflect
           resource_module.cpp resources.cpp scalar.cpp serialize.cpp stage_interface.cpp steps.cpp
           vertex_layout.cpp
   USES shadergen_base shadergen_spirv shadergen::headers
-  HIDES shadergen_ext::cereal shadergen_toolchain shadergen_usage spirv-cross-core)
+  HIDES shadergen_ext::cereal shadergen_toolchain shadergen_usage shadergen_ext::spirv_cross)

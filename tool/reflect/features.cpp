@@ -25,7 +25,7 @@ std::string capability_need(spirv::Capability capability) {
 }
 
 std::string extension_need(std::string_view extension) {
-  const auto* need = std::ranges::find(kExtensionNeeds, extension, &ExtensionNeed::extension);
+  const auto need = std::ranges::find(kExtensionNeeds, extension, &ExtensionNeed::extension);
   return need != std::end(kExtensionNeeds) ? std::string(need->feature) : "";
 }
 

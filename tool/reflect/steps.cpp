@@ -128,7 +128,7 @@ uint32_t StepBuilder::translate(Instruction constant, uint32_t component) {
 uint32_t StepBuilder::translate_operation(Instruction operation, uint32_t component) {
   const Op op = operation.op();
   const auto operand = [&](size_t index) { return value(operation.operands()[index], component); };
-  if (const auto* rule = std::ranges::find(kBinaryRules, op, &BinaryRule::op);
+  if (const auto rule = std::ranges::find(kBinaryRules, op, &BinaryRule::op);
       rule != std::end(kBinaryRules)) {
     const uint32_t left = operand(rule->swapped ? 1 : 0);
     const uint32_t result = apply(rule->becomes, left, operand(rule->swapped ? 0 : 1));

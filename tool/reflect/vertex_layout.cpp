@@ -20,7 +20,7 @@ constexpr FormatRun kFormatRuns[] = {
 
 // VK_FORMAT_UNDEFINED for a scalar that no vertex input can have.
 uint32_t vk_format(Scalar scalar, uint32_t components) {
-  const auto* run = std::ranges::find(kFormatRuns, scalar, &FormatRun::scalar);
+  const auto run = std::ranges::find(kFormatRuns, scalar, &FormatRun::scalar);
   return run != std::end(kFormatRuns) ? run->first + (components - 1) * run->step : 0;
 }
 

@@ -2,4 +2,4 @@ shadergen_stage(spec
   SOURCES axes.cpp formula.cpp macros.cpp op_reader.cpp spec.cpp yaml.cpp yaml_checks.cpp
           yaml_scalar.cpp
   USES shadergen_dialects
-  HIDES ${YAML_CPP_LIBRARIES})
+  HIDES shadergen_ext::yaml)

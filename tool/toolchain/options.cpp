@@ -27,7 +27,7 @@ std::string CompileOptions::text() const {
 std::string_view level_name(Optimization level) { return kLevels[static_cast<size_t>(level)]; }
 
 Optimization parse_optimization(std::string_view level) {
-  const auto* found = std::ranges::find(kLevels, level);
+  const auto found = std::ranges::find(kLevels, level);
   if (found == kLevels.end()) fail(Location{}, "the levels are auto, 0, 1, 2 and s");
   return static_cast<Optimization>(found - kLevels.begin());
 }

@@ -1,9 +1,7 @@
-find_package(SPIRV-Tools REQUIRED)
-
 add_library(shadergen_wgsl_validation INTERFACE)
 target_include_directories(shadergen_wgsl_validation INTERFACE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(shadergen_wgsl_validation INTERFACE shadergen_wgsl shadergen_platform
-  $<IF:$<TARGET_EXISTS:SPIRV-Tools-static>,SPIRV-Tools-static,SPIRV-Tools>)
+  shadergen_ext::spirv_tools)
 
 shadergen_test(wgsl
   SOURCES cases.cpp interface_test.cpp language_test.cpp limits_test.cpp run_test.cpp

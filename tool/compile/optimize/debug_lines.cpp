@@ -1,11 +1,11 @@
 #include "compile/optimize/debug_lines.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 #include <set>
 #include <utility>
 
+#include "platform/bare/file_system.hpp"
 #include "spirv/encode.hpp"
 #include "spirv/operands.hpp"
 
@@ -20,8 +20,7 @@ constexpr size_t kTextBytesPerInstruction = 250'000;
 
 // Only the file's name goes in, so that the module is the same in every checkout.
 void append_source(Words& out, const Source& source, Id file, spirv::OpSource original) {
-  spirv::append_with_text(out, Op::OpString, {file},
-                          std::filesystem::path(source.path).filename().string());
+  spirv::append_with_text(out, Op::OpString, {file}, path_text(fs::path(source.path).filename()));
   const std::string_view text = source.text;
   spirv::append_with_text(out, Op::OpSource,
                           {spirv::word(original.source_language()), original.version(), file},

@@ -129,7 +129,7 @@ Annotations annotations_of(const Expansion& shader) {
 std::string layout_of(const LibraryKernel& kernel) {
   std::string letters;
   for (const Binding& binding : kernel.module->interface.bindings) {
-    const auto* type = std::ranges::find(kDescriptorTypes, binding.kind, &DescriptorType::kind);
+    const auto type = std::ranges::find(kDescriptorTypes, binding.kind, &DescriptorType::kind);
     if (binding.set != 0 || binding.binding != letters.size() || type == kDescriptorTypes.end()) {
       fail(Location{kernel.units[0].source->path},
            "ExecuTorch cannot bind '{}' of {}: it takes buffers, images and combined samplers, "

@@ -23,7 +23,7 @@ std::vector<std::string> places_of(const LibraryKernel& kernel) {
   for (const SourceUnit& unit : std::span(kernel.units).subspan(1)) {
     const IncludeRequest& request = unit.request;
     const fs::path folder = request.quoted ? fs::path(places[request.from]).parent_path() : "";
-    places.push_back((folder / request.name).lexically_normal().generic_string());
+    places.push_back(path_text((folder / request.name).lexically_normal()));
   }
   return places;
 }

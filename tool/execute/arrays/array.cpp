@@ -81,7 +81,7 @@ std::string Array::index_text(uint64_t index) const {
 }
 
 Scalar scalar_named(std::string_view name) {
-  const auto* found = std::ranges::find(kScalars, name, &ScalarFacts::name);
+  const auto found = std::ranges::find(kScalars, name, &ScalarFacts::name);
   const bool is_number = found != std::end(kScalars) && found->kind != 'b';
   return is_number ? static_cast<Scalar>(found - kScalars) : Scalar::none;
 }

@@ -19,7 +19,7 @@ constexpr uint64_t kMaxTensorElements = uint64_t{1} << 31;
 bool has_texels(const BindingInfo* binding) { return binding != nullptr && binding->block.empty(); }
 
 Format format_named(const TensorSpec& tensor, const std::string& name, const BindingInfo& binding) {
-  const auto* found = std::ranges::find(kFormats, name, &FormatFacts::name);
+  const auto found = std::ranges::find(kFormats, name, &FormatFacts::name);
   if (found != std::end(kFormats) && found->channels != 0)
     return static_cast<Format>(found - kFormats);
   const Scalar scalar = scalar_named(name);
@@ -200,7 +200,7 @@ Array read_npy_in_spec(const Location& where, std::string_view name) {
   try {
     return read_npy(path);
   } catch (const Error& error) {
-    fail(where, "{} {}", path.string(), error.diagnostics()[0].text);
+    fail(where, "{} {}", path_text(path), error.diagnostics()[0].text);
   }
 }
 

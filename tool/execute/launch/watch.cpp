@@ -7,8 +7,8 @@
 namespace shadergen::tool {
 
 Watch::Stamp Watch::stamp_of(const fs::path& path) {
-  std::error_code missing;
-  return {fs::last_write_time(path, missing), fs::file_size(path, missing)};
+  const FileStatus status = status_of(path);
+  return {status.date, status.size};
 }
 
 void Watch::add_data_file(const fs::path& path) {

@@ -19,7 +19,7 @@ class Watch {
   void wait(const std::vector<Snapshot>& sources) const;
 
  private:
-  using Stamp = std::pair<fs::file_time_type, uintmax_t>;
+  using Stamp = std::pair<FileTime, uint64_t>;
   static Stamp stamp_of(const fs::path& path);
 
   std::mutex mutex_;

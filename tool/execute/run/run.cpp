@@ -23,7 +23,7 @@ std::string duration_text(double seconds) {
 }
 
 bool is_same_file(const fs::path& first, const fs::path& second) {
-  return fs::weakly_canonical(fs::absolute(first)) == fs::weakly_canonical(fs::absolute(second));
+  return real_path(first) == real_path(second);
 }
 
 void check_saves(const RunOptions& options) {

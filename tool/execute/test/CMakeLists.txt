@@ -7,5 +7,5 @@ shadergen_stage(kernel_test
   SOURCES case_run.cpp device_process.cpp junit.cpp narrow_sums.cpp python_reference.cpp report.cpp
           suite.cpp unused_names.cpp
   USES shadergen_launch
-  HIDES nlohmann_json::nlohmann_json)
+  HIDES shadergen_ext::json)
 target_include_directories(shadergen_kernel_test PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

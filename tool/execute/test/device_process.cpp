@@ -104,7 +104,7 @@ DeviceProcess::DeviceProcess(DeviceOptions options, unsigned jobs, Channel::Seco
 }
 
 void DeviceProcess::start() {
-  child_.emplace(ProcessOptions{.command = {this_program().string(), std::string(kServeDevice)},
+  child_.emplace(ProcessOptions{.command = {path_text(this_program()), std::string(kServeDevice)},
                                 .with_channel = true});
   is_open_ = false;
   child_->channel().send(

@@ -46,7 +46,7 @@ std::vector<Array> PythonReference::call(const PythonSpec& spec,
     messages.push_back(
         to_npy(facts(array.scalar).kind == 'f' ? converted(array, Scalar::f64) : array));
   }
-  messages[0] = to_repr(lang::dict_of({{"file", path_in_spec(spec.where, spec.file).string()},
+  messages[0] = to_repr(lang::dict_of({{"file", path_text(path_in_spec(spec.where, spec.file))},
                                        {"function", spec.function},
                                        {"inputs", names},
                                        {"outputs", lang::Items(outputs.begin(), outputs.end())},

@@ -4,6 +4,7 @@
 #include "execute/dispatch/subgroup_sizes.hpp"
 #include "execute/test/case_run.hpp"
 #include "execute/test/device_process.hpp"
+#include "platform/process.hpp"
 
 namespace shadergen::tool {
 
@@ -15,7 +16,7 @@ struct TestOptions {
   SubgroupChoice subgroups;
   DeviceOptions device{.robust_access = true};
   double timeout = 60;  // in seconds
-  std::string python = "python3";
+  std::string python = kPythonProgram;
   fs::path save_folder;
 };
 

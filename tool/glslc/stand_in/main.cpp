@@ -1,18 +1,15 @@
 // shadergen-glslc, which takes glslc's place in a build and only records how it was called.
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <stdexcept>
 
 #include "glslc/arguments.hpp"
 #include "glslc/record.hpp"
-#include "platform/bare/bare.hpp"
+#include "platform/bare/become.hpp"
+#include "platform/bare/file_system.hpp"
 
 namespace shadergen::tool::glslc {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr const char* kVariable = "SHADERGEN_RECORD";
 constexpr const char* kUsage =
@@ -22,13 +19,14 @@ constexpr const char* kUsage =
     "  shadergen-glslc ARGUMENTS...\n"
     "      Adds a call to the record that $SHADERGEN_RECORD names, and leaves its output empty.\n";
 
+void check_write(std::error_code error, const std::string& path) {
+  if (error) throw std::system_error(error, "cannot write " + path);
+}
+
 void replace_file(const std::string& path, std::string_view bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr || std::fclose(file) != 0) {
-    const int error = errno;
-    throw std::system_error(error, std::generic_category(), "cannot write " + path);
-  }
-  if (!bytes.empty()) append_to_file(path, bytes);
+  std::error_code error;
+  open_file(path, OpenTo::overwrite, error);
+  check_write(error || bytes.empty() ? error : append_bytes(path, bytes), path);
 }
 
 // The ending also keeps a slip from emptying some other file.
@@ -44,9 +42,9 @@ void check_record_name(std::string_view path) {
   }
   check_record_name(words[2]);
   const fs::path record = fs::absolute(words[2]);
-  fs::create_directories(record.parent_path());
-  replace_file(record.string(), "");
-  become(&words[4], kVariable, record.string());
+  check_write(make_folders(record.parent_path()), path_text(record));
+  replace_file(path_text(record), "");
+  become(&words[4], kVariable, path_text(record));
 }
 
 // A change to a shader changes no call, and the build of the record follows the headers.
@@ -62,7 +60,7 @@ std::string depfile_of(const Call& call) {
 
 void record_call(std::span<char*> words) {
   std::vector<std::string> fields(words.begin(), words.end());
-  fields[0] = fs::current_path().string();
+  fields[0] = path_text(fs::current_path());
   const std::vector<Call> calls = parse_arguments(std::span(fields).subspan(1));
   const char* record = std::getenv(kVariable);
   if (record == nullptr) {
@@ -73,15 +71,16 @@ void record_call(std::span<char*> words) {
     throw std::invalid_argument("$SHADERGEN_RECORD must be an absolute path");
   }
   for (const Call& call : calls) {
-    if (!fs::exists(call.source)) throw std::invalid_argument("there is no file " + call.source);
-    if (std::error_code missing; fs::equivalent(call.source, call.output, missing)) {
+    const std::optional<FileId> source = file_id(call.source);
+    if (!source) throw std::invalid_argument("there is no file " + call.source);
+    if (source == file_id(call.output)) {
       throw std::invalid_argument("the output would replace the source " + call.source);
     }
     // The caller may expect the file, and must not find an earlier compiler's.
     replace_file(call.output, "");
     if (!call.depfile.empty()) replace_file(call.depfile, depfile_of(call));
   }
-  append_to_file(record, record_line(fields));
+  check_write(append_bytes(record, record_line(fields)), record);
 }
 
 void run(std::span<char*> words) {

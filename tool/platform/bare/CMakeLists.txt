@@ -1,3 +1,12 @@
-add_library(shadergen_bare STATIC bare.cpp)
+# It links no library but the standard one, for a program that must start at once.
+if(WIN32)
+  set(sources windows/become.cpp windows/file_system.cpp windows/start_process.cpp windows/win32.cpp)
+elseif(APPLE)
+  set(sources posix/become.cpp posix/file_system.cpp posix/macos.cpp)
+else()
+  set(sources posix/become.cpp posix/file_system.cpp posix/linux.cpp)
+endif()
+add_library(shadergen_bare STATIC file_system.cpp ${sources})
 target_include_directories(shadergen_bare PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/tool>)
+set_target_properties(shadergen_bare PROPERTIES POSITION_INDEPENDENT_CODE ON)
 shadergen_enable_warnings(shadergen_bare)

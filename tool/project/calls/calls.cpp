@@ -24,7 +24,7 @@ void read_line(std::string_view line, const Location& where, CallsByOutput& call
   try {
     for (glslc::Call& call : glslc::parse_arguments(std::span(fields).subspan(1))) {
       call.source = tidy(folder / call.source);
-      call.output = (folder / call.output).lexically_normal().generic_string();
+      call.output = path_text((folder / call.output).lexically_normal());
       for (std::string& path : call.include_dirs) path = tidy(folder / path);
       RecordedCall& latest = calls[call.output];
       latest = {std::move(call), where};
@@ -53,7 +53,7 @@ CallsByOutput read_records(const std::vector<fs::path>& records, Workspace& work
 std::vector<std::string> distinct_names(std::vector<fs::path> paths) {
   std::vector<std::string> names;
   names.reserve(paths.size());
-  for (const fs::path& path : paths) names.push_back(path.filename().string());
+  for (const fs::path& path : paths) names.push_back(path_text(path.filename()));
   for (bool grown = true; std::exchange(grown, false);) {
     std::map<std::string, std::vector<size_t>> holders;
     for (size_t i = 0; i < names.size(); ++i) holders[names[i]].push_back(i);
@@ -65,7 +65,7 @@ std::vector<std::string> distinct_names(std::vector<fs::path> paths) {
       for (const size_t i : same) {
         if (!paths[i].parent_path().has_filename()) continue;
         paths[i] = paths[i].parent_path();
-        names[i] = fmt::format("{}_{}", trim_left(paths[i].filename().string(), "."), name);
+        names[i] = fmt::format("{}_{}", trim_left(path_text(paths[i].filename()), "."), name);
         grown = true;
       }
     }
@@ -102,7 +102,7 @@ void name_ops(std::vector<Template>& templates) {
   std::vector<fs::path> shaders;
   for (const Template& owner : templates) {
     const fs::path path = fs::path(owner.source->path).lexically_normal();
-    const std::string file = path.filename().string();
+    const std::string file = path_text(path.filename());
     shaders.push_back(path.parent_path() / op_name_of(file));
   }
   const std::vector<std::string> names = distinct_names(shaders);

@@ -27,7 +27,7 @@ std::string scalar(const std::string& text) {
 }
 
 std::string from_folder(const fs::path& path, const fs::path& folder) {
-  return fs::proximate(path, folder).generic_string();
+  return path_text(real_path(path).lexically_proximate(real_path(folder)));
 }
 
 // Those that a spec has no key for.

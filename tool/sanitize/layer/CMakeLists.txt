@@ -7,9 +7,21 @@ target_link_libraries(shadergen_layer PRIVATE shadergen_report shadergen_sanitiz
 shadergen_enable_warnings(shadergen_layer)
 set_target_properties(shadergen_platform shadergen_report shadergen_sanitize shadergen_spirv
                       shadergen_usage PROPERTIES POSITION_INDEPENDENT_CODE ON)
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  # It stays loaded between instances, as its globals are never destroyed.
-  target_link_options(shadergen_layer PRIVATE LINKER:-z,nodelete
+include(GNUInstallDirs)
+set(install_dir ${CMAKE_INSTALL_LIBDIR}/shadergen)
+set(this_folder ./)
+if(WIN32)
+  # It shares its libraries with the program, and Windows looks for those beside each of them.
+  set(install_dir ${CMAKE_INSTALL_BINDIR})
+  target_sources(shadergen_layer PRIVATE exports.def)
+  set_target_properties(shadergen_layer PROPERTIES PREFIX "")
+  # There, the loader takes a path with no backslash for a name to search for.
+  set(this_folder [[.\\]])
+elseif(APPLE)
+  target_link_options(shadergen_layer PRIVATE
+                      LINKER:-exported_symbol,_vkNegotiateLoaderLayerInterfaceVersion)
+else()
+  target_link_options(shadergen_layer PRIVATE
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 endif()
 
@@ -21,6 +33,6 @@ if(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
 endif()
 set_target_properties(shadergen_layer PROPERTIES
   OUTPUT_NAME VkLayer_shadergen_sanitize LIBRARY_OUTPUT_DIRECTORY $<1:${folder}>
-  SHADERGEN_LAYER_NAME ${layer_name})
+  SHADERGEN_LAYER_NAME ${layer_name} SHADERGEN_INSTALL_DIR ${install_dir})
 configure_file(manifest.json.in manifest.json.in @ONLY)
 file(GENERATE OUTPUT ${folder}/${layer_name}.json INPUT ${CMAKE_CURRENT_BINARY_DIR}/manifest.json.in)

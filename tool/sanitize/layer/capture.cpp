@@ -22,7 +22,7 @@ void refuse_unwanted(const Device& device, const CommandBuffer& state) {
     return glob_match(glob, kernel->name) ||
            (!kernel->file.empty() &&
             (glob_match(glob, kernel->file) ||
-             glob_match(glob, fs::path(kernel->file).filename().string())));
+             glob_match(glob, path_text(fs::path(kernel->file).filename()))));
   };
   if (!settings().only.empty() && std::ranges::none_of(settings().only, names_it))
     throw Skip{"not named by --only"};

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <shared_mutex>
 
+#include "platform/process.hpp"
 #include "sanitize/layer/device.hpp"
 
 namespace shadergen::tool::layer {
@@ -235,6 +236,8 @@ VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
   constexpr uint32_t kVersion = 2;
   if (interface->loaderLayerInterfaceVersion < kVersion) return VK_ERROR_INITIALIZATION_FAILED;
+  // It stays loaded between instances, as its globals are never destroyed.
+  shadergen::tool::keep_this_library_loaded();
   interface->loaderLayerInterfaceVersion = kVersion;
   interface->pfnGetInstanceProcAddr = shadergen::tool::layer::get_instance_function;
   interface->pfnGetDeviceProcAddr = shadergen::tool::layer::get_device_function;

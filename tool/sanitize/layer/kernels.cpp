@@ -76,7 +76,7 @@ Kernel describe_kernel(const Device& device, const ShaderModule& module, const c
     kernel.unsupported = error.diagnostics().front().text;
   }
   if (kernel.name.empty()) {
-    const std::string file = fs::path(kernel.file).filename().string();
+    const std::string file = path_text(fs::path(kernel.file).filename());
     kernel.name =
         fmt::format("{}@{:.8}", file.empty() ? entry_point : file, kernel.module_hash.hex());
   }

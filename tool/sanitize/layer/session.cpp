@@ -16,7 +16,8 @@ const report::Settings& settings() {
 }
 
 void write_records(const std::vector<report::Record>& records) {
-  static const auto* const kWriter = new report::RecordWriter(settings().folder);
+  static const auto* const kWriter =
+      new report::RecordWriter(std::u8string(settings().folder.begin(), settings().folder.end()));
   static std::atomic<bool> complained = false;
   try {
     kWriter->write(records);

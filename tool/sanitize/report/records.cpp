@@ -19,9 +19,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, key, kind, kernel, diagnostic)
 
 namespace {
 
-// Names and source lines come from the program, and need not be UTF-8.
+// Names and source lines come from the program, and need not be UTF-8. The line is ASCII, as
+// a program on Windows may read its environment in any code page.
 std::string one_line(const nlohmann::json& value) {
-  return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return value.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -48,10 +49,11 @@ void RecordWriter::write(const std::vector<Record>& records) const {
 
 std::vector<Record> RecordReader::read_new() {
   std::vector<Record> records;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-    std::streamoff& offset = offsets_[entry.path()];
-    if (std::cmp_equal(entry.file_size(), offset)) continue;
-    std::ifstream file(entry.path(), std::ios::binary);
+  std::error_code error;
+  for (const FolderEntry& entry : folder_entries(folder_, error)) {
+    std::streamoff& offset = offsets_[entry.path];
+    if (std::cmp_equal(status_of(entry.path).size, offset)) continue;
+    std::ifstream file(entry.path, std::ios::binary);
     file.seekg(offset);
     // A line with no end is still being written.
     for (std::string line; std::getline(file, line) && !file.eof(); offset = file.tellg()) {
@@ -60,6 +62,7 @@ std::vector<Record> RecordReader::read_new() {
                                                 : Record(value.get<Finding>()));
     }
   }
+  if (error) fail(Location{path_text(folder_)}, "cannot read the folder: {}", error.message());
   return records;
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 bool names_location(std::string_view place, const Location& where) {
   if (where.line == 0) return false;
-  for (const std::string& file : {where.file, fs::path(where.file).filename().string()}) {
+  for (const std::string& file : {where.file, path_text(fs::path(where.file).filename())}) {
     if (glob_match(place, file) || glob_match(place, fmt::format("{}:{}", file, where.line)))
       return true;
   }

@@ -130,7 +130,7 @@ class Condition {
   Number binary(int above) {
     Number left = unary();
     while (left && next_ < size_) {
-      const auto* op = std::ranges::find(kOperators, tokens_[next_], &Operator::text);
+      const auto op = std::ranges::find(kOperators, tokens_[next_], &Operator::text);
       if (op == std::end(kOperators) || op->precedence <= above) break;
       ++next_;
       const Number right = binary(op->precedence);

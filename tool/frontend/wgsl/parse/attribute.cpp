@@ -108,7 +108,7 @@ Attribute Parser::attribute() {
   const uint32_t offset = (next_++)->offset;
   if (accept(Tok::diagnostic)) return diagnostic_control(offset);
   const std::string_view name = program_.symbols[expect_name("an attribute's name")];
-  const auto* rule = std::ranges::find(kAttributeRules, name, &AttributeRule::name);
+  const auto rule = std::ranges::find(kAttributeRules, name, &AttributeRule::name);
   if (rule == std::end(kAttributeRules)) {
     program_.fail(offset, "unknown attribute '{}'{}", name,
                   did_you_mean(name, names_of(kAttributeRules)));
@@ -154,7 +154,7 @@ void Parser::extension_names(bool enable) {
     const uint32_t offset = next_->offset;
     const std::string_view name = program_.symbols[expect_name("an extension's name")];
     if (enable) {
-      const auto* found = std::ranges::find(kEnableExtensions, name, &EnableExtension::name);
+      const auto found = std::ranges::find(kEnableExtensions, name, &EnableExtension::name);
       if (found == std::end(kEnableExtensions)) {
         program_.fail(offset, "the extension '{}' is not supported{}", name,
                       did_you_mean(name, names_of(kEnableExtensions)));

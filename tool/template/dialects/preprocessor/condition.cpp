@@ -100,7 +100,7 @@ class ConditionReader {
 
   Bits binary(int least_precedence, bool counts) {
     for (Bits left = unary(counts);;) {
-      const auto* row = std::ranges::find(kBinaryOperators, next_.text, &BinaryOperator::mark);
+      const auto row = std::ranges::find(kBinaryOperators, next_.text, &BinaryOperator::mark);
       if (row == std::end(kBinaryOperators) || row->precedence < least_precedence) return left;
       const std::string_view mark = std::exchange(next_, take(rest_)).text;
       const bool is_decided = (mark == "||" && left != 0) || (mark == "&&" && left == 0);
