@@ -41,19 +41,28 @@ if(SHADERGEN_BUILD_TOOL)
   install(DIRECTORY tool/library/include/ TYPE INCLUDE)
   install(EXPORT shadergenCompiler NAMESPACE shadergen:: DESTINATION ${package_dir})
 
-  # The program takes along its shared libraries, all but the system's C and C++ ones.
-  set(private_libraries ${CMAKE_INSTALL_LIBDIR}/shadergen)
-  file(RELATIVE_PATH rpath /${CMAKE_INSTALL_BINDIR} /${private_libraries})
-  set_target_properties(shadergen_cli PROPERTIES INSTALL_RPATH $ORIGIN/${rpath})
-  install(TARGETS shadergen_cli EXPORT shadergenProgram RUNTIME_DEPENDENCY_SET program_libraries)
-  set_target_properties(shadergen_layer PROPERTIES INSTALL_RPATH $ORIGIN)
-  install(TARGETS shadergen_layer RUNTIME_DEPENDENCY_SET program_libraries
-          LIBRARY DESTINATION ${private_libraries})
+  get_target_property(private_libraries shadergen_layer SHADERGEN_INSTALL_DIR)
+  install(TARGETS shadergen_cli EXPORT shadergenProgram)
+  install(TARGETS shadergen_layer LIBRARY DESTINATION ${private_libraries})
   install(FILES $<TARGET_FILE_DIR:shadergen_layer>/$<TARGET_PROPERTY:shadergen_layer,SHADERGEN_LAYER_NAME>.json
           DESTINATION ${private_libraries})
-  install(RUNTIME_DEPENDENCY_SET program_libraries DESTINATION ${private_libraries}
-    PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|rt|pthread))\\.so"
-    POST_EXCLUDE_REGEXES "^/(usr/)?lib.*/lib(stdc\\+\\+|gcc_s|atomic)\\.so")
+  if(APPLE)
+    # A library there is named by its whole path, so a copy would go unused.
+    set_target_properties(shadergen_cli shadergen_layer PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  else()
+    file(RELATIVE_PATH rpath /${CMAKE_INSTALL_BINDIR} /${private_libraries})
+    set_target_properties(shadergen_cli PROPERTIES INSTALL_RPATH $ORIGIN/${rpath})
+    set_target_properties(shadergen_layer PROPERTIES INSTALL_RPATH $ORIGIN)
+  endif()
+
+  set(SHADERGEN_NOTICES_DIR "" CACHE PATH "Licence notices to install, in a folder for each library")
+  get_property(contained GLOBAL PROPERTY SHADERGEN_CONTAINS)
+  list(APPEND contained vulkan-headers=${SHADERGEN_VULKAN_INCLUDE_DIR}/vulkan/vulkan_core.h)
+  configure_file(cmake/install_dependencies.cmake.in install_dependencies.cmake.in @ONLY)
+  file(GENERATE OUTPUT install_dependencies.$<CONFIG>.cmake
+       INPUT ${PROJECT_BINARY_DIR}/install_dependencies.cmake.in)
+  install(SCRIPT ${PROJECT_BINARY_DIR}/install_dependencies.$<CONFIG>.cmake)
+
   install(TARGETS shadergen_glslc EXPORT shadergenProgram)
   install(EXPORT shadergenProgram NAMESPACE shadergen:: DESTINATION ${package_dir})
   install(FILES specs/shadergen.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/shadergen)
@@ -77,7 +86,13 @@ list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE dl_flag)
 configure_file(tool/cmake/shadergen.pc.in shadergen.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/shadergen.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-set(CPACK_GENERATOR DEB TGZ)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(APPLE)
+  set(CPACK_GENERATOR TGZ)
+else()
+  set(CPACK_GENERATOR DEB TGZ)
+endif()
 set(CPACK_PACKAGE_CONTACT "The shadergen project")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

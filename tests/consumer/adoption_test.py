@@ -30,8 +30,19 @@ class Packages(TutorialTest):
     def use(self, prefix):
         shutil.rmtree(self.folder / "packed")
         self.expect_nothing_from_the_checkout(prefix)
+        self.expect_notices(prefix)
         self.cmake(f"-DCMAKE_PREFIX_PATH={prefix}")
         self.expect_run("build/tutorial")
+
+    def expect_notices(self, prefix):
+        shared = {path.name.split(".")[0] for path in prefix.glob("lib*/**/shadergen/*.so.*")}
+        self.assertTrue(shared)
+        for name in [*shared, "cereal", "cli11", "fmt", "glslang", "libc", "nlohmann-json",
+                     "shaderc", "spirv-cross", "spirv-tools", "vulkan-headers"]:
+            files = (prefix / "share/doc/shadergen/licenses" / name).glob("*")
+            self.assertRegex("".join(file.read_text() for file in files), "(?i)copyright", name)
+        self.assertIn("TERMS AND CONDITIONS",
+                      (prefix / "share/doc/shadergen/licenses/spirv-cross/Apache-2.0").read_text())
 
     def test_deb(self):
         self.call("dpkg-deb", "--extract", self.pack("DEB", "*.deb"), "root")
