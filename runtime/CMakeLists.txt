@@ -14,19 +14,21 @@ find_package(Threads REQUIRED)
 # Tuning files, and whether a kernel fits a device. It cannot open a device.
 add_library(shadergen_format STATIC
   format/device_info.cpp format/fault.cpp format/number_text.cpp format/stage_limits.cpp
-  format/support.cpp format/tuning.cpp)
+  format/support.cpp format/trace.cpp format/tuning.cpp)
 
 # It holds the objects of shadergen_format, so that a program links a single archive.
 add_library(shadergen_runtime STATIC $<TARGET_OBJECTS:shadergen_format>
   vulkan/commands/commands.cpp vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp
   vulkan/commands/fields.cpp vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp
-  vulkan/commands/queue.cpp vulkan/commands/recording.cpp vulkan/commands/timing.cpp
+  vulkan/commands/queue.cpp vulkan/commands/recording.cpp vulkan/commands/spans.cpp
+  vulkan/commands/timing.cpp
   vulkan/device/api.cpp vulkan/device/device.cpp vulkan/device/features.cpp
   vulkan/device/instance.cpp vulkan/device/loader.cpp vulkan/device/logical_device.cpp
   vulkan/device/properties.cpp vulkan/device/selection.cpp vulkan/memory/allocator.cpp
   vulkan/memory/buffers.cpp vulkan/memory/free_list.cpp vulkan/memory/images.cpp
   vulkan/memory/samplers.cpp vulkan/pipeline/entry_point.cpp
-  vulkan/pipeline/pipeline_cache.cpp vulkan/pipeline/pipelines.cpp)
+  vulkan/pipeline/pipeline_cache.cpp vulkan/pipeline/pipelines.cpp
+  vulkan/pipeline/statistics.cpp)
 target_link_libraries(shadergen_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(name format runtime)

@@ -139,6 +139,9 @@ inline constexpr FeatureMember kPhysicalDeviceWorkgroupMemoryExplicitLayoutFeatu
 inline constexpr FeatureMember kPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR[] = {
   {"shaderSubgroupUniformControlFlow", 0},
 };
+inline constexpr FeatureMember kPhysicalDevicePipelineExecutablePropertiesFeaturesKHR[] = {
+  {"pipelineExecutableInfo", 0},
+};
 inline constexpr FeatureMember kPhysicalDeviceShaderSMBuiltinsFeaturesNV[] = {
   {"shaderSMBuiltins", 0},
 };
@@ -248,6 +251,8 @@ inline constexpr FeatureGroup kFeatureGroups[] = {
    .members = kPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR},
   {.extension = "VK_KHR_shader_subgroup_uniform_control_flow", .structure_type = 1000323000,
    .members = kPhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR},
+  {.extension = "VK_KHR_pipeline_executable_properties", .structure_type = 1000269000,
+   .members = kPhysicalDevicePipelineExecutablePropertiesFeaturesKHR},
   {.extension = "VK_NV_shader_sm_builtins", .structure_type = 1000154000,
    .members = kPhysicalDeviceShaderSMBuiltinsFeaturesNV},
   {.extension = "VK_NV_cooperative_matrix", .structure_type = 1000249000,

@@ -20,15 +20,19 @@ std::string with_decimals(double value, std::ios::fmtflags notation, int decimal
 
 }  // namespace
 
+std::string fixed_text(double value, int decimals) {
+  return with_decimals(value, std::ios::fixed, decimals);
+}
+
 std::string shortest_text(double value) {
   constexpr int kMostDecimals = std::numeric_limits<double>::max_digits10 - 1;
-  if (!std::isfinite(value)) return with_decimals(value, std::ios::fixed, 0);
+  if (!std::isfinite(value)) return fixed_text(value, 0);
   int decimals = 0;
   std::string scientific = with_decimals(value, std::ios::scientific, decimals);
   while (decimals < kMostDecimals && parse_double(scientific) != value)
     scientific = with_decimals(value, std::ios::scientific, ++decimals);
   const int exponent = std::stoi(scientific.substr(scientific.find('e') + 1));
-  const std::string fixed = with_decimals(value, std::ios::fixed, std::max(decimals - exponent, 0));
+  const std::string fixed = fixed_text(value, std::max(decimals - exponent, 0));
   return fixed.size() <= scientific.size() ? fixed : scientific;
 }
 

@@ -13,3 +13,5 @@ target_compile_definitions(execute_test PRIVATE
   SHADERGEN_SPECS="${PROJECT_SOURCE_DIR}/specs"
   SHADERGEN_NPY_FILES="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/npy"
   SHADERGEN_ROADMAP_PROFILE="${SHADERGEN_ROADMAP_PROFILE}")
+
+shadergen_program_test(profiling_test)

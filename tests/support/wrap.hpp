@@ -3,6 +3,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <optional>
+#include <utility>
 
 namespace shadergen {
 
@@ -28,7 +29,7 @@ PFN_vkVoidFunction wrap(PFN_vkVoidFunction real, Body body) {
   using Around = typename Wrapper<Function>::template Around<Body>;
   if (real == nullptr) return nullptr;
   Around::real = reinterpret_cast<Function>(real);
-  Around::body.emplace(body);
+  Around::body.emplace(std::move(body));
   return reinterpret_cast<PFN_vkVoidFunction>(Around::call);
 }
 

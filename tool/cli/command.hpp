@@ -35,7 +35,7 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, tool::fs::path
 CLI::Option* add_repeatable(CLI::App& command, const std::string& name, const std::string& help,
                             const std::function<void(const std::string&)>& take);
 // --device.
-void add_device_flag(CLI::App& command, std::string& device);
+CLI::Option* add_device_flag(CLI::App& command, std::string& device);
 // --dialect.
 void add_dialect_flag(CLI::App& command, tool::Request& request);
 // INPUT..., -I, -D, --dialect and -j.

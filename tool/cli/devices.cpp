@@ -7,8 +7,8 @@
 
 namespace shadergen::cli {
 
-void add_device_flag(CLI::App& command, std::string& device) {
-  command
+CLI::Option* add_device_flag(CLI::App& command, std::string& device) {
+  return command
       .add_option("--device", device,
                   "An index, or a part of a name (default: $SHADERGEN_DEVICE, else the best)")
       ->type_name("DEVICE");

@@ -19,6 +19,20 @@ CLI::Option* add_tolerance(CLI::App& command, const std::string& name,
   return command.add_option_function<double>(name, take, help)->type_name("X");
 }
 
+CLI::Option* add_assignments(CLI::App& command, const std::string& name, const std::string& form,
+                             std::vector<tool::Assignment>& list, const std::string& help) {
+  return add_repeatable(
+             command, name, help,
+             [&list, form](const std::string& text) {
+               const size_t equals = text.find('=');
+               if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+                 tool::fail(tool::Location{}, "'{}' should look like {}", text, form);
+               }
+               list.push_back({text.substr(0, equals), text.substr(equals + 1)});
+             })
+      ->type_name(form);
+}
+
 void add_seed_flag(CLI::App& command, uint64_t& seed) {
   command.add_option("--seed", seed, "For random inputs (default: 1)")->type_name("N");
 }

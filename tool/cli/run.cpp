@@ -10,17 +10,6 @@
 namespace shadergen::cli {
 namespace {
 
-void add_assignments(CLI::App& command, const std::string& name, const std::string& form,
-                     std::vector<tool::Assignment>& list, const std::string& help) {
-  add_repeatable(command, name, help, [&list, form](const std::string& text) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-      tool::fail(tool::Location{}, "'{}' should look like {}", text, form);
-    }
-    list.push_back({text.substr(0, equals), text.substr(equals + 1)});
-  })->type_name(form);
-}
-
 void add_grid_flags(CLI::App& command, tool::RunOptions& options) {
   const auto add = [&](const std::string& name, bool in_groups, const std::string& help) {
     return add_repeatable(command, name, help,
@@ -58,9 +47,11 @@ void add_run_flags(CLI::App& command, tool::RunOptions& options) {
       command.add_option("--repeat", options.repeat, "Time this many runs (default: 1)")
           ->type_name("N")
           ->check(CLI::Range(1, 1'000'000).description(""));
+  CLI::Option* stats = command.add_flag("--stats", options.statistics,
+                                        "Print the driver's registers, spills and occupancy");
   add_device_flag(command, options.device.device);
   command.add_flag("--validate", options.device.validation, "Run under the validation layer");
-  add_sanitize_flags(command, options.sanitize, options.subgroups)->excludes(repeat);
+  add_sanitize_flags(command, options.sanitize, options.subgroups)->excludes(repeat, stats);
   CLI::Option* robust =
       command.add_flag("--robust")
           ->description("Contain accesses outside a buffer or image (the default)");

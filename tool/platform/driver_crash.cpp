@@ -21,11 +21,9 @@ void report_driver_crash() {
 
 }  // namespace
 
-DriverCrashReport::DriverCrashReport(std::string_view kernel)
-    : message_(fmt::format("shadergen: error: the Vulkan driver crashed on {}\n"
-                           "  note: look for an index outside an array or a buffer, or a bad "
-                           "buffer address\n",
-                           kernel)),
+DriverCrashReport::DriverCrashReport(std::string_view kernel, std::string_view advice)
+    : message_(fmt::format("shadergen: error: the Vulkan driver crashed on {}\n  note: {}\n",
+                           kernel, advice)),
       outer_message_(crash_message.exchange(&message_)),
       handlers_(os::catch_all_crashes(report_driver_crash)) {}
 

@@ -11,7 +11,10 @@ namespace shadergen::tool {
 // They nest, and belong to one thread.
 class DriverCrashReport {
  public:
-  explicit DriverCrashReport(std::string_view kernel);
+  explicit DriverCrashReport(
+      std::string_view kernel,
+      std::string_view advice =
+          "look for an index outside an array or a buffer, or a bad buffer address");
   DriverCrashReport(const DriverCrashReport&) = delete;
   DriverCrashReport& operator=(const DriverCrashReport&) = delete;
   ~DriverCrashReport();

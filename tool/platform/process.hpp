@@ -23,6 +23,9 @@ fs::path this_program();
 // For code in a shared library, which is then never unloaded.
 void keep_this_library_loaded();
 
+// For this process and its children. No other thread may be running.
+void set_environment_variable(const std::string& name, const std::string& value);
+
 // The words as a shell would have to be given them.
 std::string command_text(const std::vector<std::string>& words);
 

@@ -3,6 +3,7 @@
 
 #include "dispatch_size.hpp"
 #include "resources.hpp"
+#include "trace.hpp"
 
 namespace shadergen {
 
@@ -31,6 +32,11 @@ struct Grid {
   BufferRange counts;
 };
 
+struct RecordOptions {
+  // Times each command, for Submission::trace. The commands then run strictly one after another.
+  bool trace = false;
+};
+
 struct Timestamp {
   std::uint32_t index = 0;
 };
@@ -42,6 +48,8 @@ class Submission {
   bool done() const;
   // Waits, and gives the device's time between two timestamps in the recording's latest run.
   double seconds(Timestamp from, Timestamp to) const;
+  // Waits, and gives the time of each command and label in that run. See RecordOptions::trace.
+  Trace trace() const;
 
  private:
   friend class Commands;
@@ -85,6 +93,10 @@ class Commands {
   Commands& barrier();
   // Taken once all earlier commands have finished.
   Timestamp timestamp();
+  // Names the commands in between, for a trace and for a graphics debugger. Labels nest, and
+  // `submit` ends those that are still open.
+  Commands& begin_label(const std::string& name);
+  Commands& end_label();
 
   // Ends the recording. It may be submitted again, which first waits for its previous run.
   // Submissions take effect in order, and their results are visible to the host after `wait`.

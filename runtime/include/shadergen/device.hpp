@@ -57,6 +57,9 @@ struct DeviceOptions {
   std::function<void(const Message&)> on_message;
   // By default the system loader's. Set it for a Vulkan that the program links or opens itself.
   PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;
+  // Labels each command with VK_EXT_debug_utils. That happens anyway under a tool that tells Vulkan
+  // that it shows labels, as RenderDoc does.
+  bool labels = false;
 };
 
 // An application's own device. It must outlive everything that the runtime makes on it.
@@ -70,6 +73,7 @@ struct AdoptedDevice {
   std::vector<std::string> features;                  // that the device was created with
   std::string pipeline_cache;
   PFN_vkGetInstanceProcAddr get_instance_proc_addr = nullptr;  // by default the system loader's
+  bool labels = false;  // as in DeviceOptions; the instance must have VK_EXT_debug_utils
 };
 
 // An application's own image, with one mip level and one sample.
@@ -85,6 +89,13 @@ struct DeviceStatistics {
   std::size_t memory_blocks = 0;  // Vulkan allocations
   std::uint64_t memory_bytes = 0;
   std::size_t pipeline_cache_bytes = 0;  // that were read from the file
+};
+
+// A figure for a compiled kernel, such as its registers. Each driver has its own.
+struct PipelineStatistic {
+  std::string name;
+  std::string description;
+  double value = 0;
 };
 
 // Every device that the loader shows, with why each would be turned down. Throws an Error that
@@ -118,6 +129,10 @@ class Device {
   }
   // Makes the pipeline now and not at the first dispatch. Returns its workgroup size.
   std::array<std::uint32_t, 3> prepare(Kernel kernel, std::span<const std::byte> constants = {});
+  // Has the driver compile the kernel anew, and says what came of it. Throws Unsupported without
+  // the feature pipelineExecutableInfo.
+  std::vector<PipelineStatistic> pipeline_statistics(
+      Kernel kernel, std::span<const std::byte> constants = {}) const;
 
   // The contents of new buffers and images are undefined.
   template <typename T = std::byte>
@@ -168,7 +183,7 @@ class Device {
   void read(const BufferRange& from, std::span<std::byte> bytes);
   void read(const ImageView& from, std::span<std::byte> bytes);
 
-  Commands record();
+  Commands record(const RecordOptions& options = {});
   void wait_idle();
   // The destructor does this too.
   void save_pipeline_cache();

@@ -48,13 +48,25 @@ void copy_texels(Recording& recording, const BufferRange& range, const ImageView
   }
   recording.hazards.before(uses, PipelineStage::other);
   const VkBufferImageCopy region = image.whole_copy(range.offset_bytes());
-  if (to_image) {
-    recording.vk.CmdCopyBufferToImage(recording.handle(), range.handle(), image.handle,
-                                      uses[1].layout, 1, &region);
-  } else {
-    recording.vk.CmdCopyImageToBuffer(recording.handle(), image.handle, uses[1].layout,
-                                      range.handle(), 1, &region);
+  recording.spans.around(TraceSpan::Kind::transfer, "copy", {}, [&] {
+    if (to_image) {
+      recording.vk.CmdCopyBufferToImage(recording.handle(), range.handle(), image.handle,
+                                        uses[1].layout, 1, &region);
+    } else {
+      recording.vk.CmdCopyImageToBuffer(recording.handle(), image.handle, uses[1].layout,
+                                        range.handle(), 1, &region);
+    }
+  });
+}
+
+// Another submission of the recording may have started since, and would be writing its timestamps.
+const Recording& after_latest_run(const detail::SubmissionState& submission) {
+  detail::finish(submission);
+  if (const auto queue = submission.recording->queue.lock()) {
+    if (const auto latest = queue->last_submission_of(*submission.recording))
+      detail::finish(*latest);
   }
+  return *submission.recording;
 }
 
 }  // namespace
@@ -68,12 +80,10 @@ bool Submission::done() const {
 }
 
 double Submission::seconds(Timestamp from, Timestamp to) const {
-  wait();
-  if (const auto queue = state_->recording->queue.lock()) {
-    if (const auto latest = queue->last_submission_of(*state_->recording)) detail::finish(*latest);
-  }
-  return state_->recording->seconds(from, to);
+  return after_latest_run(*state_).seconds(from, to);
 }
+
+Trace Submission::trace() const { return after_latest_run(*state_).spans.trace(); }
 
 Commands& Commands::dispatch(const NamedArguments& arguments, const Grid& grid) {
   return dispatch_call(arguments.kernel(), arguments.call(), grid);
@@ -94,7 +104,9 @@ Commands& Commands::copy(const BufferRange& from, const BufferRange& to) {
   }
   recording.hazards.before(uses, PipelineStage::other);
   const VkBufferCopy region{from.offset_bytes(), to.offset_bytes(), to.size_bytes()};
-  recording.vk.CmdCopyBuffer(recording.handle(), from.handle(), to.handle(), 1, &region);
+  recording.spans.around(TraceSpan::Kind::transfer, "copy", {}, [&] {
+    recording.vk.CmdCopyBuffer(recording.handle(), from.handle(), to.handle(), 1, &region);
+  });
   return *this;
 }
 
@@ -120,8 +132,10 @@ Commands& Commands::fill(const BufferRange& range, std::uint32_t word) {
     fail({"cannot fill bytes ", use.begin, " to ", use.end, ": both must be multiples of 4"});
   }
   recording.hazards.before({&use, 1}, PipelineStage::other);
-  recording.vk.CmdFillBuffer(recording.handle(), buffer.handle, use.begin, use.end - use.begin,
-                             word);
+  recording.spans.around(TraceSpan::Kind::transfer, "fill", {}, [&] {
+    recording.vk.CmdFillBuffer(recording.handle(), buffer.handle, use.begin, use.end - use.begin,
+                               word);
+  });
   return *this;
 }
 
@@ -138,6 +152,18 @@ Commands& Commands::barrier() {
 }
 
 Timestamp Commands::timestamp() { return still_open(recording_).timestamp(); }
+
+Commands& Commands::begin_label(const std::string& name) {
+  still_open(recording_).spans.open(TraceSpan::Kind::label, name.c_str(), {});
+  return *this;
+}
+
+Commands& Commands::end_label() {
+  detail::Spans& spans = still_open(recording_).spans;
+  if (!spans.any_open()) fail({"end_label has no begin_label"});
+  spans.close();
+  return *this;
+}
 
 Submission Commands::submit() {
   const auto queue = existing(recording_).queue.lock();

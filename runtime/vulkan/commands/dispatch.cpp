@@ -115,9 +115,12 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
   }
   if (pipeline.push.size != 0) push_constants(pipeline, call.push);
   if (indirect) {
-    vk.CmdDispatchIndirect(handle(), grid.counts.handle(), grid.counts.offset_bytes());
+    spans.around(TraceSpan::Kind::dispatch, kernel.name.data(), {}, [&] {
+      vk.CmdDispatchIndirect(handle(), grid.counts.handle(), grid.counts.offset_bytes());
+    });
   } else {
-    vk.CmdDispatch(handle(), x, y, z);
+    spans.around(TraceSpan::Kind::dispatch, kernel.name.data(), {x, y, z},
+                 [&] { vk.CmdDispatch(handle(), x, y, z); });
   }
 }
 

@@ -27,12 +27,18 @@ CommandBuffer begin_commands(DeviceState& device_state) {
 
 }  // namespace
 
-Recording::Recording(std::shared_ptr<DeviceState> on, std::weak_ptr<Queue> for_queue)
+void require_timestamps(const LogicalDevice& device) {
+  if (device.timestamp_bits == 0) fail_unsupported({"the device's queue has no timestamps"});
+}
+
+Recording::Recording(std::shared_ptr<DeviceState> on, std::weak_ptr<Queue> for_queue,
+                     const RecordOptions& options)
     : device_state(std::move(on)),
       vk(device_state->device.vk),
       queue(std::move(for_queue)),
       buffer_(begin_commands(*device_state)),
       hazards(vk, buffer_.handle),
+      spans(*this, options.trace),
       descriptors_(device_state, hazards) {}
 
 Recording::~Recording() {
@@ -62,7 +68,7 @@ Timestamp Recording::timestamp() {
   const LogicalDevice& device = device_state->device;
   const std::uint32_t query = timestamps_ % kQueriesPerPool;
   if (query == 0) {
-    if (device.timestamp_bits == 0) fail_unsupported({"the device's queue has no timestamps"});
+    require_timestamps(device);
     query_pools_.push_back(device.make(vk.CreateQueryPool, vk.DestroyQueryPool,
                                        {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                         .queryType = VK_QUERY_TYPE_TIMESTAMP,
@@ -96,6 +102,7 @@ double Recording::seconds(Timestamp from, Timestamp to) const {
 
 void Recording::end() {
   if (failed_ != VK_SUCCESS) fail_call(failed_, "end the recording");
+  while (spans.any_open()) spans.close();
   if (std::exchange(ended_, true)) return;
   hazards.finish();
   failed_ = vk.EndCommandBuffer(handle());

@@ -1,16 +1,21 @@
 #pragma once
 
 #include "vulkan/commands/descriptors.hpp"
+#include "vulkan/commands/spans.hpp"
 
 namespace shadergen::detail {
 
 class Queue;
 class SubmissionState;
 
+// Throws Unsupported if its queue has none.
+void require_timestamps(const LogicalDevice& device);
+
 // What stands behind Commands: a command buffer, and everything that it refers to.
 class Recording {
  public:
-  Recording(std::shared_ptr<DeviceState> on, std::weak_ptr<Queue> for_queue);
+  Recording(std::shared_ptr<DeviceState> on, std::weak_ptr<Queue> for_queue,
+            const RecordOptions& options = {});
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording();
@@ -40,6 +45,7 @@ class Recording {
 
  public:
   Hazards hazards;
+  Spans spans;
 
  private:
   bool is_bound(const KernelInfo& kernel, std::span<const std::byte> constants) const;

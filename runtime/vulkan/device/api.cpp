@@ -22,10 +22,14 @@ constexpr std::pair<VkResult, std::string_view> kResultTexts[] = {
 
 }  // namespace
 
-void Api::load(VkInstance instance) {
+void Api::load(VkInstance instance, bool has_debug_utils) {
 #define SHADERGEN_LOAD(name) name = find<PFN_vk##name>(instance, "vk" #name);
   SHADERGEN_INSTANCE_FUNCTIONS(SHADERGEN_LOAD)
 #undef SHADERGEN_LOAD
+  if (has_debug_utils) return;
+  SetDebugUtilsObjectNameEXT = nullptr;
+  CmdBeginDebugUtilsLabelEXT = nullptr;
+  CmdEndDebugUtilsLabelEXT = nullptr;
 }
 
 void Api::load(VkDevice device) {

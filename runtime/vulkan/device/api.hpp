@@ -16,7 +16,8 @@
   X(GetDeviceProcAddr) X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFormatProperties) \
   X(GetPhysicalDeviceImageFormatProperties) X(GetPhysicalDeviceMemoryProperties) \
   X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2) \
-  X(GetPhysicalDeviceQueueFamilyProperties) X(SetDebugUtilsObjectNameEXT)
+  X(GetPhysicalDeviceQueueFamilyProperties) X(SetDebugUtilsObjectNameEXT) \
+  X(CmdBeginDebugUtilsLabelEXT) X(CmdEndDebugUtilsLabelEXT) X(GetPhysicalDeviceToolPropertiesEXT)
 
 #define SHADERGEN_DEVICE_FUNCTIONS(X) \
   X(AllocateCommandBuffers) X(AllocateDescriptorSets) X(AllocateMemory) X(BeginCommandBuffer) \
@@ -36,7 +37,8 @@
   X(GetDeviceQueue) X(GetFenceStatus) X(GetImageMemoryRequirements) X(GetPipelineCacheData) \
   X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetFences) \
   X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) \
-  X(UpdateDescriptorSetWithTemplate) X(WaitForFences)
+  X(UpdateDescriptorSetWithTemplate) X(WaitForFences) \
+  X(GetPipelineExecutablePropertiesKHR) X(GetPipelineExecutableStatisticsKHR)
 // clang-format on
 
 namespace shadergen::detail {
@@ -53,7 +55,8 @@ struct Api {
   Function find(VkInstance instance, const char* name) const {
     return reinterpret_cast<Function>(GetInstanceProcAddr(instance, name));
   }
-  void load(VkInstance instance);
+  // A loader may give the functions of VK_EXT_debug_utils though the extension is off.
+  void load(VkInstance instance, bool has_debug_utils);
   void load(VkDevice device);
 };
 

@@ -109,6 +109,11 @@ std::array<std::uint32_t, 3> Device::prepare(Kernel kernel, std::span<const std:
   return device_state_->pipelines.get(kernel.info(), constants).workgroup_size;
 }
 
+std::vector<PipelineStatistic> Device::pipeline_statistics(
+    Kernel kernel, std::span<const std::byte> constants) const {
+  return device_state_->pipelines.statistics(kernel.info(), constants);
+}
+
 std::shared_ptr<detail::BufferState> Device::make_buffer(std::uint64_t count,
                                                          std::size_t element_bytes, Memory memory) {
   const std::uint64_t bytes = apply(Operator::product, count, element_bytes, 0);
@@ -202,8 +207,9 @@ void Device::read(const ImageView& from, std::span<std::byte> bytes) {
   detail::state_of(staging).memory->read(0, bytes);
 }
 
-Commands Device::record() {
-  return Commands(std::make_shared<detail::Recording>(device_state_, queue_));
+Commands Device::record(const RecordOptions& options) {
+  if (options.trace) detail::require_timestamps(device_state_->device);
+  return Commands(std::make_shared<detail::Recording>(device_state_, queue_, options));
 }
 void Device::wait_idle() { queue_->wait_idle(); }
 void Device::save_pipeline_cache() { device_state_->pipelines.save(); }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "vulkan/device/loader.hpp"
 
@@ -104,22 +103,24 @@ Instance::Instance(const DeviceOptions& options)
       .pDisabledValidationFeatures = skips.data()};
   if (!checks.empty()) {
     known_header = layer_header_version(api);
-    extensions.insert(extensions.end(), {"VK_EXT_debug_utils", "VK_EXT_validation_features"});
+    extensions.push_back("VK_EXT_validation_features");
     create.pNext = &validation;
     create.enabledLayerCount = 1;
     create.ppEnabledLayerNames = &kValidationLayer;
-  } else if (std::getenv("SHADERGEN_SANITIZE_SETTINGS") != nullptr) {
-    extensions.push_back("VK_EXT_debug_utils");  // so that findings name their kernels
   }
+  // It names pipelines for debuggers and the sanitizer. All but old Android loaders have it.
+  extensions.push_back("VK_EXT_debug_utils");
   create.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
   create.ppEnabledExtensionNames = extensions.data();
-  const VkResult result =
-      api.find<PFN_vkCreateInstance>(VK_NULL_HANDLE, "vkCreateInstance")(&create, nullptr, &handle);
+  const auto start = api.find<PFN_vkCreateInstance>(VK_NULL_HANDLE, "vkCreateInstance");
+  VkResult result = start(&create, nullptr, &handle);
+  if (result == VK_ERROR_EXTENSION_NOT_PRESENT && checks.empty()) {
+    --create.enabledExtensionCount;
+    result = start(&create, nullptr, &handle);
+  }
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) fail_without_driver("there is no Vulkan driver");
   check(result, "start Vulkan");
-  api.load(handle);
-  if (std::ranges::count(extensions, std::string_view("VK_EXT_debug_utils")) == 0)
-    api.SetDebugUtilsObjectNameEXT = nullptr;
+  api.load(handle, create.enabledExtensionCount == extensions.size());
   if (checks.empty()) return;
 
   const VkDebugUtilsMessengerCreateInfoEXT listener{
@@ -144,8 +145,7 @@ Instance::Instance(const AdoptedDevice& adopted)
     fail({"an adopted device needs its instance, physical device, device and queue"});
   }
   api.GetInstanceProcAddr = entry_point_or_loader(adopted.get_instance_proc_addr);
-  api.load(handle);
-  api.SetDebugUtilsObjectNameEXT = nullptr;  // its extension may be off
+  api.load(handle, adopted.labels);
 }
 
 Instance::~Instance() {

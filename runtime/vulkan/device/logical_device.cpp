@@ -1,5 +1,7 @@
 #include "vulkan/device/logical_device.hpp"
 
+#include <algorithm>
+
 #include "vulkan/device/properties.hpp"
 #include "vulkan/device/selection.hpp"
 
@@ -16,6 +18,17 @@ RankedDevice choose(const Instance& instance, const DeviceOptions& options) {
   fail({"no Vulkan device will do:", reasons});
 }
 
+bool some_tool_shows_labels(const Api& api, const PhysicalDevice& physical) {
+  if (!physical.has("VK_EXT_tooling_info")) return false;
+  return std::ranges::any_of(
+      enumerate(
+          VkPhysicalDeviceToolPropertiesEXT{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TOOL_PROPERTIES_EXT},
+          api.GetPhysicalDeviceToolPropertiesEXT, physical.handle),
+      [](const auto& tool) {
+        return (tool.purposes & VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT) != 0;
+      });
+}
+
 }  // namespace
 
 LogicalDevice::LogicalDevice(const DeviceOptions& options)
@@ -28,7 +41,9 @@ LogicalDevice::LogicalDevice(const DeviceOptions& options)
              .vulkan_version = instance.version,
              .features = info.features,
              .pipeline_cache = options.pipeline_cache,
-             .get_instance_proc_addr = vk.GetInstanceProcAddr};
+             .get_instance_proc_addr = vk.GetInstanceProcAddr,
+             .labels = vk.CmdBeginDebugUtilsLabelEXT != nullptr &&
+                       (options.labels || some_tool_shows_labels(vk, chosen.physical))};
 
   const Features features(vk, chosen.physical, options.disabled, options.robust_access);
   const float priority = 1;
@@ -58,6 +73,7 @@ LogicalDevice::LogicalDevice(const AdoptedDevice& from)
   load();
   const std::pair<const char*, bool> claims[] = {
       {"VK_KHR_push_descriptor", vk.CmdPushDescriptorSetWithTemplateKHR != nullptr},
+      {"pipelineExecutableInfo", vk.GetPipelineExecutableStatisticsKHR != nullptr},
       {"bufferDeviceAddress", vk.GetBufferDeviceAddress != nullptr}};
   for (const auto& [feature, has_function] : claims) {
     if (info.has(feature) && !has_function) {

@@ -5,6 +5,7 @@
 
 #include "vulkan/memory/alignment.hpp"
 #include "vulkan/pipeline/entry_point.hpp"
+#include "vulkan/pipeline/statistics.hpp"
 
 namespace shadergen::detail {
 namespace {
@@ -109,9 +110,23 @@ std::vector<PlainInput> plain_inputs(const LogicalDevice& device, const KernelIn
   return inputs;
 }
 
-Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
-                       const SpecializedKernel& specialized) {
-  const KernelInfo& kernel = specialized.kernel;
+std::uint64_t checked_bits(const KernelInfo& kernel, const ConstantInfo& constant,
+                           std::span<const std::byte> constants) {
+  if (constant.required && given_value(constant, constants).is_set == 0) {
+    fail({kernel.name, ": the constant '", constant.name, "' has no default, and was not set"});
+  }
+  if (means_unset(constant, given_value(constant, constants))) {
+    fail({kernel.name, ": the constant '", constant.name,
+          "' cannot have this one value, which stands for \"not set\""});
+  }
+  return bits_of(constant, constants);
+}
+
+Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache, const KernelInfo& kernel,
+                       std::span<const std::byte> constants, VkPipelineCreateFlags flags = 0) {
+  if (const std::string problem = why_unsupported(device.info, kernel, constants); !problem.empty())
+    fail_unsupported({problem});
+  const SpecializedKernel specialized(kernel, constants);
   Pipeline pipeline{.id = {kernel.id[0], kernel.id[1]},
                     .constants = specialized.constants,
                     .follows_addresses = specialized.needs("bufferDeviceAddress")};
@@ -138,6 +153,7 @@ Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
                                   "load a kernel's module");
   VkComputePipelineCreateInfo create{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .flags = flags,
       .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                 .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                 .module = module.get(),
@@ -175,28 +191,26 @@ Pipeline make_pipeline(const LogicalDevice& device, VkPipelineCache cache,
 const Pipeline& Pipelines::get(const KernelInfo& kernel, std::span<const std::byte> constants) {
   std::unique_lock lock(mutex_);
   key_.assign(std::begin(kernel.id), std::end(kernel.id));
-  for (const ConstantInfo& constant : kernel.constants) {
-    if (constant.required && given_value(constant, constants).is_set == 0) {
-      fail({kernel.name, ": the constant '", constant.name, "' has no default, and was not set"});
-    }
-    if (means_unset(constant, given_value(constant, constants))) {
-      fail({kernel.name, ": the constant '", constant.name,
-            "' cannot have this one value, which stands for \"not set\""});
-    }
-    key_.push_back(bits_of(constant, constants));
-  }
+  for (const ConstantInfo& constant : kernel.constants)
+    key_.push_back(checked_bits(kernel, constant, constants));
   if (const auto found = made_.find(key_); found != made_.end()) return found->second;
   std::vector<std::uint64_t> key = key_;
   // The driver may compile for seconds, and other threads need not wait for that.
   lock.unlock();
-  if (const std::string problem = why_unsupported(device_.info, kernel, constants);
-      !problem.empty()) {
-    fail_unsupported({problem});
-  }
-  Pipeline pipeline = make_pipeline(device_, cache_.handle(), SpecializedKernel(kernel, constants));
+  Pipeline pipeline = make_pipeline(device_, cache_.handle(), kernel, constants);
   unsaved_ = true;
   lock.lock();
   return made_.try_emplace(std::move(key), std::move(pipeline)).first->second;
+}
+
+std::vector<PipelineStatistic> Pipelines::statistics(const KernelInfo& kernel,
+                                                     std::span<const std::byte> constants) const {
+  if (!device_.info.has("pipelineExecutableInfo")) {
+    fail_unsupported({device_.info.name, " gives no statistics: it lacks pipelineExecutableInfo"});
+  }
+  for (const ConstantInfo& constant : kernel.constants) checked_bits(kernel, constant, constants);
+  return statistics_of(device_, make_pipeline(device_, VK_NULL_HANDLE, kernel, constants,
+                                              VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR));
 }
 
 void Pipelines::save() {

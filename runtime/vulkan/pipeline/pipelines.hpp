@@ -68,6 +68,9 @@ class Pipelines {
 
   // Makes it on first use. Throws Error if the kernel cannot run here.
   const Pipeline& get(const KernelInfo& kernel, std::span<const std::byte> constants);
+  // Of a pipeline that is made for this alone.
+  std::vector<PipelineStatistic> statistics(const KernelInfo& kernel,
+                                            std::span<const std::byte> constants) const;
   void save();
   void count(DeviceStatistics& statistics);
 

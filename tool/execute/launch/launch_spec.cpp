@@ -134,7 +134,7 @@ CompanionSpec read_companion(const YamlNode& map, std::string_view key, std::str
 
 std::vector<std::string_view> with_launch_keys(std::vector<std::string_view> own) {
   own.insert(own.end(), {"derive", "where", "threads", "groups", "fold", "inputs", "outputs",
-                         "scratch", "samplers", "let", "prepare"});
+                         "scratch", "samplers", "let", "prepare", "flops", "bytes"});
   return own;
 }
 
@@ -145,7 +145,9 @@ LaunchSpec read_launch_spec(const YamlNode& section, const YamlNode* fallback) {
   LaunchSpec launch{
       .derived = formulas_under(owner_of("derive"), "derive"),
       .where = formula_under(owner_of("where"), "where"),
-      .grid = read_grid(fallback == nullptr || has_grid(section) ? section : *fallback)};
+      .grid = read_grid(fallback == nullptr || has_grid(section) ? section : *fallback),
+      .flops = formula_under(owner_of("flops"), "flops"),
+      .bytes = formula_under(owner_of("bytes"), "bytes")};
   if (const FormulaPtr own = formula_under(section, "fold")) launch.grid.fold = own;
   constexpr std::pair<std::string_view, TensorRole> kRoles[] = {{"inputs", TensorRole::input},
                                                                 {"outputs", TensorRole::output},

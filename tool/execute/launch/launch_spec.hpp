@@ -52,6 +52,7 @@ struct LaunchSpec {
   NamedFormulas derived;
   FormulaPtr where;  // may be null
   GridSpec grid;
+  FormulaPtr flops, bytes;  // may be null
   std::vector<TensorSpec> tensors;
   std::vector<SamplerSpec> samplers;
   std::vector<TensorFormula> helpers;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "execute/launch/names.hpp"
@@ -91,6 +92,17 @@ std::vector<Dispatch> Launch::bare_dispatches() const {
     dispatches.push_back(dispatch_with_values(prepare_kernel, *prepare_scope(*this)));
   dispatches.push_back(dispatch_with_values(kernel, *scope));
   return dispatches;
+}
+
+Work Launch::work(const Workload& workload) const {
+  const auto amount = [&](const spec::Formula& formula) {
+    const lang::Value value = formula(scope);
+    if (!value.is_number() || !std::isfinite(value.real()) || value.real() < 0)
+      fail(formula.where(), "expected a number from 0 up, not {}", to_repr(value));
+    return value.real();
+  };
+  return {spec->bytes ? amount(*spec->bytes) : bytes_moved_by(workload.dispatches.back()),
+          spec->flops ? amount(*spec->flops) : 0};
 }
 
 FormulaInputs Launcher::formula_inputs(const Launch& launch) const {

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "execute/dispatch/work.hpp"
 #include "execute/launch/tensor.hpp"
 #include "execute/launch/watch.hpp"
 
@@ -21,6 +22,8 @@ struct Launch {
   std::vector<const TensorSpec*> tensors(std::optional<TensorRole> role = {}) const;
   // With their values alone, which is enough to make their pipelines. The main one is last.
   std::vector<Dispatch> bare_dispatches() const;
+  // Of the main dispatch, in a workload that was made from this launch.
+  Work work(const Workload& workload) const;
 };
 
 // Keeps tensors by name from one launch to the next, so that several kernels get the same inputs.

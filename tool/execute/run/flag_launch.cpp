@@ -135,6 +135,7 @@ RunLaunch launch_from_flags(const SharedKernel& kernel, const RunOptions& option
     fail(Location{}, "not set: {}; give each with --set, or add --zero-unset",
          fmt::to_string(fmt::join(unset, ", ")));
   }
+  launch.work = {bytes_moved_by(dispatch)};
   return launch;
 }
 

@@ -22,6 +22,7 @@ struct RunOptions {
   uint32_t repeat = 1;
   bool zero_unset = false;  // members that `sets` leaves out; otherwise they are an error
   bool sanitize = false;
+  bool statistics = false;
   SubgroupChoice subgroups;
   DeviceOptions device{.robust_access = true};
 };

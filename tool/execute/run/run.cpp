@@ -5,6 +5,7 @@
 #include "execute/arrays/npy.hpp"
 #include "execute/dispatch/findings.hpp"
 #include "execute/dispatch/interpreter.hpp"
+#include "execute/dispatch/statistics.hpp"
 #include "execute/dispatch/timing.hpp"
 #include "execute/run/run_launch.hpp"
 #include "execute/run/sources.hpp"
@@ -20,6 +21,13 @@ void append(Diagnostics& messages, const Diagnostics& more) {
 std::string duration_text(double seconds) {
   return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
                         : fmt::format("{:.3f} ms", seconds * 1e3);
+}
+
+std::string rates_text(const Work& work, double seconds) {
+  return fmt::format(
+      "{} GB/s{}", rate_text(work.gigabytes_per_second(seconds)),
+      work.flops == 0 ? ""
+                      : fmt::format(", {} GFLOP/s", rate_text(work.gigaflops_per_second(seconds))));
 }
 
 bool is_same_file(const fs::path& first, const fs::path& second) {
@@ -130,7 +138,9 @@ class KernelRun {
     const std::string matches = check_outputs(launch, output);
     if (!options_.sanitize) report_overruns(launch);
     result_.report += fmt::format("{}{}: {}{}\n{}", output.printed, kernel_.name,
-                                  summary(launch.workload, output), size_text(), matches);
+                                  summary(launch, output), size_text(), matches);
+    if (options_.statistics)
+      result_.report += statistics_text(device_.open(), launch.workload.dispatches.back());
   }
 
   // Returns a line for each match.
@@ -198,7 +208,7 @@ class KernelRun {
     }
   }
 
-  std::string summary(const Workload& workload, const RunOutput& first) {
+  std::string summary(const RunLaunch& launch, const RunOutput& first) {
     if (options_.sanitize) {
       const size_t count = first.findings.size();
       return fmt::format("{} finding{} in {} on the sanitizer",
@@ -209,12 +219,14 @@ class KernelRun {
         device_.device().name + (options_.device.robust_access ? ", with bounds checks" : "");
     if (options_.repeat == 1)
       return fmt::format("{} for the first run on {}", duration_text(first.seconds), place);
-    DeviceWorkload timed(device_.open(), workload);
+    DeviceWorkload timed(device_.open(), launch.workload);
     timed.run();
     const std::vector<double> times = time_each_dispatch(timed, options_.repeat);
-    return fmt::format("median {}, least {}, most {} over {} runs on {}",
-                       duration_text(times[times.size() / 2]), duration_text(times.front()),
-                       duration_text(times.back()), times.size(), place);
+    const double median = times[times.size() / 2];
+    return fmt::format("median {} ({}), least {}, most {} over {} runs on {}",
+                       duration_text(median), rates_text(launch.work, median),
+                       duration_text(times.front()), duration_text(times.back()), times.size(),
+                       place);
   }
 
   const RunOptions& options_;

@@ -8,6 +8,7 @@ namespace shadergen::tool {
 
 struct RunLaunch {
   Workload workload;
+  Work work;  // of its last dispatch
   std::map<std::string, Tensor> tensors;
   // The tensor of each --save and --expect, and what each --expect's file holds.
   std::vector<std::string> saved, compared;

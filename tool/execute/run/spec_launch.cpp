@@ -67,6 +67,7 @@ RunLaunch launch_from_spec(Catalogue& catalogue, const RunOptions& options,
                         array_from(name, source, options.seed, device.max_allocation_bytes));
   }
   RunLaunch result{launcher.workload(launch)};
+  result.work = launch.work(result.workload);
   for (const Assignment& set : options.sets) {
     if (!has_name(one, set.name))
       result.workload.dispatches.back().values.push_back({set.name, parse_numbers(set)});

@@ -62,6 +62,7 @@ Outcome Evaluator::evaluate(Candidate candidate) {
     outcome.rejection = error.what();
   }
   if (!outcome.rejection.empty()) return outcome;
+  outcome.work = launch.work(workload);
   workload.guards = Guards::hidden;
   DeviceWorkload timed(executor_.open(), workload);
   timed.run();

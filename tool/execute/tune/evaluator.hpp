@@ -14,6 +14,7 @@ struct Outcome {
   double difference = 0;      // from the reference, of the output that is furthest
   std::vector<double> times;  // in microseconds, least first; none if it was rejected
   std::string rejection;      // empty if it was not
+  Work work;
 
   // Of the times: 1 is the lower quartile, 2 the median and 3 the upper.
   double quartile(std::size_t which) const {

@@ -226,17 +226,25 @@ std::string ranking(const TuneResult& result, std::size_t rows) {
       std::ranges::find_if(all, [](const Outcome& outcome) { return !outcome.rejection.empty(); });
   std::string text = fmt::format("{} on {}\n{}\n\n", result.winner.op, result.winner.device,
                                  to_string(result.winner.problem));
-  text += "rank         us  spread  vs best  difference  kernel\n";
+  const bool has_flops =
+      std::any_of(all.begin(), rejected, [](const Outcome& one) { return one.work.flops != 0; });
+  const auto rates = [&](std::string_view bytes, std::string_view flops) {
+    return has_flops ? fmt::format("{:>8} {:>8}", bytes, flops) : fmt::format("{:>8}", bytes);
+  };
+  text += fmt::format("rank         us  spread  vs best {}  difference  kernel\n",
+                      rates("GB/s", "GFLOP/s"));
   const auto tied = std::count_if(
       all.begin(), rejected, [&](const Outcome& outcome) { return ties_with(all[0], outcome); });
   for (std::size_t rank = 1; const Outcome& outcome : std::span(all.begin(), rejected)) {
     const bool is_reference = outcome.candidate.choice == result.reference;
     if (rank <= rows || is_reference) {
       const double median = outcome.microseconds();
-      text += fmt::format("{:>4} {:10.2f} {:6.1f}% {:7.2f}x  {:10}  {}\n",
+      text += fmt::format("{:>4} {:10.2f} {:6.1f}% {:7.2f}x {}  {:10}  {}\n",
                           tied > 1 && ties_with(all[0], outcome) ? "tie" : fmt::to_string(rank),
                           median, 100 * (outcome.quartile(3) - outcome.quartile(1)) / median,
                           median / all[0].microseconds(),
+                          rates(rate_text(outcome.work.gigabytes_per_second(median * 1e-6)),
+                                rate_text(outcome.work.gigaflops_per_second(median * 1e-6))),
                           is_reference ? "reference" : fmt::format("{:.1e}", outcome.difference),
                           to_string(outcome.candidate.choice));
     }

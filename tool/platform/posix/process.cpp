@@ -11,6 +11,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <thread>
@@ -49,6 +50,10 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 
 const char kPathListSeparator = ':';
 const char* const kPythonProgram = "python3";
+
+void set_environment_variable(const std::string& name, const std::string& value) {
+  setenv(name.c_str(), value.c_str(), 1);
+}
 
 std::string os::quoted_for_shell(std::string_view word) {
   return fmt::format("'{}'", replace_all(word, "'", R"('\'')"));

@@ -1,6 +1,7 @@
 #include "platform/process.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/diagnostic.hpp"
 #include "platform/bare/windows/start_process.hpp"
@@ -75,6 +76,10 @@ std::string crash_named_by(DWORD code) {
 
 const char kPathListSeparator = ';';
 const char* const kPythonProgram = "python";
+
+void set_environment_variable(const std::string& name, const std::string& value) {
+  _wputenv_s(win32::wide(name).c_str(), win32::wide(value).c_str());
+}
 
 std::string os::quoted_for_shell(std::string_view word) { return win32::quoted_argument(word); }
 

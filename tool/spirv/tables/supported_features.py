@@ -66,6 +66,7 @@ FEATURES = [
     Features("VK_KHR_shader_clock"),
     Features("VK_KHR_workgroup_memory_explicit_layout"),
     Features("VK_KHR_shader_subgroup_uniform_control_flow"),
+    Features("VK_KHR_pipeline_executable_properties"),
     Features("VK_NV_shader_sm_builtins"),
     Features("VK_NV_cooperative_matrix", only="cooperativeMatrix", suffix="NV"),
     Features("VK_KHR_cooperative_matrix", only="cooperativeMatrix", first_header=255),

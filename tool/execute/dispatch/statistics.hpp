@@ -1,0 +1,17 @@
+// What a driver makes of a kernel: its registers, spills and the like.
+#pragma once
+
+#include <shadergen/device.hpp>
+
+#include "execute/dispatch/dispatch.hpp"
+
+namespace shadergen::tool {
+
+// A device that compiles for an AMD chip such as "navi21", which need not be present, and runs
+// nothing. It must be this process's first device. Throws Error.
+Device compiler_for_amd(const std::string& chip);
+
+// An indented row for each figure. Throws as Device::pipeline_statistics does.
+std::string statistics_text(const Device& device, const Dispatch& dispatch);
+
+}  // namespace shadergen::tool
