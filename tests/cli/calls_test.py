@@ -59,6 +59,28 @@ class Calls(ProgramTest):
         done = self.shadergen("build", "r.calls", "-o", "out", "--keep-level", "j*", status=1)
         self.assertIn("no kernel matches 'j*'", done.stderr)
 
+    def test_a_copy_of_the_project_builds_its_own_shaders(self):
+        for record in ("r.calls", "build/r.calls"):
+            self.call(STAND_IN, "--record", record, "--", "make", "-B", f"GLSLC={STAND_IN}")
+            self.call("mkdir", "-p", "copy")
+            self.call("cp", "-r", "build", "inc", "k.comp", "r.calls", "copy")
+            self.write("copy/inc/twice.h", "#error of the copy\n")
+            self.assertIn("of the copy",
+                          self.shadergen("build", f"copy/{record}", "-o", "out", status=1).stderr)
+
+    def test_a_definition_replaces_that_of_a_call(self):
+        self.record("k.comp", "-Iinc", "-DN=1", "-o", "k.spv")
+        self.assertEqual(self.modules("r.calls", "-DN=5")["k"],
+                         self.alone("-O0", "--target-env", "vulkan1.0", "-DN=5"))
+        for name, warns in (("N", False), ("M", True)):
+            done = self.shadergen("inspect", "r.calls", f"-D{name}=5")
+            self.assertEqual("nothing reads" in done.stderr, warns, name)
+
+    def test_an_empty_record_is_explained(self):
+        self.call(STAND_IN, "--record", "r.calls", "--", "true")
+        self.assertIn("the record holds no call",
+                      self.shadergen("list", "r.calls", status=1).stderr)
+
     def test_the_build_follows_the_list_and_the_headers(self):
         flags = ("build", "r.calls", "-o", "out", "--depfile", "d", "--explain")
         self.record_make()

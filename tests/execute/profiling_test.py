@@ -69,6 +69,17 @@ class Rates(ProgramTest):
         self.assert_work(float(time), bandwidth, 640000)
         self.assert_work(float(time), flops, 12800)
 
+    def test_run_refuses_a_misspelt_key(self):
+        self.spec(flop=1)
+        self.assertIn("did you mean 'flops'?",
+                      self.shadergen("run", "scale.yaml", status=1).stderr)
+
+    def test_run_gives_statistics_or_says_that_the_device_has_none(self):
+        self.spec()
+        done = self.shadergen("run", "scale.yaml", "--stats", status=None)
+        self.assertIn("gives no statistics" if done.returncode else "Subgroup size",
+                      done.stdout + done.stderr)
+
     def test_work_that_is_no_amount_is_an_error_at_its_line(self):
         for flops in ("-N", "[N, 2]", "inf"):
             self.spec(flops=flops)
@@ -101,6 +112,7 @@ class Statistics(ProgramTest):
         out = self.inspect("scale.comp", "--set", "N=2000").stdout
         self.assertRegex(out, "statistics +none: .*128000")
         self.assertRegex(out, "statistics +.*NAVI21")
+        self.assertRegex(self.inspect("--set", "N=8").stdout, "NAVI21.*\n +with N = 8\n")
 
     def test_mistakes_are_named(self):
         self.assertIn("no kernel has a specialisation constant 'M'",

@@ -65,11 +65,7 @@ std::vector<std::string> statistics_of(const std::vector<const tool::LibraryKern
   const std::vector<tool::Dispatch> dispatches = with_constants(kernels, flags.constants);
   const Device device =
       flags.amd_chip.empty() ? Device(flags.device) : tool::compiler_for_amd(flags.amd_chip);
-  if (!device.info().has("pipelineExecutableInfo")) {
-    tool::fail(tool::Location{},
-               "{} gives no statistics; choose a GPU, or one of AMD's with --gpu navi21",
-               device.info().name);
-  }
+  tool::require_statistics(device.info());
   const tool::DriverCrashReport crash_report("one of the kernels, as their pipelines were made");
   std::vector<std::string> texts(kernels.size());
   tool::parallel_for(kernels.size(), jobs, [&](size_t i) {

@@ -1,5 +1,6 @@
-// A record has a line for each call of glslc: its working folder and then its arguments, with tabs
-// between them. In each, a tab, a line's end and a backslash are written \t, \n, \r and \\.
+// A record has a line for each call of glslc: its working folder, which may be relative to the
+// record's, and then its arguments, with tabs between them. In each, a tab, a line's end and a
+// backslash are written \t, \n, \r and \\.
 #pragma once
 
 #include <span>

@@ -53,9 +53,10 @@ class Discovery {
     }
     if (is_record(input)) return records_.push_back(input);
     if (kind_of(path_text(input.filename())) == FileKind::other) {
-      fail(Location{path_text(input)},
-           "an input must be a folder, a spec (.yaml) or a shader (.glsl, .comp, .vert, .frag, "
-           ".wgsl and so on)");
+      fail(
+          Location{path_text(input)},
+          "an input must be a folder, a spec (.yaml), a record (.calls) or a shader (.glsl, .comp, "
+          ".vert, .frag, .wgsl and so on)");
     }
     add_file(input, true);
   }

@@ -226,6 +226,11 @@ Plan make_plan(Project discovered, const Request& request, Workspace& workspace,
     selection.check_all_used(names);
     Selection({.only = request.keep_level}, workspace).check_all_used(names);
   }
+  if (names.empty() && std::ranges::any_of(request.inputs, is_record)) {
+    fail(Location{},
+         "the record holds no call; the recorded command must make every shader again, with "
+         "shadergen-glslc as its glslc");
+  }
   if (names.empty()) fail(Location{}, "the inputs hold no kernel");
   for (Job& job : plan.jobs) {
     std::erase_if(job.kernels, [&](const auto& kernel) { return !selection.wants(kernel.name); });

@@ -11,6 +11,9 @@ namespace shadergen::tool {
 // nothing. It must be this process's first device. Throws Error.
 Device compiler_for_amd(const std::string& chip);
 
+// Throws Error if the device gives none.
+void require_statistics(const DeviceInfo& device);
+
 // An indented row for each figure. Throws as Device::pipeline_statistics does.
 std::string statistics_text(const Device& device, const Dispatch& dispatch);
 

@@ -138,6 +138,10 @@ std::vector<std::string_view> with_launch_keys(std::vector<std::string_view> own
   return own;
 }
 
+void check_tune_keys(const YamlNode& section) {
+  check_keys(section, with_launch_keys({"name", "problem", "try"}), "tune");
+}
+
 LaunchSpec read_launch_spec(const YamlNode& section, const YamlNode* fallback) {
   const auto owner_of = [&](std::string_view key) -> const YamlNode& {
     return fallback == nullptr || section.find(key) != nullptr ? section : *fallback;

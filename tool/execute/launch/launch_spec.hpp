@@ -61,6 +61,8 @@ struct LaunchSpec {
 
 // `own`, followed by the keys that `read_launch_spec` reads.
 std::vector<std::string_view> with_launch_keys(std::vector<std::string_view> own);
+// Throws Error for a key that a `tune` section cannot have.
+void check_tune_keys(const spec::YamlNode& section);
 
 // Takes from `fallback`, if there is one, the keys that the section leaves out. The caller checks
 // that neither has an unknown key. These all throw Error.

@@ -118,6 +118,7 @@ TestSpec read_section(const YamlNode& node, const YamlNode* tune) {
 
 std::vector<TestSpec> read_test_specs(const Op& op) {
   if (!op.test && !op.tune) return {};
+  if (op.tune) check_tune_keys(*op.tune);
   if (!op.test) return {read_section(*op.tune, op.tune.get())};
   const bool is_list = op.test->kind == YamlNode::Kind::list && !op.test->items.empty();
   std::vector<TestSpec> sections;

@@ -87,6 +87,7 @@ class KernelRun {
   void run(const std::function<RunLaunch(const DeviceInfo&, uint32_t)>& launch_at) {
     if (!options_.sanitize) device_.open_for(load_kernel(kernel_)->info());
     const DeviceInfo device = executor().device();
+    if (options_.statistics) require_statistics(device);
     const std::vector<uint32_t> sizes =
         subgroup_sizes(options_.subgroups, kernel_, device, options_.sanitize);
     std::optional<Unsupported> refusal;
@@ -222,7 +223,7 @@ class KernelRun {
     DeviceWorkload timed(device_.open(), launch.workload);
     timed.run();
     const std::vector<double> times = time_each_dispatch(timed, options_.repeat);
-    const double median = times[times.size() / 2];
+    const double median = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
     return fmt::format("median {} ({}), least {}, most {} over {} runs on {}",
                        duration_text(median), rates_text(launch.work, median),
                        duration_text(times.front()), duration_text(times.back()), times.size(),

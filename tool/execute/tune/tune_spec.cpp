@@ -6,7 +6,7 @@ namespace shadergen::tool::tune {
 
 TuneSpec read_tune_spec(const Op& op) {
   const spec::YamlNode& node = *op.tune;
-  check_keys(node, with_launch_keys({"name", "problem", "try"}), "tune");
+  check_tune_keys(node);
   const spec::YamlNode* name = node.find("name");
   TuneSpec section{.name = name != nullptr ? as_text(*name, "name") : op.name,
                    .problem = values_under(node, "problem"),

@@ -1,4 +1,5 @@
 // shadergen-glslc, which takes glslc's place in a build and only records how it was called.
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
@@ -58,9 +59,16 @@ std::string depfile_of(const Call& call) {
   return text + ":\n";
 }
 
+// Relative if one folder holds the other, so that a copy of the project builds its own shaders.
+fs::path working_folder_for(const fs::path& record) {
+  const fs::path here = fs::current_path();
+  const fs::path home = real_path(record).parent_path();
+  const auto [left, right] = std::mismatch(here.begin(), here.end(), home.begin(), home.end());
+  return left == here.end() || right == home.end() ? here.lexically_relative(home) : here;
+}
+
 void record_call(std::span<char*> words) {
   std::vector<std::string> fields(words.begin(), words.end());
-  fields[0] = path_text(fs::current_path());
   const std::vector<Call> calls = parse_arguments(std::span(fields).subspan(1));
   const char* record = std::getenv(kVariable);
   if (record == nullptr) {
@@ -80,6 +88,7 @@ void record_call(std::span<char*> words) {
     replace_file(call.output, "");
     if (!call.depfile.empty()) replace_file(call.depfile, depfile_of(call));
   }
+  fields[0] = path_text(working_folder_for(record));
   check_write(append_bytes(record, record_line(fields)), record);
 }
 

@@ -18,9 +18,10 @@ struct RecordedCall {
 
 using CallsByOutput = std::map<std::string, RecordedCall>;
 
-void read_line(std::string_view line, const Location& where, CallsByOutput& calls) {
+void read_line(std::string_view line, const fs::path& records_folder, const Location& where,
+               CallsByOutput& calls) {
   const std::vector<std::string> fields = glslc::fields_of(line);
-  const fs::path folder = fs::absolute(where.file).parent_path() / fields[0];
+  const fs::path folder = (records_folder / fields[0]).lexically_normal();
   try {
     for (glslc::Call& call : glslc::parse_arguments(std::span(fields).subspan(1))) {
       call.source = tidy(folder / call.source);
@@ -38,12 +39,13 @@ CallsByOutput read_records(const std::vector<fs::path>& records, Workspace& work
   CallsByOutput calls;
   for (const fs::path& path : records) {
     const Source& record = workspace.read(path);
+    const fs::path folder = real_path(path).parent_path();
     const std::vector<std::string_view> lines = split(record.text, "\n");
     for (size_t i = 0; i < lines.size(); ++i) {
       if (lines[i].empty()) continue;
       const Location where{record.path, static_cast<uint32_t>(i + 1)};
       if (i + 1 == lines.size()) fail(where, "this call is cut short; record the calls again");
-      read_line(lines[i], where, calls);
+      read_line(lines[i], folder, where, calls);
     }
   }
   return calls;
@@ -83,7 +85,9 @@ void add_variant(Template& owner, const RecordedCall& recorded, const std::strin
   check_name(name, recorded.where);
   lang::Bindings params;
   for (const auto& [macro, value] : request.definitions) define(params, macro.name, value);
-  owner.op.variants.push_back(std::move(lone_op(name, recorded.where, params).variants[0]));
+  Op alone = lone_op(name, recorded.where, params);
+  owner.op.parameters = std::move(alone.parameters);
+  owner.op.variants.push_back(std::move(alone.variants[0]));
   owner.calls.push_back(recorded.call);
 }
 
