@@ -89,6 +89,15 @@ struct StageVariable {
   friend bool operator==(const StageVariable&, const StageVariable&) = default;
 };
 
+// The uints and bools that a module computes from its specialisation constants, and names.
+struct ComputedConstants {
+  std::vector<Step> steps;
+  std::vector<std::string> names;
+  std::vector<uint32_t> results;  // the step of each name
+
+  friend bool operator==(const ComputedConstants&, const ComputedConstants&) = default;
+};
+
 struct Interface {
   std::string entry_point;
   std::string source_entry_point;  // the function's name before it was compiled
@@ -106,6 +115,7 @@ struct Interface {
   uint32_t overlaps = 0;       // a step: 1 if constants grow an array over what follows it
   std::vector<MatrixProduct> matrix_products;
   std::vector<SizedArray> sized_arrays;
+  ComputedConstants computed;  // for specs; the embedded tables leave them out
 
   Stage stage = Stage::compute;
   std::vector<StageVariable> inputs;  // by location; these three are empty for compute

@@ -185,6 +185,7 @@ Interface interface_of(const spirv::Module& unoptimized, const spirv::Module& op
   StepBuilder unoptimized_sizes(unoptimized, interface);
   interface.workgroup_size = workgroup_size(unoptimized, unoptimized_sizes);
   name_unnamed_constants(interface);
+  interface.computed = computed_constants(unoptimized, interface.constants);
   Resources resources = read_resources(unoptimized, unoptimized_sizes);
 
   const Usage usage(optimized);

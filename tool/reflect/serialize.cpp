@@ -53,10 +53,15 @@ void serialize(Archive& archive, StageVariable& v) {
 }
 
 template <typename Archive>
+void serialize(Archive& archive, ComputedConstants& v) {
+  archive(v.steps, v.names, v.results);
+}
+
+template <typename Archive>
 void serialize(Archive& archive, Interface& v) {
   archive(v.entry_point, v.source_entry_point, v.vulkan_version, v.bindings, v.push, v.constants,
           v.features, v.steps, v.workgroup_size, v.shared_bytes, v.push_sized_by, v.overlaps,
-          v.matrix_products, v.sized_arrays, v.stage, v.inputs, v.outputs, v.built_ins);
+          v.matrix_products, v.sized_arrays, v.computed, v.stage, v.inputs, v.outputs, v.built_ins);
 }
 
 std::string serialize(const Interface& interface) {

@@ -92,6 +92,15 @@ uint32_t StepBuilder::value(Id id, uint32_t component) {
   return values_[key] = step;
 }
 
+std::optional<uint32_t> StepBuilder::try_value(Id id) {
+  try {
+    return value(id);
+  } catch (const Error&) {
+    depth_ = 0;
+    return std::nullopt;
+  }
+}
+
 uint32_t StepBuilder::translate(Instruction constant, uint32_t component) {
   if (const auto id = module_.decoration(constant.result(), spirv::Decoration::SpecId)) {
     const std::vector<SpecConstant>& all = interface_.constants;
@@ -284,6 +293,28 @@ void StepBuilder::note_overlap(Instruction type, uint32_t by_default, uint32_t r
   if (bytes == 0) return;
   const uint32_t outgrown = apply(Operator::u_less, literal(room), bytes);
   interface_.overlaps = apply(Operator::bit_or, interface_.overlaps, outgrown);
+}
+
+ComputedConstants computed_constants(const spirv::Module& module,
+                                     const std::vector<SpecConstant>& constants) {
+  if (constants.empty()) return {};
+  Interface own{.constants = constants};
+  StepBuilder builder(module, own);
+  ComputedConstants computed;
+  for (const Instruction declaration : module.declarations()) {
+    if (declaration.op() != Op::OpSpecConstantOp) continue;
+    const std::string_view name = module.name(declaration.result());
+    const Instruction type = module.type_of(declaration);
+    const bool is_word =
+        type.op() == Op::OpTypeInt && scalar_of(module, type.result()) == Scalar::u32;
+    if (name.empty() || !(is_word || type.op() == Op::OpTypeBool)) continue;
+    if (const std::optional<uint32_t> step = builder.try_value(declaration.result())) {
+      computed.names.emplace_back(name);
+      computed.results.push_back(*step);
+    }
+  }
+  computed.steps = std::move(own.steps);
+  return computed;
 }
 
 void prune_steps(Interface& interface) {

@@ -29,6 +29,8 @@ class StepBuilder {
   // Every array type whose length a constant sets. With `raised`, the front end has wrapped each
   // length in max(length, 1), and this gives the length inside.
   std::vector<SizedArray> sized_arrays(bool raised);
+  // The same as `value`, or nothing if only the device can evaluate it.
+  std::optional<uint32_t> try_value(spirv::Id id);
   // What the variables take of the workgroup's memory, with each laid out as in std430.
   uint32_t shared_bytes(std::span<const spirv::OpVariable> variables);
   // The size of a block that ends with an array whose length a constant sets; 0 for any other.
@@ -57,6 +59,10 @@ class StepBuilder {
   std::unordered_map<uint32_t, Extent> extents_;
   uint32_t depth_ = 0;
 };
+
+// Those that the host can evaluate.
+ComputedConstants computed_constants(const spirv::Module& module,
+                                     const std::vector<SpecConstant>& constants);
 
 // Drops the steps that no size of the interface reads.
 void prune_steps(Interface& interface);

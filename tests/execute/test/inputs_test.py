@@ -41,6 +41,28 @@ class Launches(SuiteTest):
         self.spec({"scale": op() | {"tune": tune, "test": test}})
         self.assertIn("scale: 4 passed\n", self.passes())
 
+    def test_a_launch_reads_what_the_kernel_computes(self):
+        self.write("fill.glsl", """#version 450
+layout(constant_id = 0) const uint N = 1;
+layout(constant_id = 1) const uint STEP = 4;
+const uint COUNT = (N + STEP - 1) / STEP;
+const bool WHOLE = N % STEP == 0;
+layout(binding = 0) writeonly buffer Y { uint y[]; };
+void main() { y[gl_WorkGroupID.x] = COUNT; }""")
+        spec = """
+fill:
+  test:
+    cases: {N: [3, 8, 9]}
+    where: not computed("WHOLE")
+    groups: computed("COUNT")
+    outputs: {y: "ceil_div(N, 4)"}
+    expect: {"y[i]": "ceil_div(N, 4)"}
+"""
+        self.passes_spec(spec, 2)
+        self.write("spec.yaml", spec.replace("COUNT", "COUNTS"))
+        self.assertIn("named 'COUNTS' from its specialisation constants; did you mean 'COUNT'?",
+                      self.shadergen("test", "spec.yaml", status=1).stderr)
+
     def test_images_samplers_layouts_and_uniforms(self):
         self.write("copy.glsl", """#version 450
 struct Meta { ivec4 sizes; ivec2 shift; };

@@ -14,6 +14,7 @@ SharedKernel load_kernel(const LibraryKernel& kernel, uint32_t subgroup_size) {
   LoadedKernel loaded{kernel_tables({.ops = {{.name = kernel.name, .kernels = {alone}}}})};
   for (const Binding& binding : kernel.module->interface.bindings)
     loaded.length_is_read.push_back(binding.length_is_read);
+  loaded.computed = kernel.module->interface.computed;
   return std::make_shared<const LoadedKernel>(std::move(loaded));
 }
 

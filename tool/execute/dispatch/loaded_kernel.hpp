@@ -8,6 +8,7 @@ namespace shadergen::tool {
 struct LoadedKernel {
   std::string tables;
   std::vector<bool> length_is_read;  // of each binding
+  ComputedConstants computed;
 
   const KernelInfo& info() const;
 };

@@ -103,7 +103,7 @@ std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const Dev
     const std::vector<size_t> point = point_at(axes, point_to_try(turn, count));
     for (size_t axis = 0; axis < axes.size(); ++axis)
       define(launch.scope->variables, tried[axis].first, axes[axis][point[axis]]);
-    derive(spec, launch.scope, overrides);
+    derive(spec, launch.kernel, launch.scope, overrides);
     if (spec.where && !(*spec.where)(launch.scope).truthy()) continue;
     if (spec.prepare) {
       const lang::ScopePtr own = lang::nested_scope(launch.scope);

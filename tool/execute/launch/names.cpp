@@ -42,6 +42,29 @@ void add_values(const std::string& field, const lang::Value& value, std::vector<
     add_values(fmt::format("{}.{}", field, to_text(member)), part, to);
 }
 
+// What the kernel computes under a name, when its constants have the values in `scope`.
+lang::Value computed_in(const LoadedKernel& kernel, const lang::Arguments& arguments,
+                        const lang::Scope& scope) {
+  if (arguments.positional.size() != 1) fail(Location{}, "'computed' takes a name");
+  const std::string name = to_text(arguments.positional[0]);
+  const std::vector<std::string>& names = kernel.computed.names;
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    fail(Location{}, "{} computes no uint or bool named '{}' from its specialisation constants{}",
+         kernel.info().name.view(), name,
+         did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end())));
+  }
+  std::vector<uint64_t> constants;
+  for (const ConstantInfo& constant : kernel.info().constants) {
+    const lang::Value* value = scope.find(constant.name.view());
+    const bool is_given = value != nullptr && value->is_whole();
+    constants.push_back(is_given ? static_cast<uint64_t>(value->integer()) : constant.default_bits);
+  }
+  std::vector<uint64_t> values(kernel.computed.steps.size());
+  evaluate(kernel.computed.steps, constants, values);
+  return static_cast<int64_t>(values[kernel.computed.results[found - names.begin()]]);
+}
+
 }  // namespace
 
 lang::ScopePtr kernel_scope(const DeviceInfo& device, const LibraryKernel& kernel,
@@ -92,9 +115,14 @@ void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
   }
 }
 
-void derive(const LaunchSpec& spec, const lang::ScopePtr& scope, const lang::Bindings& given) {
+void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::ScopePtr& scope,
+            const lang::Bindings& given) {
   // The scope holds the functions, so they must not hold it.
   const std::weak_ptr<lang::Scope> outer = scope;
+  define(scope->variables, "computed",
+         lang::Value::function([kernel, outer](const lang::Arguments& arguments) {
+           return computed_in(*kernel, arguments, *outer.lock());
+         }));
   for (const TensorFormula& helper : spec.helpers) {
     if (helper.indices.empty()) continue;
     define(scope->variables, helper.name,

@@ -29,8 +29,10 @@ bool agrees(const Variant& variant, const lang::Bindings& values);
 // Computes the formulas in order. A name that `given` has takes that value instead.
 void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
             const lang::Bindings& given = {});
-// The same for a launch's `derive`, which can call its helpers.
-void derive(const LaunchSpec& spec, const lang::ScopePtr& scope, const lang::Bindings& given = {});
+// The same for a launch's `derive`. From then on, expressions can call the launch's helpers, and
+// `computed` for the kernel.
+void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::ScopePtr& scope,
+            const lang::Bindings& given = {});
 
 // The values of each entry of `try`.
 using Axes = std::vector<lang::Items>;

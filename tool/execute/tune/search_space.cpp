@@ -36,7 +36,7 @@ std::optional<Candidate> SearchSpace::take(std::size_t kernel_index,
   for (std::size_t axis = 0; axis < point.size(); ++axis) {
     define(scope->variables, section.tried[axis].first, owner.axes[axis][point[axis]]);
   }
-  derive(section.launch, scope);
+  derive(section.launch, launch.kernel, scope);
   if (section.launch.where && !(*section.launch.where)(scope).truthy()) return {};
 
   const KernelInfo& kernel = launch.kernel->info();
