@@ -4,6 +4,7 @@
 #include "bundled.base.hpp"
 #include "bundled/conv2d_direct.hpp"
 #include "bundled/conv2d_tiled.hpp"
+#include "bundled/conv2d_depthwise.hpp"
 #include "bundled/conv2d_tiled_weights.hpp"
 #include "bundled/pool2d_tiled.hpp"
 #include "bundled/pool2d_reduce.hpp"

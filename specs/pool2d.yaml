@@ -3,16 +3,16 @@
 
 .tune: &tune
   name: pool2d
-  # PLANES is the batch times the channels.
+  # In NCHW, PLANES is the batch times the channels. Channels-last, it is the batch.
   problem: {DTYPE: float, PLANES: 2048, IN_H: 112, IN_W: 112, KERNEL_H: 3, KERNEL_W: 3,
             STRIDE_H: 2, STRIDE_W: 2, PAD_H: 1, PAD_W: 1, DILATION_H: 1, DILATION_W: 1,
-            AVERAGE: false, COUNT_PAD: true}
+            AVERAGE: false, COUNT_PAD: true, CHANNELS: 1}
   derive:
     OUT_H: (IN_H + 2 * PAD_H - (KERNEL_H - 1) * DILATION_H - 1) // STRIDE_H + 1
     OUT_W: (IN_W + 2 * PAD_W - (KERNEL_W - 1) * DILATION_W - 1) // STRIDE_W + 1
   fold: true
-  inputs: {x: {shape: [PLANES, IN_H, IN_W], type: *element}}
-  outputs: {y: {shape: [PLANES, OUT_H, OUT_W], type: *element}}
+  inputs: {x: {shape: [PLANES, IN_H, IN_W, CHANNELS], type: *element}}
+  outputs: {y: {shape: [PLANES, OUT_H, OUT_W, CHANNELS], type: *element}}
 
 .shapes: &shapes
   - {IN_H: 11, IN_W: 13}
@@ -21,6 +21,7 @@
      COUNT_PAD: false}
   - {IN_H: 7, IN_W: 7, KERNEL_H: 7, KERNEL_W: 7, PAD_H: 0, PAD_W: 0}
   - {IN_H: 11, IN_W: 16, SPECIAL: true}
+  - {IN_H: 7, IN_W: 5, CHANNELS: 12, DILATION_W: 2, COUNT_PAD: false}
   # As f16 these are all -inf.
   - {IN_H: 5, IN_W: 8, RANGE: [-3e37, -1e37]}
   - {DTYPE: float, IN_H: 5, IN_W: 8, RANGE: [-1e-20, 1e-20]}
@@ -33,22 +34,22 @@
 .test: &test
   inputs:
     x:
-      shape: [PLANES, IN_H, IN_W]
+      shape: [PLANES, IN_H, IN_W, CHANNELS]
       type: *element
       range: RANGE
-      axes: [p, i, j]
-      values: '[inf, nan, -inf][p % 3] if SPECIAL and (i * IN_W + j) % 17 == 3 else x[p, i, j]'
+      axes: [p, i, j, k]
+      values: '[inf, nan, -inf][p % 3] if SPECIAL and (i * IN_W + j) % 17 == 3 else x[p, i, j, k]'
   let:
     "row[r, i]": r * STRIDE_H + i * DILATION_H - PAD_H
     "column[c, j]": c * STRIDE_W + j * DILATION_W - PAD_W
     "inside[r, c, i, j]": 0 <= row[r, i] < IN_H and 0 <= column[c, j] < IN_W
-    "tap[p, r, c, i, j]": >-
-      x[p, row[r, i], column[c, j]] if inside[r, c, i, j] else 0 if AVERAGE else -inf
+    "tap[p, r, c, k, i, j]": >-
+      x[p, row[r, i], column[c, j], k] if inside[r, c, i, j] else 0 if AVERAGE else -inf
   expect:
-    "y[p, r, c]": >-
-      sum(tap[p, r, c, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
+    "y[p, r, c, k]": >-
+      sum(tap[p, r, c, k, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
       / sum(COUNT_PAD or inside[r, c, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
-      if AVERAGE else max(tap[p, r, c, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
+      if AVERAGE else max(tap[p, r, c, k, i, j] for i in range(KERNEL_H) for j in range(KERNEL_W))
   # The sums are kept in f32, so only the result is rounded to f16.
   tolerance:
     type: f32
@@ -66,10 +67,10 @@ pool2d_tiled:
       THREADS: [256, 128, 64, 512]
       ROWS: [1, 2, 4, 7, 8]
     where: >-
-      IN_W % WIDTH == 0 and OUT_W % WIDTH == 0
-      and ((ROWS - 1) * STRIDE_H + (KERNEL_H - 1) * DILATION_H + 1)
-      * ((WIDTH - 1) * STRIDE_W + (KERNEL_W - 1) * DILATION_W + 1) <= 160
-    threads: PLANES * ceil_div(OUT_H, ROWS) * OUT_W // WIDTH
+      (IN_W % WIDTH == 0 and OUT_W % WIDTH == 0 if CHANNELS == 1 else CHANNELS % WIDTH == 0)
+      and computed("PATCH_H") * WIDTH // computed("RUN")
+      * ((computed("RUN") - 1) * STRIDE_W + (KERNEL_W - 1) * DILATION_W + 1) <= 160
+    threads: computed("INVOCATIONS")
   test:
     <<: *test
     cases: {<<: *cases, ROWS: 2, shape: *shapes}
@@ -85,7 +86,7 @@ pool2d_reduce:
       THREADS: [256, 128]
       LANES: [1, 2, 4, 8, 16, 32, 64, 128, 256]
     where: LANES <= min(THREADS, KERNEL_H * KERNEL_W)
-    threads: PLANES * OUT_H * OUT_W * LANES
+    threads: computed("OUTPUTS") * LANES
   test:
     - <<: *test
       cases: {<<: *cases, LANES: 4, shape: *shapes}

@@ -9,13 +9,14 @@ enum class Dtype { float_, half };
 
 struct Choice {
   Dtype dtype = Dtype::float_;
+  int rows = 4;
 
   friend constexpr bool operator==(const Choice&, const Choice&) = default;
 };
 
 inline constexpr shadergen::Listed<Choice> kVariants[] = {
-    {"conv2d_direct_float", {Dtype::float_}, 0},
-    {"conv2d_direct_half", {Dtype::half}, 0},
+    {"conv2d_direct_float", {Dtype::float_, 4}, 0},
+    {"conv2d_direct_half", {Dtype::half, 4}, 0},
 };
 
 struct Spec {
@@ -25,6 +26,11 @@ struct Spec {
   shadergen::Constant<std::uint32_t> IN_C{};
   shadergen::Constant<std::uint32_t> OUT_C{};
   shadergen::Constant<bool> CIRCULAR{};
+  shadergen::Constant<bool> CHANNELS_LAST{};
+  shadergen::Constant<bool> RESIDUAL{};
+  shadergen::Constant<std::uint32_t> ACTIVATION{};
+  shadergen::Constant<float> CLAMP_LOW{};
+  shadergen::Constant<float> CLAMP_HIGH{};
   shadergen::Constant<std::uint32_t> IN_H{};
   shadergen::Constant<std::uint32_t> KERNEL_H{};
   shadergen::Constant<std::uint32_t> STRIDE_H{};
@@ -36,18 +42,19 @@ struct Spec {
   shadergen::Constant<std::uint32_t> PAD_W{};
   shadergen::Constant<std::uint32_t> DILATION_W{};
 };
-static_assert(sizeof(Spec) == 16 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 21 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> x{};
   shadergen::Storage<> weights{};
   shadergen::Storage<> bias{};
   shadergen::Storage<> y{};
+  shadergen::Storage<> residual{};
   Spec spec{};
 
   static constexpr std::size_t kIndex = 0;
   void pass(const auto& take) const {
-    take({x, weights, bias, y}, {}, shadergen::bytes_of(spec));
+    take({x, weights, bias, y, residual}, {}, shadergen::bytes_of(spec));
   }
 };
 

@@ -35,25 +35,31 @@ struct Spec {
   shadergen::Constant<std::uint32_t> IN_C{};
   shadergen::Constant<std::uint32_t> OUT_C{};
   shadergen::Constant<bool> CIRCULAR{};
+  shadergen::Constant<bool> CHANNELS_LAST{};
+  shadergen::Constant<bool> RESIDUAL{};
   shadergen::Constant<std::uint32_t> VECS_M{};
   shadergen::Constant<std::uint32_t> PIXELS_N{};
   shadergen::Constant<std::uint32_t> THREADS_M{};
   shadergen::Constant<std::uint32_t> THREADS_N{};
   shadergen::Constant<std::uint32_t> THREADS_K{};
   shadergen::Constant<std::uint32_t> DEPTH{};
+  shadergen::Constant<std::uint32_t> ACTIVATION{};
+  shadergen::Constant<float> CLAMP_LOW{};
+  shadergen::Constant<float> CLAMP_HIGH{};
 };
-static_assert(sizeof(Spec) == 22 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 27 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> x{};
   shadergen::Storage<shadergen::Vec<float, 4>> prepared{};
   shadergen::Storage<> bias{};
   shadergen::Storage<> y{};
+  shadergen::Storage<> residual{};
   Spec spec{};
 
   static constexpr std::size_t kIndex = 0;
   void pass(const auto& take) const {
-    take({x, prepared, bias, y}, {}, shadergen::bytes_of(spec));
+    take({x, prepared, bias, y, residual}, {}, shadergen::bytes_of(spec));
   }
 };
 

@@ -35,8 +35,10 @@ struct Spec {
   shadergen::Constant<std::uint32_t> IN_C{};
   shadergen::Constant<std::uint32_t> OUT_C{};
   shadergen::Constant<bool> CIRCULAR{};
+  shadergen::Constant<bool> CHANNELS_LAST{};
+  shadergen::Constant<bool> RESIDUAL{};
 };
-static_assert(sizeof(Spec) == 16 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 18 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> weights{};
@@ -49,7 +51,7 @@ struct Arguments {
   }
 };
 
-inline const shadergen::OpInfo& info() { return from_bundled::library().ops[2]; }
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[3]; }
 
 // A variant that was not generated does not compile.
 template <Choice choice = Choice{}>

@@ -43,7 +43,7 @@ struct Arguments {
   }
 };
 
-inline const shadergen::OpInfo& info() { return from_bundled::library().ops[7]; }
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[8]; }
 
 // A variant that was not generated does not compile.
 template <Choice choice = Choice{}>

@@ -52,7 +52,7 @@ struct Arguments {
   }
 };
 
-inline const shadergen::OpInfo& info() { return from_bundled::library().ops[5]; }
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[6]; }
 
 // A variant that was not generated does not compile.
 template <Choice choice = Choice{}>

@@ -54,7 +54,7 @@ struct Arguments {
   }
 };
 
-inline const shadergen::OpInfo& info() { return from_bundled::library().ops[6]; }
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[7]; }
 
 // A variant that was not generated does not compile.
 template <Choice choice = Choice{}>

@@ -33,9 +33,10 @@ struct Spec {
   shadergen::Constant<std::uint32_t> PLANES{};
   shadergen::Constant<bool> AVERAGE{};
   shadergen::Constant<bool> COUNT_PAD{};
+  shadergen::Constant<std::uint32_t> CHANNELS{};
   shadergen::Constant<std::uint32_t> LANES{};
 };
-static_assert(sizeof(Spec) == 15 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 16 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> x{};
@@ -48,7 +49,7 @@ struct Arguments {
   }
 };
 
-inline const shadergen::OpInfo& info() { return from_bundled::library().ops[4]; }
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[5]; }
 
 // A variant that was not generated does not compile.
 template <Choice choice = Choice{}>

@@ -36,9 +36,10 @@ struct Spec {
   shadergen::Constant<std::uint32_t> PLANES{};
   shadergen::Constant<bool> AVERAGE{};
   shadergen::Constant<bool> COUNT_PAD{};
+  shadergen::Constant<std::uint32_t> CHANNELS{};
   shadergen::Constant<std::uint32_t> ROWS{};
 };
-static_assert(sizeof(Spec) == 15 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 16 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> x{};
@@ -51,7 +52,7 @@ struct Arguments {
   }
 };
 
-inline const shadergen::OpInfo& info() { return from_bundled::library().ops[3]; }
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[4]; }
 
 // A variant that was not generated does not compile.
 template <Choice choice = Choice{}>

@@ -6,7 +6,9 @@
 
 #include "../common/grid.glslh"
 #include "shape.glslh"
-layout(constant_id = 29) const uint STAGE_TAPS = 1;
+const uint PARTS = ${2 if DTYPE == "float" else 1};
+KNOB(29, STAGE_TAPS, 1);
+#include "geometry/fragments.glslh"
 #include "fragments.glslh"
 
 $SCALAR = "float" if DTYPE == "float" else "float16_t"
@@ -16,11 +18,11 @@ layout(binding = 1) writeonly buffer Prepared { uvec4 prepared[]; };
 shared uvec4 rows[PARTS * LANES];
 
 // The bits of each part of the weight at place `k` of fragment `step` of the whole sum.
-uvec2 weight_parts(uint group, uint out_channel, uint step, uint k) {
+uvec2 weight_parts(uint bundle, uint out_channel, uint step, uint k) {
   const uint channel = DENSE ? (step * FRAG + k) / TAPS : step / TAPS * FRAG + k;
   const uint tap = DENSE ? (step * FRAG + k) % TAPS : step % TAPS;
-  if (out_channel >= OUT_C || channel >= IN_C) return uvec2(0);
-  const uint index = ((group * OUT_C + out_channel) * IN_C + channel) * TAPS + tap;
+  if (out_channel >= BUNDLE_OUT || channel / IN_C != out_channel / OUT_C) return uvec2(0);
+  const uint index = ((bundle * BUNDLE_OUT + out_channel) * IN_C + channel % IN_C) * TAPS + tap;
   $if DTYPE == "half":
     return uvec2(uint(part_to_bits(weights[index])), 0);
   $else:
@@ -29,11 +31,11 @@ uvec2 weight_parts(uint group, uint out_channel, uint step, uint k) {
 
 void main() {
   const uint fragment = workgroup_index();
-  if (fragment >= STREAMS * STREAM_FRAGS) return;
+  if (fragment >= FRAGMENTS) return;
   const uint lane = gl_SubgroupInvocationID;
   const uint stream = fragment / STREAM_FRAGS;
   const uint band = stream / SUBGROUPS_K;
-  const uint group = band / (ROW_TILES * SUBGROUPS_M);
+  const uint bundle = band / (ROW_TILES * SUBGROUPS_M);
   const uint out_channel =
       (band % (ROW_TILES * SUBGROUPS_M) * FRAGS_M + fragment % FRAGS_M) * FRAG + lane * 8 / FRAG;
   const uint own_step = fragment % STREAM_FRAGS / FRAGS_M;
@@ -43,7 +45,7 @@ void main() {
   for (uint part = 0; part < PARTS; ++part) {
     uvec4 words = uvec4(0);
     for (uint e = 0; e < 8; ++e) {
-      const uvec2 bits = weight_parts(group, out_channel, step, lane * 8 % FRAG + e);
+      const uvec2 bits = weight_parts(bundle, out_channel, step, lane * 8 % FRAG + e);
       words[e / 2] |= bits[part] << (e % 2 * 16);
     }
     rows[part * LANES + lane] = words;

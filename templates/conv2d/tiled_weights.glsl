@@ -1,21 +1,21 @@
 #version 450
-// Rearranges OIHW weights for conv2d_tiled, as f32: [group][channel / 4][tap][channel % 4][out].
-// Both channel counts are padded to fours with zeros.
+// Rearranges OIHW weights for conv2d_tiled and conv2d_depthwise.
 $if DTYPE == "half":
   #extension GL_EXT_shader_16bit_storage : require
 
 #include "../common/grid.glslh"
 #include "shape.glslh"
+#include "geometry/tiled_weights.glslh"
 
 layout(binding = 0) readonly buffer Weights { ${"float" if DTYPE == "float" else "float16_t"} weights[]; };
 layout(binding = 1) writeonly buffer Prepared { float prepared[]; };
 
-const uint OUT_PADDED = CEIL_DIV(OUT_C, 4) * 4;
-const uint K = CEIL_DIV(IN_C, 4) * TAPS * 4;
+const uint OUT_PADDED = OUT_VECS * 4;
+const uint K = QUADS * 4;
 
 void main() {
   const uint index = workgroup_index() * THREADS + thread_index();
-  if (index >= GROUPS * K * OUT_PADDED) return;
+  if (index >= PREPARED) return;
   const uint out_channel = index % OUT_PADDED;
   const uint k = index / OUT_PADDED % K;
   const uint group = index / (OUT_PADDED * K);

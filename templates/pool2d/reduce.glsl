@@ -18,7 +18,10 @@ layout(binding = 1) writeonly buffer Output { {{ scalar }} y[]; };
 layout(binding = 0) readonly buffer InputBits { {{ bits }} x_bits[]; };
 layout(binding = 1) writeonly buffer OutputBits { {{ bits }} y_bits[]; };
 
-const uint OUTPUTS = PLANES * OUT_PLANE;
+const uint OUTPUTS = PLANES * OUT_PLANE * CHANNELS;
+// Neighbouring threads take neighbouring elements: the taps of one output, or else its channels.
+const uint SHARERS = THREADS / LANES;
+const uint LANE_STEP = CHANNELS == 1 ? 1 : SHARERS;
 // Taps that a thread loads before it uses the first.
 const uint BURST = CEIL_DIV(TAPS, LANES) < 16 ? CEIL_DIV(TAPS, LANES) : 16;
 
@@ -26,11 +29,13 @@ shared int partials[THREADS];
 
 void main() {
   const uint thread = thread_index();
-  const uint lane = thread % LANES;
-  const uint index = workgroup_index() * (THREADS / LANES) + thread / LANES;
-  const uint plane = min(index / OUT_PLANE, PLANES - 1);
-  const uint row = index / OUT_W % OUT_H;
-  const uint column = index % OUT_W;
+  const uint lane = thread / LANE_STEP % LANES;
+  const uint index =
+      workgroup_index() * SHARERS + (CHANNELS == 1 ? thread / LANES : thread % SHARERS);
+  const uint pixel = index / CHANNELS;
+  const uint plane = min(pixel / OUT_PLANE, PLANES - 1);
+  const uint row = pixel / OUT_W % OUT_H;
+  const uint column = pixel % OUT_W;
   const bool global = all(equal(uvec4(KERNEL_H, KERNEL_W, PAD_H, PAD_W), uvec4(IN_H, IN_W, 0, 0)));
 
   int total = NOTHING;
@@ -42,7 +47,7 @@ void main() {
       const uint j = column * STRIDE_W + tap % KERNEL_W * DILATION_W - PAD_W;
       const bool inside = tap < TAPS && (global || i < IN_H && j < IN_W);
       const uint offset = !inside ? 0 : global ? tap : i * IN_W + j;
-      const uint at = plane * IN_PLANE + offset;
+      const uint at = (plane * IN_PLANE + offset) * CHANNELS + index % CHANNELS;
       const int partial = AVERAGE ? floatBitsToInt(float(x[at])) : rank_of(uint(x_bits[at]));
       burst = combine(burst, inside ? partial : NOTHING);
     }
@@ -52,7 +57,7 @@ void main() {
   [[unroll]] for (uint apart = LANES / 2; apart > 0; apart /= 2) {
     if (lane >= apart && lane < 2 * apart) partials[thread] = total;
     barrier();
-    if (lane < apart) total = combine(total, partials[thread + apart]);
+    if (lane < apart) total = combine(total, partials[thread + apart * LANE_STEP]);
   }
   if (lane != 0 || index >= OUTPUTS) return;
   if (AVERAGE) {

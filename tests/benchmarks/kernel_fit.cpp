@@ -1,7 +1,5 @@
-// Fits the rates of conv2d's cost model to measured times, and prints them for
-// runtime/ops/conv2d/cost.cpp. Each line of its input is the microseconds, a problem and a choice,
-// as in a tuning file:
-//   9.88 BATCH=8 DTYPE=half IN_C=64 ... conv2d_tensor_half_patch AHEAD=9 DEPTH=2 ...
+// Fits the rates of conv2d's cost model to the times that kernel_sweep prints, and prints them for
+// runtime/ops/conv2d/rates.cpp.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,8 +9,7 @@
 #include <random>
 #include <sstream>
 
-#include "conv2d/tensor.hpp"
-#include "conv2d/tiled.hpp"
+#include "conv2d/problem.hpp"
 
 namespace shadergen::ops {
 namespace {
@@ -48,8 +45,10 @@ constexpr std::string_view kRateNames[] = {"product",
                                            "start",
                                            "stage",
                                            "round",
+                                           "pixel_wait",
                                            "weight_wait",
                                            "launch",
+                                           "tensor_byte",
                                            "shared_bytes",
                                            "spare_registers",
                                            "comfort",
@@ -68,14 +67,18 @@ ConvProblem conv_problem(const Problem& problem) {
     return Hw{size(name + "_H"), size(name + "_W")};
   };
   const std::uint32_t groups = size("GROUPS");
-  return {{{size("BATCH"), groups * size("IN_C"), size("IN_H"), size("IN_W")},
-           groups * size("OUT_C"),
-           {pair("KERNEL"), pair("STRIDE"), pair("PAD"), pair("DILATION")},
-           groups},
-          problem.at("DTYPE") == "half" ? Scalar::f16 : Scalar::f32};
+  return {{.input = {size("BATCH"), groups * size("IN_C"), size("IN_H"), size("IN_W")},
+           .out_channels = groups * size("OUT_C"),
+           .window = {pair("KERNEL"), pair("STRIDE"), pair("PAD"), pair("DILATION")},
+           .groups = groups,
+           .layout = size("CHANNELS_LAST") != 0 ? Layout::nhwc : Layout::nchw,
+           .residual = size("RESIDUAL") != 0},
+          problem.at("DTYPE") == "half" ? Scalar::f16 : Scalar::f32,
+          kH100};
 }
 
-Problems read_problems(std::istream& input, bool tensor) {
+// Those of the input's times that `rates` are for.
+Problems read_problems(std::istream& input, const CostRates& rates) {
   std::map<Problem, std::vector<Sample>> samples;
   for (std::string line; std::getline(input, line);) {
     std::istringstream words(line);
@@ -93,10 +96,10 @@ Problems read_problems(std::istream& input, bool tensor) {
         choice.constants[word.substr(0, equals)] = std::stod(word.substr(equals + 1));
       }
     }
-    if (!choice.kernel.starts_with(tensor ? "conv2d_tensor" : "conv2d_tiled")) continue;
-    const std::optional<WorkEstimate> work =
-        tensor ? work_of(conv_problem(problem), kH100, knobs_of(choice, kTensorKnobs))
-               : work_of(conv_problem(problem), kH100, knobs_of(choice, kTiledKnobs));
+    const auto knobs = std::get<Specialization>(Specialization::of(choice));
+    const ConvMethod& method = *method_of(knobs);
+    if (method.rates(conv_problem(problem)) != &rates) continue;
+    const std::optional<WorkEstimate> work = method.work(conv_problem(problem), knobs);
     if (work && is_practical(*work, kH100))
       samples[problem].push_back({*work, microseconds * 1000});
   }
@@ -168,16 +171,15 @@ double regret(const Problems& problems, const CostRates& rates) {
   return std::exp(logs / static_cast<double>(problems.size()));
 }
 
-void report(bool tensor) {
-  const Problems problems = read_problems(std::cin, tensor);
+void report(const CostRates& start) {
+  const Problems problems = read_problems(std::cin, start);
   if (problems.empty()) throw Error("the input has no times of that kernel");
-  const CostRates& start = tensor ? kTensorRates : kTiledRates;
   const CostRates rates = fitted(problems, start);
   fmt::print("{} problems; the favourite takes {:.3f} times the least time, and took {:.3f}\n",
              problems.size(), regret(problems, rates), regret(problems, start));
   const auto values = std::bit_cast<RateList>(rates);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    fmt::print("    .{} = {:.3g},\n", kRateNames[i], values[i]);
+    fmt::print("    .{} = {},\n", kRateNames[i], std::stod(fmt::format("{:.3g}", values[i])));
   }
 }
 
@@ -186,10 +188,15 @@ void report(bool tensor) {
 
 int main(int argc, char** argv) {
   try {
-    const std::string_view kernel = argc == 2 ? argv[1] : "";
-    if (kernel != "tensor" && kernel != "tiled")
-      throw shadergen::Error("usage: kernel_fit tensor|tiled <TIMES");
-    shadergen::ops::report(kernel == "tensor");
+    using namespace shadergen::ops;
+    const std::map<std::string_view, const CostRates*> all{{"tensor", &kTensorRates},
+                                                           {"channels-last", &kChannelsLastRates},
+                                                           {"tiled", &kTiledRates},
+                                                           {"depthwise", &kDepthwiseRates}};
+    if (argc != 2 || !all.contains(argv[1])) {
+      throw shadergen::Error("usage: kernel_fit tensor|channels-last|tiled|depthwise <TIMES");
+    }
+    report(*all.at(argv[1]));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 1;

@@ -1,18 +1,35 @@
+#include <algorithm>
+
 #include "harness.hpp"
 
 namespace shadergen::reference {
 namespace {
 
+using ops::Activation;
+using ops::Layout;
+
+constexpr Activation kActivations[] = {{},
+                                       Activation::relu(),
+                                       Activation::clamp(-0.5F, 2),
+                                       Activation::silu(),
+                                       Activation::hard_swish(),
+                                       Activation::gelu()};
+
 ops::Conv2dShape random_conv(Dice& dice, int round) {
-  ops::Conv2dShape shape;
+  ops::Conv2dShape shape{.layout = round % 3 == 1 ? Layout::nhwc : Layout::nchw,
+                         .residual = dice.one_in(2),
+                         .activation = kActivations[round % std::size(kActivations)]};
   ops::Window& window = shape.window;
   shape.groups = dice.one_in(4) ? dice(2, 3) : 1;
   // Few channels, widths that allow vectors, and pointwise filters each have code of their own.
   const std::uint32_t unit = round % 2 == 0 ? 1 : 4;
-  const std::uint32_t channels = round % 4 == 2 ? dice(1, 4) : dice(9, 40);
+  const bool vectors = shape.layout == Layout::nhwc && !dice.one_in(3);
+  const std::uint32_t channels = vectors          ? 8 * dice(1, 9)
+                                 : round % 4 == 2 ? dice(1, 4)
+                                                  : dice(9, 40);
   shape.input = {dice(1, 3), channels * shape.groups, dice(5, 13), unit * dice(5, 20 / unit + 1)};
-  shape.out_channels = dice(1, 40) * shape.groups;
-  if (round % 6 == 5) return shape;
+  shape.out_channels = (vectors ? 4 * dice(1, 12) : dice(1, 40)) * shape.groups;
+  if (round % 6 == 5 || round % 12 == 4) return shape;
   window.size = {dice(1, 3), dice(2, 3)};
   window.stride = {dice(1, 2), dice.one_in(3) ? dice(2, 3) : 1};
   window.dilation = {dice(1, 2), dice(1, 2)};
@@ -43,14 +60,36 @@ TEST_P(Conv2dKernel, IsLaunchedRightlyOnRandomShapes) {
     }
   }
   EXPECT_THAT(offered, testing::Contains(GetParam())) << "it never ran";
+  std::erase_if(offered,
+                [](const std::string& name) { return name.starts_with("conv2d_depthwise"); });
   EXPECT_THAT(offered, testing::IsSubsetOf(kConvKernels)) << "a kernel has no case";
 }
 
 INSTANTIATE_TEST_SUITE_P(Each, Conv2dKernel, testing::ValuesIn(kConvKernels),
                          [](const auto& kernel) { return std::string(kernel.param); });
 
-TEST(Conv2d, HandlesDepthwiseAndLargeFilters) {
-  check_every_kernel(ops::Conv2dShape{{2, 6, 9, 11}, 6, kThreeByThree, 6}, Scalar::f16);
+TEST(Conv2d, EveryKernelIsLaunchedRightlyOnDepthwiseShapes) {
+  Dice dice(5);
+  std::set<std::string> ran;
+  for (int round = 0; round < rounds(3); ++round) {
+    ops::Conv2dShape shape = random_conv(dice, round);
+    shape.layout = round % 3 == 2 ? Layout::nchw : Layout::nhwc;
+    // A CPU is offered the widest vectors only with a small filter.
+    if (round == 0) shape.window = {.size = {2, 3}, .padding = {1, 1}};
+    shape.groups = shape.input.c = 4 * dice(1, 6);
+    shape.out_channels = shape.groups * (shape.layout == Layout::nchw ? 2 : 1);
+    ran.merge(check_every_kernel(shape, kTypes[round % 2], {}, &dice));
+  }
+  if (testing::Test::IsSkipped()) return;
+  EXPECT_THAT(ran, testing::IsSupersetOf({"conv2d_depthwise_float_x1", "conv2d_depthwise_float_x2",
+                                          "conv2d_depthwise_float_x4", "conv2d_depthwise_half_x1",
+                                          "conv2d_depthwise_half_x2", "conv2d_depthwise_half_x4"}));
+}
+
+TEST(Conv2d, HandlesNarrowGroupsAndLargeFilters) {
+  check_every_kernel(
+      ops::Conv2dShape{{2, 24, 5, 6}, 24, kThreeByThree, 6, ops::Padding::zeros, Layout::nhwc},
+      Scalar::f16);
   check_every_kernel(ops::Conv2dShape{{1, 3, 23, 23}, 9, {{11, 11}, {4, 4}, {2, 2}}}, Scalar::f32);
 }
 
@@ -69,6 +108,77 @@ TEST(Conv2d, PortableKeepsOffTensorCores) {
   EXPECT_EQ(conv.choice().kernel, "conv2d_tiled_half");
 }
 
+// conv2d_tiled pads each group's five weights to 8 x 4 floats, so they pass the limit on a binding
+// long before any tensor does.
+TEST(Conv2d, PassesOverAKernelWhoseWeightsTheDeviceCannotHold) {
+  Device& device = test_device();
+  const DeviceInfo& info = device.info();
+  const std::uint64_t limit =
+      std::min<std::uint64_t>(info.limits().maxStorageBufferRange, info.max_allocation_bytes);
+  const auto shape_of = [](std::uint32_t groups) {
+    return ops::Conv2dShape{{1, 5 * groups, 1, 1}, groups, {}, groups};
+  };
+  const auto most = static_cast<std::uint32_t>(limit / (sizeof(float) * 8 * 4));
+  const std::vector<KernelChoice> fitting = ops::choices(device, shape_of(most), Scalar::f32);
+  const auto tiled = std::ranges::find(fitting, "conv2d_tiled_float", &KernelChoice::kernel);
+  ASSERT_NE(tiled, fitting.end());
+
+  const ops::Layer layer = shape_of(most + 1);
+  const auto prepare = [&](const ops::Options& options) {
+    return ops::prepare(device, {&layer, 1}, Scalar::f32, options).entries()[0].choice;
+  };
+  EXPECT_EQ(prepare({}).kernel, "conv2d_direct_float");
+  expect_refusal([&] { prepare({.choice = *tiled}); }, "and the limit is " + std::to_string(limit));
+}
+
+TEST(Conv2d, TakesATuningFileThatNamesNoLayoutOrResidual) {
+  const Tuning tuning = Tuning::parse(
+      "shadergen tuning 1\n\ndevice " + test_device().info().name +
+      "\nop conv2d\nproblem BATCH=1 CIRCULAR=0 DILATION_H=1 DILATION_W=1 DTYPE=float GROUPS=1 "
+      "IN_C=16 IN_H=8 IN_W=8 KERNEL_H=3 KERNEL_W=3 OUT_C=16 PAD_H=1 PAD_W=1 STRIDE_H=1 STRIDE_W=1"
+      "\nkernel conv2d_direct_float\nconstants THREADS=32\nmicroseconds 1\n");
+  const auto kernel_for = [&](Layout layout) {
+    Commands commands = test_device().record();
+    return ops::Conv2d(test_device(), commands,
+                       {{1, 16, 8, 8}, 16, kThreeByThree, 1, ops::Padding::zeros, layout},
+                       test_device().buffer<float>(std::uint64_t{16} * 16 * 9), {},
+                       {.tuning = &tuning})
+        .choice()
+        .kernel;
+  };
+  EXPECT_EQ(kernel_for(Layout::nchw), "conv2d_direct_float");
+  EXPECT_NE(kernel_for(Layout::nhwc), "conv2d_direct_float");
+}
+
+TEST(Conv2d, RefusesAChoiceThatIsForAnotherProblem) {
+  const Trial trial(test_device(), ops::Conv2dShape{{1, 4, 4, 4}, 4}, Scalar::f32);
+  for (const KernelChoice& choice : std::initializer_list<KernelChoice>{
+           {"conv2d_direct_half", {{"THREADS", 64}}},
+           {"conv2d_depthwise_float_x1", {{"THREADS", 64}}},
+           {"conv2d_tiled_float", {{"THREADS", 1}, {"DEPTH", 0}}},
+           {"conv2d_tiled_float", {{"THREADS", 64}, {"THREADS_N", 32}}},
+           {"pool2d_reduce_float", {{"THREADS", 64}}}}) {
+    expect_refusal([&] { trial.prepare({.choice = choice}); }, "it does not fit this problem");
+  }
+}
+
+TEST(Conv2d, RefusesAResidualThatDoesNotMatchTheShape) {
+  Device& device = test_device();
+  const auto x = device.buffer<float>(16);
+  const auto y = device.buffer<float>(16);
+  const auto refused = [&](bool wanted, const BufferRange& residual, const std::string& text) {
+    Commands commands = device.record();
+    const ops::Conv2d conv(device, commands,
+                           {.input = {1, 2, 2, 4}, .out_channels = 2, .residual = wanted},
+                           device.buffer<float>(4), {});
+    expect_refusal([&] { conv(commands, x, residual, y); }, text);
+  };
+  refused(true, {}, "conv2d: the residual is missing");
+  refused(true, x.slice(0, 8), "conv2d: the residual has 8 elements, and its shape 16");
+  refused(true, y, "the output overlaps the residual");
+  refused(false, x, "a residual was given, and the shape has none");
+}
+
 TEST(Conv2d, RefusesShapesThatMakeNoSense) {
   const auto refused = [](const ops::Conv2dShape& shape, const std::string& text) {
     expect_refusal([&] { ops::choices(test_device(), shape, Scalar::f32); }, text);
@@ -78,6 +188,7 @@ TEST(Conv2d, RefusesShapesThatMakeNoSense) {
   refused({{1, 4, 2, 8}, 4, {.size = {3, 3}}}, "the window spans 3, and the padded input only 2");
   refused({{1, 4, 8, 8}, 4, {.stride = {0, 1}}}, "must be at least 1");
   refused({{1, 4, 2, 2}, 4, {.padding = {3, 3}}, 1, ops::Padding::circular}, "only once");
+  refused({.activation = Activation::clamp(1, 0)}, "low bound must be at most its high one");
   expect_refusal([] { ops::Nchw{65536, 65536, 65536, 65536}.elements(); }, "larger than the limit");
 }
 

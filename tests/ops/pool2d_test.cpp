@@ -19,13 +19,17 @@ ops::Pool2dShape random_pool(Dice& dice, int round) {
     window.padding.w = window.size.w / 2;
     window.dilation.w = 1;
   }
+  if (round % 3 == 2) {
+    shape.layout = ops::Layout::nhwc;
+    shape.input.c *= round % 2 == 1 ? 4 : 3;
+  }
   return shape;
 }
 
 TEST(Pool2d, EveryKernelIsLaunchedRightlyOnRandomShapes) {
   Dice dice(2);
   std::set<std::string> ran;
-  for (int round = 0; round < rounds(4); ++round) {
+  for (int round = 0; round < rounds(6); ++round) {
     for (const Scalar type : kTypes) {
       ran.merge(check_every_kernel(random_pool(dice, round), type, {}, &dice));
     }
@@ -39,6 +43,8 @@ TEST(Pool2d, EveryKernelIsLaunchedRightlyOnRandomShapes) {
 TEST(Pool2d, PoolsWholePlanes) {
   for (const Pooling pooling : {Pooling::max, Pooling::average}) {
     check_every_kernel(ops::Pool2dShape::global({3, 37, 7, 7}, pooling), Scalar::f16);
+    check_every_kernel(ops::Pool2dShape::global({2, 37, 7, 7}, pooling, ops::Layout::nhwc),
+                       Scalar::f16);
     check_every_kernel(ops::Pool2dShape::global({1, 3, 301, 200}, pooling), Scalar::f32,
                        {.low = 0});
   }

@@ -1,5 +1,6 @@
 #include "reference.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <random>
@@ -13,8 +14,13 @@ struct Place {
   std::int64_t n, c, h, w;
 };
 
-Place place_of(const ops::Nchw& shape, std::uint64_t index) {
+Place place_of(const ops::Nchw& shape, std::uint64_t index,
+               ops::Layout layout = ops::Layout::nchw) {
   const auto at = static_cast<std::int64_t>(index);
+  if (layout == ops::Layout::nhwc) {
+    return {at / shape.c / shape.w / shape.h, at % shape.c, at / shape.c / shape.w % shape.h,
+            at / shape.c % shape.w};
+  }
   return {at / shape.w / shape.h / shape.c, at / shape.w / shape.h % shape.c,
           at / shape.w % shape.h, at % shape.w};
 }
@@ -23,7 +29,11 @@ bool holds(const ops::Nchw& shape, const Place& at) {
   return at.c >= 0 && at.c < shape.c && at.h >= 0 && at.h < shape.h && at.w >= 0 && at.w < shape.w;
 }
 
-double element(Values values, const ops::Nchw& shape, const Place& at) {
+double element(Values values, const ops::Nchw& shape, const Place& at,
+               ops::Layout layout = ops::Layout::nchw) {
+  if (layout == ops::Layout::nhwc) {
+    return values[((at.n * shape.h + at.h) * shape.w + at.w) * shape.c + at.c];
+  }
   return values[((at.n * shape.c + at.c) * shape.h + at.h) * shape.w + at.w];
 }
 
@@ -41,11 +51,30 @@ double channel_packed(Values values, const ops::Nchw& shape, const Place& at) {
   return values[((slice * shape.h + at.h) * shape.w + at.w) * 4 + at.c % 4];
 }
 
+double activated(const ops::Activation& activation, double value) {
+  using Kind = ops::Activation::Kind;
+  switch (activation.kind) {
+    case Kind::relu:
+      return std::max(value, 0.0);
+    case Kind::clamp:
+      return std::clamp<double>(value, activation.low, activation.high);
+    case Kind::silu:
+      return value / (1 + std::exp(-value));
+    case Kind::hard_swish:
+      return value * std::clamp(value + 3, 0.0, 6.0) / 6;
+    case Kind::gelu:
+      return value * (1 + std::erf(value / std::sqrt(2.0))) / 2;
+    case Kind::none:
+      break;
+  }
+  return value;
+}
+
 }  // namespace
 
-double conv2d(const ops::Conv2dShape& shape, Values x, Values weights, Values bias,
+double conv2d(const ops::Conv2dShape& shape, Values x, Values weights, Values bias, Values residual,
               std::uint64_t index) {
-  const Place out = place_of(shape.output(), index);
+  const Place out = place_of(shape.output(), index, shape.layout);
   const ops::Nchw filter = shape.weights();
   const std::int64_t group = out.c / (shape.out_channels / shape.groups);
   double sum = bias.empty() ? 0 : bias[out.c];
@@ -59,15 +88,16 @@ double conv2d(const ops::Conv2dShape& shape, Values x, Values weights, Values bi
       for (std::int64_t c = 0; c < filter.c; ++c) {
         in.c = group * filter.c + c;
         if (!holds(shape.input, in)) break;
-        sum += element(x, shape.input, in) * element(weights, filter, {out.c, c, i, j});
+        sum +=
+            element(x, shape.input, in, shape.layout) * element(weights, filter, {out.c, c, i, j});
       }
     }
   }
-  return sum;
+  return activated(shape.activation, sum + (shape.residual ? residual[index] : 0));
 }
 
 double pool2d(const ops::Pool2dShape& shape, Values x, std::uint64_t index) {
-  const Place out = place_of(shape.output(), index);
+  const Place out = place_of(shape.output(), index, shape.layout);
   double largest = -kInfinity;
   double sum = 0;
   double count = 0;
@@ -76,7 +106,7 @@ double pool2d(const ops::Pool2dShape& shape, Values x, std::uint64_t index) {
       const Place in = tap_of(shape.window, out, i, j);
       if (holds(shape.input, in) || shape.count_include_pad) ++count;
       if (!holds(shape.input, in)) continue;
-      const double value = element(x, shape.input, in);
+      const double value = element(x, shape.input, in, shape.layout);
       if (value > largest || std::isnan(value)) largest = value;
       sum += value;
     }

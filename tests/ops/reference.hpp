@@ -10,7 +10,7 @@ namespace shadergen::reference {
 
 using Values = std::span<const float>;
 
-double conv2d(const ops::Conv2dShape& shape, Values x, Values weights, Values bias,
+double conv2d(const ops::Conv2dShape& shape, Values x, Values weights, Values bias, Values residual,
               std::uint64_t index);
 double pool2d(const ops::Pool2dShape& shape, Values x, std::uint64_t index);
 double pad(const ops::PadShape& shape, float value, Values x, std::uint64_t index);

@@ -35,20 +35,23 @@ std::string text_of(const ops::Window& window) {
                      text_of(window.padding), dilation == "1" ? "" : " dilated " + dilation);
 }
 
+std::string text_of(ops::Layout layout) { return layout == ops::Layout::nhwc ? ", NHWC" : ""; }
+
 }  // namespace
 
 std::string describe(const Task& task) {
   return std::visit(
       Cases{[](const ops::Conv2dShape& shape) {
-              return fmt::format("{}→{}, {}{}{}", text_of(shape.input), shape.out_channels,
+              return fmt::format("{}→{}, {}{}{}{}{}", text_of(shape.input), shape.out_channels,
                                  text_of(shape.window),
                                  shape.groups > 1 ? fmt::format(", {} groups", shape.groups) : "",
-                                 shape.padding == ops::Padding::circular ? " circular" : "");
+                                 shape.padding == ops::Padding::circular ? " circular" : "",
+                                 shape.residual ? ", residual" : "", text_of(shape.layout));
             },
             [](const ops::Pool2dShape& shape) {
-              return fmt::format("{}, {} pool {}", text_of(shape.input),
+              return fmt::format("{}, {} pool {}{}", text_of(shape.input),
                                  shape.pooling == ops::Pooling::max ? "max" : "average",
-                                 text_of(shape.window));
+                                 text_of(shape.window), text_of(shape.layout));
             },
             [](const Pad& pad) {
               return fmt::format("{}, {} pad to {}", text_of(pad.shape.input),
@@ -124,6 +127,10 @@ Trial::Trial(Device& device, const Task& wanted, Scalar scalar, const Data& data
                      weights_ = weights.write(random_values(weights.count(), 2));
                      bias = flat(shape.out_channels);
                      if (data.bias) bias_ = bias.write(random_values(bias.count(), 3));
+                     if (shape.residual) {
+                       residual = flat(y.count());
+                       residual_ = residual.write(random_values(y.count(), 4));
+                     }
                    },
                    [&](const ops::Pool2dShape& shape) {
                      x = flat(shape.input.elements());
@@ -160,7 +167,9 @@ Recorder Trial::prepare(const ops::Options& options) const {
     const ops::Conv2d conv(device_, once, *shape, weights.buffer(),
                            bias_.empty() ? BufferRange{} : bias.buffer(), options);
     once.submit().wait();
-    return [this, conv](Commands& commands) { conv(commands, x.buffer(), y.buffer()); };
+    const BufferRange added = shape->residual ? residual.buffer() : BufferRange{};
+    return
+        [this, conv, added](Commands& commands) { conv(commands, x.buffer(), added, y.buffer()); };
   }
   return [this, options](Commands& commands) {
     if (const auto* pool = std::get_if<ops::Pool2dShape>(&task)) {
@@ -177,7 +186,7 @@ Recorder Trial::prepare(const ops::Options& options) const {
 
 double Trial::expected(std::uint64_t index) const {
   return std::visit(Cases{[&](const ops::Conv2dShape& shape) {
-                            return conv2d(shape, x_, weights_, bias_, index);
+                            return conv2d(shape, x_, weights_, bias_, residual_, index);
                           },
                           [&](const ops::Pool2dShape& shape) { return pool2d(shape, x_, index); },
                           [&](const Pad& padding) {

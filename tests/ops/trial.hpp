@@ -62,13 +62,13 @@ class Trial {
 
   const Task task;
   const Scalar type;
-  Tensor x, weights, bias, y;
+  Tensor x, weights, bias, residual, y;
 
  private:
   double expected(std::uint64_t index) const;
 
   Device& device_;
-  std::vector<float> x_, weights_, bias_;
+  std::vector<float> x_, weights_, bias_, residual_;
 };
 
 }  // namespace shadergen::reference

@@ -30,21 +30,21 @@ BOUNDS = {
         ("first + item < OUT_SLICES", "true"),
     ],
     ("pool2d_reduce", "pool2d/reduce.glsl"): [
-        ("min(index / OUT_PLANE, PLANES - 1)", "index / OUT_PLANE"),
+        ("min(pixel / OUT_PLANE, PLANES - 1)", "pixel / OUT_PLANE"),
         ("!inside ? 0 : ", ""),
         ("lane >= apart && lane < 2 * apart", "true"),
         ("lane < apart", "true"),
         ("index >= OUTPUTS", "false"),
     ],
     ("pool2d_tiled", "pool2d/tiled.glsl"): [
-        ("index >= PLANES * BANDS * OUT_RUNS", "false"),
+        ("index >= INVOCATIONS", "false"),
         ("clamp(at, ivec2(0), ivec2(IN_RUNS - 1, IN_H - 1))", "at"),
         ("row + r < OUT_H", "true"),
     ],
     ("conv2d_direct", "conv2d/direct.wgsl"): [
         ("min(row, IN_H - 1)", "row"),
         ("min(column, IN_W - 1)", "column"),
-        ("plane >= BATCH * GROUPS * OUT_C", "false"),
+        ("image >= BATCH", "false"),
         ("row + {{ r }} < outputs_h()", "true"),
     ],
     ("conv2d_tiled", "conv2d/tiled.glsl"): [
@@ -59,27 +59,40 @@ BOUNDS = {
         ("channel + e >= OUT_C", "false"),
     ],
     ("conv2d_tiled", "conv2d/tiled_weights.glsl"): [
-        ("index >= GROUPS * K * OUT_PADDED", "false"),
+        ("index >= PREPARED", "false"),
         ("out_channel < OUT_C", "true"),
         ("&& channel < IN_C", ""),
     ],
+    ("conv2d_depthwise", "conv2d/depthwise.glsl"): [
+        ("has_row && has_column", "has_row"),
+        ("has_row && has_column", "has_column"),
+        ("top + r >= OUT_H", "false"),
+        ("left + c >= OUT_W", "false"),
+        ("index >= INVOCATIONS", "false"),
+    ],
     ("conv2d_tensor", "conv2d/tensor.glsl"): [
-        ("channel + (IN_C % 8 == 0 ? 0 : e) < IN_C", "true"),
+        ("channel + (BUNDLE_IN % 8 == 0 ? 0 : e) < BUNDLE_IN", "true"),
         ("stage >= STAGES", "false"),
         ("wanted && inside", "inside"),
         ("wanted && inside", "wanted"),
         ("if (!turn_item(turn, run, octet)) continue", "turn_item(turn, run, octet)"),
         ("if (!run_slot(run, pixel, slot)) continue", "run_slot(run, pixel, slot)"),
         ("row < ROWS", "true"),
-        ("min(first_row + row, OUT_C - 1)", "first_row + row"),
+        ("min(first_row + row, BUNDLE_OUT - 1)", "first_row + row"),
     ],
-    ("conv2d_tensor", "conv2d/drain.glslh"): [
+    ("conv2d_tensor", "conv2d/drain_pixels.glslh"): [
+        ("is_output && in_round", "in_round"),
+        ("&& in_round", ""),
+        ("&& in_subgroup", ""),
+        ("&& in_bundle", ""),
+    ],
+    ("conv2d_tensor", "conv2d/drain_planes.glslh"): [
         ("column >= min(DRAIN, FRAGS_N - first_n) * FRAG", "false"),
-        ("channel + further < OUT_C", "true"),
+        ("channel + further < BUNDLE_OUT", "true"),
     ],
     ("conv2d_tensor", "conv2d/stage_gather.glslh"): [
         ("min(tile * COLUMNS + run * LOAD, PIXELS - LOAD)", "tile * COLUMNS + run * LOAD"),
-        ("inside && channel < IN_C", "inside"),
+        ("inside && channel < BUNDLE_IN", "inside"),
         ("pixel < PIXELS", "true"),
     ],
     ("conv2d_tensor", "conv2d/stage_patch.glslh"): [
@@ -88,9 +101,8 @@ BOUNDS = {
         ("at.y < OUT_H", "true"),
     ],
     ("conv2d_tensor", "conv2d/tensor_weights.glsl"): [
-        ("fragment >= STREAMS * STREAM_FRAGS", "false"),
-        ("out_channel >= OUT_C", "false"),
-        ("|| channel >= IN_C", ""),
+        ("fragment >= FRAGMENTS", "false"),
+        ("out_channel >= BUNDLE_OUT", "false"),
     ],
 }
 
@@ -130,7 +142,7 @@ class Mutations(ProgramTest):
     def test_each_barrier_is_missed(self):
         ops = {template: op for op, template in BOUNDS}
         count = 0
-        for path in sorted((ROOT / "templates").glob("*/*")):
+        for path in sorted((ROOT / "templates").rglob("*.*")):
             text = path.read_text()
             template = path.relative_to(ROOT / "templates").as_posix()
             for call in BARRIER.finditer(text):

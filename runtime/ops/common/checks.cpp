@@ -46,19 +46,6 @@ Nchw slide(const Nchw& input, const Window& window, std::string_view what) {
   return {input.n, input.c, along(input.h, &Hw::h), along(input.w, &Hw::w)};
 }
 
-Constants window_constants(const Nchw& input, const Window& window, Constants others) {
-  const std::pair<std::string, Hw> pairs[] = {{"IN", {input.h, input.w}},
-                                              {"KERNEL", window.size},
-                                              {"STRIDE", window.stride},
-                                              {"PAD", window.padding},
-                                              {"DILATION", window.dilation}};
-  for (const auto& [name, value] : pairs) {
-    others[name + "_H"] = value.h;
-    others[name + "_W"] = value.w;
-  }
-  return others;
-}
-
 void check_buffer(const BufferRange& buffer, Scalar type, std::uint64_t elements,
                   std::string_view what) {
   if (!buffer) refuse(what, " is missing");
@@ -87,10 +74,11 @@ Scalar check_image(const ImageView& image, ImageShape shape, const Extent& exten
   return facts(image.format()).stored;
 }
 
-void check_apart(const BufferRange& x, const BufferRange& y, std::string_view what) {
+void check_apart(const BufferRange& x, const BufferRange& y, std::string_view what,
+                 std::string_view input) {
   if (x.handle() == y.handle() && x.offset_bytes() < y.offset_bytes() + y.size_bytes() &&
       y.offset_bytes() < x.offset_bytes() + x.size_bytes()) {
-    refuse(what, ": the output overlaps the input");
+    refuse(what, ": the output overlaps the " + std::string(input));
   }
 }
 

@@ -1,114 +1,97 @@
 #include "common/planner.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include "bundled.hpp"
-#include "bundled_tensor.hpp"
 
 namespace shadergen::ops {
 namespace {
 
-std::string dtype_name(Scalar type) { return type == Scalar::f16 ? "half" : "float"; }
+constexpr std::string_view kUnfit = "it does not fit this problem";
 
-bool has_constant(const KernelInfo& kernel, std::string_view name) {
-  return detail::find_named(kernel.constants, name) != nullptr;
-}
+// A tuning file may leave these names out of a problem, where they have these values.
+constexpr std::pair<std::string_view, std::string_view> kOptionalNames[] = {
+    {"CHANNELS", "1"}, {"CHANNELS_LAST", "0"}, {"RESIDUAL", "0"}};
 
 }  // namespace
 
-const KernelInfo* find_kernel(std::string_view name) {
-  const KernelInfo* found = bundled::library().try_kernel(name);
-  return found != nullptr ? found : bundled_tensor::library().try_kernel(name);
-}
-
-std::uint32_t knob(const KernelChoice& choice, const std::string& name, std::uint32_t most) {
-  const auto found = choice.constants.find(name);
-  if (found == choice.constants.end()) return 0;
-  const double value = found->second;
-  return value >= 1 && value <= most && value == std::floor(value)
-             ? static_cast<std::uint32_t>(value)
-             : 0;
-}
-
-NamedArguments Launch::arguments() const {
-  const KernelInfo& kernel = *find_kernel(choice.kernel);
-  NamedArguments result(kernel);
-  // The shape comes last, so that no choice can change it.
-  for (const Constants* constants : {&choice.constants, &shape}) {
-    for (const auto& [name, value] : *constants) {
-      if (has_constant(kernel, name)) result.set(name, static_cast<std::int64_t>(value));
-    }
-  }
-  return result;
-}
-
-Planner::Planner(const Device& device, std::string op, Scalar type, Constants shape)
-    : device_(device), op_(std::move(op)), type_(type), shape_(std::move(shape)) {
+Planner::Planner(const Device& device, std::string op, Scalar type)
+    : device_(device), op_(std::move(op)), type_(type) {
   if (type != Scalar::f32 && type != Scalar::f16) {
     throw Error(op_ + " takes f32 or f16, not " + std::string(facts(type).name));
   }
 }
 
-std::string Planner::typed(std::string_view op) const {
-  return std::string(op) + "_" + dtype_name(type_);
-}
-
 Groups Planner::row_of(std::uint64_t workgroups) const { return device_.info().folded(workgroups); }
 
-std::variant<Launch, std::string> Planner::try_plan(const KernelChoice& choice) const {
-  const KernelInfo* kernel = find_kernel(choice.kernel);
-  if (kernel == nullptr) return "this build has no such kernel";
-  for (const auto& [name, value] : choice.constants) {
-    if (!has_constant(*kernel, name)) return "the kernel has no constant " + name;
-    if (!(value >= 0 && value <= UINT32_MAX)) return name + " is out of range";
+Problem Planner::problem() const {
+  Problem named{{"DTYPE", type_ == Scalar::f16 ? "half" : "float"}};
+  for (const auto& [name, value] : sizes().constants) {
+    named[name] = std::to_string(static_cast<std::int64_t>(value));
   }
-  const std::optional<Groups> groups = grid(choice);
-  if (!groups) return "it does not fit this problem";
-  const auto& most = device_.info().limits().maxComputeWorkGroupCount;
-  if (groups->x > most[0] || groups->y > most[1] || groups->z > most[2]) {
-    return "it takes more workgroups than the device allows";
-  }
-  Launch launch{choice, shape_, *groups};
-  std::string lack = device_.why_unsupported(*kernel, launch.arguments().call().constants);
-  if (!lack.empty()) return lack;
-  return launch;
+  return named;
 }
 
-Launch Planner::plan(const Options& options) const {
-  const KernelChoice* asked = options.choice ? &*options.choice : nullptr;
-  if (asked == nullptr && options.tuning != nullptr) {
-    Problem problem{{"DTYPE", dtype_name(type_)}};
-    for (const auto& [name, value] : shape_) {
-      problem[name] = std::to_string(static_cast<std::int64_t>(value));
-    }
-    asked = options.tuning->find(device_.info().name, op_, problem);
-    if (asked != nullptr && options.portable && !is_portable(*asked)) asked = nullptr;
-  }
+TunedChoice Planner::entry_for(const Plan& plan) const {
+  return {device_.info().name, op_, problem(), plan.knobs.choice()};
+}
 
-  std::variant<Launch, std::string> result = "no kernel fits this problem";
-  if (asked != nullptr) {
-    result = try_plan(*asked);
-  } else {
-    const auto take_first = [&](const KernelChoice& choice) {
-      if (!grid(choice)) return true;
-      result = try_plan(choice);
-      return !std::holds_alternative<Launch>(result);
+const KernelChoice* Planner::tuned(const Options& options) const {
+  if (options.tuning == nullptr) return nullptr;
+  Problem wanted = problem();
+  const KernelChoice* found = options.tuning->find(device_.info().name, op_, wanted);
+  if (found == nullptr) {
+    for (const auto& [name, value] : kOptionalNames) {
+      const auto entry = wanted.find(std::string(name));
+      if (entry != wanted.end() && entry->second == value) wanted.erase(entry);
+    }
+    found = options.tuning->find(device_.info().name, op_, wanted);
+  }
+  if (found == nullptr || !options.portable) return found;
+  const auto knobs = Specialization::of(*found);
+  const auto* known = std::get_if<Specialization>(&knobs);
+  return known != nullptr && is_portable(*known) ? found : nullptr;
+}
+
+std::variant<Plan, std::string> Planner::try_plan(const Specialization& knobs) const {
+  const std::optional<Launch> launch = fit(knobs);
+  if (!launch) return std::string(kUnfit);
+  const Groups& groups = launch->groups;
+  const auto& most = device_.info().limits().maxComputeWorkGroupCount;
+  if (groups.x > most[0] || groups.y > most[1] || groups.z > most[2]) {
+    return "it takes more workgroups than the device allows";
+  }
+  std::string lack = device_.why_unsupported(knobs.kernel(), launch->pipeline.constants());
+  if (lack.empty()) lack = why_no_weights(knobs);
+  if (!lack.empty()) return lack;
+  return Plan{knobs, *launch};
+}
+
+Plan Planner::plan(const Options& options) const {
+  const KernelChoice* asked = options.choice ? &*options.choice : tuned(options);
+  std::variant<Plan, std::string> result = "no kernel fits this problem";
+  if (asked == nullptr) {
+    const auto take_first = [&](const Specialization& knobs) {
+      if (!fit(knobs)) return true;
+      result = try_plan(knobs);
+      return !std::holds_alternative<Plan>(result);
     };
     propose(take_first, options.portable);
+  } else if (const auto knobs = Specialization::of(*asked); knobs.index() == 0) {
+    result = try_plan(std::get<Specialization>(knobs));
+  } else {
+    result = std::get<std::string>(knobs);
   }
   if (const std::string* reason = std::get_if<std::string>(&result)) {
     throw Error(op_ + " cannot run" + (asked != nullptr ? " as " + to_string(*asked) : "") + ": " +
                 *reason);
   }
-  return std::get<Launch>(std::move(result));
+  return std::get<Plan>(result);
 }
 
 std::vector<KernelChoice> Planner::choices(std::size_t most) const {
   std::vector<KernelChoice> found;
-  const auto collect = [&](const KernelChoice& choice) {
-    if (found.size() < most && std::holds_alternative<Launch>(try_plan(choice))) {
-      found.push_back(choice);
+  const auto collect = [&](const Specialization& knobs) {
+    if (found.size() < most && std::holds_alternative<Plan>(try_plan(knobs))) {
+      found.push_back(knobs.choice());
     }
     return found.size() < most;
   };

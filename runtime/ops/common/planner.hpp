@@ -2,26 +2,18 @@
 #pragma once
 
 #include <functional>
-#include <variant>
 
-#include "shadergen/named_arguments.hpp"
-#include "shadergen/ops.hpp"
+#include "common/specialization.hpp"
 
 namespace shadergen::ops {
-
-using Constants = std::map<std::string, double>;
 
 constexpr std::uint64_t ceil_div(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 constexpr std::uint64_t round_up(std::uint64_t a, std::uint64_t b) { return ceil_div(a, b) * b; }
 
-struct Launch {
-  KernelChoice choice;
-  Constants shape;
-  Groups groups{0};
-
-  // With the constants set: those of the choice and the shape that the kernel has.
-  NamedArguments arguments() const;
+struct Plan {
+  Specialization knobs;
+  Launch launch;
 };
 
 // One problem of one op, on one device.
@@ -30,34 +22,45 @@ class Planner {
   virtual ~Planner() = default;
 
   // Throws if the device can run nothing, or not what the options ask for.
-  Launch plan(const Options& options) const;
+  Plan plan(const Options& options) const;
   std::vector<KernelChoice> choices(std::size_t most) const;
+  // What makes `plan` give the same again, without a search.
+  TunedChoice entry_for(const Plan& plan) const;
+  // All that a plan dispatches.
+  virtual std::vector<Specialization> pipelines(const Plan& plan) const {
+    return {plan.launch.pipeline};
+  }
 
  protected:
   // Returns whether to go on.
-  using Visit = std::function<bool(const KernelChoice&)>;
+  using Visit = std::function<bool(const Specialization&)>;
 
-  Planner(const Device& device, std::string op, Scalar type, Constants shape);
+  Planner(const Device& device, std::string op, Scalar type);
 
-  // Offers choices, best first. They need not fit the problem or the device.
+  // Offers kernels with their knobs, best first. They need not fit the problem or the device.
   virtual void propose(const Visit& visit, bool portable) const = 0;
-  // Nothing for a choice that would not solve this problem.
-  virtual std::optional<Groups> grid(const KernelChoice& choice) const = 0;
-  virtual bool is_portable(const KernelChoice& /*choice*/) const { return true; }
+  // Adds the problem's constants. Nothing for knobs that would not solve it.
+  virtual std::optional<Launch> fit(const Specialization& knobs) const = 0;
+  // The constants that tell this problem from others, as the spec's `tune` names them.
+  virtual KernelChoice sizes() const = 0;
+  // Why the device cannot make the weights that these knobs need, or "".
+  virtual std::string why_no_weights(const Specialization& /*knobs*/) const { return ""; }
+  virtual bool is_portable(const Specialization& /*knobs*/) const { return true; }
 
   const Device& device() const { return device_; }
-  // The name of an op's variant for this planner's type.
-  std::string typed(std::string_view op) const;
+  Scalar type() const { return type_; }
   // A row of workgroups, folded to fit the device. The kernels find theirs by workgroup_index.
   Groups row_of(std::uint64_t workgroups) const;
-  // Makes the launch for a choice, or says why there is none.
-  std::variant<Launch, std::string> try_plan(const KernelChoice& choice) const;
 
  private:
+  Problem problem() const;
+  const KernelChoice* tuned(const Options& options) const;
+  // Or says why there is none.
+  std::variant<Plan, std::string> try_plan(const Specialization& knobs) const;
+
   const Device& device_;
   std::string op_;
   Scalar type_;
-  Constants shape_;
 };
 
 // The most that any knob may be, and the most for ITEMS, a thread's share of the output.
@@ -66,9 +69,11 @@ inline constexpr std::uint32_t kMostItems = 64;
 // From this many output elements on, a problem has threads to spare on any device.
 inline constexpr std::uint64_t kLargeOutput = 1 << 20;
 
-// A knob is a specialisation constant that changes only a kernel's speed. Returns its value in the
-// choice if that is a whole number from 1 to `most`, and otherwise 0.
-std::uint32_t knob(const KernelChoice& choice, const std::string& name,
-                   std::uint32_t most = kMostKnob);
+// A knob is a specialisation constant that changes only a kernel's speed. Returns its value if that
+// is from 1 to `most`, and otherwise 0.
+constexpr std::uint64_t knob(const Constant<std::uint32_t>& constant,
+                             std::uint32_t most = kMostKnob) {
+  return constant.bits <= most ? constant.bits : 0;
+}
 
 }  // namespace shadergen::ops

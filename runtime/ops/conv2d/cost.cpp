@@ -25,72 +25,6 @@ double allowed_registers(const WorkEstimate& work) {
 
 }  // namespace
 
-const CostRates kTensorRates{
-    .product = 1.57,
-    .instruction = 0.201,
-    .subgroup_stage = 6.91,
-    .shared_line = 0.292,
-    .weight_line = 0.827,
-    .pixel_line = 0.53,
-    .weight_byte = 0.00764,
-    .pixel_byte = 0.0158,
-    .missed_weight_line = 0.228,
-    .stored_line = 0.104,
-    .lone_product = 0.239,
-    .lone_instruction = 0.143,
-    .lone_shared_line = 1.18,
-    .lone_weight_line = 0.0844,
-    .lone_pixel_line = 0.376,
-    .lone_byte = 0.00209,
-    .lone_stored_line = 1.06,
-    .start = 269,
-    .stage = 87,
-    .round = 43.9,
-    .weight_wait = 30.3,
-    .launch = 2870,
-    .shared_bytes = 51200,
-    .spare_registers = 6.79,
-    .comfort = 0.784,
-    .crowding = 0.527,
-    .cached_code = 1770,
-    .uncached_code = 0.000113,
-    .unit_overlap = 7.27,
-    .wait_overlap = 0.0804,
-};
-
-const CostRates kTiledRates{
-    .product = 0.122,
-    .instruction = 0.159,
-    .subgroup_stage = 6.54,
-    .shared_line = 0.378,
-    .weight_line = 0.112,
-    .pixel_line = 0.507,
-    .weight_byte = 0.00179,
-    .pixel_byte = 0.00402,
-    .missed_weight_line = 0.094,
-    .stored_line = 0.327,
-    .lone_product = 0.454,
-    .lone_instruction = 0.0258,
-    .lone_shared_line = 0.063,
-    .lone_weight_line = 0.0777,
-    .lone_pixel_line = 0.0683,
-    .lone_byte = 0.00585,
-    .lone_stored_line = 3.02,
-    .start = 57.7,
-    .stage = 136,
-    .round = 268,
-    .weight_wait = 50,
-    .launch = 2590,
-    .shared_bytes = 52300,
-    .spare_registers = 10.4,
-    .comfort = 0.611,
-    .crowding = 0.511,
-    .cached_code = 2180,
-    .uncached_code = 3.61e-05,
-    .unit_overlap = 1.08,
-    .wait_overlap = 0.248,
-};
-
 DeviceTraits DeviceTraits::of(const DeviceInfo& info) {
   constexpr std::uint32_t kTypicalUnits = 16;
   constexpr std::uint32_t kNvidia = 0x10de;
@@ -147,8 +81,8 @@ double nanoseconds(const WorkEstimate& work, const CostRates& rates, const Devic
   const double link = work.weight_bytes * rates.weight_byte + work.pixel_bytes * rates.pixel_byte +
                       work.weight_lines * rates.missed_weight_line +
                       work.stored_lines * rates.stored_line;
-  const double busy =
-      overlapped(rates.unit_overlap, {turns * issue, queued * cache, queued * link});
+  const double busy = overlapped(rates.unit_overlap, {turns * issue, queued * cache, queued * link,
+                                                      work.tensor_bytes * rates.tensor_byte});
 
   const double steps =
       work.products * rates.lone_product + work.instructions * rates.lone_instruction +
@@ -157,7 +91,7 @@ double nanoseconds(const WorkEstimate& work, const CostRates& rates, const Devic
   const double transfers = (work.weight_bytes + work.pixel_bytes) * rates.lone_byte +
                            work.stored_lines * rates.lone_stored_line;
   const double waits = rates.start + work.stages * rates.stage + work.rounds * rates.round +
-                       work.weight_waits * rates.weight_wait;
+                       work.pixel_waits * rates.pixel_wait + work.weight_waits * rates.weight_wait;
   const double alone = steps / subgroups + transfers + waits;
 
   const double strain = std::max(work.registers / allowed - rates.comfort, 0.0) * rates.crowding +

@@ -26,9 +26,10 @@ struct DeviceTraits {
   static DeviceTraits of(const DeviceInfo& info);
 };
 
-// What a kernel does. All but `workgroups` are counts for one workgroup.
+// What a kernel does. All but the first two are counts for one workgroup.
 struct WorkEstimate {
   std::uint64_t workgroups = 0;
+  double tensor_bytes = 0;
   double threads = 0;
   double registers = 0;  // of a thread
   double shared_bytes = 0;
@@ -47,6 +48,7 @@ struct WorkEstimate {
   // Waits that follow one another.
   double stages = 0;
   double rounds = 0;  // of adding up split sums
+  double pixel_waits = 0;
   double weight_waits = 0;
 };
 
@@ -58,8 +60,9 @@ struct CostRates {
   double weight_byte, pixel_byte, missed_weight_line, stored_line;
   // For one workgroup that has the multiprocessor to itself.
   double lone_product, lone_instruction, lone_shared_line, lone_weight_line, lone_pixel_line;
-  double lone_byte, lone_stored_line, start, stage, round, weight_wait;
-  double launch;
+  double lone_byte, lone_stored_line, start, stage, round, pixel_wait, weight_wait;
+  // For the whole device.
+  double launch, tensor_byte;
   // What a multiprocessor's workgroups share, and what a thread takes beyond its needs.
   double shared_bytes, spare_registers;
   // The share of the allowed registers past which they get scarce, and how steeply time then grows.
@@ -70,7 +73,7 @@ struct CostRates {
 };
 
 // Fitted to an H100 by tests/benchmarks/kernel_fit.cpp.
-extern const CostRates kTensorRates, kTiledRates;
+extern const CostRates kTensorRates, kChannelsLastRates, kTiledRates, kDepthwiseRates;
 
 // False for one that would spill many registers, or take long to compile.
 bool is_practical(const WorkEstimate& work, const DeviceTraits& traits);

@@ -1,52 +1,95 @@
-// A convolution as its kernels see it, and what they need to know of a device.
+// A convolution as its kernels see it, and what the host does for each family of kernels.
 #pragma once
 
-#include "common/planner.hpp"
+#include "common/checks.hpp"
 #include "conv2d/cost.hpp"
 
 namespace shadergen::ops {
 
-struct ConvAxis {
-  std::uint64_t in, out, kernel, stride, pad, dilation;
-
-  std::uint64_t reach() const { return (kernel - 1) * dilation; }
-};
-
 struct ConvProblem {
-  ConvProblem(const Conv2dShape& shape, Scalar type);
+  Conv2dShape shape;
+  Scalar type;
+  DeviceTraits traits;
 
-  std::uint64_t batch, groups;
-  std::uint64_t in_c, out_c;  // of one group
-  ConvAxis h, w;
-  std::uint64_t bytes;  // of an element
+  bool channels_last() const { return shape.layout == Layout::nhwc; }
 
-  std::uint64_t taps() const { return h.kernel * w.kernel; }
-  std::uint64_t pixels() const { return batch * h.out * w.out; }
-  bool pointwise() const { return taps() == 1 && h.stride * w.stride == 1 && h.pad + w.pad == 0; }
-};
-
-// A specialisation constant, and the member of a kernel's struct of knobs that holds it.
-template <typename Knobs>
-struct KnobName {
-  const char* name;
-  std::uint32_t Knobs::* member;
-};
-
-template <typename Knobs, std::size_t N>
-Knobs knobs_of(const KernelChoice& choice, const KnobName<Knobs> (&names)[N]) {
-  Knobs knobs{};
-  for (const auto& [name, member] : names) knobs.*member = knob(choice, name);
-  return knobs;
-}
-
-template <typename Knobs, std::size_t N>
-KernelChoice choice_of(std::string kernel, const Knobs& knobs, const KnobName<Knobs> (&names)[N]) {
-  KernelChoice choice{std::move(kernel)};
-  for (const auto& [name, member] : names) {
-    if (knobs.*member != 0) choice.constants[name] = knobs.*member;
+  // With only what the layout of the weights depends on, so that more layers share a pipeline.
+  template <typename Spec>
+  Spec with_filter(Spec spec) const {
+    spec.GROUPS = shape.groups;
+    spec.IN_C = shape.input.c / shape.groups;
+    spec.OUT_C = shape.out_channels / shape.groups;
+    spec.KERNEL_H = shape.window.size.h;
+    spec.KERNEL_W = shape.window.size.w;
+    spec.CHANNELS_LAST = channels_last();
+    return spec;
   }
-  return choice;
-}
+  // With the constants of geometry/problem.glslh.
+  template <typename Spec>
+  Spec with_sizes(Spec spec) const {
+    spec.BATCH = shape.input.n;
+    spec.CIRCULAR = shape.padding == Padding::circular;
+    spec.RESIDUAL = shape.residual;
+    return with_filter(with_window(spec, shape.input, shape.window));
+  }
+  // With those of activation.glslh too.
+  template <typename Spec>
+  Spec with_all(Spec spec) const {
+    spec.ACTIVATION = static_cast<std::uint32_t>(shape.activation.kind);
+    spec.CLAMP_LOW = shape.activation.low;
+    spec.CLAMP_HIGH = shape.activation.high;
+    return with_sizes(spec);
+  }
+};
+
+// `residual` is `x` if there is none, as a kernel's bindings must all be bound.
+struct ConvTensors {
+  BufferRange x, weights, bias, residual, y;
+};
+
+// The weights as a kernel reads them.
+struct WeightLayout {
+  std::uint64_t elements = 0;
+  std::uint64_t element_bytes = 0;
+  std::optional<Specialization> kernel;  // that writes them; without one they are copied
+  std::uint64_t workgroups = 0;
+
+  std::uint64_t bytes() const { return elements * element_bytes; }
+};
+
+// The host's side of one op of the specs. `knobs` are always of one of that op's kernels.
+class ConvMethod {
+ public:
+  virtual ~ConvMethod() = default;
+
+  virtual const OpInfo& op() const = 0;
+  // The knobs worth rating. They need not fit.
+  virtual std::vector<Specialization> space(const ConvProblem& problem) const = 0;
+  // Nothing for knobs that do not fit the problem or the device.
+  virtual std::optional<WorkEstimate> work(const ConvProblem& problem,
+                                           const Specialization& knobs) const = 0;
+  // Null if `space` is in order already.
+  virtual const CostRates* rates(const ConvProblem& problem) const = 0;
+  virtual Specialization pipeline(const ConvProblem& problem,
+                                  const Specialization& knobs) const = 0;
+  virtual WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const = 0;
+
+  virtual void rearrange(Commands& commands, const Launch& launch, const BufferRange& weights,
+                         const BufferRange& prepared) const;
+  virtual void record(Commands& commands, const Launch& launch,
+                      const ConvTensors& tensors) const = 0;
+};
+
+const ConvMethod& direct_method();
+const ConvMethod& depthwise_method();
+const ConvMethod& tiled_method();
+// Null if the shader compiler has no cooperative matrices.
+const ConvMethod* tensor_method();
+// Null for a kernel that is no convolution.
+const ConvMethod* method_of(const Specialization& knobs);
+
+// For conv2d_tiled_weights, which serves two methods.
+WeightLayout tiled_weights(const ConvProblem& problem, std::uint64_t floats);
 
 // Whether a tile is so much too large that one of half the size would do.
 constexpr bool oversized(std::uint64_t tile, std::uint64_t size, std::uint64_t smallest) {

@@ -1,43 +1,61 @@
+#include "bundled/pack.hpp"
 #include "common/checks.hpp"
 
 namespace shadergen::ops {
 namespace {
 
+namespace packing = bundled::pack;
+
 class PackPlanner : public Planner {
  public:
   PackPlanner(const Device& device, const PackShape& shape, Scalar type)
-      : Planner(device, "pack", type,
-                {{"BATCH", shape.input.n},
-                 {"SLICES", ceil_div(shape.input.c, 4)},
-                 {"PLANE", static_cast<double>(shape.input.h) * shape.input.w},
-                 {"TALL", shape.layout == PackLayout::tall},
-                 {"TRANSPOSED", shape.transposed}}),
-        kernel_(typed("pack") + (shape.transposed ? "_transposed" : "")),
-        tall_(shape.layout == PackLayout::tall),
+      : Planner(device, "pack", type),
+        shape_(shape),
+        kernel_(packing::find({dtype_of<packing::Dtype>(type), shape.transposed})),
         extent_(shape.extent()) {}
 
  private:
+  bool is_tall() const { return shape_.layout == PackLayout::tall; }
+
+  packing::Spec with_sizes(packing::Spec spec) const {
+    spec.BATCH = shape_.input.n;
+    spec.SLICES = static_cast<std::uint32_t>(ceil_div(shape_.input.c, 4));
+    spec.PLANE = shape_.input.h * shape_.input.w;
+    spec.TALL = is_tall();
+    return spec;
+  }
+
   void propose(const Visit& visit, bool /*portable*/) const override {
-    constexpr double kWide[][2] = {{16, 8}, {32, 8}, {8, 16}, {32, 4}, {64, 2}, {8, 8}, {128, 1}};
-    constexpr double kTall[][2] = {{4, 32}, {8, 16}, {8, 32}, {4, 64}, {16, 8}, {16, 16}, {8, 8}};
-    for (const auto& [x, y] : tall_ ? kTall : kWide) {
-      for (const double items : {1, 2, 4, 8}) {
-        if (!visit({kernel_, {{"THREADS_X", x}, {"THREADS_Y", y}, {"ITEMS", items}}})) return;
+    using Sizes = std::uint32_t[7][2];
+    constexpr Sizes kWide = {{16, 8}, {32, 8}, {8, 16}, {32, 4}, {64, 2}, {8, 8}, {128, 1}};
+    constexpr Sizes kTall = {{4, 32}, {8, 16}, {8, 32}, {4, 64}, {16, 8}, {16, 16}, {8, 8}};
+    for (const auto& [x, y] : is_tall() ? kTall : kWide) {
+      for (const std::uint32_t items : {1, 2, 4, 8}) {
+        if (!visit({kernel_, {.THREADS_X = x, .THREADS_Y = y, .ITEMS = items}})) return;
       }
     }
   }
 
-  std::optional<Groups> grid(const KernelChoice& choice) const override {
-    const std::uint64_t x = knob(choice, "THREADS_X");
-    const std::uint64_t y = knob(choice, "THREADS_Y");
-    const std::uint64_t items = knob(choice, "ITEMS", kMostItems);
-    if (choice.kernel != kernel_ || x * y * items == 0) return {};
-    return Groups(ceil_div(extent_.width, tall_ ? x : x * items),
-                  ceil_div(extent_.height, tall_ ? y * items : y));
+  std::optional<Launch> fit(const Specialization& knobs) const override {
+    if (!knobs.is(kernel_)) return {};
+    const auto spec = knobs.spec<packing::Spec>();
+    const std::uint64_t x = knob(spec.THREADS_X);
+    const std::uint64_t y = knob(spec.THREADS_Y);
+    const std::uint64_t items = knob(spec.ITEMS, kMostItems);
+    if (x * y * items == 0) return {};
+    return Launch{{kernel_, with_sizes(spec)},
+                  Groups(ceil_div(extent_.width, is_tall() ? x : x * items),
+                         ceil_div(extent_.height, is_tall() ? y * items : y))};
   }
 
-  std::string kernel_;
-  bool tall_;
+  KernelChoice sizes() const override {
+    KernelChoice named = Specialization(kernel_, with_sizes({})).choice();
+    named.constants["TRANSPOSED"] = shape_.transposed ? 1 : 0;
+    return named;
+  }
+
+  PackShape shape_;
+  TypedKernel<packing::Arguments> kernel_;
   Extent extent_;
 };
 
@@ -59,8 +77,8 @@ void pack(Device& device, Commands& commands, const PackShape& shape, const Buff
           const ImageView& y, const Options& options) {
   const Scalar type = check_image(y, ImageShape::d2, shape.extent(), "pack: y");
   check_buffer(x, type, shape.elements(), "pack: x");
-  const Launch launch = PackPlanner(device, shape, type).plan(options);
-  commands.dispatch(launch.arguments().bind("x", x).bind("y", y), launch.groups);
+  const Plan plan = PackPlanner(device, shape, type).plan(options);
+  plan.launch.record<packing::Arguments>(commands, {.x = x, .y = y});
 }
 
 std::vector<KernelChoice> choices(const Device& device, const PackShape& shape, Scalar type,

@@ -1,82 +1,125 @@
 #include <algorithm>
 #include <bit>
 
+#include "bundled/pool2d_reduce.hpp"
+#include "bundled/pool2d_tiled.hpp"
 #include "common/checks.hpp"
+#include "common/planners.hpp"
 
 namespace shadergen::ops {
 namespace {
 
+namespace patches = bundled::pool2d_tiled;
+namespace reduce = bundled::pool2d_reduce;
+
 class PoolPlanner : public Planner {
  public:
   PoolPlanner(const Device& device, const Pool2dShape& shape, Scalar type)
-      : Planner(device, "pool2d", type,
-                window_constants(shape.input, shape.window,
-                                 {{"PLANES", static_cast<double>(shape.input.n) * shape.input.c},
-                                  {"AVERAGE", shape.pooling == Pooling::average},
-                                  {"COUNT_PAD", shape.count_include_pad}})),
-        input_(shape.input),
+      : Planner(device, "pool2d", type),
+        shape_(shape),
         output_(shape.output()),
-        window_(shape.window) {}
+        channels_(shape.layout == Layout::nhwc ? std::max(shape.input.c, 1U) : 1),
+        planes_(
+            static_cast<std::uint32_t>(Nchw{shape.input.n, shape.input.c}.elements() / channels_)) {
+  }
 
  private:
   // The most values that a thread of the tiled kernel keeps in registers.
   static constexpr std::uint64_t kMostPatch = 160;
 
-  std::uint64_t taps() const { return std::uint64_t{window_.size.h} * window_.size.w; }
+  TypedKernel<patches::Arguments> tiled(int width) const {
+    return patches::find({dtype_of<patches::Dtype>(type()), width});
+  }
+  TypedKernel<reduce::Arguments> reducing() const {
+    return reduce::find({dtype_of<reduce::Dtype>(type())});
+  }
 
-  std::string tiled(std::uint32_t width) const {
-    return typed("pool2d_tiled") + "_x" + std::to_string(width);
+  template <typename Spec>
+  Spec with_sizes(Spec spec) const {
+    spec.PLANES = planes_;
+    spec.CHANNELS = channels_;
+    spec.AVERAGE = shape_.pooling == Pooling::average;
+    spec.COUNT_PAD = shape_.count_include_pad;
+    return with_window(spec, shape_.input, shape_.window);
   }
 
   void propose(const Visit& visit, bool /*portable*/) const override {
     // Vectors take threads from a small problem.
-    const bool large = output_.elements() >= kLargeOutput;
+    const bool large = output_.elements() >= kLargeOutput / (channels_ > 1 ? 8 : 1);
     const bool global = output_.h * output_.w == 1;
-    for (const std::uint32_t width : {large ? 4 : 1, large ? 1 : 4}) {
+    for (const int width : {large ? 4 : 1, large ? 1 : 4}) {
       for (const std::uint32_t rows : {2, 1, 4}) {
-        for (const double threads : {128, 256, 64}) {
-          if (!global && !visit({tiled(width), {{"THREADS", threads}, {"ROWS", rows}}})) return;
+        for (const std::uint32_t threads : {128, 256, 64}) {
+          if (!global && !visit({tiled(width), {.THREADS = threads, .ROWS = rows}})) return;
         }
       }
     }
     constexpr std::uint64_t kTapsForEachLane = 8;
-    const auto lanes =
-        static_cast<std::uint32_t>(std::bit_ceil(ceil_div(taps(), kTapsForEachLane)));
+    const std::uint64_t taps = std::uint64_t{shape_.window.size.h} * shape_.window.size.w;
+    const std::uint64_t lanes = std::bit_ceil(ceil_div(taps, kTapsForEachLane));
     for (const std::uint32_t threads : {256, 128}) {
-      const std::uint32_t best = std::min(lanes, threads);
+      // With the channels last, enough neighbouring threads to fill a sector take one tap.
+      const auto best = static_cast<std::uint32_t>(
+          std::min<std::uint64_t>(lanes, threads / std::bit_floor(std::min(channels_, 16U))));
       for (const std::uint32_t count : {best, best / 2, best * 2, best / 4}) {
-        if (!visit({typed("pool2d_reduce"), {{"THREADS", threads}, {"LANES", count}}})) return;
+        if (!visit({reducing(), {.THREADS = threads, .LANES = count}})) return;
       }
     }
   }
 
-  std::optional<Groups> grid(const KernelChoice& choice) const override {
-    const std::uint32_t threads = knob(choice, "THREADS");
-    if (threads == 0) return {};
-    if (choice.kernel == typed("pool2d_reduce")) {
-      const std::uint32_t lanes = knob(choice, "LANES");
-      if (!std::has_single_bit(lanes) || threads % lanes != 0) return {};
-      return row_of(ceil_div(output_.elements(), threads / lanes));
-    }
-    const std::uint64_t width = choice.kernel == tiled(4) ? 4 : 1;
-    const std::uint64_t rows = knob(choice, "ROWS");
-    if (choice.kernel != tiled(width) || rows == 0) return {};
-    if (input_.w % width != 0 || output_.w % width != 0) return {};
-    const auto patch = [&](std::uint64_t outputs, std::uint32_t Hw::* axis) {
-      return (outputs - 1) * window_.stride.*axis +
-             std::uint64_t{window_.size.*axis - 1} * window_.dilation.*axis + 1;
-    };
-    if (patch(rows, &Hw::h) > kMostPatch / patch(width, &Hw::w)) return {};
-    const std::uint64_t planes = std::uint64_t{input_.n} * input_.c;
-    return row_of(ceil_div(planes * ceil_div(output_.h, rows) * (output_.w / width), threads));
+  std::optional<Launch> fit_reducing(const reduce::Spec& spec) const {
+    const std::uint64_t threads = knob(spec.THREADS);
+    const std::uint64_t lanes = knob(spec.LANES);
+    if (threads == 0 || !std::has_single_bit(lanes) || threads % lanes != 0) return {};
+    return Launch{{reducing(), with_sizes(spec)},
+                  row_of(ceil_div(output_.elements(), threads / lanes))};
   }
 
-  Nchw input_;
+  std::optional<Launch> fit_tiled(const patches::Spec& spec, int vector) const {
+    const std::uint64_t threads = knob(spec.THREADS);
+    const std::uint64_t rows = knob(spec.ROWS);
+    if (threads * rows == 0) return {};
+    // A vector lies along the channels, or along the row if there is one channel in a pixel.
+    const auto width = static_cast<std::uint64_t>(vector);
+    const std::uint64_t columns = channels_ > 1 ? 1 : width;
+    const std::uint64_t row_length = std::uint64_t{output_.w} * channels_;
+    if (channels_ > 1 ? channels_ % width != 0 : (shape_.input.w | output_.w) % width != 0)
+      return {};
+    const Window& window = shape_.window;
+    const auto patch = [&](std::uint64_t outputs, std::uint32_t Hw::* axis) {
+      return (outputs - 1) * window.stride.*axis +
+             std::uint64_t{window.size.*axis - 1} * window.dilation.*axis + 1;
+    };
+    if (patch(rows, &Hw::h) > kMostPatch / (patch(columns, &Hw::w) * (width / columns))) return {};
+    return Launch{
+        {tiled(vector), with_sizes(spec)},
+        row_of(ceil_div(planes_ * ceil_div(output_.h, rows) * row_length / width, threads))};
+  }
+
+  std::optional<Launch> fit(const Specialization& knobs) const override {
+    if (knobs.is(reducing())) return fit_reducing(knobs.spec<reduce::Spec>());
+    for (const int width : {1, 4}) {
+      if (knobs.is(tiled(width))) return fit_tiled(knobs.spec<patches::Spec>(), width);
+    }
+    return {};
+  }
+
+  KernelChoice sizes() const override {
+    return Specialization(reducing(), with_sizes(reduce::Spec{})).choice();
+  }
+
+  Pool2dShape shape_;
   Nchw output_;
-  Window window_;
+  // The tensors are [planes][h][w][channels] in either layout.
+  std::uint32_t channels_;
+  std::uint32_t planes_;
 };
 
 }  // namespace
+
+std::unique_ptr<Planner> planner_for(const Device& device, const Pool2dShape& shape, Scalar type) {
+  return std::make_unique<PoolPlanner>(device, shape, type);
+}
 
 Nchw Pool2dShape::output() const {
   const Nchw result = slide(input, window, "pool2d");
@@ -93,8 +136,12 @@ void pool2d(Device& device, Commands& commands, const Pool2dShape& shape, const 
   check_buffer(y, x.scalar(), shape.output().elements(), "pool2d: y");
   if (y.size_bytes() == 0) return;
   check_apart(x, y, "pool2d");
-  const Launch launch = planner.plan(options);
-  commands.dispatch(launch.arguments().bind("x", x).bind("y", y), launch.groups);
+  const Launch launch = planner.plan(options).launch;
+  if (launch.pipeline.is_of(reduce::info())) {
+    launch.record<reduce::Arguments>(commands, {.x = x, .y = y});
+  } else {
+    launch.record<patches::Arguments>(commands, {.x = x, .y = y});
+  }
 }
 
 std::vector<KernelChoice> choices(const Device& device, const Pool2dShape& shape, Scalar type,

@@ -1,9 +1,10 @@
 // The bundled kernels, one call an op. Each checks its arguments, chooses a kernel for the device
-// and records it. Tensors are NCHW buffers of float or Half, and an output may not overlap an
+// and records it. Tensors are buffers of float or Half, and an output may not overlap an
 // input. Shapes become specialisation constants, so the first call with a shape makes a pipeline.
 #pragma once
 
 #include <optional>
+#include <variant>
 
 #include "shadergen/device.hpp"
 #include "shadergen/tuning.hpp"
@@ -16,6 +17,12 @@ struct Nchw {
   // Throws past the limit of 2^31 - 1.
   std::uint64_t elements() const;
   friend bool operator==(const Nchw&, const Nchw&) = default;
+};
+
+// The order of a tensor's elements. Its sizes are an Nchw either way.
+enum class Layout {
+  nchw,
+  nhwc,  // channels-last
 };
 
 struct Hw {
@@ -40,12 +47,29 @@ struct Options {
 
 enum class Padding { zeros, circular };
 
+struct Activation {
+  enum class Kind { none, relu, clamp, silu, hard_swish, gelu };
+
+  Kind kind = Kind::none;
+  float low = 0, high = 0;  // of a clamp
+
+  static constexpr Activation relu() { return {Kind::relu}; }
+  static constexpr Activation clamp(float low, float high) { return {Kind::clamp, low, high}; }
+  static constexpr Activation silu() { return {Kind::silu}; }
+  static constexpr Activation hard_swish() { return {Kind::hard_swish}; }
+  static constexpr Activation gelu() { return {Kind::gelu}; }  // with erf, and not tanh
+};
+
+// y = activation(convolution + bias + residual)
 struct Conv2dShape {
   Nchw input;
   std::uint32_t out_channels = 1;
   Window window;
   std::uint32_t groups = 1;
   Padding padding = Padding::zeros;
+  Layout layout = Layout::nchw;  // of x, y and the residual
+  bool residual = false;
+  Activation activation{};
 
   Nchw weights() const;  // OIHW
   Nchw output() const;
@@ -60,6 +84,9 @@ class Conv2d {
          const BufferRange& bias, const Options& options = {});
 
   void operator()(Commands& commands, const BufferRange& x, const BufferRange& y) const;
+  // For a shape with a residual, which has y's sizes.
+  void operator()(Commands& commands, const BufferRange& x, const BufferRange& residual,
+                  const BufferRange& y) const;
   const KernelChoice& choice() const;
 
  private:
@@ -67,7 +94,7 @@ class Conv2d {
   std::shared_ptr<const State> state_;
 };
 
-// For weights that are used once.
+// For weights that are used once, and a shape without a residual.
 void conv2d(Device& device, Commands& commands, const Conv2dShape& shape, const BufferRange& x,
             const BufferRange& weights, const BufferRange& bias, const BufferRange& y,
             const Options& options = {});
@@ -79,15 +106,23 @@ struct Pool2dShape {
   Pooling pooling = Pooling::max;
   Window window;
   bool count_include_pad = true;
+  Layout layout = Layout::nchw;
 
-  static Pool2dShape global(const Nchw& input, Pooling pooling) {
-    return {input, pooling, {.size = {input.h, input.w}}};
+  static Pool2dShape global(const Nchw& input, Pooling pooling, Layout layout = Layout::nchw) {
+    return {input, pooling, {.size = {input.h, input.w}}, true, layout};
   }
   Nchw output() const;
 };
 
 void pool2d(Device& device, Commands& commands, const Pool2dShape& shape, const BufferRange& x,
             const BufferRange& y, const Options& options = {});
+
+using Layer = std::variant<Conv2dShape, Pool2dShape>;
+
+// Chooses the layers' kernels and makes their pipelines, on all the processor's cores. Returns
+// `options.tuning` with those choices added. Pass that to the ops, and they need not choose again.
+Tuning prepare(Device& device, std::span<const Layer> layers, Scalar type,
+               const Options& options = {});
 
 struct Margins {
   std::uint32_t before = 0, after = 0;

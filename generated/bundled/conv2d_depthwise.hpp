@@ -1,0 +1,87 @@
+// The op "conv2d_depthwise". Written by shadergen; edits will be lost.
+#pragma once
+
+#include "../bundled.base.hpp"
+
+namespace shadergen::bundled::conv2d_depthwise {
+
+enum class Dtype { float_, half };
+
+struct Choice {
+  Dtype dtype = Dtype::float_;
+  int width = 1;
+
+  friend constexpr bool operator==(const Choice&, const Choice&) = default;
+};
+
+inline constexpr shadergen::Listed<Choice> kVariants[] = {
+    {"conv2d_depthwise_float_x1", {Dtype::float_, 1}, 0},
+    {"conv2d_depthwise_float_x2", {Dtype::float_, 2}, 0},
+    {"conv2d_depthwise_float_x4", {Dtype::float_, 4}, 0},
+    {"conv2d_depthwise_half_x1", {Dtype::half, 1}, 0},
+    {"conv2d_depthwise_half_x2", {Dtype::half, 2}, 0},
+    {"conv2d_depthwise_half_x4", {Dtype::half, 4}, 0},
+};
+
+struct Spec {
+  shadergen::Constant<std::uint32_t> THREADS{};
+  shadergen::Constant<std::uint32_t> IN_H{};
+  shadergen::Constant<std::uint32_t> IN_W{};
+  shadergen::Constant<std::uint32_t> KERNEL_H{};
+  shadergen::Constant<std::uint32_t> KERNEL_W{};
+  shadergen::Constant<std::uint32_t> STRIDE_H{};
+  shadergen::Constant<std::uint32_t> STRIDE_W{};
+  shadergen::Constant<std::uint32_t> PAD_H{};
+  shadergen::Constant<std::uint32_t> PAD_W{};
+  shadergen::Constant<std::uint32_t> DILATION_H{};
+  shadergen::Constant<std::uint32_t> DILATION_W{};
+  shadergen::Constant<std::uint32_t> BATCH{};
+  shadergen::Constant<std::uint32_t> GROUPS{};
+  shadergen::Constant<std::uint32_t> IN_C{};
+  shadergen::Constant<std::uint32_t> OUT_C{};
+  shadergen::Constant<bool> CIRCULAR{};
+  shadergen::Constant<bool> CHANNELS_LAST{};
+  shadergen::Constant<bool> RESIDUAL{};
+  shadergen::Constant<std::uint32_t> ROWS{};
+  shadergen::Constant<std::uint32_t> COLUMNS{};
+  shadergen::Constant<std::uint32_t> SLAB{};
+  shadergen::Constant<std::uint32_t> ACTIVATION{};
+  shadergen::Constant<float> CLAMP_LOW{};
+  shadergen::Constant<float> CLAMP_HIGH{};
+};
+static_assert(sizeof(Spec) == 24 * sizeof(shadergen::ConstantValue));
+
+struct Arguments {
+  shadergen::Storage<> x{};
+  shadergen::Storage<> prepared{};
+  shadergen::Storage<> bias{};
+  shadergen::Storage<> y{};
+  shadergen::Storage<> residual{};
+  Spec spec{};
+
+  static constexpr std::size_t kIndex = 0;
+  void pass(const auto& take) const {
+    take({x, prepared, bias, y, residual}, {}, shadergen::bytes_of(spec));
+  }
+};
+
+inline const shadergen::OpInfo& info() { return from_bundled::library().ops[2]; }
+
+// A variant that was not generated does not compile.
+template <Choice choice = Choice{}>
+auto get() {
+  return shadergen::detail::get<kVariants, choice, Arguments>(info());
+}
+
+// These two choose at run time. A miss throws an Error that lists the variants.
+template <typename A = Arguments>
+shadergen::TypedKernel<A> find(const Choice& choice) {
+  return shadergen::detail::find<A>(info(), kVariants, choice);
+}
+
+template <typename A = Arguments>
+shadergen::TypedKernel<A> named(std::string_view name) {
+  return shadergen::detail::named<A>(info(), kVariants, name);
+}
+
+}  // namespace shadergen::bundled::conv2d_depthwise
