@@ -30,5 +30,10 @@ if(SHADERGEN_REFERENCE_DIR)
   target_link_libraries(kernel_bench PRIVATE peer_kernels)
 endif()
 
-shadergen_benchmark(kernel_fit USES shadergen_ops_reference shadergen_ext::json)
+shadergen_benchmark(network_bench USES shadergen_ops_reference shadergen_ext::json)
+shadergen_add_kernels(matrix_kernels SPECS shaders/matrices.yaml)
+shadergen_benchmark(matrix_bench USES shadergen_ops_reference matrix_kernels)
+
+shadergen_benchmark(kernel_sweep USES shadergen_ops_reference)
+shadergen_benchmark(kernel_fit USES shadergen_ops_reference)
 target_include_directories(kernel_fit PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)

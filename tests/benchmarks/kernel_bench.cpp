@@ -2,6 +2,7 @@
 // kernel_report.py adds PyTorch's times and makes the tables.
 #include <fmt/format.h>
 
+#include <deque>
 #include <future>
 #include <nlohmann/json.hpp>
 #include <shadergen/named_arguments.hpp>
@@ -21,11 +22,6 @@ using Json = nlohmann::ordered_json;
 constexpr int kRuns = 11;
 constexpr std::uint64_t kSamples = 4000;
 
-Json sizes_of(const ops::Nchw& shape) { return {shape.n, shape.c, shape.h, shape.w}; }
-Json sizes_of(const ops::Window& window) {
-  return {window.size.h, window.stride.h, window.padding.h};
-}
-
 // What PyTorch needs to do the same.
 Json parameters_of(const Task& task) {
   if (const auto* conv = std::get_if<ops::Conv2dShape>(&task)) {
@@ -33,12 +29,13 @@ Json parameters_of(const Task& task) {
             {"input", sizes_of(conv->input)},
             {"channels", conv->out_channels},
             {"window", sizes_of(conv->window)},
-            {"circular", conv->padding == ops::Padding::circular}};
+            {"groups", conv->groups}};
   }
   if (const auto* pool = std::get_if<ops::Pool2dShape>(&task)) {
     return {{"op", pool->pooling == ops::Pooling::max ? "max" : "average"},
             {"input", sizes_of(pool->input)},
             {"window", sizes_of(pool->window)},
+            {"channels_last", pool->layout == ops::Layout::nhwc},
             {"count_include_pad", pool->count_include_pad}};
   }
   const auto* pad = std::get_if<Pad>(&task);
@@ -59,6 +56,7 @@ Recorder dispatcher(NamedArguments arguments, const Threads& threads) {
 Recorder peer_recorder(const Trial& trial) {
   const LibraryInfo& peers = peer_kernels::library();
   if (const auto* conv = std::get_if<ops::Conv2dShape>(&trial.task)) {
+    if (conv->groups != 1) return {};
     const ops::Nchw output = conv->output();
     const ops::Window& window = conv->window;
     const std::array<std::uint32_t, 13> sizes{output.n,
@@ -113,17 +111,24 @@ Recorder peer_recorder(const Trial& /*trial*/) { return {}; }
 // A workload with its pipelines made and its results checked.
 class Workload {
  public:
-  Workload(Device& device, const Task& task, const Tuning* tuning)
-      : row_(parameters_of(task)), single_(device, task, Scalar::f32) {
+  Workload(Device& device, const Task& task, const Tuning* tuning) : row_(parameters_of(task)) {
+    Trial& single = trials_.emplace_back(device, task, Scalar::f32);
     row_["name"] = describe(task);
     row_["device"] = device.info().name;
-    row_["bytes"] = sizeof(float) * (single_.x.count() + single_.y.count());
-    add("f32", single_, single_.prepare({.tuning = tuning}));
-    if (Recorder peer = peer_recorder(single_)) add("reference", single_, std::move(peer));
-    if (std::holds_alternative<ops::Conv2dShape>(task)) {
-      add("portable", single_, single_.prepare({.tuning = tuning, .portable = true}));
-      half_.emplace(device, task, Scalar::f16);
-      add("f16", *half_, half_->prepare({.tuning = tuning}));
+    row_["elements"] = single.x.count() + single.y.count();
+    add("f32", single, single.prepare({.tuning = tuning}));
+    if (Recorder peer = peer_recorder(single)) add("reference", single, std::move(peer));
+    const auto* conv = std::get_if<ops::Conv2dShape>(&task);
+    if (conv == nullptr) return;
+    add("portable", single, single.prepare({.tuning = tuning, .portable = true}));
+    ops::Conv2dShape fused = *conv;
+    fused.layout = ops::Layout::nhwc;
+    fused.activation = ops::Activation::relu();
+    for (const auto& [column, shape, type] :
+         {std::tuple("f16", *conv, Scalar::f16), std::tuple("relu_f16", fused, Scalar::f16),
+          std::tuple("relu_f32", fused, Scalar::f32)}) {
+      Trial& trial = trials_.emplace_back(device, shape, type);
+      add(column, trial, trial.prepare({.tuning = tuning}));
     }
   }
 
@@ -146,30 +151,23 @@ class Workload {
   }
 
   Json row_;
-  Trial single_;
-  std::optional<Trial> half_;
+  std::deque<Trial> trials_;  // which the recorders point to
   std::vector<std::pair<const char*, Recorder>> columns_;
 };
 
 void run_benchmark(const Tuning* tuning) {
   Device device;
-  for (const bool tuned : {true, false}) {
-    std::vector<std::future<std::unique_ptr<Workload>>> coming;
-    for (const Task& task : tuned ? tuned_workloads() : untuned_workloads()) {
-      coming.push_back(std::async(std::launch::async, [&device, task, tuning] {
-        return std::make_unique<Workload>(device, task, tuning);
-      }));
-    }
-    std::vector<std::unique_ptr<Workload>> workloads;
-    workloads.reserve(coming.size());
-    for (auto& workload : coming) workloads.push_back(workload.get());
-    workloads[0]->warm(device);
-    for (const auto& workload : workloads) {
-      Json row = workload->timed(device);
-      row["tuned"] = tuned;
-      fmt::print("{}\n", row.dump());
-    }
+  std::vector<std::future<std::unique_ptr<Workload>>> coming;
+  for (const Task& task : workloads()) {
+    coming.push_back(std::async(std::launch::async, [&device, task, tuning] {
+      return std::make_unique<Workload>(device, task, tuning);
+    }));
   }
+  std::vector<std::unique_ptr<Workload>> ready;
+  ready.reserve(coming.size());
+  for (auto& workload : coming) ready.push_back(workload.get());
+  ready[0]->warm(device);
+  for (const auto& workload : ready) fmt::print("{}\n", workload->timed(device).dump());
 }
 
 }  // namespace
