@@ -9,11 +9,12 @@
             KERNEL_H: 3, KERNEL_W: 3, STRIDE_H: 1, STRIDE_W: 1, PAD_H: 1, PAD_W: 1,
             DILATION_H: 1, DILATION_W: 1, CIRCULAR: false, CHANNELS_LAST: false, RESIDUAL: false}
   fold: true
+  flops: 2 * BATCH * GROUPS * OUT_C * OUT_H * OUT_W * IN_C * KERNEL_H * KERNEL_W
   inputs:
     x: {shape: [BATCH, GROUPS * IN_C, IN_H, IN_W], type: *element}
     weights: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W]
     bias: {shape: GROUPS * OUT_C, type: *element}
-    residual: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: *element}
+    residual: {shape: "[BATCH, GROUPS * OUT_C, OUT_H, OUT_W] if RESIDUAL else 1", type: *element}
   outputs:
     y: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: *element}
 

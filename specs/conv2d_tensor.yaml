@@ -49,11 +49,12 @@ conv2d_tensor:
       and computed("STEPS") * FLIGHT * FRAGS_M * FRAGS_N <= 600 and (not PATCH or STAGE_TAPS > 1)
     groups: computed("WORKGROUPS")
     fold: true
+    flops: 2 * BATCH * GROUPS * OUT_C * OUT_H * OUT_W * IN_C * KERNEL_H * KERNEL_W
     inputs:
       x: {shape: [BATCH, GROUPS * IN_C, IN_H, IN_W], type: TYPE}
       weights: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W]
       bias: {shape: GROUPS * OUT_C, type: TYPE}
-      residual: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: TYPE}
+      residual: {shape: "[BATCH, GROUPS * OUT_C, OUT_H, OUT_W] if RESIDUAL else 1", type: TYPE}
     outputs:
       y: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: TYPE}
     scratch:
