@@ -95,8 +95,21 @@ Instance::Instance(const DeviceOptions& options)
     checks.push_back(VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT);
   if (options.shader_print) checks.push_back(VK_VALIDATION_FEATURE_ENABLE_DEBUG_PRINTF_EXT);
   if (!options.validation) skips.push_back(VK_VALIDATION_FEATURE_DISABLE_CORE_CHECKS_EXT);
+  const VkDebugUtilsMessengerCreateInfoEXT listener{
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
+                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
+                     VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
+      .pfnUserCallback = deliver,
+      .pUserData = &on_message_};
+  // With no listener while it starts, the layer would print notes on its settings to stdout.
+  VkDebugUtilsMessengerCreateInfoEXT first_listener = listener;
+  first_listener.messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT;
   const VkValidationFeaturesEXT validation{
       .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+      .pNext = &first_listener,
       .enabledValidationFeatureCount = static_cast<std::uint32_t>(checks.size()),
       .pEnabledValidationFeatures = checks.data(),
       .disabledValidationFeatureCount = static_cast<std::uint32_t>(skips.size()),
@@ -123,15 +136,6 @@ Instance::Instance(const DeviceOptions& options)
   api.load(handle, create.enabledExtensionCount == extensions.size());
   if (checks.empty()) return;
 
-  const VkDebugUtilsMessengerCreateInfoEXT listener{
-      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT |
-                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
-                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_INFO_BIT_EXT,
-      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT |
-                     VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
-      .pfnUserCallback = deliver,
-      .pUserData = &on_message_};
   const VkResult listening =
       api.CreateDebugUtilsMessengerEXT(handle, &listener, nullptr, &messenger_);
   if (listening != VK_SUCCESS) api.DestroyInstance(handle, nullptr);
