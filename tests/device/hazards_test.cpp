@@ -114,15 +114,19 @@ TEST(RandomCommands, GiveWhatTheyGiveInOrderOnTheHost) {
 TEST(RandomCommands, TheLayerWouldNoticeAMissingBarrier) {
   if (!has_validation_layer()) GTEST_SKIP() << "there is no validation layer";
   std::string said;
-  Device device(
-      {.validation = true, .on_message = [&](const Message& message) { said += message.text; }});
+  Device device({.disabled = {"VK_KHR_push_descriptor"},
+                 .validation = true,
+                 .on_message = [&](const Message& message) { said += message.text; }});
   const auto buffer = device.buffer<uint32_t>(4);
   const AdoptedDevice& vulkan = device.handles();
   const auto fill = reinterpret_cast<PFN_vkCmdFillBuffer>(
       vulkan.get_instance_proc_addr(vulkan.instance, "vkCmdFillBuffer"));
   Commands commands = device.record();
   fill(commands.fill(buffer).handle(), buffer.handle(), 0, 16, 1);
-  EXPECT_THAT(said, HasSubstr("WRITE_AFTER_WRITE"));
+  EXPECT_THAT(std::exchange(said, ""), HasSubstr("WRITE_AFTER_WRITE"));
+  Commands after_a_kernel = device.record();
+  fill(increment(after_a_kernel, buffer).handle(), buffer.handle(), 0, 16, 1);
+  EXPECT_THAT(said, HasSubstr("WRITE_AFTER_"));
 }
 
 TEST_F(Hazards, TimestampsMeasureWork) {

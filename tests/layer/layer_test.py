@@ -23,7 +23,9 @@ class LayerTest(ProgramTest):
     def build_modules(self, *flags):
         self.shadergen("build", SHADERS, "--emit", "spv", "--target-env", "vulkan1.2", "--no-cache",
                        "-o", "out", *flags)
-        self.env = {"SCENARIO_MODULES": str(next(self.folder.rglob("*.spv")).parent)}
+        # Without the second, newer validation layers do not look at what shaders touch.
+        self.env = {"SCENARIO_MODULES": str(next(self.folder.rglob("*.spv")).parent),
+                    "VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC": "1"}
 
     def sanitize(self, scenario, index, *flags, status=0):
         done = self.shadergen("sanitize", *flags, "--", SCENARIOS, scenario, index, status=None,
@@ -71,7 +73,7 @@ for name, count in dict(storage_image=2, sampled_image=2, resubmitted=3, simulta
 class Findings(LayerTest):
     def test_validation_sees_the_layers_calls(self):
         alone = self.call(SCENARIOS, "missing_barrier", RIGHT, status=3, env=self.env)
-        self.assertIn("SYNC-HAZARD", alone.stderr)
+        self.assertIn("READ_AFTER_WRITE", alone.stderr)
         self.expect_counts(self.sanitize("missing_barrier", RIGHT), 1)
 
     def test_a_robust_device_makes_it_defined(self):

@@ -10,6 +10,27 @@ namespace {
 
 constexpr const char* kValidationLayer = "VK_LAYER_KHRONOS_validation";
 
+// VK_EXT_layer_settings, which is newer than the oldest headers that we build with.
+constexpr std::uint32_t kFirstHeaderWithSettings = 272;
+struct LayerSetting {
+  const char* layer;
+  const char* name;
+  std::uint32_t type = 0;  // VK_LAYER_SETTING_TYPE_BOOL32_EXT
+  std::uint32_t count = 1;
+  const VkBool32* values;
+};
+struct LayerSettings {
+  std::uint32_t type = 1000496000;  // VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT
+  const void* next;
+  std::uint32_t count = 1;
+  const LayerSetting* settings;
+};
+
+// Without it, newer layers leave what shaders touch out of synchronisation validation.
+constexpr VkBool32 kOn = VK_TRUE;
+constexpr LayerSetting kCheckShaderAccesses{
+    .layer = kValidationLayer, .name = "syncval_shader_accesses_heuristic", .values = &kOn};
+
 void print_message(const Message& message) {
   std::fprintf(stderr, "%.*s\n", static_cast<int>(message.text.size()), message.text.data());
 }
@@ -114,10 +135,15 @@ Instance::Instance(const DeviceOptions& options)
       .pEnabledValidationFeatures = checks.data(),
       .disabledValidationFeatureCount = static_cast<std::uint32_t>(skips.size()),
       .pDisabledValidationFeatures = skips.data()};
+  const LayerSettings settings{.next = &validation, .settings = &kCheckShaderAccesses};
   if (!checks.empty()) {
     known_header = layer_header_version(api);
     extensions.push_back("VK_EXT_validation_features");
     create.pNext = &validation;
+    if (options.validation && known_header >= kFirstHeaderWithSettings) {
+      extensions.push_back("VK_EXT_layer_settings");
+      create.pNext = &settings;
+    }
     create.enabledLayerCount = 1;
     create.ppEnabledLayerNames = &kValidationLayer;
   }
