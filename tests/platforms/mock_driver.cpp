@@ -123,7 +123,6 @@ Function* of_lavapipe(const char* name) {
 
 }  // namespace
 
-// NOLINTBEGIN(readability-identifier-naming): the loader asks for these names
 extern "C" VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t* version) {
   return of_lavapipe<VkResult(uint32_t*)>(__func__)(version);
 }
@@ -134,6 +133,5 @@ extern "C" PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance, con
   return mocked(name,
                 of_lavapipe<PFN_vkVoidFunction(VkInstance, const char*)>(__func__)(instance, name));
 }
-// NOLINTEND(readability-identifier-naming)
 
 }  // namespace shadergen::mock
