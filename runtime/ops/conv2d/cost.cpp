@@ -10,7 +10,7 @@ namespace {
 constexpr double kRegisters = 65536;
 constexpr double kThreadRegisters = 255;
 constexpr double kReservedBytes = 1024;  // of shared memory, for each workgroup
-constexpr double kThreads = 2048;
+constexpr double kResidentThreads = 2048;
 constexpr double kSchedulers = 4;
 
 double overlapped(double overlap, std::initializer_list<double> times) {
@@ -64,9 +64,10 @@ bool is_practical(const WorkEstimate& work, const DeviceTraits& traits) {
 double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits) {
   const double allowed = allowed_registers(work);
   const double registers = std::min(work.registers + rates.spare_registers, allowed);
-  const double room = std::floor(std::min(
-      {kRegisters / (registers * work.threads),
-       rates.shared_bytes / (work.shared_bytes + kReservedBytes), kThreads / work.threads}));
+  const double room =
+      std::floor(std::min({kRegisters / (registers * work.threads),
+                           rates.shared_bytes / (work.shared_bytes + kReservedBytes),
+                           kResidentThreads / work.threads}));
   const double queued =
       std::ceil(static_cast<double>(work.workgroups) / static_cast<double>(traits.units));
   const double waves = std::ceil(queued / std::max(room, 1.0));
