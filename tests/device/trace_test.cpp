@@ -106,6 +106,8 @@ TEST(Labels, NameEachDispatchOnRequest) {
 
 TEST(Labels, NameEachDispatchUnderAToolThatShowsThem) {
   if (!checked_options().validation) GTEST_SKIP() << "the validation layer is that tool";
+  if (checked_device().info().vulkan_version < VK_API_VERSION_1_3)
+    GTEST_SKIP() << "the device may lack VK_EXT_tooling_info";
   EXPECT_EQ(labels_with(checked_options()), "layer(increment())");
 }
 

@@ -7,12 +7,13 @@ from programs import BUILD, SHADERGEN, ProgramTest, glsl
 
 
 class MinimalDevice(ProgramTest):
-    def on_mock(self, *command, memory="coherent"):
+    def on_mock(self, *command, memory="coherent", storage_buffers=4):
         return self.call(*command, env={"VK_DRIVER_FILES": os.environ["SHADERGEN_MOCK_DRIVER"],
-                                        "SHADERGEN_MOCK_MEMORY": memory, "SHADERGEN_DEVICE": ""})
+                                        "SHADERGEN_MOCK_MEMORY": memory, "SHADERGEN_DEVICE": "",
+                                        "SHADERGEN_MOCK_STORAGE_BUFFERS": str(storage_buffers)})
 
-    def expect_tests(self, program, memory, at_least, *flags):
-        output = self.on_mock(BUILD / "bin" / program, *flags, memory=memory).stdout
+    def expect_tests(self, program, memory, at_least, *flags, **device):
+        output = self.on_mock(BUILD / "bin" / program, *flags, memory=memory, **device).stdout
         self.assertGreaterEqual(int(re.search(r"PASSED  \] (\d+)", output)[1]), at_least)
 
     def test_the_device_is_minimal(self):
@@ -28,8 +29,12 @@ class MinimalDevice(ProgramTest):
                 self.expect_tests("device_test", memory, 10,
                                   "--gtest_filter=Adopted.*:Hazards.*:Lifetime.*:Random*")
 
-    def test_the_ops(self):
-        self.expect_tests("ops_test", "cached", 10)
+    def test_the_ops_but_conv2d(self):
+        self.expect_tests("ops_test", "cached", 5, "--gtest_filter=Pad*:Pack*:Pool*")
+
+    def test_conv2d_with_the_fifth_storage_buffer_that_it_needs(self):
+        self.expect_tests("ops_test", "cached", 5, "--gtest_filter=-Pad*:Pack*:Pool*",
+                          storage_buffers=5)
 
     def test_run_and_tune_need_no_timestamps(self):
         self.write("k.glsl", glsl("y[0] = N;", "layout(constant_id = 0) const int N = 1;"))

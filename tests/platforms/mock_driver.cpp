@@ -4,8 +4,9 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstddef>
+#include <cstdlib>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "platforms/mock_memory.hpp"
@@ -31,7 +32,10 @@ void lower(VkPhysicalDeviceProperties& properties) {
   limits.maxBoundDescriptorSets = 4;
   limits.maxPerStageDescriptorSamplers = limits.maxPerStageDescriptorSampledImages = 16;
   limits.maxPerStageDescriptorUniformBuffers = 12;
-  limits.maxPerStageDescriptorStorageBuffers = limits.maxPerStageDescriptorStorageImages = 4;
+  const char* storage_buffers = std::getenv("SHADERGEN_MOCK_STORAGE_BUFFERS");
+  limits.maxPerStageDescriptorStorageBuffers =
+      storage_buffers != nullptr ? static_cast<uint32_t>(std::stoul(storage_buffers)) : 4;
+  limits.maxPerStageDescriptorStorageImages = 4;
   limits.maxPerStageResources = 128;
   limits.maxDescriptorSetSamplers = limits.maxDescriptorSetSampledImages = 96;
   limits.maxDescriptorSetUniformBuffers = 72;
