@@ -9,6 +9,9 @@ target_include_directories(shadergen_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_
 target_link_libraries(shadergen_test_support PUBLIC shadergen_platform GTest::gmock GTest::gtest_main)
 shadergen_enable_warnings(shadergen_test_support)
 target_compile_options(shadergen_test_support PUBLIC ${unoptimised})
+if(WIN32)
+  target_sources(shadergen_test_support PRIVATE support/regex.cpp)
+endif()
 if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(shadergen_test_support PRIVATE
     <filesystem> <random> <span> <fmt/format.h> <gmock/gmock.h>)

@@ -1,5 +1,6 @@
 #include "base/text.hpp"
 #include "builder/fixture.hpp"
+#include "support/regex.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -89,8 +90,8 @@ TEST_F(Discovery, LeavesOutWhatTheCompilerLacksWithOneNotice) {
         "k: {requires: [GL_EXT_of_the_future], forall: {N: [1, 2]}}\n"
         "here: {source: k.glsl, requires: [GL_EXT_shader_16bit_storage]}");
   write("k.glsl", glsl(""));
-  EXPECT_THAT(build(), testing::MatchesRegex("shadergen: note: left out 2 variants for lack of "
-                                             "GL_EXT_of_the_future in shaderc [^\n]*\n"));
+  EXPECT_THAT(build(), MatchesRegex("shadergen: note: left out 2 variants for lack of "
+                                    "GL_EXT_of_the_future in shaderc [^\n]*\n"));
   EXPECT_THAT(kernels(), ElementsAre("here"));
 }
 
@@ -146,8 +147,7 @@ TEST_F(Discovery, D16_FilesThatNoKernelUsesDoNotFailTheBuild) {
         std::string("env: {A: 1}\njobs:\n  test:\n    steps:\n      - run: glslc k.comp\n"),
         std::string("{{- if .Values.x }}\na: !Ref b\n"), std::string("\xFF\xFEn\0:\0 \0a\0", 10)}) {
     write("environment.yml", text);
-    EXPECT_THAT(build(), testing::MatchesRegex("in/environment.yml: note: passed over[^\n]*\n"))
-        << text;
+    EXPECT_THAT(build(), MatchesRegex("in/environment.yml: note: passed over[^\n]*\n")) << text;
     EXPECT_THAT(kernels(), ElementsAre("k"));
   }
   write("environment.yml", "k: {variants: [renamed]}");

@@ -5,11 +5,11 @@
 #include <map>
 
 #include "builder/build.hpp"
+#include "support/regex.hpp"
 #include "support/scratch.hpp"
 
 namespace shadergen::tool {
 
-using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;

@@ -5,6 +5,7 @@
 
 #include "device/common.hpp"
 #include "support/hooks.hpp"
+#include "support/regex.hpp"
 
 namespace shadergen {
 namespace {
@@ -89,7 +90,7 @@ TEST_F(Faults, AnyCallMayRunOutOfMemoryAndTheDeviceGoesOn) {
     try {
       work(guest.emplace(handles));
     } catch (const OutOfMemory& error) {
-      EXPECT_THAT(error.what(), testing::MatchesRegex("cannot .*: out of device memory")) << failed;
+      EXPECT_THAT(error.what(), MatchesRegex("cannot .*: out of device memory")) << failed;
       refused.insert(failed);
       work(guest ? *guest : guest.emplace(handles));
     }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "device/common.hpp"
+#include "support/regex.hpp"
 
 namespace shadergen {
 namespace {
@@ -56,7 +57,7 @@ TEST(Features, ADeviceWithoutHalfSaysSo) {
   EXPECT_THAT(refusal_of([&] {
                 device.record().dispatch(op::named("scale_half"), {.x = x, .y = x}, Threads{4});
               }),
-              testing::MatchesRegex("scale_half needs shaderFloat16.*, which the device lacks"));
+              MatchesRegex("scale_half needs shaderFloat16.*, which the device lacks"));
   EXPECT_THAT(refusal_of([&] { device.info().has("shaderFloat17"); }),
               HasSubstr("knows no device feature"));
 }

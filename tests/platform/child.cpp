@@ -67,7 +67,11 @@ void run(std::span<char*> words) {
          Channel parent = Channel::to_parent();
          parent.send(parent.receive().value());
        }},
-      {"crash", write_nowhere},
+      {"crash",
+       [] {
+         install_crash_handlers();
+         write_nowhere();
+       }},
       {"overflow", [] { in_variant(overflow_stack); }},
       {"abort", [] { in_variant(std::abort); }},
       {"spin",

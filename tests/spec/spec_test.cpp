@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <fmt/ranges.h>
 #include "spec/macros.hpp"
+#include "support/regex.hpp"
 #include "support/scratch.hpp"
 #include "template/lang/lang.hpp"
 
@@ -84,7 +86,7 @@ TEST(Spec, GivesTheValuesThatPyyamlDoes) {
 
 TEST(Spec, RefusesYamlThatWouldLoseSomethingUnseen) {
   EXPECT_THAT(refusal("a:\n  params:\n    T: \"half\nb:\n"),
-              testing::ContainsRegex("s.yaml:3:.*never closed"));
+              ContainsRegex("s.yaml:3:.*never closed"));
   EXPECT_THAT(refusal("a: {forall: {N: [1,, 2]}}"), HasSubstr("a value is missing"));
   EXPECT_THAT(refusal("{a: {}} b:\n"), HasSubstr("not valid YAML"));
   EXPECT_THAT(refusal("a: {params: {D: {1: x, 0x1: y}}}"), HasSubstr("value of an earlier one"));
@@ -120,18 +122,17 @@ TEST(Spec, NamesTheLineAndTheNearestKey) {
             "    2 |   forrall: {}\n"
             "      |   ^\n");
   EXPECT_THAT(refusal("o:\n  params: {BIAS: 1}\n  variants:\n    - {NAME: o, BAIS: 2}\n"),
-              testing::ContainsRegex("s.yaml:4:17: .*did you mean 'BIAS'"));
+              ContainsRegex("s.yaml:4:17: .*did you mean 'BIAS'"));
   EXPECT_THAT(refusal("o:\n  params: {TILE: 1}\n  where: TILF > 1\n"),
-              testing::ContainsRegex("s.yaml:3:10: .*did you mean 'TILE'"));
-  EXPECT_THAT(
-      refusal("o:\n  params:\n    A: 1\n    A: 2\n"),
-      testing::ContainsRegex("s.yaml:4:5: error: the key 'A' appears twice.*s.yaml:3:5: note"));
+              ContainsRegex("s.yaml:3:10: .*did you mean 'TILE'"));
+  EXPECT_THAT(refusal("o:\n  params:\n    A: 1\n    A: 2\n"),
+              ContainsRegex("s.yaml:4:5: error: the key 'A' appears twice.*s.yaml:3:5: note"));
   EXPECT_THAT(refusal("o:\n  forall:\n    N: [{VALUE: 1, SUFIX: a}]\n"),
-              testing::ContainsRegex("s.yaml:3:20: .*did you mean 'SUFFIX'"));
+              ContainsRegex("s.yaml:3:20: .*did you mean 'SUFFIX'"));
   EXPECT_THAT(refusal("o:\n  params: {BIAS: 1}\n  defines: [BAIS]\n"),
-              testing::ContainsRegex("s.yaml:3:13: .*did you mean 'BIAS'"));
+              ContainsRegex("s.yaml:3:13: .*did you mean 'BIAS'"));
   EXPECT_THAT(refusal("o:\n  variants: [a]\n  shader_variants: [b]\n"),
-              testing::ContainsRegex("s.yaml:3:.*are the same key"));
+              ContainsRegex("s.yaml:3:.*are the same key"));
   EXPECT_THAT(refusal("o:\n\tparams: {}\n"), HasSubstr("tab"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "profile/profile.hpp"
 
 namespace shadergen::tool {

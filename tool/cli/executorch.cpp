@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "builder/build.hpp"
 #include "cli/command.hpp"

@@ -58,6 +58,8 @@ int run_command_line(int argc, char** argv) {
   app.set_version_flag("--version", [] {
     return fmt::format("shadergen {} ({})", SHADERGEN_VERSION, tool::toolchain_version());
   });
+  // On Windows, a path that starts with a slash would be taken for an option.
+  app.allow_windows_style_options(false);
   app.require_subcommand(1);
   std::map<std::string, Action> actions;
   for (const auto& [name, declare] : kSubcommands) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/ranges.h>
 #include "template/lang/lang.hpp"
 
 namespace shadergen::tool {

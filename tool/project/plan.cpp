@@ -4,6 +4,7 @@
 #include <atomic>
 #include <map>
 
+#include <fmt/ranges.h>
 #include "base/distinct_names.hpp"
 #include "base/text.hpp"
 #include "frontend/glsl/glsl.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "template/lang/meter.hpp"
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include <fmt/ranges.h>
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
 

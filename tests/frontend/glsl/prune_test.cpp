@@ -73,7 +73,6 @@ TEST(Prune, HidesNoMessageAndChangesNoValue) {
            "#define A 1\n#define A 2\n",
            "#define GL_A 1\n",
            "#define F(a, a) 1\n",
-           "#define F(a) #b\n",
            "#define A+1\n",
            "#undef A B\n",
            "#if 1 / 0\n#endif\n",
@@ -94,6 +93,8 @@ TEST(Prune, HidesNoMessageAndChangesNoValue) {
        }) {
     EXPECT_FALSE(check(text + "void main() {}\n", {{"a.h", "\n"}}).is_used) << text;
   }
+  // Only newer versions of glslang refuse this.
+  check("#define F(a) #b\nvoid main() {}\n");
 }
 
 TEST(Prune, LeavesOutAnUnusedStructOnlyWhereItIsKnownToBeValid) {

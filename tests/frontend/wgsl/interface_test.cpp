@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "frontend/wgsl/cases.hpp"
 #include "reflect/reflect.hpp"
+#include "support/regex.hpp"
 #include "support/scratch.hpp"
 
 namespace shadergen::tool::wgsl {
@@ -110,7 +111,7 @@ TEST(WgslInterface, ATrustedKernelHasNoClampsAndNoZeroing) {
 TEST(WgslInterface, WhatNoRunOnACpuCanShowIsInTheModule) {
   for (const Case& example : read_cases("instructions.cases")) {
     EXPECT_THAT(assembly_of(example.text),
-                testing::ContainsRegex(replace_all(example.outcome, " ... ", ".*")))
+                ContainsRegex(replace_all(example.outcome, " ... ", ".*")))
         << example.where;
   }
 }
@@ -125,7 +126,7 @@ TEST(WgslInterface, ABufferIsCoherentOnlyWhereABarrierOrdersIt) {
 TEST(WgslInterface, DebugLinesGiveEachStatementsPlace) {
   constexpr std::string_view kText = "MAIN() {\n\n  var a = 1;\n}";
   EXPECT_THAT(assembly_of(kText, {.debug_lines = true}),
-              testing::ContainsRegex("OpString \"test.wgsl\".*OpLine %[0-9]+ 3 3"));
+              ContainsRegex("OpString \"test.wgsl\".*OpLine %[0-9]+ 3 3"));
   EXPECT_THAT(assembly_of(kText), Not(HasSubstr("OpLine")));
 }
 

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "support/regex.hpp"
 #include "template/dialects/expanded.hpp"
 
 namespace shadergen::tool {
@@ -167,9 +168,8 @@ TEST(Braces, BothRefuseWhatTheyCannotDo) {
     EXPECT_THAT((*expand)("{% if min %}"), HasSubstr("expected '{% endif %}'"));
     EXPECT_THAT((*expand)("{% include 'self' %}"),
                 HasSubstr("includes nest deeper than the limit of 100\n"));
-    EXPECT_THAT(
-        (*expand)("\n\n{% include 'broken' %}"),
-        testing::ContainsRegex("broken:2:4: error: 'absent'.*t:3:1: note: included from here"));
+    EXPECT_THAT((*expand)("\n\n{% include 'broken' %}"),
+                ContainsRegex("broken:2:4: error: 'absent'.*t:3:1: note: included from here"));
   }
   EXPECT_THAT(jinja("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}"), HasSubstr("limit"));
 }

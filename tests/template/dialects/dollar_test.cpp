@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "support/regex.hpp"
 #include "template/dialects/expanded.hpp"
 
 namespace shadergen::tool {
@@ -103,7 +104,7 @@ TEST(Dollar, StopsAnEndlessLoop) {
 TEST(Dollar, D14_RefusesABlockThatMixesTabsAndSpaces) {
   for (const char* text :
        {"$if A:\n\ta\n    b\n", "$if A:\n    a\n\tb\n", "$if A:\n\ta\n  $pass\n"}) {
-    EXPECT_THAT(dollar(text), testing::ContainsRegex("^t:3:.*tabs and spaces"));
+    EXPECT_THAT(dollar(text), ContainsRegex("^t:3:.*tabs and spaces"));
   }
   EXPECT_EQ(dollar("\t$if A:\n\t\ta\n\t\t  b\n\tc\n    d\n"), "\ta\n\t  b\n\tc\n    d\n");
 }

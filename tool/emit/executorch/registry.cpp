@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "emit/cpp/embed.hpp"
 #include "emit/cpp/names.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "execute/arrays/numbers.hpp"
 #include "execute/formula/functions.hpp"

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "platform/driver_crash.hpp"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "platform/process.hpp"
 #include "project/calls/calls.hpp"

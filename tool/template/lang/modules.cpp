@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <fmt/ranges.h>
 #include "base/text.hpp"
 #include "template/lang/builtins.hpp"
 #include "template/lang/operators.hpp"

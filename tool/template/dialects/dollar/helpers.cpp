@@ -44,7 +44,7 @@ constexpr auto kDataTypes = std::to_array<DataType>({
 
 const DataType* find_data_type(const Value& name) {
   const auto found = std::ranges::find(kDataTypes, name.text(), &DataType::name);
-  return found == kDataTypes.end() ? nullptr : found;
+  return found == kDataTypes.end() ? nullptr : &*found;
 }
 
 const DataType& data_type(const Value& name) {
