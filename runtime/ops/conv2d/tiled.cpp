@@ -143,11 +143,11 @@ const ConvMethod& tiled_method() {
 
 WeightLayout tiled_weights(const ConvProblem& problem, std::uint64_t floats) {
   namespace op = bundled::conv2d_tiled_weights;
-  constexpr std::uint32_t kThreads = 128;
+  constexpr std::uint32_t kWeightThreads = 128;
   return {floats, sizeof(float),
           Specialization(op::find({dtype_of<op::Dtype>(problem.type)}),
-                         problem.with_filter(op::Spec{.THREADS = kThreads})),
-          ceil_div(floats, kThreads)};
+                         problem.with_filter(op::Spec{.THREADS = kWeightThreads})),
+          ceil_div(floats, kWeightThreads)};
 }
 
 void ConvMethod::rearrange(Commands& commands, const Launch& launch, const BufferRange& weights,

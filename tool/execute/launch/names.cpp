@@ -119,10 +119,13 @@ void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::Scop
             const lang::Bindings& given) {
   // The scope holds the functions, so they must not hold it.
   const std::weak_ptr<lang::Scope> outer = scope;
-  define(scope->variables, "computed",
-         lang::Value::function([kernel, outer](const lang::Arguments& arguments) {
-           return computed_in(*kernel, arguments, *outer.lock());
-         }));
+  // A spec's own name comes first, as it does before the other built-in ones.
+  if (scope->find("computed") == nullptr) {
+    define(scope->variables, "computed",
+           lang::Value::function([kernel, outer](const lang::Arguments& arguments) {
+             return computed_in(*kernel, arguments, *outer.lock());
+           }));
+  }
   for (const TensorFormula& helper : spec.helpers) {
     if (helper.indices.empty()) continue;
     define(scope->variables, helper.name,
