@@ -7,7 +7,8 @@
   # IN_C and OUT_C are the channels of one group.
   problem: {DTYPE: float, BATCH: 1, GROUPS: 1, IN_C: 64, OUT_C: 64, IN_H: 56, IN_W: 56,
             KERNEL_H: 3, KERNEL_W: 3, STRIDE_H: 1, STRIDE_W: 1, PAD_H: 1, PAD_W: 1,
-            DILATION_H: 1, DILATION_W: 1, CIRCULAR: false, CHANNELS_LAST: false, RESIDUAL: false}
+            DILATION_H: 1, DILATION_W: 1, CIRCULAR: false, CHANNELS_LAST: false, RESIDUAL: false,
+            FINITE_INPUT: false}
   fold: true
   flops: 2 * BATCH * GROUPS * OUT_C * OUT_H * OUT_W * IN_C * KERNEL_H * KERNEL_W
   inputs:

@@ -22,7 +22,7 @@ conv2d_tensor:
       DEPTH: '[1] if DEVICE_IS_CPU else [1, 2, 4] if STAGING == "patch" else [1, 2, 4, 8]'
       AHEAD: [1, 2, 3, 4, 8, 9]
       FLIGHT: '[1, 2, 4] if CHANNELS_LAST else [1]'
-      BUNDLE: '[n for n in (1, 2, 4, 8) if n == 1 or CHANNELS_LAST and n * IN_C <= 32]'
+      BUNDLE: '[n for n in (1, 2, 4, 8) if n == 1 or CHANNELS_LAST and FINITE_INPUT and n * IN_C <= 32]'
       DRAIN: [1, 2, 4]
       TILE_FRAGS: '[1, 2, 4, 0] if STAGING == "patch" else [0]'  # across a tile; 0 for a whole row
     derive:

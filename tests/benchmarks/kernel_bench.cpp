@@ -123,6 +123,7 @@ class Workload {
     add("portable", single, single.prepare({.tuning = tuning, .portable = true}));
     ops::Conv2dShape fused = *conv;
     fused.layout = ops::Layout::nhwc;
+    fused.finite_input = true;
     fused.activation = ops::Activation::relu();
     for (const auto& [column, shape, type] :
          {std::tuple("f16", *conv, Scalar::f16), std::tuple("relu_f16", fused, Scalar::f16),

@@ -72,7 +72,8 @@ ConvProblem conv_problem(const Problem& problem) {
            .window = {pair("KERNEL"), pair("STRIDE"), pair("PAD"), pair("DILATION")},
            .groups = groups,
            .layout = size("CHANNELS_LAST") != 0 ? Layout::nhwc : Layout::nchw,
-           .residual = size("RESIDUAL") != 0},
+           .residual = size("RESIDUAL") != 0,
+           .finite_input = size("FINITE_INPUT") != 0},
           problem.at("DTYPE") == "half" ? Scalar::f16 : Scalar::f32,
           kH100};
 }

@@ -131,6 +131,7 @@ void sweep_layers(std::string_view family, int seconds, std::size_t tries, unsig
       ops::Conv2dShape shape = any_layer(random, family == "depthwise");
       const bool planar = family == "planar" || (family == "depthwise" && random() % 4 == 0);
       shape.layout = planar ? ops::Layout::nchw : ops::Layout::nhwc;
+      shape.finite_input = true;
       const Scalar type = random() % 4 == 0 ? Scalar::f32 : Scalar::f16;
       if (is_plausible(shape)) sweep(device, shape, type, random, tries, deadline);
     }

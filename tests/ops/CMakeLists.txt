@@ -25,3 +25,8 @@ set(generate shadergen::shadergen build specs/conv2d.yaml specs/pool2d.yaml spec
 add_custom_target(update_generated COMMAND ${generate} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 add_test(NAME generated_is_fresh COMMAND ${generate} --check
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  shadergen_test(spills INTEGRATION SOURCES spills_test.cpp USES shadergen_ops_reference)
+  target_include_directories(spills_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)
+endif()

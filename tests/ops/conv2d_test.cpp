@@ -18,7 +18,8 @@ constexpr Activation kActivations[] = {{},
 ops::Conv2dShape random_conv(Dice& dice, int round) {
   ops::Conv2dShape shape{.layout = round % 3 == 1 ? Layout::nhwc : Layout::nchw,
                          .residual = dice.one_in(2),
-                         .activation = kActivations[round % std::size(kActivations)]};
+                         .activation = kActivations[round % std::size(kActivations)],
+                         .finite_input = true};
   ops::Window& window = shape.window;
   shape.groups = dice.one_in(4) ? dice(2, 3) : 1;
   // Few channels, widths that allow vectors, and pointwise filters each have code of their own.
@@ -129,6 +130,26 @@ TEST(Conv2d, PassesOverAKernelWhoseWeightsTheDeviceCannotHold) {
   };
   EXPECT_EQ(prepare({}).kernel, "conv2d_direct_float");
   expect_refusal([&] { prepare({.choice = *tiled}); }, "and the limit is " + std::to_string(limit));
+}
+
+TEST(Conv2d, GroupsShareATileOnlyIfTheInputIsPromisedToBeFinite) {
+  if (const auto reason = reason_to_skip("conv2d_tensor_half_gather")) GTEST_SKIP() << *reason;
+  Device device;  // the validation layer may hide cooperative matrices
+  ops::Conv2dShape shape{
+      .input = {1, 16, 4, 4}, .out_channels = 16, .groups = 4, .layout = Layout::nhwc};
+  const auto is_bundle = [](const KernelChoice& choice) {
+    return choice.constants.contains("BUNDLE") && choice.constants.at("BUNDLE") > 1;
+  };
+  const Trial unpromised(device, shape, Scalar::f16);
+  EXPECT_EQ(std::ranges::count_if(unpromised.choices(), is_bundle), 0);
+
+  shape.finite_input = true;
+  Trial promised(device, shape, Scalar::f16);
+  const std::vector<KernelChoice> choices = promised.choices();
+  const auto bundle = std::ranges::find_if(choices, is_bundle);
+  ASSERT_NE(bundle, choices.end());
+  EXPECT_LE(promised.error(promised.prepare({.choice = *bundle})), promised.tolerance());
+  expect_refusal([&] { unpromised.prepare({.choice = *bundle}); }, "it does not fit this problem");
 }
 
 TEST(Conv2d, TakesATuningFileThatNamesNoLayoutOrResidual) {

@@ -9,7 +9,7 @@ constexpr std::string_view kUnfit = "it does not fit this problem";
 
 // A tuning file may leave these names out of a problem, where they have these values.
 constexpr std::pair<std::string_view, std::string_view> kOptionalNames[] = {
-    {"CHANNELS", "1"}, {"CHANNELS_LAST", "0"}, {"RESIDUAL", "0"}};
+    {"CHANNELS", "1"}, {"CHANNELS_LAST", "0"}, {"FINITE_INPUT", "0"}, {"RESIDUAL", "0"}};
 
 }  // namespace
 

@@ -75,7 +75,9 @@ class ConvPlanner : public Planner {
 
   KernelChoice sizes() const override {
     namespace any = bundled::conv2d_direct;
-    return Specialization(any::get(), problem_.with_sizes(any::Spec{})).choice();
+    KernelChoice sizes = Specialization(any::get(), problem_.with_sizes(any::Spec{})).choice();
+    sizes.constants["FINITE_INPUT"] = problem_.shape.finite_input ? 1 : 0;
+    return sizes;
   }
 
   std::string why_no_weights(const Specialization& knobs) const override {

@@ -12,6 +12,8 @@ struct ConvProblem {
   DeviceTraits traits;
 
   bool channels_last() const { return shape.layout == Layout::nhwc; }
+  // A bundle runs several groups as one, with zeros for the weights between them.
+  bool may_bundle() const { return channels_last() && shape.finite_input; }
 
   // With only what the layout of the weights depends on, so that more layers share a pipeline.
   template <typename Spec>

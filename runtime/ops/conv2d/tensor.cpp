@@ -42,6 +42,7 @@ class TensorMethod : public ConvMethod {
     const TensorGeometry g = geometry(problem, knobs);
     const auto kernel = tensor_kernel(problem.type, g.PATCH);
     if (!kernel || !knobs.is(*kernel) || !g.in_range || !g.FITS) return {};
+    if (g.BUNDLE != 1 && !problem.may_bundle()) return {};
     if (g.FRAG != problem.traits.fragment || g.SHARED_BYTES > problem.traits.shared_bytes)
       return {};
     return tensor_work(g);

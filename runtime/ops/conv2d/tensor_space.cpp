@@ -30,12 +30,11 @@ class TensorSpace {
   std::vector<Specialization> all() && {
     knobs_.FRAG = problem_.traits.fragment;
     const TensorGeometry g = geometry();
-    // A bundle spreads a NaN from one of its groups to the others, so only channels-last has them.
-    std::uint64_t bundle = g.CHANNELS_LAST ? std::max<std::uint64_t>(g.FRAG / g.IN_C, 1) : 1;
+    std::uint64_t bundle = problem_.may_bundle() ? std::max<std::uint64_t>(g.FRAG / g.IN_C, 1) : 1;
     while (g.GROUPS % bundle != 0) --bundle;
     if (bundle > 1) knobs_.BUNDLE = narrow(bundle);
     add_rows();
-    if (g.CHANNELS_LAST && bundle * g.IN_C <= g.FRAG && g.GROUPS % (2 * bundle) == 0) {
+    if (problem_.may_bundle() && bundle * g.IN_C <= g.FRAG && g.GROUPS % (2 * bundle) == 0) {
       knobs_.BUNDLE = narrow(2 * bundle);
       add_rows();
     }

@@ -70,6 +70,9 @@ struct Conv2dShape {
   Layout layout = Layout::nchw;  // of x, y and the residual
   bool residual = false;
   Activation activation{};
+  // A promise that x has no infinity or NaN. Narrow groups can then share the tensor cores' tiles,
+  // in which such a value would spread from one group to the next.
+  bool finite_input = false;
 
   Nchw weights() const;  // OIHW
   Nchw output() const;
