@@ -15,13 +15,14 @@
     x: {shape: [BATCH, GROUPS * IN_C, IN_H, IN_W], type: *element}
     weights: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W]
     bias: {shape: GROUPS * OUT_C, type: *element}
-    residual: {shape: "[BATCH, GROUPS * OUT_C, OUT_H, OUT_W] if RESIDUAL else 1", type: *element}
+    residual: {shape: "[BATCH, GROUPS * OUT_C, OUT_H, OUT_W] if RESIDUAL else 1", type: *element,
+               where: ADDS}
   outputs:
     y: {shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W], type: *element}
 
 .sizes: &sizes {OUT_H: computed("OUT_H"), OUT_W: computed("OUT_W")}
 
-.defaults: &defaults {LOW: -1, SCALE: 1, SPECIAL: false, ACTIVATION: 0}
+.defaults: &defaults {LOW: -1, SCALE: 1, SPECIAL: false, ACTIVATION: 0, ADDS: false}
 
 # The cases with an activation have a wide SCALE, which reaches all of its pieces.
 .cases: &cases
@@ -33,10 +34,10 @@
     - {BATCH: 3, IN_C: 3, OUT_C: 9, IN_H: 11, IN_W: 10, KERNEL_H: 5, KERNEL_W: 4, STRIDE_H: 2,
        STRIDE_W: 3, DILATION_H: 2, ACTIVATION: 2, SCALE: 3}
     - {BATCH: 2, IN_C: 21, OUT_C: 35, IN_H: 5, IN_W: 6, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0,
-       RESIDUAL: true, ACTIVATION: 3, SCALE: 3}
+       RESIDUAL: true, ADDS: true, ACTIVATION: 3, SCALE: 3}
     - {GROUPS: 6, IN_C: 1, OUT_C: 1, IN_H: 9, IN_W: 11, ACTIVATION: 4, SCALE: 3}
     - {BATCH: 2, GROUPS: 2, IN_C: 5, OUT_C: 7, IN_H: 6, IN_W: 5, STRIDE_W: 2, CHANNELS_LAST: true,
-       RESIDUAL: true, ACTIVATION: 5}
+       RESIDUAL: true, ADDS: true, ACTIVATION: 5}
     # Terms of one sign show up a sum that is rounded one way.
     - {IN_C: 512, OUT_C: 4, IN_H: 3, IN_W: 4, LOW: 0}
     - {DTYPE: float, IN_C: 24, OUT_C: 10, IN_H: 6, IN_W: 8, SCALE: 1e-20}
@@ -49,6 +50,8 @@
   axes: [n, c, i, j]
   layout: "[n, i, j, c] if CHANNELS_LAST else [n, c, i, j]"
 
+.output: &output {<<: *laid_out, shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W]}
+
 .test: &test
   cases: *cases
   inputs:
@@ -60,7 +63,7 @@
         [inf, nan, -inf][c % 3] if SPECIAL and (i * IN_W + j) % 29 == c else x[n, c, i, j]
     weights: {shape: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W], range: [LOW, 1]}
     bias: {shape: GROUPS * OUT_C, type: *element, range: [-SCALE, SCALE]}
-    residual: &output {<<: *laid_out, shape: [BATCH, GROUPS * OUT_C, OUT_H, OUT_W]}
+    residual: {<<: *output, where: ADDS}
   outputs: {y: *output}
   let:
     "padded[n, c, i, j]": >-
@@ -83,18 +86,23 @@
     rtol: 1e-3 if DTYPE == "half" else 1e-5
     atol: 1e-4 if ACTIVATION > 2 else None
 
+# A residual is a fifth storage buffer, and Vulkan promises only four. So it has variants of its own.
+.adds: &adds [{VALUE: false, SUFFIX: ""}, {VALUE: true, SUFFIX: residual}]
+
 conv2d_direct:
   source: ../templates/conv2d/direct.wgsl
   dialect: jinja2
   forall:
     DTYPE: [float, half]
     ROWS: [{VALUE: 4, SUFFIX: ""}]
+    ADDS: *adds
   tune:
     <<: *tune
     try: {THREADS: [128, 64, 256]}
     derive:
       OUT_H: (IN_H + 2 * PAD_H - (KERNEL_H - 1) * DILATION_H - 1) // STRIDE_H + 1
       OUT_W: (IN_W + 2 * PAD_W - (KERNEL_W - 1) * DILATION_W - 1) // STRIDE_W + 1
+    where: ADDS == RESIDUAL
     threads: BATCH * GROUPS * OUT_C * ceil_div(OUT_H, ROWS) * OUT_W
   test: *test
 
@@ -103,6 +111,7 @@ conv2d_tiled:
   optimize: 1  # without the passes, NVIDIA's driver makes it up to 18 times slower
   forall:
     DTYPE: [float, half]
+    ADDS: *adds
   tune:
     <<: *tune
     try:
@@ -114,7 +123,7 @@ conv2d_tiled:
       DEPTH: '[1] if DEVICE_IS_CPU else [1, 2, 3, 4, 8, 9]'
     derive: {<<: *sizes, THREADS: THREADS_M * THREADS_N * THREADS_K, PREPARED: computed("PREPARED")}
     where: >-
-      64 <= THREADS <= 512 and computed("ROW_VECS") < 2 * computed("OUT_VECS")
+      ADDS == RESIDUAL and 64 <= THREADS <= 512 and computed("ROW_VECS") < 2 * computed("OUT_VECS")
       and computed("REGISTERS") <= min(255, 65536 // THREADS)
     groups: computed("WORKGROUPS")
     scratch: {prepared: PREPARED}
@@ -134,6 +143,7 @@ conv2d_tiled:
 conv2d_depthwise:
   source: ../templates/conv2d/depthwise.glsl
   optimize: 1
+  params: {ADDS: true}  # the other kernels can take its place
   forall:
     DTYPE: [float, half]
     WIDTH: [{VALUE: 1, SUFFIX: x1}, {VALUE: 2, SUFFIX: x2}, {VALUE: 4, SUFFIX: x4}]
@@ -158,7 +168,7 @@ conv2d_depthwise:
     <<: *test
     cases:
       <<: *defaults
-      depthwise: {IN_C: 1, OUT_C: 1, CHANNELS_LAST: true, ROWS: 2, COLUMNS: 2}
+      depthwise: {IN_C: 1, OUT_C: 1, CHANNELS_LAST: true, ROWS: 2, COLUMNS: 2, ADDS: true}
       shape:
         - {BATCH: 2, GROUPS: 24, IN_H: 7, IN_W: 9, SLAB: 3, RESIDUAL: true, ACTIVATION: 2, SCALE: 3}
         - {GROUPS: 8, IN_H: 9, IN_W: 8, KERNEL_H: 2, STRIDE_H: 2, PAD_H: 3, DILATION_W: 2, PAD_W: 2,

@@ -10,13 +10,16 @@ enum class Dtype { float_, half };
 struct Choice {
   Dtype dtype = Dtype::float_;
   int rows = 4;
+  bool adds = false;
 
   friend constexpr bool operator==(const Choice&, const Choice&) = default;
 };
 
 inline constexpr shadergen::Listed<Choice> kVariants[] = {
-    {"conv2d_direct_float", {Dtype::float_, 4}, 0},
-    {"conv2d_direct_half", {Dtype::half, 4}, 0},
+    {"conv2d_direct_float", {Dtype::float_, 4, false}, 0},
+    {"conv2d_direct_float_residual", {Dtype::float_, 4, true}, 0},
+    {"conv2d_direct_half", {Dtype::half, 4, false}, 0},
+    {"conv2d_direct_half_residual", {Dtype::half, 4, true}, 0},
 };
 
 struct Spec {

@@ -9,13 +9,16 @@ enum class Dtype { float_, half };
 
 struct Choice {
   Dtype dtype = Dtype::float_;
+  bool adds = false;
 
   friend constexpr bool operator==(const Choice&, const Choice&) = default;
 };
 
 inline constexpr shadergen::Listed<Choice> kVariants[] = {
-    {"conv2d_tiled_float", {Dtype::float_}, 0},
-    {"conv2d_tiled_half", {Dtype::half}, 0},
+    {"conv2d_tiled_float", {Dtype::float_, false}, 0},
+    {"conv2d_tiled_float_residual", {Dtype::float_, true}, 0},
+    {"conv2d_tiled_half", {Dtype::half, false}, 0},
+    {"conv2d_tiled_half_residual", {Dtype::half, true}, 0},
 };
 
 struct Spec {

@@ -34,7 +34,9 @@ fn source_{{ axis | lower }}(output: u32, tap: u32) -> u32 {
 @group(0) @binding(1) var<storage, read> weights: array<{{ scalar }}>;
 @group(0) @binding(2) var<storage, read> bias: array<{{ scalar }}>;
 @group(0) @binding(3) var<storage, read_write> y: array<{{ scalar }}>;
+{%- if ADDS %}
 @group(0) @binding(4) var<storage, read> residual: array<{{ scalar }}>;
+{%- endif %}
 
 fn element(image: u32, channel: u32, channels: u32, pixel: u32, pixels: u32) -> u32 {
   let within = select(channel * pixels + pixel, pixel * channels + channel, CHANNELS_LAST);
@@ -71,9 +73,11 @@ fn activated(value: f32) -> f32 {
 fn store(image: u32, channel: u32, pixel: u32, sum: f32) {
   let index = element(image, channel, GROUPS * OUT_C, pixel, outputs_h() * outputs_w());
   var total = sum + f32(bias[channel]);
+{%- if ADDS %}
   if (RESIDUAL) {
     total += f32(residual[index]);
   }
+{%- endif %}
   y[index] = {{ scalar }}(activated(total));
 }
 

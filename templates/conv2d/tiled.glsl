@@ -15,7 +15,8 @@ layout(binding = 0) readonly buffer Input { ${SCALAR} x[]; };
 layout(binding = 1) readonly buffer Prepared { vec4 prepared[]; };
 layout(binding = 2) readonly buffer Bias { ${SCALAR} bias[]; };
 layout(binding = 3) writeonly buffer Output { ${SCALAR} y[]; };
-layout(binding = 4) readonly buffer Residual { ${SCALAR} residual[]; };
+$if ADDS:
+  layout(binding = 4) readonly buffer Residual { ${SCALAR} residual[]; };
 
 shared vec4 scratch[SCRATCH_VECS];
 
@@ -73,7 +74,8 @@ void store(uint row_vec, uint column, vec4 sum) {
   [[unroll]] for (uint e = 0; e < 4; ++e) {
     if (OUT_C % (4 * ROW_VECS) != 0 && channel + e >= OUT_C) continue;
     float total = sum[e] + float(bias[group * OUT_C + channel + e]);
-    if (RESIDUAL) total += float(residual[first + e * OUT_CHANNEL_STEP]);
+    $if ADDS:
+      if (RESIDUAL) total += float(residual[first + e * OUT_CHANNEL_STEP]);
     y[first + e * OUT_CHANNEL_STEP] = ${SCALAR}(activated(total));
   }
 }

@@ -42,10 +42,11 @@ ops::Conv2dShape random_conv(Dice& dice, int round) {
 
 constexpr ops::Window kThreeByThree{.size = {3, 3}, .padding = {1, 1}};
 
-constexpr const char* kConvKernels[] = {"conv2d_direct_float",       "conv2d_direct_half",
-                                        "conv2d_tiled_float",        "conv2d_tiled_half",
-                                        "conv2d_tensor_half_patch",  "conv2d_tensor_half_gather",
-                                        "conv2d_tensor_float_patch", "conv2d_tensor_float_gather"};
+constexpr const char* kConvKernels[] = {
+    "conv2d_direct_float",         "conv2d_direct_half",         "conv2d_direct_float_residual",
+    "conv2d_direct_half_residual", "conv2d_tiled_float",         "conv2d_tiled_half",
+    "conv2d_tiled_float_residual", "conv2d_tiled_half_residual", "conv2d_tensor_half_patch",
+    "conv2d_tensor_half_gather",   "conv2d_tensor_float_patch",  "conv2d_tensor_float_gather"};
 
 // A case for each kernel, so that one that this device cannot run shows as skipped.
 using Conv2dKernel = testing::TestWithParam<const char*>;
@@ -130,6 +131,17 @@ TEST(Conv2d, PassesOverAKernelWhoseWeightsTheDeviceCannotHold) {
   };
   EXPECT_EQ(prepare({}).kernel, "conv2d_direct_float");
   expect_refusal([&] { prepare({.choice = *tiled}); }, "and the limit is " + std::to_string(limit));
+}
+
+// These have no residual, which is what a device with only four storage buffers can run.
+TEST(Conv2d, RunsDenseAndDepthwiseShapesOnAnyDevice) {
+  for (const std::uint32_t groups : {1, 8}) {
+    const ops::Conv2dShape shape{{2, 8, 6, 7}, 8, kThreeByThree, groups};
+    EXPECT_THAT(check_every_kernel(shape, Scalar::f32, {}, nullptr, "conv2d_tiled_float"),
+                testing::Contains("conv2d_tiled_float"));
+    Trial trial(test_device(), shape, Scalar::f32);
+    EXPECT_LE(trial.error(trial.prepare()), trial.tolerance());
+  }
 }
 
 TEST(Conv2d, GroupsShareATileOnlyIfTheInputIsPromisedToBeFinite) {

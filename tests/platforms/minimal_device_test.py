@@ -29,10 +29,10 @@ class MinimalDevice(ProgramTest):
                 self.expect_tests("device_test", memory, 10,
                                   "--gtest_filter=Adopted.*:Hazards.*:Lifetime.*:Random*")
 
-    def test_the_ops_but_conv2d(self):
-        self.expect_tests("ops_test", "cached", 5, "--gtest_filter=Pad*:Pack*:Pool*")
+    def test_the_ops(self):
+        self.expect_tests("ops_test", "cached", 6, "--gtest_filter=Pad*:Pack*:Pool*:*OnAnyDevice")
 
-    def test_conv2d_with_the_fifth_storage_buffer_that_it_needs(self):
+    def test_conv2d_with_the_fifth_storage_buffer_that_a_residual_needs(self):
         self.expect_tests("ops_test", "cached", 5, "--gtest_filter=-Pad*:Pack*:Pool*",
                           storage_buffers=5)
 

@@ -75,7 +75,9 @@ class ConvPlanner : public Planner {
 
   KernelChoice sizes() const override {
     namespace any = bundled::conv2d_direct;
-    KernelChoice sizes = Specialization(any::get(), problem_.with_sizes(any::Spec{})).choice();
+    KernelChoice sizes =
+        Specialization(any::get<any::Choice{.adds = true}>(), problem_.with_sizes(any::Spec{}))
+            .choice();
     sizes.constants["FINITE_INPUT"] = problem_.shape.finite_input ? 1 : 0;
     return sizes;
   }

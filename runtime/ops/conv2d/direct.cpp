@@ -43,7 +43,8 @@ class DirectMethod : public ConvMethod {
 
  private:
   static TypedKernel<direct::Arguments> kernel(const ConvProblem& problem) {
-    return direct::find({dtype_of<direct::Dtype>(problem.type)});
+    return direct::find(
+        {.dtype = dtype_of<direct::Dtype>(problem.type), .adds = problem.shape.residual});
   }
 };
 

@@ -44,7 +44,7 @@ struct ConvProblem {
   }
 };
 
-// `residual` is `x` if there is none, as a kernel's bindings must all be bound.
+// `residual` is `x` if there is none, as some kernels bind one either way.
 struct ConvTensors {
   BufferRange x, weights, bias, residual, y;
 };

@@ -111,7 +111,7 @@ class TiledMethod : public ConvMethod {
 
  private:
   static TypedKernel<tiled::Arguments> kernel(const ConvProblem& problem) {
-    return tiled::find({dtype_of<tiled::Dtype>(problem.type)});
+    return tiled::find({dtype_of<tiled::Dtype>(problem.type), problem.shape.residual});
   }
 
   static void add_depths(const ConvProblem& problem, const TiledGeometry& sizes, tiled::Spec spec,
