@@ -19,7 +19,7 @@ constexpr std::array kPush{0.25F};
 const std::map<std::string_view, uint32_t> kConstants{
     {"IN_H", 6},      {"IN_W", 8},  {"IN_C", 3},  {"OUT_C", 2}, {"KERNEL_H", 3}, {"KERNEL_W", 3},
     {"PAD_H", 1},     {"PAD_W", 1}, {"LEFT", 1},  {"FRONT", 1}, {"THREADS", 4},  {"THREADS_X", 4},
-    {"THREADS_N", 4}, {"LANES", 2}, {"PLANE", 5}, {"BATCH", 2}, {"ITEMS", 2}};
+    {"THREADS_N", 4}, {"LANES", 2}, {"PLANE", 5}, {"BATCH", 2}, {"ITEMS", 2},    {"RESIDUAL", 1}};
 
 class Hlsl : public Program {
  protected:
