@@ -25,3 +25,5 @@ shadergen_program_test(minimal_device_test LABEL platforms
                        ENVIRONMENT SHADERGEN_MOCK_DRIVER=${manifest})
 shadergen_program_test(cross_test LABEL platforms
                        ENVIRONMENT SHADERGEN_VULKAN_HEADERS=${SHADERGEN_VULKAN_INCLUDE_DIR})
+shadergen_program_test(generator_test LABEL platforms
+  ENVIRONMENT SHADERGEN_NEWEST_HEADERS=${PROJECT_SOURCE_DIR}/.toolchain-newest/include)
