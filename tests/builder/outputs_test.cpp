@@ -25,7 +25,8 @@ TEST_F(Outputs, AnEditToABodyTouchesNoHeader) {
   write("k.comp", glsl("y[0] = 1;"));
   ASSERT_EQ(build(), "");
   const auto long_ago = FileTime(std::chrono::hours(400'000));
-  for (const auto& file : files_under("out")) set_file_date("out/" + file.first, long_ago);
+  for (const auto& file : files_under("out"))
+    std::ignore = set_file_date("out/" + file.first, long_ago);
   write("k.comp", glsl("y[0] += sin(y[1]);"));
   ASSERT_EQ(build(), "");
   std::vector<std::string> touched;

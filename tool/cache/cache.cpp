@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <tuple>
 
 namespace shadergen::tool {
 namespace {
@@ -37,7 +38,8 @@ std::optional<std::string> Cache::get(Hash key) const {
   bytes->resize(size);
 
   const auto now = std::chrono::system_clock::now();
-  if (!options_.read_only && status_of(path).date < now - kDateGrain) set_file_date(path, now);
+  if (!options_.read_only && status_of(path).date < now - kDateGrain)
+    std::ignore = set_file_date(path, now);
   return bytes;
 }
 
@@ -68,7 +70,8 @@ void Cache::trim(size_t shard) const {
   const auto abandoned_before = std::chrono::system_clock::now() - kDateGrain;
   for (FolderEntry& file : folder_entries(shard_path(shard), error)) {
     const std::string name = path_text(file.path.filename());
-    if (is_temporary(name) && status_of(file.path).date < abandoned_before) remove_file(file.path);
+    if (is_temporary(name) && status_of(file.path).date < abandoned_before)
+      std::ignore = remove_file(file.path);
     if (!is_entry_name(name)) continue;
     if (const FileStatus status = status_of(file.path); status.type == FileType::file) {
       entries.push_back({status.date, status.size, std::move(file.path)});
@@ -81,7 +84,7 @@ void Cache::trim(size_t shard) const {
   std::ranges::sort(entries, {}, &Entry::used);
   for (const Entry& entry : entries) {
     if (total <= share) break;
-    remove_file(entry.path);
+    std::ignore = remove_file(entry.path);
     total -= entry.size;
   }
 }

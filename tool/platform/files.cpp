@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <random>
+#include <tuple>
 
 #include "base/diagnostic.hpp"
 #include "platform/system.hpp"
@@ -61,7 +62,7 @@ std::error_code replace(const fs::path& path, std::string_view bytes, const File
     if (!error) error = write_whole(temporary, bytes, old);
   }
   if (!error) error = rename_file(temporary, path);
-  if (error) remove_file(temporary);
+  if (error) std::ignore = remove_file(temporary);
   return error;
 }
 

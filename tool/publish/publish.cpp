@@ -1,6 +1,7 @@
 #include "publish/publish.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "platform/parallel.hpp"
 #include "publish/changes.hpp"
@@ -26,7 +27,7 @@ void sweep_temporaries(const fs::path& root, const Ownership& owned) {
   for (const fs::path& folder : folders) {
     std::error_code error;
     for (const FolderEntry& entry : folder_entries(root / folder, error)) {
-      if (is_temporary(path_text(entry.path.filename()))) remove_file(entry.path);
+      if (is_temporary(path_text(entry.path.filename()))) std::ignore = remove_file(entry.path);
     }
   }
 }

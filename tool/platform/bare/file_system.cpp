@@ -1,5 +1,7 @@
 #include "platform/bare/file_system.hpp"
 
+#include <tuple>
+
 namespace shadergen::tool {
 
 bool file_exists(const fs::path& path) { return status_of(path).type == FileType::file; }
@@ -27,7 +29,7 @@ void remove_folder(const fs::path& folder) {
     if (entry.is_folder && link_status_of(entry.path).type == FileType::folder) {
       remove_folder(entry.path);
     } else {
-      remove_file(entry.path);
+      std::ignore = remove_file(entry.path);
     }
   }
   remove_empty_folder(folder);
