@@ -45,7 +45,7 @@ bool run_demo() {
   const double seconds = commands.submit().seconds(start, end);
 
   const auto host_convolved = on_host(
-      conv.output(), [&](auto i) { return reference::conv2d(conv, input, weights, bias, i); });
+      conv.output(), [&](auto i) { return reference::conv2d(conv, input, weights, bias, {}, i); });
   const auto host_padded = on_host(
       pad.output(), [&](auto i) { return reference::pad(pad, kMargin, host_convolved, i); });
   const double error = reference::relative_error(

@@ -87,7 +87,6 @@ void compare_random_programs(const std::string& level, uint32_t count) {
 }
 
 TEST(UnrolledLoops, D1KeepTheLastTestOfTheirCondition) {
-  if (skips_on_swiftshader(plain_device(), kOptimiserFaults)) return;
   for (const std::string& level : {kDefaultLevel, std::string("1")}) {
     const CompiledLibrary library = compile_at(level, R"(#version 450
       #extension GL_EXT_control_flow_attributes : require

@@ -110,8 +110,10 @@ std::vector<spirv::OpLoopMerge> loops_unsafe_to_unroll(const Words& module) {
   for (size_t at = 0; at < all.size(); ++at) {
     const auto loop = all[at].as<spirv::OpLoopMerge>();
     if (!asks_to_unroll(loop)) continue;
+    const Code condition = condition_of(Code(all).subspan(at));
+    if (std::ranges::all_of(condition, only_gives_a_value, &Instruction::op)) continue;
     if (!effects) effects.emplace(all);
-    if (effects->any_in(condition_of(Code(all).subspan(at)))) unsafe.push_back(loop);
+    if (effects->any_in(condition)) unsafe.push_back(loop);
   }
   return unsafe;
 }

@@ -68,8 +68,7 @@ Words automatic_level(Words module, const PassRunner& runner) {
 
 // A copy can be seen through only while it is stored once, so before its loop is unrolled.
 Words tuned_level(const Words& module, const PassRunner& runner) {
-  return runner.run(runner.run_safely(without_unsafe_unrolling(module), kRemoveCopies).module,
-                    kUnrollAndSimplify);
+  return runner.run(runner.run_safely(module, kRemoveCopies).module, kUnrollAndSimplify);
 }
 
 size_t count_loops(const Words& module) {
@@ -102,7 +101,8 @@ Optimized run_level(const Words& module, const CompileOptions& options) {
   if (level == Optimization::performance || level == Optimization::size) {
     return glslc_level(module, options, runner);
   }
-  Words start = options.debug ? module : without_names(module);
+  // The default level unrolls nothing, but some drivers, such as SwiftShader, run the same passes.
+  Words start = without_unsafe_unrolling(options.debug ? module : without_names(module));
   return {level == Optimization::tuned ? tuned_level(start, runner)
                                        : automatic_level(std::move(start), runner)};
 }
