@@ -1,6 +1,7 @@
 // Traces, and labels for graphics debuggers.
 #include "device/common.hpp"
 #include "support/hooks.hpp"
+#include "support/regex.hpp"
 
 namespace shadergen {
 namespace {
@@ -58,7 +59,7 @@ TEST_F(Tracing, FollowsALongRecordingThroughSeveralRuns) {
   for (int i = 0; i < 200; ++i) increment(commands, values);
   const Submission first = commands.submit();
   commands.submit();
-  EXPECT_THAT(first.trace().table(), testing::ContainsRegex(" 200 +[0-9.]+    increment, "));
+  EXPECT_THAT(first.trace().table(), ContainsRegex(" 200 +[0-9.]+    increment, "));
   EXPECT_THAT(device.download(values), Each(400));
 }
 
