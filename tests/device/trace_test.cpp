@@ -76,13 +76,32 @@ TEST_F(Tracing, MustBeAskedFor) {
               HasSubstr("record({.trace = true})"));
 }
 
+// Makes every device say that one tool is attached to it.
+template <VkToolPurposeFlagsEXT Purposes>
+PFN_vkVoidFunction with_a_tool(std::string_view name, PFN_vkVoidFunction function) {
+  SHADERGEN_WRAP_IF_NAMED(vkEnumerateDeviceExtensionProperties,
+                          [](auto real, auto physical, auto layer, auto count, auto extensions) {
+                            const VkResult result = real(physical, layer, count, extensions);
+                            if (extensions != nullptr) extensions[*count] = {"VK_EXT_tooling_info"};
+                            ++*count;
+                            return result;
+                          })
+  SHADERGEN_WRAP_IF_NAMED(vkGetPhysicalDeviceToolPropertiesEXT,
+                          [](auto, auto, auto count, auto tools) {
+                            *count = 1;
+                            if (tools != nullptr) tools->purposes = Purposes;
+                            return VK_SUCCESS;
+                          })
+  return function;
+}
+
 // What a debugger would see of a label round a dispatch.
-std::string labels_with(DeviceOptions options) {
+std::string labels_with(DeviceOptions options, const Hook& tool = {}) {
   static std::string seen;
   seen.clear();
   options.get_instance_proc_addr =
       hooked(checked_device().handles().get_instance_proc_addr,
-             [](std::string_view name, PFN_vkVoidFunction function) {
+             [tool](std::string_view name, PFN_vkVoidFunction function) {
                SHADERGEN_WRAP_IF_NAMED(vkCmdBeginDebugUtilsLabelEXT,
                                        [](auto real, auto commands, auto label) {
                                          (seen += label->pLabelName) += '(';
@@ -92,7 +111,7 @@ std::string labels_with(DeviceOptions options) {
                  seen += ')';
                  real(commands);
                })
-               return function;
+               return tool ? tool(name, function) : function;
              });
   Device device(options);
   Commands commands = device.record();
@@ -106,10 +125,9 @@ TEST(Labels, NameEachDispatchOnRequest) {
 }
 
 TEST(Labels, NameEachDispatchUnderAToolThatShowsThem) {
-  if (!checked_options().validation) GTEST_SKIP() << "the validation layer is that tool";
-  if (checked_device().info().vulkan_version < VK_API_VERSION_1_3)
-    GTEST_SKIP() << "the device may lack VK_EXT_tooling_info";
-  EXPECT_EQ(labels_with(checked_options()), "layer(increment())");
+  EXPECT_EQ(labels_with({}, with_a_tool<VK_TOOL_PURPOSE_PROFILING_BIT_EXT>), "layer()");
+  EXPECT_EQ(labels_with({}, with_a_tool<VK_TOOL_PURPOSE_DEBUG_MARKERS_BIT_EXT>),
+            "layer(increment())");
 }
 
 }  // namespace
