@@ -58,7 +58,7 @@ class Generator(ProgramTest):
     def test_macos(self):
         # With these, libc++'s iterators are no pointers, as MSVC's are not. The other libraries are
         # the newest, as Homebrew's and vcpkg's are.
-        flags = ["-Xclang", "-fsyntax-only", "-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_ARRAY",
+        flags = ["-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_ARRAY",
                  "-D_LIBCPP_ABI_USE_WRAP_ITER_IN_STD_STRING_VIEW"]
         units = self.compile("macos", flags, Path(os.environ["SHADERGEN_NEWEST_HEADERS"]))
         self.assertIn("platform/posix/macos.cpp", units)
