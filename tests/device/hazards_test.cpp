@@ -71,6 +71,44 @@ TEST_F(Hazards, IndirectCountsWaitForTheKernelThatWritesThem) {
   EXPECT_THAT(device.download(values.slice(31, 2)), ElementsAre(1, 0));
 }
 
+TEST_F(Hazards, AKernelThatListsItsAddressesWaitsOnlyForThoseBuffers) {
+  const auto library = glsl(R"(
+    #extension GL_EXT_buffer_reference : require
+    layout(buffer_reference, buffer_reference_align = 4) buffer Cell { uint value; };
+    layout(push_constant) uniform P { Cell from; Cell to; };
+    layout(binding = 0) readonly buffer F { uint factor; };
+    void main() { to.value = from.value * factor; })");
+  if (skips_without_features_of(device, library.kernel())) return;
+  const auto cells = device.upload(std::vector<uint32_t>{0, 0, 0});
+  const auto factor = device.upload(std::vector<uint32_t>{2});
+  Commands commands = device.record();
+  const auto multiply = [&](const BufferRange& from, const BufferRange& to) {
+    NamedArguments arguments(library.kernel());
+    arguments.bind("factor", factor).set("from", from.address()).set("to", to.address());
+    return commands.dispatch(arguments, Groups{1}, {.reads = {from}, .writes = {to}})
+        .barrier_count();
+  };
+  const auto cell = [&](std::uint64_t index) { return cells.slice(index, 1); };
+  {
+    const auto gone = device.upload(std::vector<uint32_t>{5});
+    EXPECT_EQ(multiply(gone, cell(0)), 0);
+    EXPECT_EQ(multiply(gone, cell(1)), 0);
+  }
+  EXPECT_EQ(multiply(cell(1), cell(2)), 1) << "a read after a write";
+  EXPECT_EQ(multiply(cell(0), cell(1)), 2) << "a write after a read";
+  EXPECT_EQ(increment(commands, factor).barrier_count(), 3) << "its bindings count too";
+  EXPECT_EQ(multiply(cell(2), cell(0)), 4);
+  EXPECT_THAT(refusal_of([&] {
+                commands.dispatch(kernels::increment::get(), {.values = cells}, Groups{1},
+                                  {.reads = {BufferRange()}});
+              }),
+              HasSubstr("the buffer was never made"));
+  // This would take the memory of `gone`, if the recording had let go of it.
+  const auto usurper = device.upload(std::vector<uint32_t>{7});
+  commands.submit();
+  EXPECT_THAT(device.download(cells), ElementsAre(60, 20, 20));
+}
+
 // The layer judges the barriers, and a model on the host the values.
 TEST(RandomCommands, GiveWhatTheyGiveInOrderOnTheHost) {
   constexpr std::size_t kPart = 64;

@@ -164,6 +164,29 @@ TEST(Conv2d, GroupsShareATileOnlyIfTheInputIsPromisedToBeFinite) {
   expect_refusal([&] { unpromised.prepare({.choice = *bundle}); }, "it does not fit this problem");
 }
 
+TEST(Conv2d, OnTensorCoresWaitsOnlyForItsOwnTensors) {
+  if (const auto reason = reason_to_skip("conv2d_tensor_half_gather")) GTEST_SKIP() << *reason;
+  Device device;
+  const ops::Conv2dShape shape{.input = {1, 16, 4, 4}, .out_channels = 16, .residual = true};
+  const std::vector<KernelChoice> choices = ops::choices(device, shape, Scalar::f16);
+  const auto choice = std::ranges::find(choices, "conv2d_tensor_half_gather", &KernelChoice::kernel);
+  ASSERT_NE(choice, choices.end());
+  const auto tensors = device.buffer<Half>(std::uint64_t{5} * 256);
+  const auto tensor = [&](std::uint64_t index) { return tensors.slice(index * 256, 256); };
+  Commands commands = device.record();
+  const ops::Conv2d conv(device, commands, shape, tensor(0), {}, {.choice = *choice});
+  const auto waits = [&](std::uint64_t x, std::uint64_t residual, std::uint64_t y) {
+    const std::size_t before = commands.barrier_count();
+    conv(commands, tensor(x), tensor(residual), tensor(y));
+    return commands.barrier_count() > before;
+  };
+  EXPECT_TRUE(waits(0, 0, 1)) << "for its weights";
+  EXPECT_FALSE(waits(0, 0, 2));
+  EXPECT_TRUE(waits(1, 0, 3)) << "for x";
+  EXPECT_TRUE(waits(0, 3, 4)) << "for the residual";
+  EXPECT_TRUE(waits(1, 1, 0)) << "for a reader of y";
+}
+
 TEST(Conv2d, TakesATuningFileThatNamesNoLayoutOrResidual) {
   const Tuning tuning = Tuning::parse(
       "shadergen tuning 1\n\ndevice " + test_device().info().name +

@@ -32,6 +32,12 @@ struct Grid {
   BufferRange counts;
 };
 
+// All the buffers that a dispatch reaches by their addresses. One under `writes` may be read too.
+struct Addressed {
+  std::vector<BufferRange> reads{};
+  std::vector<BufferRange> writes{};
+};
+
 struct RecordOptions {
   // Times each command, for Submission::trace. The commands then run strictly one after another.
   bool trace = false;
@@ -70,14 +76,19 @@ class Commands {
   template <ComputeArguments A>
   Commands& dispatch(const TypedKernel<A>& kernel, const std::type_identity_t<A>& arguments,
                      const Grid& grid) {
-    arguments.pass([&](std::initializer_list<Resource> resources, std::span<const std::byte> push,
-                       std::span<const std::byte> constants) {
-      dispatch_call(kernel, {{resources.begin(), resources.size()}, push, constants}, grid);
-    });
-    return *this;
+    return dispatch_typed(kernel, arguments, grid, nullptr);
   }
   Commands& dispatch(const NamedArguments& arguments, const Grid& grid);
-  Commands& dispatch_call(Kernel kernel, const Call& call, const Grid& grid);
+  // For a kernel that follows addresses. It then gets only the barriers that those buffers and its
+  // bindings need, and the recording keeps them alive.
+  template <ComputeArguments A>
+  Commands& dispatch(const TypedKernel<A>& kernel, const std::type_identity_t<A>& arguments,
+                     const Grid& grid, const Addressed& addressed) {
+    return dispatch_typed(kernel, arguments, grid, &addressed);
+  }
+  Commands& dispatch(const NamedArguments& arguments, const Grid& grid, const Addressed& addressed);
+  Commands& dispatch_call(Kernel kernel, const Call& call, const Grid& grid,
+                          const Addressed* addressed = nullptr);
 
   // Both sides must be of one size.
   Commands& copy(const BufferRange& from, const BufferRange& to);
@@ -86,8 +97,8 @@ class Commands {
   // The range must start and end at multiples of four bytes, or end with its buffer.
   Commands& fill(const BufferRange& range, std::uint32_t word = 0);
 
-  // Keeps alive a buffer that kernels reach only by its address. Such kernels get a barrier on
-  // either side, as nobody can tell what they touch.
+  // Keeps alive a buffer that kernels reach only by its address. Without an Addressed, such kernels
+  // get a barrier on either side, as nobody can tell what they touch.
   Commands& keep(const BufferRange& buffer);
   // For hazards that the runtime cannot see. It leaves images in their own layouts.
   Commands& barrier();
@@ -111,6 +122,17 @@ class Commands {
   friend class Device;
   explicit Commands(std::shared_ptr<detail::Recording> recording)
       : recording_(std::move(recording)) {}
+
+  template <typename A>
+  Commands& dispatch_typed(Kernel kernel, const A& arguments, const Grid& grid,
+                           const Addressed* addressed) {
+    arguments.pass([&](std::initializer_list<Resource> resources, std::span<const std::byte> push,
+                       std::span<const std::byte> constants) {
+      dispatch_call(kernel, {{resources.begin(), resources.size()}, push, constants}, grid,
+                    addressed);
+    });
+    return *this;
+  }
 
   std::shared_ptr<detail::Recording> recording_;
 };

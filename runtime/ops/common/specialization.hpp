@@ -71,11 +71,11 @@ struct Launch {
   Specialization pipeline;
   Groups groups;
 
-  // `Arguments` must be that of the kernel's op.
+  // `Arguments` must be that of the kernel's op. An Addressed may follow them.
   template <typename Arguments>
-  void record(Commands& commands, Arguments arguments) const {
+  void record(Commands& commands, Arguments arguments, const auto&... addressed) const {
     arguments.spec = pipeline.spec<SpecOf<Arguments>>();
-    commands.dispatch(TypedKernel<Arguments>(pipeline.kernel()), arguments, groups);
+    commands.dispatch(TypedKernel<Arguments>(pipeline.kernel()), arguments, groups, addressed...);
   }
 };
 

@@ -82,8 +82,9 @@ class TensorMethod : public ConvMethod {
                                  .bias = bias.address(),
                                  .residual = aligned_address(residual),
                                  .y = aligned_address(y)};
-    commands.keep(x).keep(weights).keep(bias).keep(residual).keep(y);
-    launch.record<tensor::Arguments>(commands, {.push = addresses});
+    launch.record<tensor::Arguments>(
+        commands, {.push = addresses},
+        Addressed{.reads = {x, weights, bias, residual}, .writes = {y}});
   }
 
  private:

@@ -22,10 +22,8 @@ Recording& still_open(const std::shared_ptr<Recording>& recording) {
 }
 
 ResourceUse transfer_use(Recording& recording, const BufferRange& range, bool writes) {
-  const VkBufferUsageFlags usage =
-      writes ? VK_BUFFER_USAGE_TRANSFER_DST_BIT : VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
-  return {recording.hazards.entry_for(recording.checked(range, usage)), range.offset_bytes(),
-          range.offset_bytes() + range.size_bytes(), writes};
+  return recording.use_of(
+      range, writes ? VK_BUFFER_USAGE_TRANSFER_DST_BIT : VK_BUFFER_USAGE_TRANSFER_SRC_BIT, writes);
 }
 
 void require_one_size(std::uint64_t from, std::uint64_t to) {
@@ -89,8 +87,14 @@ Commands& Commands::dispatch(const NamedArguments& arguments, const Grid& grid) 
   return dispatch_call(arguments.kernel(), arguments.call(), grid);
 }
 
-Commands& Commands::dispatch_call(Kernel kernel, const Call& call, const Grid& grid) {
-  existing(recording_).dispatch(kernel.info(), call, grid);
+Commands& Commands::dispatch(const NamedArguments& arguments, const Grid& grid,
+                             const Addressed& addressed) {
+  return dispatch_call(arguments.kernel(), arguments.call(), grid, &addressed);
+}
+
+Commands& Commands::dispatch_call(Kernel kernel, const Call& call, const Grid& grid,
+                                  const Addressed* addressed) {
+  existing(recording_).dispatch(kernel.info(), call, grid, addressed);
   return *this;
 }
 

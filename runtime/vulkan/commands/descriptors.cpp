@@ -40,9 +40,9 @@ Descriptors::Descriptors(const std::shared_ptr<DeviceState>& device_state, Hazar
       hazards_(hazards) {}
 
 void Descriptors::prepare(const Pipeline& pipeline) {
-  if (uses_.size() > pipeline.descriptors) return;
+  if (descriptors_.size() >= pipeline.descriptors) return;
   descriptors_.resize(pipeline.descriptors);
-  uses_.resize(pipeline.descriptors + 1);
+  uses_.resize(pipeline.descriptors);
 }
 
 void Descriptors::add_use(const BindingSite& site, const ResourceState& resource,
@@ -224,10 +224,12 @@ void Descriptors::add_all(const BindingSite& site, std::span<const Resource> giv
 }
 
 std::span<ResourceUse> Descriptors::gather(const KernelInfo& kernel, const Pipeline& pipeline,
-                                           std::span<const Resource> given) {
+                                           std::span<const Resource> given,
+                                           std::span<const ResourceUse> unbound) {
   images_.clear();
+  uses_.resize(descriptors_.size() + unbound.size());
   next_descriptor_ = descriptors_.data();
-  next_use_ = uses_.data();
+  next_use_ = std::ranges::copy(unbound, uses_.data()).out;
   for (std::size_t i = 0; i < kernel.bindings.size(); ++i) {
     const BindingInfo& binding = kernel.bindings[i];
     if (binding.access != Access::unused)

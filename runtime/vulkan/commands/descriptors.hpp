@@ -15,10 +15,11 @@ class Descriptors {
   // `gather` and `Hazards::before` for a plain pipeline, in far fewer instructions. False, with
   // nothing recorded, if a resource is empty or at fault.
   bool gather_plain(const Pipeline& pipeline, std::span<const Resource> given);
-  // Gives what the dispatch touches, and has room for one more use after them. Throws an Error that
-  // names the binding. Records nothing.
+  // Gives `unbound` and what the dispatch touches through its bindings. Throws an Error that names
+  // the binding. Records nothing.
   std::span<ResourceUse> gather(const KernelInfo& kernel, const Pipeline& pipeline,
-                                std::span<const Resource> given);
+                                std::span<const Resource> given,
+                                std::span<const ResourceUse> unbound);
   // Comes after `Hazards::before` has settled the images' layouts in the uses.
   void bind(VkCommandBuffer commands, const Pipeline& pipeline);
   // The same where the pipeline pushes its descriptors, and has no images.

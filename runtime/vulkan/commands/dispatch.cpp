@@ -73,19 +73,24 @@ ResourceUse Recording::counts_use(const KernelInfo& kernel, const BufferRange& c
 }
 
 [[gnu::noinline]] void Recording::bind_resources(const KernelInfo& kernel, const Call& call,
-                                                 const Grid& grid) {
+                                                 const Grid& grid, const Addressed* addressed) {
   const bool indirect = grid.unit == Grid::Unit::indirect;
-  std::span<ResourceUse> uses = descriptors_.gather(kernel, *bound_, call.resources);
-  if (indirect) {
-    uses = {uses.data(), uses.size() + 1};
-    uses.back() = counts_use(kernel, grid.counts);
+  unbound_uses_.clear();
+  if (indirect) unbound_uses_.push_back(counts_use(kernel, grid.counts));
+  if (addressed != nullptr) {
+    for (const BufferRange& range : addressed->reads)
+      unbound_uses_.push_back(use_of(range, 0, false));
+    for (const BufferRange& range : addressed->writes)
+      unbound_uses_.push_back(use_of(range, 0, true));
   }
-  hazards.before(uses, indirect ? PipelineStage::other : PipelineStage::compute,
-                 bound_->follows_addresses);
+  hazards.before(descriptors_.gather(kernel, *bound_, call.resources, unbound_uses_),
+                 indirect ? PipelineStage::other : PipelineStage::compute,
+                 bound_->follows_addresses && addressed == nullptr);
   descriptors_.bind(handle(), *bound_);
 }
 
-void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid& grid) {
+void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid& grid,
+                         const Addressed* addressed) {
   require_open();
   if (grid.count.x == 0 || grid.count.y == 0 || grid.count.z == 0) [[unlikely]]
     return;
@@ -107,11 +112,11 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
     fail_push(kernel, pipeline.push_bytes, call.push.size());
 
   const bool indirect = grid.unit == Grid::Unit::indirect;
-  if (!indirect && !pipeline.plain_inputs.empty() &&
+  if (!indirect && addressed == nullptr && !pipeline.plain_inputs.empty() &&
       descriptors_.gather_plain(pipeline, call.resources)) [[likely]] {
     descriptors_.push(handle(), pipeline);
   } else {
-    bind_resources(kernel, call, grid);
+    bind_resources(kernel, call, grid, addressed);
   }
   if (pipeline.push.size != 0) push_constants(pipeline, call.push);
   if (indirect) {

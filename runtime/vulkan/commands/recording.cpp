@@ -64,6 +64,11 @@ const ImageState& Recording::checked(const ImageView& image, VkImageUsageFlags u
   return state;
 }
 
+ResourceUse Recording::use_of(const BufferRange& range, VkBufferUsageFlags usage, bool writes) {
+  return {hazards.entry_for(checked(range, usage)), range.offset_bytes(),
+          range.offset_bytes() + range.size_bytes(), writes};
+}
+
 Timestamp Recording::timestamp() {
   const LogicalDevice& device = device_state->device;
   const std::uint32_t query = timestamps_ % kQueriesPerPool;

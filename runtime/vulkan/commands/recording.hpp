@@ -24,7 +24,8 @@ class Recording {
   void require_open() const {
     if (ended_) fail({"the recording has been submitted, and takes no more commands"});
   }
-  void dispatch(const KernelInfo& kernel, const Call& call, const Grid& grid);
+  void dispatch(const KernelInfo& kernel, const Call& call, const Grid& grid,
+                const Addressed* addressed);
   // The application may have bound anything.
   void forget_state() { bound_ = nullptr; }
   Timestamp timestamp();
@@ -34,6 +35,8 @@ class Recording {
   // Throw Error unless it belongs to this device and has that usage.
   const BufferState& checked(const BufferRange& range, VkBufferUsageFlags usage) const;
   const ImageState& checked(const ImageView& image, VkImageUsageFlags usage) const;
+  // Checks the range likewise.
+  ResourceUse use_of(const BufferRange& range, VkBufferUsageFlags usage, bool writes);
 
   const std::shared_ptr<DeviceState> device_state;
   const Api& vk;
@@ -50,7 +53,8 @@ class Recording {
  private:
   bool is_bound(const KernelInfo& kernel, std::span<const std::byte> constants) const;
   void bind_pipeline(const KernelInfo& kernel, std::span<const std::byte> constants);
-  void bind_resources(const KernelInfo& kernel, const Call& call, const Grid& grid);
+  void bind_resources(const KernelInfo& kernel, const Call& call, const Grid& grid,
+                      const Addressed* addressed);
   ResourceUse counts_use(const KernelInfo& kernel, const BufferRange& counts);
   void push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes);
 
@@ -59,6 +63,7 @@ class Recording {
   const Pipeline* bound_ = nullptr;
   std::vector<std::byte> bound_constants_;
   std::vector<std::byte> padded_push_;
+  std::vector<ResourceUse> unbound_uses_;  // of the dispatch that is being recorded
   std::vector<Owned<VkQueryPool>> query_pools_;
   std::uint32_t timestamps_ = 0;
   bool ended_ = false;
