@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <vector>
 
 #include "shadergen/device_info.hpp"
@@ -12,18 +11,6 @@ void check_feature_name(std::string_view name);
 
 // Empty for a compute kernel.
 std::string why_not_compute(const KernelInfo& kernel);
-
-inline ConstantValue given_value(const ConstantInfo& constant, std::span<const std::byte> given) {
-  ConstantValue value;
-  const std::size_t offset = constant.slot * sizeof(value);
-  if (offset + sizeof(value) <= given.size()) std::memcpy(&value, &given[offset], sizeof(value));
-  return value;
-}
-
-inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::byte> given) {
-  const ConstantValue value = given_value(constant, given);
-  return value.is_set != 0 ? value.bits : constant.default_bits;
-}
 
 // A kernel with values for its specialisation constants.
 struct SpecializedKernel {

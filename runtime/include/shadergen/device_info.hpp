@@ -3,6 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -72,4 +73,20 @@ std::string why_unsupported(const DeviceInfo& device, Kernel kernel,
 std::string why_incompatible(const DeviceInfo& device, Kernel kernel,
                              std::span<const std::byte> constants = {});
 
+namespace detail {
+
+// `given` is as in Call.
+inline ConstantValue given_value(const ConstantInfo& constant, std::span<const std::byte> given) {
+  ConstantValue value;
+  const std::size_t offset = constant.slot * sizeof(value);
+  if (offset + sizeof(value) <= given.size()) std::memcpy(&value, &given[offset], sizeof(value));
+  return value;
+}
+
+inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::byte> given) {
+  const ConstantValue value = given_value(constant, given);
+  return value.is_set != 0 ? value.bits : constant.default_bits;
+}
+
+}  // namespace detail
 }  // namespace shadergen

@@ -59,6 +59,16 @@ fill:
     expect: {"y[i]": "ceil_div(N, 4)"}
 """
         self.passes_spec(spec, 2)
+        halved = spec.replace("ceil_div(N, 4)", "ceil_div(N, 2)")
+        for step in ("STEP: 4 / 2", "spec.STEP: 2", "spec: dict(STEP=2)", "spec.STEP: 2, STEP: 1"):
+            self.passes_spec(halved + f"    derive: {{{step}}}\n", 2)
+        for derived, given in (("", "STEP"), ("STEP: 4", "spec.STEP"), ("spec.STEP: 4", "STEP")):
+            self.write("spec.yaml", halved + f"    derive: {{{derived}}}\n")
+            self.shadergen("run", "spec.yaml", "--set", f"{given}=2", "--save", "y=y.npy")
+            self.assertEqual(np.load(self.folder / "y.npy").tolist(), [2, 2])
+        self.write("spec.yaml", spec + "    derive: {STEP: 0.5}\n")
+        self.assertRegex(self.shadergen("test", "spec.yaml", status=1).stderr,
+                         r"spec.yaml:5:\d+: error: .*STEP")
         self.write("spec.yaml", spec.replace("COUNT", "COUNTS"))
         self.assertIn("named 'COUNTS' from its specialisation constants; did you mean 'COUNT'?",
                       self.shadergen("test", "spec.yaml", status=1).stderr)

@@ -15,6 +15,12 @@ void add_read_members(const FieldInfo& block, std::vector<std::string>& names) {
 
 }  // namespace
 
+const ConstantInfo* constant_named(const KernelInfo& kernel, std::string_view name) {
+  constexpr std::string_view kPrefix = "spec.";
+  if (name.starts_with(kPrefix)) name.remove_prefix(kPrefix.size());
+  return detail::find_named(kernel.constants, name);
+}
+
 std::string numbers_of(const BindingInfo& binding) {
   return fmt::format("{}.{}", binding.set, binding.binding);
 }

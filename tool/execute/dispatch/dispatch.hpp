@@ -50,6 +50,9 @@ struct Dispatch {
   bool writes_to(const BoundArray& array) const;
 };
 
+// The specialisation constant that is "NAME" or "spec.NAME", or null.
+const ConstantInfo* constant_named(const KernelInfo& kernel, std::string_view name);
+
 // "SET.BINDING", which NamedArguments never finds ambiguous.
 std::string numbers_of(const BindingInfo& binding);
 

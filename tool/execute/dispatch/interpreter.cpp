@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <deque>
 
 namespace shadergen::tool {
@@ -43,8 +42,7 @@ sanitize::Specialization specialization_of(const KernelInfo& kernel, const Call&
   sanitize::Specialization result{kernel.entry_point.str()};
   if (kernel.subgroup_size != 0) result.subgroup_size = kernel.subgroup_size;
   for (const ConstantInfo& constant : kernel.constants) {
-    ConstantValue value;
-    std::memcpy(&value, &call.constants[constant.slot * sizeof(value)], sizeof(value));
+    const ConstantValue value = detail::given_value(constant, call.constants);
     if (value.is_set != 0) {
       result.constants[constant.id] = value.bits;
     } else if (constant.required) {

@@ -33,9 +33,8 @@ std::string statistics_text(const Device& device, const Dispatch& dispatch) {
   std::string text =
       fmt::format("  {:<16}{}, {}\n", "statistics", device.info().name, device.info().driver);
   for (const auto& [name, numbers] : dispatch.values) {
-    const std::string_view bare = std::string_view(name).substr(name.starts_with("spec.") ? 5 : 0);
-    if (detail::find_named(dispatch.info().constants, bare) != nullptr)
-      text += fmt::format("  {:<16}with {} = {}\n", "", bare, numbers.at(0).real);
+    if (const ConstantInfo* constant = constant_named(dispatch.info(), name))
+      text += fmt::format("  {:<16}with {} = {}\n", "", constant->name.view(), numbers.at(0).real);
   }
   for (const auto& [name, description, value] :
        device.pipeline_statistics(dispatch.info(), dispatch.arguments().call().constants)) {

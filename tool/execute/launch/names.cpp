@@ -42,6 +42,36 @@ void add_values(const std::string& field, const lang::Value& value, std::vector<
     add_values(fmt::format("{}.{}", field, to_text(member)), part, to);
 }
 
+// In the order in which they are to be set, so that "spec.N" wins over "N".
+std::vector<FieldValue> field_values(const lang::Scope& scope, const auto& is_field) {
+  lang::Bindings values = values_in(scope);
+  std::ranges::stable_partition(
+      values, [](const auto& entry) { return !entry.first.starts_with("spec."); });
+  std::vector<FieldValue> fields;
+  for (const auto& [name, value] : values) {
+    if (is_field(name, value)) add_values(name, value, fields);
+  }
+  return fields;
+}
+
+// The kernel's specialisation constants, as a dispatch with the values in `scope` would have them.
+std::vector<uint64_t> constants_in(const KernelInfo& kernel, const lang::Scope& scope) {
+  NamedArguments named(kernel);
+  const auto is_constant = [&](const std::string& name, const lang::Value& value) {
+    return value.is(lang::Value::Kind::dict) ? name == "spec"
+                                             : constant_named(kernel, name) != nullptr;
+  };
+  try {
+    for (const auto& [name, numbers] : field_values(scope, is_constant)) named.set(name, numbers);
+  } catch (const shadergen::Error& error) {
+    fail(Location{}, "{}", error.what());
+  }
+  std::vector<uint64_t> bits;
+  for (const ConstantInfo& constant : kernel.constants)
+    bits.push_back(detail::bits_of(constant, named.call().constants));
+  return bits;
+}
+
 // What the kernel computes under a name, when its constants have the values in `scope`.
 lang::Value computed_in(const LoadedKernel& kernel, const lang::Arguments& arguments,
                         const lang::Scope& scope) {
@@ -54,14 +84,8 @@ lang::Value computed_in(const LoadedKernel& kernel, const lang::Arguments& argum
          kernel.info().name.view(), name,
          did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end())));
   }
-  std::vector<uint64_t> constants;
-  for (const ConstantInfo& constant : kernel.info().constants) {
-    const lang::Value* value = scope.find(constant.name.view());
-    const bool is_given = value != nullptr && value->is_whole();
-    constants.push_back(is_given ? static_cast<uint64_t>(value->integer()) : constant.default_bits);
-  }
   std::vector<uint64_t> values(kernel.computed.steps.size());
-  evaluate(kernel.computed.steps, constants, values);
+  evaluate(kernel.computed.steps, constants_in(kernel.info(), scope), values);
   return static_cast<int64_t>(values[kernel.computed.results[found - names.begin()]]);
 }
 
@@ -176,15 +200,13 @@ std::set<std::string_view> roots_in(const KernelInfo& kernel) {
 Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& scope) {
   const std::vector<std::string_view> fields = NamedArguments(kernel->info()).fields();
   const std::set<std::string_view> roots = roots_in(kernel->info());
-  Dispatch dispatch{kernel};
-  for (const auto& [name, value] : values_in(scope)) {
+  const auto is_field = [&](const std::string& name, const lang::Value& value) {
     const std::string_view root = root_of(name);
     const bool has_members = root != name || value.is(lang::Value::Kind::dict);
-    const bool is_field = has_members ? roots.contains(root) || root == "push" || root == "spec"
-                                      : std::ranges::count(fields, name) != 0;
-    if (is_field) add_values(name, value, dispatch.values);
-  }
-  return dispatch;
+    return has_members ? roots.contains(root) || root == "push" || root == "spec"
+                       : std::ranges::count(fields, name) != 0;
+  };
+  return {kernel, field_values(scope, is_field)};
 }
 
 bool is_read_in(const spec::YamlNode& node, std::string_view name) {

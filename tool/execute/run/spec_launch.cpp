@@ -30,12 +30,16 @@ bool has_name(const Case& one, const std::string& name) {
 std::pair<Case, Launch> choose_case(Catalogue& catalogue, const RunOptions& options,
                                     const DeviceInfo& device, uint32_t subgroup_size) {
   const BuiltKernel& kernel = *catalogue.selected()[0];
+  const SharedKernel loaded = catalogue.load(kernel, subgroup_size);
   for (Case one : cases_of(kernel, catalogue)) {
     if (options.case_number != 0 && one.number != options.case_number) continue;
     one.subgroup_size = subgroup_size;
     lang::Bindings overrides;
     for (const Assignment& set : options.sets) {
       if (has_name(one, set.name)) define(overrides, set.name, value_of(set));
+      // Under this name it reaches `computed`, however the spec names the constant.
+      if (const ConstantInfo* constant = constant_named(loaded->info(), set.name))
+        define(overrides, fmt::format("spec.{}", constant->name.view()), value_of(set));
     }
     if (auto launch = launch_of(one, catalogue, device, overrides)) return {one, *launch};
   }

@@ -183,8 +183,9 @@ class CaseRun {
     const std::vector<const TensorSpec*> left = outputs_left();
     std::vector<std::string> names(left.size());
     std::ranges::transform(left, names.begin(), &TensorSpec::name);
-    std::vector<Array> arrays =
-        context_.python.call(python, launcher_.inputs(), values_in(*launch_.scope), names);
+    lang::Bindings values = values_in(*launch_.scope);
+    std::erase_if(values, [](const auto& entry) { return !entry.second.is_defined(); });
+    std::vector<Array> arrays = context_.python.call(python, launcher_.inputs(), values, names);
     for (size_t i = 0; i < left.size(); ++i)
       expect(*left[i], {python.where, std::move(arrays[i])}, python.function);
   }
