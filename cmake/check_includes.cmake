@@ -12,7 +12,7 @@ function(folder_of path out)
 endfunction()
 
 set(system_headers "#include <(sys/|(dlfcn|fcntl|io|poll|pthread|spawn|unistd|windows)\\.h|filesystem>)")
-set(file_operations "fs::(canonical|copy|create_|equivalent|exists|file_|is_|last_write|permissions")
+set(file_operations "(fs|filesystem)::(canonical|copy|create_|equivalent|exists|file_|is_|last_write|permissions")
 string(APPEND file_operations "|proximate|read_|relative|remove|rename|status|symlink|weakly_|[a-z_]*directory_)")
 set(path_to_text "generic_string\\(|(path|folder|filename\\(\\))\\.string\\(")
 

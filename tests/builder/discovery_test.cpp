@@ -22,6 +22,14 @@ TEST_F(Discovery, AFolderOfShadersNeedsNoSpec) {
   EXPECT_THAT(kernels(), ElementsAre("a", "step_down", "step_up"));
 }
 
+TEST_F(Discovery, ADoubledSlashDoesNotHideAnInputFromItsSpec) {
+  const fs::path spec = scratch.write("specs/a.yaml", "a: {source: conv/k.glsl}");
+  scratch.write("conv/k.glsl", glsl("y[0] = 1;"));
+  request.inputs = {spec, scratch / "conv//k.glsl"};
+  ASSERT_EQ(build(), "");
+  EXPECT_THAT(kernels(), ElementsAre("a"));
+}
+
 TEST_F(Discovery, OnlyKeepsTheKernelsThatMatch) {
   write("s.yaml", "k: {forall: {N: [1, 2, 30]}}\nbroken:");
   write("k.glsl", glsl("y[0] = ${N};"));

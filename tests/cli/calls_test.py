@@ -68,6 +68,18 @@ class Calls(ProgramTest):
             self.assertIn("of the copy",
                           self.shadergen("build", f"copy/{record}", "-o", "out", status=1).stderr)
 
+    def test_a_link_to_a_record_can_be_pointed_at_a_copy(self):
+        self.record_make()
+        for copy in ("one", "two"):
+            self.call("mkdir", copy)
+            self.call("cp", "-r", "inc", "k.comp", "r.calls", copy)
+        self.write("two/inc/twice.h", "#error of the second\n")
+        self.call("ln", "-s", "one", "current")
+        self.shadergen("build", "current/r.calls", "-o", "out")
+        self.call("ln", "-sfn", "two", "current")
+        self.assertIn("of the second",
+                      self.shadergen("build", "current/r.calls", "-o", "out", status=1).stderr)
+
     def test_a_definition_replaces_that_of_a_call(self):
         self.record("k.comp", "-Iinc", "-DN=1", "-o", "k.spv")
         self.assertEqual(self.modules("r.calls", "-DN=5")["k"],

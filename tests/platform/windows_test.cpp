@@ -11,9 +11,9 @@ namespace shadergen::tool {
 namespace {
 
 // As a compiler opens it, which lets nobody remove or replace it meanwhile.
-win32::Handle held_open(const fs::path& path) {
+win32::Handle held_open(const fs::path& path, DWORD shared = FILE_SHARE_READ) {
   return win32::Handle(
-      CreateFileW(path.c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr));
+      CreateFileW(path.c_str(), GENERIC_READ, shared, nullptr, OPEN_EXISTING, 0, nullptr));
 }
 
 TEST(Windows, TextHasForwardSlashesAndKeepsItsRoot) {
@@ -31,6 +31,16 @@ TEST(Windows, AFileThatIsHeldForAMomentIsReplacedAfterIt) {
   });
   write_file(dir / "a", "two");
   EXPECT_EQ(dir.read("a"), "two");
+}
+
+TEST(Windows, AFileThatIsNotSharedForAMomentIsReadAfterIt) {
+  const Scratch dir;
+  auto holder =
+      std::async(std::launch::async, [file = held_open(dir.write("a", "1"), 0)]() mutable {
+        Sleep(100);
+        file = {};
+      });
+  EXPECT_EQ(try_read_file(dir / "a"), "1");
 }
 
 TEST(Windows, AFileThatStaysHeldIsAnErrorAndStaysWhole) {

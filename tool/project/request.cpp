@@ -1,6 +1,7 @@
 #include "project/request.hpp"
 
 #include "cache/identity.hpp"
+#include "project/calls/calls.hpp"
 
 namespace shadergen::tool {
 
@@ -9,7 +10,11 @@ std::string Request::text() const {
   const auto add = [&](char kind, std::string_view word) {
     out += fmt::format(" {}{}:{}", kind, word.size(), word);
   };
-  for (const fs::path& path : inputs) add('i', path_text(path));
+  for (const fs::path& path : inputs) {
+    add('i', path_text(path));
+    // Its calls start from the folder where it really lies.
+    if (is_record(path)) add('r', path_text(real_path(path)));
+  }
   for (const fs::path& path : include_dirs) add('I', path_text(path));
   for (const fs::path& path : only_files) add('f', path_text(path));
   for (const std::string& glob : only) add('g', glob);

@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, 2> kHeaderEndings{".glslh", ".h"};
 bool path_ends_with(const fs::path& path, const fs::path& tail) {
   std::string wanted = path_text(tail.lexically_normal());
   while (wanted.starts_with("../")) wanted.erase(0, 3);
-  return ('/' + path_text(path)).ends_with('/' + wanted);
+  return ('/' + tidy(path)).ends_with('/' + wanted);
 }
 
 }  // namespace

@@ -42,7 +42,7 @@ void check_record_name(std::string_view path) {
     throw std::invalid_argument("the form is --record FILE.calls -- COMMAND...");
   }
   check_record_name(words[2]);
-  const fs::path record = fs::absolute(words[2]);
+  const fs::path record = real_path(words[2]);
   check_write(make_folders(record.parent_path()), path_text(record));
   replace_file(path_text(record), "");
   become(&words[4], kVariable, path_text(record));
@@ -61,7 +61,7 @@ std::string depfile_of(const Call& call) {
 
 // Relative if one folder holds the other, so that a copy of the project builds its own shaders.
 fs::path working_folder_for(const fs::path& record) {
-  const fs::path here = fs::current_path();
+  const fs::path here = real_path(".");
   const fs::path home = real_path(record).parent_path();
   const auto [left, right] = std::mismatch(here.begin(), here.end(), home.begin(), home.end());
   return left == here.end() || right == home.end() ? here.lexically_relative(home) : here;
@@ -75,7 +75,7 @@ void record_call(std::span<char*> words) {
     throw std::invalid_argument("there is no record to add to; see 'shadergen-glslc --help'");
   }
   check_record_name(record);
-  if (fs::path(record).is_relative()) {
+  if (!fs::path(record).has_root_directory()) {
     throw std::invalid_argument("$SHADERGEN_RECORD must be an absolute path");
   }
   for (const Call& call : calls) {

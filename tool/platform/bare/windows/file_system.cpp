@@ -246,10 +246,17 @@ std::error_code set_file_date(const fs::path& path, FileTime date) {
 
 OpenFile open_file(const fs::path& path, OpenTo purpose, std::error_code& error) {
   const bool reads = purpose == OpenTo::read;
-  Handle handle(CreateFileW(long_path(path).c_str(), reads ? GENERIC_READ : GENERIC_WRITE,
-                            kShareAll, nullptr, reads ? OPEN_EXISTING : CREATE_ALWAYS,
-                            FILE_ATTRIBUTE_NORMAL, nullptr));
-  error = error_unless(static_cast<bool>(handle));
+  const std::wstring name = long_path(path);
+  Handle handle;
+  const auto open = [&] {
+    handle =
+        Handle(CreateFileW(name.c_str(), reads ? GENERIC_READ : GENERIC_WRITE, kShareAll, nullptr,
+                           reads ? OPEN_EXISTING : CREATE_ALWAYS, FILE_ATTRIBUTE_NORMAL, nullptr));
+    return static_cast<bool>(handle);
+  };
+  error = error_unless(open());
+  // Here, unlike in a removal, a denial does not pass.
+  if (error == win32::error_from(ERROR_SHARING_VIOLATION)) error = when_not_held(open);
   if (error) return nullptr;
   const int descriptor =
       _open_osfhandle(reinterpret_cast<intptr_t>(handle.get()), reads ? _O_RDONLY : _O_WRONLY);
