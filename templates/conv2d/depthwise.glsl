@@ -4,7 +4,7 @@
 // it takes ${WIDTH} of them at a time.
 #extension GL_EXT_control_flow_attributes : require
 $ONE_HALF = DTYPE == "half" and WIDTH == 1
-$if ONE_HALF:
+$if DTYPE == "half":
   #extension GL_EXT_shader_16bit_storage : require
 
 #include "../common/grid.glslh"
@@ -20,22 +20,21 @@ $if DTYPE == "float" or ONE_HALF:
   #define stored_t ${"float16_t" if ONE_HALF else "vector_t"}
   #define held_t vector_t
   #define unpacked(held) (held)
-  #define packed(values) stored_t(values)
 $elif WIDTH == 2:
   #define stored_t uint
   #define held_t uint
   #define unpacked unpackHalf2x16
-  #define packed packHalf2x16
 $else:
   #define stored_t uvec2
   #define held_t uvec2
   vec4 unpacked(uvec2 words) { return vec4(unpackHalf2x16(words.x), unpackHalf2x16(words.y)); }
-  uvec2 packed(vec4 values) { return uvec2(packHalf2x16(values.xy), packHalf2x16(values.zw)); }
+// Not packed by packHalf2x16, which Mesa's driver for AMD rounds toward zero.
+#define output_t ${"vector_t" if DTYPE == "float" else "float16_t" if ONE_HALF else f"f16vec{WIDTH}"}
 
 layout(binding = 0) readonly buffer Input { stored_t x[]; };
 layout(binding = 1) readonly buffer Prepared { vector_t prepared[]; };
 layout(binding = 2) readonly buffer Bias { stored_t bias[]; };
-layout(binding = 3) writeonly buffer Output { stored_t y[]; };
+layout(binding = 3) writeonly buffer Output { output_t y[]; };
 layout(binding = 4) readonly buffer Residual { stored_t residual[]; };
 
 uint image, vector, top, left;
@@ -94,7 +93,7 @@ void store(uint r, uint c) {
   if (RESIDUAL) total += unpacked(held_t(residual[index]));
   $for e in "xyzw"[:WIDTH]:
     total.${e} = activated(total.${e});
-  y[index] = packed(total);
+  y[index] = output_t(total);
 }
 
 void main() {

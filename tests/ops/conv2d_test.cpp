@@ -164,12 +164,30 @@ TEST(Conv2d, GroupsShareATileOnlyIfTheInputIsPromisedToBeFinite) {
   expect_refusal([&] { unpromised.prepare({.choice = *bundle}); }, "it does not fit this problem");
 }
 
+TEST(Conv2d, KeepsOffTensorCoresWhereAWindowStartsTooFarBeforeTheInput) {
+  if (const auto reason = reason_to_skip("conv2d_tensor_half_gather")) GTEST_SKIP() << *reason;
+  const Device device;
+  const auto offers_them = [&](std::uint32_t padding) {
+    const ops::Conv2dShape shape{
+        .input = {1, 3, 1, 100'000},
+        .out_channels = 16,
+        .window = {.size = {3, 3}, .padding = {padding, 1}, .dilation = {padding, 1}},
+        .layout = Layout::nhwc};
+    return std::ranges::any_of(ops::choices(device, shape, Scalar::f16), [](const auto& choice) {
+      return choice.kernel.starts_with("conv2d_tensor");
+    });
+  };
+  EXPECT_TRUE(offers_them(7000));
+  EXPECT_FALSE(offers_them(8000));
+}
+
 TEST(Conv2d, OnTensorCoresWaitsOnlyForItsOwnTensors) {
   if (const auto reason = reason_to_skip("conv2d_tensor_half_gather")) GTEST_SKIP() << *reason;
   Device device;
   const ops::Conv2dShape shape{.input = {1, 16, 4, 4}, .out_channels = 16, .residual = true};
   const std::vector<KernelChoice> choices = ops::choices(device, shape, Scalar::f16);
-  const auto choice = std::ranges::find(choices, "conv2d_tensor_half_gather", &KernelChoice::kernel);
+  const auto choice =
+      std::ranges::find(choices, "conv2d_tensor_half_gather", &KernelChoice::kernel);
   ASSERT_NE(choice, choices.end());
   const auto tensors = device.buffer<Half>(std::uint64_t{5} * 256);
   const auto tensor = [&](std::uint64_t index) { return tensors.slice(index * 256, 256); };

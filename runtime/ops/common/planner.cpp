@@ -8,8 +8,22 @@ namespace {
 constexpr std::string_view kUnfit = "it does not fit this problem";
 
 // A tuning file may leave these names out of a problem, where they have these values.
-constexpr std::pair<std::string_view, std::string_view> kOptionalNames[] = {
+using OptionalName = std::pair<std::string_view, std::string_view>;
+constexpr OptionalName kOptionalNames[] = {
     {"CHANNELS", "1"}, {"CHANNELS_LAST", "0"}, {"FINITE_INPUT", "0"}, {"RESIDUAL", "0"}};
+
+// With or without each of `optional`.
+const KernelChoice* find_entry(const Tuning& tuning, const std::string& device,
+                               const std::string& op, Problem problem,
+                               std::span<const OptionalName> optional) {
+  if (optional.empty()) return tuning.find(device, op, problem);
+  if (const KernelChoice* found = find_entry(tuning, device, op, problem, optional.subspan(1)))
+    return found;
+  const auto entry = problem.find(std::string(optional[0].first));
+  if (entry == problem.end() || entry->second != optional[0].second) return nullptr;
+  problem.erase(entry);
+  return find_entry(tuning, device, op, std::move(problem), optional.subspan(1));
+}
 
 }  // namespace
 
@@ -36,15 +50,8 @@ TunedChoice Planner::entry_for(const Plan& plan) const {
 
 const KernelChoice* Planner::tuned(const Options& options) const {
   if (options.tuning == nullptr) return nullptr;
-  Problem wanted = problem();
-  const KernelChoice* found = options.tuning->find(device_.info().name, op_, wanted);
-  if (found == nullptr) {
-    for (const auto& [name, value] : kOptionalNames) {
-      const auto entry = wanted.find(std::string(name));
-      if (entry != wanted.end() && entry->second == value) wanted.erase(entry);
-    }
-    found = options.tuning->find(device_.info().name, op_, wanted);
-  }
+  const KernelChoice* found =
+      find_entry(*options.tuning, device_.info().name, op_, problem(), kOptionalNames);
   if (found == nullptr || !options.portable) return found;
   const auto knobs = Specialization::of(*found);
   const auto* known = std::get_if<Specialization>(&knobs);

@@ -24,6 +24,10 @@ class Planner {
   // Throws if the device can run nothing, or not what the options ask for.
   Plan plan(const Options& options) const;
   std::vector<KernelChoice> choices(std::size_t most) const;
+  // As a tuning file names it.
+  Problem problem() const;
+  // Null if the options' tuning has no entry that they allow.
+  const KernelChoice* tuned(const Options& options) const;
   // What makes `plan` give the same again, without a search.
   TunedChoice entry_for(const Plan& plan) const;
   // All that a plan dispatches.
@@ -53,8 +57,6 @@ class Planner {
   Groups row_of(std::uint64_t workgroups) const;
 
  private:
-  Problem problem() const;
-  const KernelChoice* tuned(const Options& options) const;
   // Or says why there is none.
   std::variant<Plan, std::string> try_plan(const Specialization& knobs) const;
 

@@ -43,6 +43,8 @@ class TensorMethod : public ConvMethod {
     const auto kernel = tensor_kernel(problem.type, g.PATCH);
     if (!kernel || !knobs.is(*kernel) || !g.in_range || !g.FITS) return {};
     if (g.BUNDLE != 1 && !problem.may_bundle()) return {};
+    // A dense sum finds its taps from the window's corner, whose index is an int.
+    if (g.DENSE && (g.PAD_H * g.IN_W + g.PAD_W) * g.IN_PIXEL_STEP > INT32_MAX) return {};
     if (g.FRAG != problem.traits.fragment || g.SHARED_BYTES > problem.traits.shared_bytes)
       return {};
     return tensor_work(g);
