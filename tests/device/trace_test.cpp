@@ -20,7 +20,7 @@ class Tracing : public DeviceTest {
   void SetUp() override {
     if (device.info().has_timestamps) return;
     EXPECT_THROW(device.record({.trace = true}), Unsupported);
-    GTEST_SKIP() << "the queue has no timestamps";
+    GTEST_SKIP() << "the device lacks timestamps";
   }
 
   Buffer<uint32_t> values = device.buffer<uint32_t>(1000);

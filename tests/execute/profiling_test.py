@@ -74,11 +74,13 @@ class Rates(ProgramTest):
         self.assertIn("did you mean 'flops'?",
                       self.shadergen("run", "scale.yaml", status=1).stderr)
 
-    def test_run_gives_statistics_or_says_that_the_device_has_none(self):
+    def test_run_gives_statistics(self):
         self.spec()
         done = self.shadergen("run", "scale.yaml", "--stats", status=None)
-        self.assertIn("gives no statistics" if done.returncode else "Subgroup size",
-                      done.stdout + done.stderr)
+        if "gives no statistics; choose a GPU" in done.stderr:
+            self.assertEqual(done.returncode, 1)
+            self.skipTest("the device lacks pipelineExecutableInfo")
+        self.assertIn("Subgroup size", done.stdout)
 
     def test_work_that_is_no_amount_is_an_error_at_its_line(self):
         for flops in ("-N", "[N, 2]", "inf"):

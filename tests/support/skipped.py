@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 # As GoogleTest, unittest -v, `shadergen test` and shadergen_skipped_test print it.
 REASON = re.compile(r"(?:: Skipped\n|\.\.\. skipped |^skipped [^:\n]*: |^Skipped: )(.*)", re.M)
-# Any other reason that blames lavapipe means that a test has stopped running.
-LAVAPIPE_LACKS = re.compile("BFloat16")
+# Any other reason means that a test has stopped running.
+LAVAPIPE_LACKS = re.compile("BFloat16|pipelineExecutableInfo")
 
 
 def skips_in(results):
@@ -23,16 +23,15 @@ def skips_in(results):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", help="from ctest --output-junit")
-    parser.add_argument("--require-device", action="store_true",
-                        help="fail if the device was the reason, beyond what lavapipe lacks")
+    parser.add_argument("--require-all", action="store_true",
+                        help="fail for any reason but a feature that lavapipe lacks")
     arguments = parser.parse_args()
     skips = sorted(skips_in(arguments.results))
-    if arguments.require_device:
-        skips = [(test, reason) for test, reason in skips
-                 if "device" in reason and not LAVAPIPE_LACKS.search(reason)]
+    if arguments.require_all:
+        skips = [(test, reason) for test, reason in skips if not LAVAPIPE_LACKS.search(reason)]
     for test, reason in skips:
         print(f"{test}: {reason}")
-    if arguments.require_device and skips:
+    if arguments.require_all and skips:
         sys.exit("These tests must run.")
 
 

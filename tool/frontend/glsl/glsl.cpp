@@ -184,14 +184,15 @@ GlslResult compile_glsl(std::string_view text, const CompileOptions& options,
   const std::string whole =
       preprocessed(text, options, [&](const IncludeRequest&) { return headers.at(next++); });
   Words mended = compile_once(with_wide_constructors(whole), options, {}).spirv;
-  if (mended.empty()) {
+  if (!mended.empty()) {
+    if (converted_constants(mended) != constants) compiled.spirv = std::move(mended);
+  } else if (!options.hides_warnings) {
     compiled.diagnostics.push_back(
-        {Severity::warning,
+        {options.warnings_are_errors ? Severity::error : Severity::warning,
          {unit_name(0)},
          "the compiler may give a constant such as float16_t(3) a wrong value here; write "
          "float16_t(3.0), or enable the type's arithmetic"});
-  } else if (converted_constants(mended) != constants) {
-    compiled.spirv = std::move(mended);
+    if (options.warnings_are_errors) compiled.spirv.clear();
   }
   return compiled;
 }
