@@ -46,6 +46,12 @@ shadergen_add_kernels(kernels SPECS ${{CMAKE_BINARY_DIR}}/z.calls EMIT c
 add_executable(app main.c)
 set_source_files_properties(main.c PROPERTIES LANGUAGE {language})
 target_link_libraries(app PRIVATE kernels)
+shadergen_add_kernels(objects OBJECT NAME kernels SPECS in EMIT c
+                      SYMBOLS {{}}_data,{{}}_len OPTIONS --emit spv)
+add_library(engine STATIC $<TARGET_OBJECTS:objects>)
+target_include_directories(engine PUBLIC $<TARGET_PROPERTY:objects,INTERFACE_INCLUDE_DIRECTORIES>)
+add_executable(engine_app main.c)
+target_link_libraries(engine_app PRIVATE engine)
 """
 
 
@@ -109,6 +115,9 @@ class EmitC(ProgramTest):
             self.write("CMakeLists.txt", PROJECT.format(language=language))
             self.call("cmake", "-B", language, "-G", generator,
                       f"-DCMAKE_PREFIX_PATH={self.folder}/prefix")
+            self.call("cmake", "--build", language, "--target", "engine_app")
+            self.expect_table(f"{language}/engine_app", f"{language}/objects.shadergen")
+            self.assertFalse((self.folder / language / "libobjects.a").exists())
             self.call("cmake", "--build", language)
             self.expect_table(f"{language}/app", f"{language}/kernels.shadergen")
             self.assertNotIn("Generating", self.call("cmake", "--build", language).stdout)

@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 
 # As GoogleTest, unittest -v, `shadergen test` and shadergen_skipped_test print it.
 REASON = re.compile(r"(?:: Skipped\n|\.\.\. skipped |^skipped [^:\n]*: |^Skipped: )(.*)", re.M)
-# Any other reason means that a test has stopped running.
-LAVAPIPE_LACKS = re.compile("BFloat16|pipelineExecutableInfo")
+# What lavapipe lacks, and what nothing installs. Any other reason means that a test has stopped.
+EXCUSED = re.compile("BFloat16|pipelineExecutableInfo|rustc")
 
 
 def skips_in(results):
@@ -24,11 +24,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", help="from ctest --output-junit")
     parser.add_argument("--require-all", action="store_true",
-                        help="fail for any reason but a feature that lavapipe lacks")
+                        help="fail for any reason but rustc or a feature that lavapipe lacks")
     arguments = parser.parse_args()
     skips = sorted(skips_in(arguments.results))
     if arguments.require_all:
-        skips = [(test, reason) for test, reason in skips if not LAVAPIPE_LACKS.search(reason)]
+        skips = [(test, reason) for test, reason in skips if not EXCUSED.search(reason)]
     for test, reason in skips:
         print(f"{test}: {reason}")
     if arguments.require_all and skips:

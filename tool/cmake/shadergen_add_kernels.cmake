@@ -1,8 +1,9 @@
 # shadergen_add_kernels(<target> SPECS <specs, shaders or folders>...
 #   [INCLUDE_DIRS <folders>...] [NAME <of the header>] [NAMESPACE <name>] [DEFINES <KEY=VALUE>...]
 #   [ONLY <globs>...] [ONLY_FILE <file>] [OPTIONS <flags of `shadergen build`>...]
-#   [COMPRESS] [NO_RUNTIME] [EMIT c [SYMBOLS <DATA,LENGTH>]])
-# declares a static library of the kernels, whose users include <NAME.hpp>, or for C <NAME.h>.
+#   [COMPRESS] [NO_RUNTIME] [OBJECT] [EMIT c [SYMBOLS <DATA,LENGTH>]])
+# declares a static or an object library of the kernels, whose users include <NAME.hpp>, or for C
+# <NAME.h>.
 #
 # shadergen_has_extension(<variable> <GLSL extension>) sets the variable to ON or OFF.
 
@@ -46,7 +47,7 @@ function(shadergen_has_extension variable extension)
 endfunction()
 
 function(shadergen_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "COMPRESS;NO_RUNTIME"
+  cmake_parse_arguments(PARSE_ARGV 1 arg "COMPRESS;NO_RUNTIME;OBJECT"
                         "NAME;NAMESPACE;ONLY_FILE;EMIT;SYMBOLS"
                         "SPECS;INCLUDE_DIRS;DEFINES;ONLY;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SPECS)
@@ -148,7 +149,11 @@ function(shadergen_add_kernels target)
     COMMENT "The kernels of ${target} are up to date"
     VERBATIM)
 
-  add_library(${target} STATIC ${code} ${folder}.done)
+  set(type STATIC)
+  if(arg_OBJECT)
+    set(type OBJECT)
+  endif()
+  add_library(${target} ${type} ${code} ${folder}.done)
   # NAME.c also compiles as C++, for a project that has no C compiler.
   set(language CXX)
   if(arg_EMIT STREQUAL "c" AND CMAKE_C_COMPILER_LOADED)
