@@ -18,7 +18,18 @@ bool may_have(const Op& op, const std::string& name) {
          });
 }
 
-// The variants that the plan has no job for, as the compiler lacks an extension.
+void check_patterns(const Selection& selection, const Plan& plan,
+                    const std::vector<MissingVariant>& missing) {
+  std::vector<std::string_view> names;
+  for (const Job& job : plan.jobs) {
+    for (const PlannedKernel& kernel : job.kernels) names.push_back(kernel.name);
+  }
+  for (const MissingVariant& variant : missing) names.push_back(variant.name);
+  selection.check_all_used(names);
+}
+
+}  // namespace
+
 std::vector<MissingVariant> left_out_of(const Plan& plan) {
   std::set<const Variant*> planned;
   for (const Job& job : plan.jobs) planned.insert(job.variant);
@@ -32,18 +43,6 @@ std::vector<MissingVariant> left_out_of(const Plan& plan) {
   }
   return missing;
 }
-
-void check_patterns(const Selection& selection, const Plan& plan,
-                    const std::vector<MissingVariant>& missing) {
-  std::vector<std::string_view> names;
-  for (const Job& job : plan.jobs) {
-    for (const PlannedKernel& kernel : job.kernels) names.push_back(kernel.name);
-  }
-  for (const MissingVariant& variant : missing) names.push_back(variant.name);
-  selection.check_all_used(names);
-}
-
-}  // namespace
 
 Compilation compile_to_run(Plan plan, const Request& request, Cache& cache, bool sanitized) {
   keep_compute_kernels(plan);

@@ -17,6 +17,9 @@ struct MissingVariant {
   std::string lack;  // what the compiler would need; empty if the variant has a fault
 };
 
+// The variants that the plan has no job for, as the compiler lacks an extension.
+std::vector<MissingVariant> left_out_of(const Plan& plan);
+
 // For the sanitizer, kernels keep their lines and are not optimised, whatever the spec says.
 Compilation compile_to_run(Plan plan, const Request& request, Cache& cache, bool sanitized);
 

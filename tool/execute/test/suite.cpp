@@ -7,6 +7,7 @@
 #include "execute/dispatch/interpreter.hpp"
 #include "execute/test/unused_names.hpp"
 #include "platform/parallel.hpp"
+#include "project/selection.hpp"
 
 namespace shadergen::tool {
 namespace {
@@ -274,10 +275,16 @@ SuiteResult Suite::try_to_run(const Request& request, Workspace& workspace, Watc
 std::vector<std::string> tested_ops(const Request& request, Workspace& workspace) {
   Cache cache = open_cache(request);
   const Plan plan = make_plan(request, workspace, cache, Expand::for_names);
+  std::set<const Template*> wanted;
+  for (const Job& job : plan.jobs) wanted.insert(job.owner);
+  // An op that the compiler cannot build is to be seen as skipped.
+  const Selection selection(request, workspace);
+  for (const MissingVariant& variant : left_out_of(plan)) {
+    if (selection.wants(variant.name)) wanted.insert(variant.owner);
+  }
   std::vector<std::string> names;
-  for (const Template* last = nullptr; const Job& job : plan.jobs) {
-    if (std::exchange(last, job.owner) != job.owner && job.owner->op.test)
-      names.push_back(job.owner->op.name);
+  for (const Template& owner : plan.project.templates) {
+    if (wanted.contains(&owner) && owner.op.test) names.push_back(owner.op.name);
   }
   return names;
 }
