@@ -188,9 +188,10 @@ TEST_F(Named, ABufferIsReachedByItsAddress) {
   Commands commands = device.record();
   increment(commands, values)
       .dispatch(arguments.set("cell", values.slice(1, 1).address()), Groups{1});
+  increment(commands, values).dispatch(arguments, Groups{1}, {});
   increment(commands, values).submit();
-  EXPECT_EQ(commands.barrier_count(), 2);
-  EXPECT_THAT(device.download(values), ElementsAre(3, 31));
+  EXPECT_EQ(commands.barrier_count(), 4);
+  EXPECT_THAT(device.download(values), ElementsAre(4, 311));
 }
 
 TEST(Compiler, TwoThreadsCompileAtOnce) {

@@ -76,16 +76,18 @@ ResourceUse Recording::counts_use(const KernelInfo& kernel, const BufferRange& c
                                                  const Grid& grid, const Addressed* addressed) {
   const bool indirect = grid.unit == Grid::Unit::indirect;
   unbound_uses_.clear();
-  if (indirect) unbound_uses_.push_back(counts_use(kernel, grid.counts));
   if (addressed != nullptr) {
     for (const BufferRange& range : addressed->reads)
       unbound_uses_.push_back(use_of(range, 0, false));
     for (const BufferRange& range : addressed->writes)
       unbound_uses_.push_back(use_of(range, 0, true));
   }
+  // An empty list, as `{}` gives, must not switch the barriers off.
+  const bool is_listed = !unbound_uses_.empty();
+  if (indirect) unbound_uses_.push_back(counts_use(kernel, grid.counts));
   hazards.before(descriptors_.gather(kernel, *bound_, call.resources, unbound_uses_),
                  indirect ? PipelineStage::other : PipelineStage::compute,
-                 bound_->follows_addresses && addressed == nullptr);
+                 bound_->follows_addresses && !is_listed);
   descriptors_.bind(handle(), *bound_);
 }
 

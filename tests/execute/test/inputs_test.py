@@ -66,6 +66,9 @@ fill:
             self.write("spec.yaml", halved + f"    derive: {{{derived}}}\n")
             self.shadergen("run", "spec.yaml", "--set", f"{given}=2", "--save", "y=y.npy")
             self.assertEqual(np.load(self.folder / "y.npy").tolist(), [2, 2])
+        self.write("spec.yaml", spec + '    derive: {G: computed("COUNT"), STEP: 2}\n')
+        self.assertIn("gave 1, but later entries of 'derive' make it 2",
+                      self.shadergen("test", "spec.yaml", status=1).stderr)
         self.write("spec.yaml", spec + "    derive: {STEP: 0.5}\n")
         self.assertRegex(self.shadergen("test", "spec.yaml", status=1).stderr,
                          r"spec.yaml:5:\d+: error: .*STEP")

@@ -73,20 +73,32 @@ std::vector<uint64_t> constants_in(const KernelInfo& kernel, const lang::Scope& 
 }
 
 // What the kernel computes under a name, when its constants have the values in `scope`.
-lang::Value computed_in(const LoadedKernel& kernel, const lang::Arguments& arguments,
-                        const lang::Scope& scope) {
-  if (arguments.positional.size() != 1) fail(Location{}, "'computed' takes a name");
-  const std::string name = to_text(arguments.positional[0]);
+int64_t computed_in(const LoadedKernel& kernel, const std::string& name, const lang::Scope& scope) {
   const std::vector<std::string>& names = kernel.computed.names;
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
-    fail(Location{}, "{} computes no uint or bool named '{}' from its specialisation constants{}",
+    fail(Location{},
+         "{} computes no global uint or bool named '{}' from its specialisation constants{}",
          kernel.info().name.view(), name,
          did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end())));
   }
   std::vector<uint64_t> values(kernel.computed.steps.size());
   evaluate(kernel.computed.steps, constants_in(kernel.info(), scope), values);
   return static_cast<int64_t>(values[kernel.computed.results[found - names.begin()]]);
+}
+
+using ComputedValues = std::map<std::string, int64_t>;
+
+// The function `computed`. It notes its first answer for each name while `answers` lives.
+lang::Value computed_function(const SharedKernel& kernel, const std::weak_ptr<lang::Scope>& scope,
+                              const std::weak_ptr<ComputedValues>& answers) {
+  return lang::Value::function([=](const lang::Arguments& arguments) {
+    if (arguments.positional.size() != 1) fail(Location{}, "'computed' takes a name");
+    const std::string name = to_text(arguments.positional[0]);
+    const int64_t value = computed_in(*kernel, name, *scope.lock());
+    if (const auto noted = answers.lock()) noted->emplace(name, value);
+    return lang::Value(value);
+  });
 }
 
 }  // namespace
@@ -143,13 +155,10 @@ void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::Scop
             const lang::Bindings& given) {
   // The scope holds the functions, so they must not hold it.
   const std::weak_ptr<lang::Scope> outer = scope;
+  const auto answers = std::make_shared<ComputedValues>();
   // A spec's own name comes first, as it does before the other built-in ones.
-  if (scope->find("computed") == nullptr) {
-    define(scope->variables, "computed",
-           lang::Value::function([kernel, outer](const lang::Arguments& arguments) {
-             return computed_in(*kernel, arguments, *outer.lock());
-           }));
-  }
+  if (scope->find("computed") == nullptr)
+    define(scope->variables, "computed", computed_function(kernel, outer, answers));
   for (const TensorFormula& helper : spec.helpers) {
     if (helper.indices.empty()) continue;
     define(scope->variables, helper.name,
@@ -163,6 +172,13 @@ void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::Scop
            }));
   }
   derive(spec.derived, scope, given);
+  for (const auto& [name, early] : *answers) {
+    const int64_t value = computed_in(*kernel, name, *scope);
+    if (value == early) continue;
+    fail(spec.derived[0].second->where(),
+         "computed(\"{}\") gave {}, but later entries of 'derive' make it {}; move them before it",
+         name, early, value);
+  }
 }
 
 Axes axes_of(const NamedFormulas& tried, const lang::ScopePtr& scope) {
