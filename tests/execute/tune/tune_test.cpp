@@ -66,6 +66,13 @@ class Tune : public testing::Test {
   Scratch scratch;
 };
 
+TEST_F(Tune, AChoiceHasItsConstantsHoweverTheSpecNamesThem) {
+  for (const char* derived : {"spec.THREADS: 2 * N", "spec: dict(THREADS=2 * N)"}) {
+    const std::string keys = fmt::format("derive: {{{}}}\n    try: {{N", derived);
+    EXPECT_EQ(passed(run({{"try: {THREADS", keys}}), "THREADS"), (std::set<double>{16, 64, 128}));
+  }
+}
+
 TEST_F(Tune, TimesEachCandidateOnceAndRanksThem) {
   const TuneResult result = run();
   ASSERT_EQ(result.outcomes.size(), 3);

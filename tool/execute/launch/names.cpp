@@ -43,8 +43,7 @@ void add_values(const std::string& field, const lang::Value& value, std::vector<
 }
 
 // In the order in which they are to be set, so that "spec.N" wins over "N".
-std::vector<FieldValue> field_values(const lang::Scope& scope, const auto& is_field) {
-  lang::Bindings values = values_in(scope);
+std::vector<FieldValue> field_values(lang::Bindings values, const auto& is_field) {
   std::ranges::stable_partition(
       values, [](const auto& entry) { return !entry.first.starts_with("spec."); });
   std::vector<FieldValue> fields;
@@ -57,12 +56,9 @@ std::vector<FieldValue> field_values(const lang::Scope& scope, const auto& is_fi
 // The kernel's specialisation constants, as a dispatch with the values in `scope` would have them.
 std::vector<uint64_t> constants_in(const KernelInfo& kernel, const lang::Scope& scope) {
   NamedArguments named(kernel);
-  const auto is_constant = [&](const std::string& name, const lang::Value& value) {
-    return value.is(lang::Value::Kind::dict) ? name == "spec"
-                                             : constant_named(kernel, name) != nullptr;
-  };
   try {
-    for (const auto& [name, numbers] : field_values(scope, is_constant)) named.set(name, numbers);
+    for (const auto& [name, numbers] : constant_values(kernel, values_in(scope)))
+      named.set(name, numbers);
   } catch (const shadergen::Error& error) {
     fail(Location{}, "{}", error.what());
   }
@@ -213,6 +209,14 @@ std::set<std::string_view> roots_in(const KernelInfo& kernel) {
   return roots;
 }
 
+std::vector<FieldValue> constant_values(const KernelInfo& kernel, lang::Bindings values) {
+  const auto is_constant = [&](const std::string& name, const lang::Value& value) {
+    return value.is(lang::Value::Kind::dict) ? name == "spec"
+                                             : constant_named(kernel, name) != nullptr;
+  };
+  return field_values(std::move(values), is_constant);
+}
+
 Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& scope) {
   const std::vector<std::string_view> fields = NamedArguments(kernel->info()).fields();
   const std::set<std::string_view> roots = roots_in(kernel->info());
@@ -222,7 +226,7 @@ Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& sco
     return has_members ? roots.contains(root) || root == "push" || root == "spec"
                        : std::ranges::count(fields, name) != 0;
   };
-  return {kernel, field_values(scope, is_field)};
+  return {kernel, field_values(values_in(scope), is_field)};
 }
 
 bool is_read_in(const spec::YamlNode& node, std::string_view name) {

@@ -43,6 +43,8 @@ std::vector<size_t> point_at(const Axes& axes, uint64_t index);
 
 // The kernel's fields, and the blocks that a path to one may start with.
 std::set<std::string_view> roots_in(const KernelInfo& kernel);
+// Those of the values that set one of the kernel's specialisation constants. A later one wins.
+std::vector<FieldValue> constant_values(const KernelInfo& kernel, lang::Bindings values);
 // A dispatch with nothing bound, in which each of the kernel's constants, push constants and
 // uniforms that is named like a variable has its value. Throws Error for one that is no number.
 Dispatch dispatch_with_values(const SharedKernel& kernel, const lang::Scope& scope);

@@ -41,10 +41,10 @@ std::optional<Candidate> SearchSpace::take(std::size_t kernel_index,
 
   const KernelInfo& kernel = launch.kernel->info();
   KernelChoice choice{kernel.name.str()};
-  for (const ConstantInfo& constant : kernel.constants) {
-    if (const lang::Value* value = find(scope->variables, constant.name.view())) {
-      choice.constants[constant.name.str()] = value->real();
-    }
+  for (const auto& [name, numbers] : constant_values(kernel, scope->variables)) {
+    // Any other is refused below.
+    if (const ConstantInfo* constant = constant_named(kernel, name); constant && !numbers.empty())
+      choice.constants[constant->name.str()] = numbers[0].real;
   }
   if (!taken_.insert(to_string(choice)).second) return {};
   std::string lack = why_unsupported(
