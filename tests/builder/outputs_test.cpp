@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "builder/fixture.hpp"
 #include "emit/source/flatten.hpp"
 
@@ -19,6 +20,18 @@ TEST_F(Outputs, AreTheSameForAnyThreadCountAndFolder) {
   request.inputs = {scratch / "elsewhere/deeper"};
   EXPECT_EQ(clean_build(), first);
   EXPECT_TRUE(first.contains("spv/k_12.spv"));
+}
+
+TEST_F(Outputs, EmbedEachDistinctSourceOnce) {
+  write("s.yaml", "k: {forall: {N: [{RANGE: [1, 12]}]}}");
+  write("k.glsl", glsl("y[0] = ${N % 3};  // MARK ${'x' * (N % 3 * 500)}"));
+  options.emit.cpp = {.bin_file = true, .embed_source = true};
+  ASSERT_EQ(build(), "");
+  std::string tables;
+  for (const auto& file : files_under("out")) {
+    if (file.first.ends_with(".bin")) tables = scratch.read("out/" + file.first);
+  }
+  EXPECT_EQ(split(tables, "MARK").size() - 1, 3);
 }
 
 TEST_F(Outputs, AnEditToABodyTouchesNoHeader) {

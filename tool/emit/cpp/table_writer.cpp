@@ -115,7 +115,7 @@ class TableWriter {
   }
 
   Run text(std::string_view value) {
-    const auto [entry, is_new] = texts_.try_emplace(value, Run{bytes_.size(), value.size()});
+    const auto [entry, is_new] = texts_.try_emplace(hash(value), Run{bytes_.size(), value.size()});
     if (is_new) bytes_.append(value).push_back('\0');
     return entry->second;
   }
@@ -287,7 +287,7 @@ class TableWriter {
   size_t nothing_ = 0;  // where empty lists point: at zeros that suit any alignment
   Run kernels_;
   std::vector<Hash> interfaces_;  // of each kernel
-  std::unordered_map<std::string_view, Run> texts_;
+  std::unordered_map<Hash, Run> texts_;
   std::unordered_map<Hash, Run> modules_;
   std::unordered_map<const Signature*, std::unordered_map<Hash, Tables>> tables_;
 };
