@@ -66,6 +66,14 @@ fill:
             self.write("spec.yaml", halved + f"    derive: {{{derived}}}\n")
             self.shadergen("run", "spec.yaml", "--set", f"{given}=2", "--save", "y=y.npy")
             self.assertEqual(np.load(self.folder / "y.npy").tolist(), [2, 2])
+        # A kernel that prepares the launch need not have the constant.
+        self.write("idle.comp", "#version 450\nvoid main() {}")
+        for derived, given in (("", "STEP"), ("", "spec.STEP"), ("STEP: 4", "STEP")):
+            self.write("spec.yaml", halved + f"    derive: {{{derived}}}\n"
+                       "    prepare: {op: idle, groups: 1}\nidle:\n")
+            self.shadergen("run", "spec.yaml", "--kernel", "fill", "--set", f"{given}=2",
+                           "--save", "y=y.npy")
+            self.assertEqual(np.load(self.folder / "y.npy").tolist(), [2, 2])
         self.write("spec.yaml", spec + '    derive: {G: computed("COUNT"), STEP: 2}\n')
         self.assertIn("gave 1, but later entries of 'derive' make it 2",
                       self.shadergen("test", "spec.yaml", status=1).stderr)

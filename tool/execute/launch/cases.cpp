@@ -88,7 +88,8 @@ std::vector<Case> cases_of(const BuiltKernel& kernel, Catalogue& catalogue) {
 }
 
 std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const DeviceInfo& device,
-                                const lang::Bindings& overrides) {
+                                const lang::Bindings& overrides,
+                                const std::vector<FieldValue>& fields) {
   const LaunchSpec& spec = one.spec->launch;
   const lang::ScopePtr outer = scope_of(one, device, overrides);
   NamedFormulas tried = one.spec->tried;
@@ -103,7 +104,7 @@ std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const Dev
     const std::vector<size_t> point = point_at(axes, point_to_try(turn, count));
     for (size_t axis = 0; axis < axes.size(); ++axis)
       define(launch.scope->variables, tried[axis].first, axes[axis][point[axis]]);
-    derive(spec, launch.kernel, launch.scope, overrides);
+    derive(spec, launch.kernel, launch.scope, overrides, fields);
     if (spec.where && !(*spec.where)(launch.scope).truthy()) continue;
     if (spec.prepare) {
       const lang::ScopePtr own = lang::nested_scope(launch.scope);

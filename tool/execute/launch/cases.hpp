@@ -23,9 +23,11 @@ struct Case {
 std::vector<Case> cases_of(const BuiltKernel& kernel, Catalogue& catalogue);
 
 // Nothing if the case fails its `where`. The names in `overrides` take those values, wherever the
-// spec sets them. Throws Unsupported if the device cannot run it, and otherwise Error.
+// spec sets them. `fields` are those that the caller will set in the main kernel, for `computed`.
+// Throws Unsupported if the device cannot run it, and otherwise Error.
 std::optional<Launch> launch_of(const Case& one, Catalogue& catalogue, const DeviceInfo& device,
-                                const lang::Bindings& overrides = {});
+                                const lang::Bindings& overrides = {},
+                                const std::vector<FieldValue>& fields = {});
 
 // The launch of the kernel that the case is compared with.
 Launch reference_launch_of(const Case& one, const Launch& tested, Catalogue& catalogue,

@@ -53,12 +53,17 @@ std::vector<FieldValue> field_values(lang::Bindings values, const auto& is_field
   return fields;
 }
 
-// The kernel's specialisation constants, as a dispatch with the values in `scope` would have them.
-std::vector<uint64_t> constants_in(const KernelInfo& kernel, const lang::Scope& scope) {
+// The kernel's specialisation constants, in a dispatch with the values in `scope` and then
+// `fields`.
+std::vector<uint64_t> constants_in(const KernelInfo& kernel, const lang::Scope& scope,
+                                   const std::vector<FieldValue>& fields) {
   NamedArguments named(kernel);
   try {
     for (const auto& [name, numbers] : constant_values(kernel, values_in(scope)))
       named.set(name, numbers);
+    for (const auto& [name, numbers] : fields) {
+      if (constant_named(kernel, name) != nullptr) named.set(name, numbers);
+    }
   } catch (const shadergen::Error& error) {
     fail(Location{}, "{}", error.what());
   }
@@ -68,8 +73,9 @@ std::vector<uint64_t> constants_in(const KernelInfo& kernel, const lang::Scope& 
   return bits;
 }
 
-// What the kernel computes under a name, when its constants have the values in `scope`.
-int64_t computed_in(const LoadedKernel& kernel, const std::string& name, const lang::Scope& scope) {
+// What the kernel computes under a name, with those constants.
+int64_t computed_in(const LoadedKernel& kernel, const std::string& name, const lang::Scope& scope,
+                    const std::vector<FieldValue>& fields) {
   const std::vector<std::string>& names = kernel.computed.names;
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
@@ -79,7 +85,7 @@ int64_t computed_in(const LoadedKernel& kernel, const std::string& name, const l
          did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end())));
   }
   std::vector<uint64_t> values(kernel.computed.steps.size());
-  evaluate(kernel.computed.steps, constants_in(kernel.info(), scope), values);
+  evaluate(kernel.computed.steps, constants_in(kernel.info(), scope, fields), values);
   return static_cast<int64_t>(values[kernel.computed.results[found - names.begin()]]);
 }
 
@@ -87,11 +93,12 @@ using ComputedValues = std::map<std::string, int64_t>;
 
 // The function `computed`. It notes its first answer for each name while `answers` lives.
 lang::Value computed_function(const SharedKernel& kernel, const std::weak_ptr<lang::Scope>& scope,
+                              const std::vector<FieldValue>& fields,
                               const std::weak_ptr<ComputedValues>& answers) {
   return lang::Value::function([=](const lang::Arguments& arguments) {
     if (arguments.positional.size() != 1) fail(Location{}, "'computed' takes a name");
     const std::string name = to_text(arguments.positional[0]);
-    const int64_t value = computed_in(*kernel, name, *scope.lock());
+    const int64_t value = computed_in(*kernel, name, *scope.lock(), fields);
     if (const auto noted = answers.lock()) noted->emplace(name, value);
     return lang::Value(value);
   });
@@ -148,13 +155,13 @@ void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
 }
 
 void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::ScopePtr& scope,
-            const lang::Bindings& given) {
+            const lang::Bindings& given, const std::vector<FieldValue>& fields) {
   // The scope holds the functions, so they must not hold it.
   const std::weak_ptr<lang::Scope> outer = scope;
   const auto answers = std::make_shared<ComputedValues>();
   // A spec's own name comes first, as it does before the other built-in ones.
   if (scope->find("computed") == nullptr)
-    define(scope->variables, "computed", computed_function(kernel, outer, answers));
+    define(scope->variables, "computed", computed_function(kernel, outer, fields, answers));
   for (const TensorFormula& helper : spec.helpers) {
     if (helper.indices.empty()) continue;
     define(scope->variables, helper.name,
@@ -169,7 +176,7 @@ void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::Scop
   }
   derive(spec.derived, scope, given);
   for (const auto& [name, early] : *answers) {
-    const int64_t value = computed_in(*kernel, name, *scope);
+    const int64_t value = computed_in(*kernel, name, *scope, fields);
     if (value == early) continue;
     fail(spec.derived[0].second->where(),
          "computed(\"{}\") gave {}, but later entries of 'derive' make it {}; move them before it",

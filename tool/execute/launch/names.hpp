@@ -30,9 +30,9 @@ bool agrees(const Variant& variant, const lang::Bindings& values);
 void derive(const NamedFormulas& formulas, const lang::ScopePtr& scope,
             const lang::Bindings& given = {});
 // The same for a launch's `derive`. From then on, expressions can call the launch's helpers, and
-// `computed` for the kernel.
+// `computed` for the kernel. That takes `fields` as set after the scope's values.
 void derive(const LaunchSpec& spec, const SharedKernel& kernel, const lang::ScopePtr& scope,
-            const lang::Bindings& given = {});
+            const lang::Bindings& given = {}, const std::vector<FieldValue>& fields = {});
 
 // The values of each entry of `try`.
 using Axes = std::vector<lang::Items>;

@@ -26,22 +26,28 @@ bool has_name(const Case& one, const std::string& name) {
          std::ranges::any_of(one.spec->launch.derived, is_it);
 }
 
+// What `--set` gives that is none of the spec's names. It goes to the main kernel alone.
+std::vector<FieldValue> fields_set(const Case& one, const RunOptions& options) {
+  std::vector<FieldValue> fields;
+  for (const Assignment& set : options.sets) {
+    if (!has_name(one, set.name)) fields.push_back({set.name, parse_numbers(set)});
+  }
+  return fields;
+}
+
 // The first that passes its `where`, of those that the options allow.
 std::pair<Case, Launch> choose_case(Catalogue& catalogue, const RunOptions& options,
                                     const DeviceInfo& device, uint32_t subgroup_size) {
   const BuiltKernel& kernel = *catalogue.selected()[0];
-  const SharedKernel loaded = catalogue.load(kernel, subgroup_size);
   for (Case one : cases_of(kernel, catalogue)) {
     if (options.case_number != 0 && one.number != options.case_number) continue;
     one.subgroup_size = subgroup_size;
     lang::Bindings overrides;
     for (const Assignment& set : options.sets) {
       if (has_name(one, set.name)) define(overrides, set.name, value_of(set));
-      // Under this name it reaches `computed`, however the spec names the constant.
-      if (const ConstantInfo* constant = constant_named(loaded->info(), set.name))
-        define(overrides, fmt::format("spec.{}", constant->name.view()), value_of(set));
     }
-    if (auto launch = launch_of(one, catalogue, device, overrides)) return {one, *launch};
+    if (auto launch = launch_of(one, catalogue, device, overrides, fields_set(one, options)))
+      return {one, *launch};
   }
   fail(kernel.job->owner->op.defined_at, "{} has no case{} that passes its 'where'",
        kernel.kernel->name,
@@ -72,10 +78,8 @@ RunLaunch launch_from_spec(Catalogue& catalogue, const RunOptions& options,
   }
   RunLaunch result{launcher.workload(launch)};
   result.work = launch.work(result.workload);
-  for (const Assignment& set : options.sets) {
-    if (!has_name(one, set.name))
-      result.workload.dispatches.back().values.push_back({set.name, parse_numbers(set)});
-  }
+  std::ranges::move(fields_set(one, options),
+                    std::back_inserter(result.workload.dispatches.back().values));
   for (const TensorSpec* tensor : launch.tensors())
     result.tensors.emplace(tensor->name, launcher.tensor(tensor->name));
   for (const Assignment& save : options.saves)
