@@ -18,6 +18,7 @@ add_library(shadergen_format STATIC
 
 # It holds the objects of shadergen_format, so that a program links a single archive.
 add_library(shadergen_runtime STATIC $<TARGET_OBJECTS:shadergen_format>
+  vulkan/commands/chain.cpp
   vulkan/commands/commands.cpp vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp
   vulkan/commands/fields.cpp vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp
   vulkan/commands/queue.cpp vulkan/commands/recording.cpp vulkan/commands/spans.cpp

@@ -36,6 +36,10 @@ struct Grid {
 struct Addressed {
   std::vector<BufferRange> reads{};
   std::vector<BufferRange> writes{};
+  // The kernel waits on a counter for the chained dispatches before it, and so needs no barrier
+  // after them. The runtime sets its push constants chain_counter and chain_count; see
+  // docs/chaining.md.
+  bool chained = false;
 };
 
 struct RecordOptions {

@@ -44,6 +44,7 @@ struct DeviceInfo {
   std::string turned_down;  // why the runtime would not pick it; empty for the one that it would
   bool subgroup_size_varies = false;  // the driver has several, whether or not a kernel may ask
   bool has_timestamps = false;        // on the runtime's queue
+  bool chains_dispatches = false;     // otherwise a chained dispatch has a barrier before it
 
   const VkPhysicalDeviceLimits& limits() const { return properties.limits; }
   // By Vulkan's name, such as "shaderFloat16". Throws for one that the runtime does not know.

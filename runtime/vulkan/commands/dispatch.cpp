@@ -72,16 +72,32 @@ ResourceUse Recording::counts_use(const KernelInfo& kernel, const BufferRange& c
   return {hazards.entry_for(buffer), counts.offset_bytes(), counts.offset_bytes() + kBytes, false};
 }
 
+void Recording::list_uses(const Addressed* addressed) {
+  unbound_uses_.clear();
+  if (addressed == nullptr) return;
+  for (const BufferRange& range : addressed->reads)
+    unbound_uses_.push_back(use_of(range, 0, false));
+  for (const BufferRange& range : addressed->writes)
+    unbound_uses_.push_back(use_of(range, 0, true));
+}
+
+[[gnu::noinline]] std::span<const std::byte> Recording::chain(const KernelInfo& kernel,
+                                                              const Call& call, const Grid& grid,
+                                                              std::uint64_t workgroups,
+                                                              const Addressed& addressed) {
+  if (grid.unit == Grid::Unit::indirect)
+    fail({kernel.name, ": a chained dispatch cannot be indirect"});
+  // The validation layer would see their hazards, and no barrier.
+  if (!kernel.bindings.empty()) fail({kernel.name, ": a chained kernel cannot have bindings"});
+  list_uses(&addressed);
+  if (unbound_uses_.empty()) fail({kernel.name, ": a chained dispatch must list its buffers"});
+  return chain_.before(kernel, call.push, unbound_uses_, workgroups);
+}
+
 [[gnu::noinline]] void Recording::bind_resources(const KernelInfo& kernel, const Call& call,
                                                  const Grid& grid, const Addressed* addressed) {
   const bool indirect = grid.unit == Grid::Unit::indirect;
-  unbound_uses_.clear();
-  if (addressed != nullptr) {
-    for (const BufferRange& range : addressed->reads)
-      unbound_uses_.push_back(use_of(range, 0, false));
-    for (const BufferRange& range : addressed->writes)
-      unbound_uses_.push_back(use_of(range, 0, true));
-  }
+  list_uses(addressed);
   // An empty list, as `{}` gives, must not switch the barriers off.
   const bool is_listed = !unbound_uses_.empty();
   if (indirect) unbound_uses_.push_back(counts_use(kernel, grid.counts));
@@ -114,13 +130,16 @@ void Recording::dispatch(const KernelInfo& kernel, const Call& call, const Grid&
     fail_push(kernel, pipeline.push_bytes, call.push.size());
 
   const bool indirect = grid.unit == Grid::Unit::indirect;
+  std::span<const std::byte> push = call.push;
   if (!indirect && addressed == nullptr && !pipeline.plain_inputs.empty() &&
       descriptors_.gather_plain(pipeline, call.resources)) [[likely]] {
     descriptors_.push(handle(), pipeline);
+  } else if (addressed != nullptr && addressed->chained) {
+    push = chain(kernel, call, grid, std::uint64_t{x} * y * z, *addressed);
   } else {
     bind_resources(kernel, call, grid, addressed);
   }
-  if (pipeline.push.size != 0) push_constants(pipeline, call.push);
+  if (pipeline.push.size != 0) push_constants(pipeline, push);
   if (indirect) {
     spans.around(TraceSpan::Kind::dispatch, kernel.name.data(), {}, [&] {
       vk.CmdDispatchIndirect(handle(), grid.counts.handle(), grid.counts.offset_bytes());

@@ -71,6 +71,15 @@ void Hazards::before(std::span<ResourceUse> uses, PipelineStage stage, bool anyt
   other_stage_ |= other;
 }
 
+void Hazards::before_chained(std::span<ResourceUse> uses, bool may_join) {
+  if (may_join && chained_epoch_ == epoch_) {
+    add(uses);
+  } else {
+    before(uses, PipelineStage::compute, true);
+  }
+  chained_epoch_ = epoch_;
+}
+
 void Hazards::change_layout(ResourceHistory& entry, VkImageLayout layout) {
   if (entry.layout == layout) return;
   const auto& image = static_cast<const ImageState&>(*entry.resource);

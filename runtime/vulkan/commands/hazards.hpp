@@ -77,6 +77,9 @@ class Hazards {
   void before(std::span<ResourceUse> uses, PipelineStage stage, bool anything = false);
   // The same for a dispatch that touches nothing but these buffers.
   void before_plain(std::span<const ResourceUse> uses);
+  // Chained dispatches that follow one another share an epoch, if `may_join`. To any other command
+  // they are commands that may touch anything.
+  void before_chained(std::span<ResourceUse> uses, bool may_join);
   // A wide barrier that returns images to their home layouts, for the application's own commands.
   void hand_over();
   // Gives a new image its first layout.
@@ -118,6 +121,7 @@ class Hazards {
   std::uint32_t wide_epoch_ = 0;      // the last to start with a wide barrier
   std::uint32_t busy_epoch_ = 0;      // the last with a command
   std::uint32_t anything_epoch_ = 0;  // the last with a command that may touch anything
+  std::uint32_t chained_epoch_ = 0;   // the last of chained dispatches
   bool other_stage_ = false;          // in this epoch
   std::size_t barrier_count_ = 0;
 };

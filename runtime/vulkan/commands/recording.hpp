@@ -1,5 +1,6 @@
 #pragma once
 
+#include "vulkan/commands/chain.hpp"
 #include "vulkan/commands/descriptors.hpp"
 #include "vulkan/commands/spans.hpp"
 
@@ -55,10 +56,15 @@ class Recording {
   void bind_pipeline(const KernelInfo& kernel, std::span<const std::byte> constants);
   void bind_resources(const KernelInfo& kernel, const Call& call, const Grid& grid,
                       const Addressed* addressed);
+  void list_uses(const Addressed* addressed);
+  // Returns the push constants with the counter filled in.
+  std::span<const std::byte> chain(const KernelInfo& kernel, const Call& call, const Grid& grid,
+                                   std::uint64_t workgroups, const Addressed& addressed);
   ResourceUse counts_use(const KernelInfo& kernel, const BufferRange& counts);
   void push_constants(const Pipeline& pipeline, std::span<const std::byte> bytes);
 
   Descriptors descriptors_;
+  Chain chain_{*this};
   std::array<const Pipeline*, 64> recent_{};  // by a hash, to spare the device's lock
   const Pipeline* bound_ = nullptr;
   std::vector<std::byte> bound_constants_;

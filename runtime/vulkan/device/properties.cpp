@@ -104,6 +104,10 @@ void add_properties(const Instance& instance, const PhysicalDevice& physical, De
 
   info.driver = concat({driver.driverName, " ", driver.driverInfo});
   info.compute_units = std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount);
+  // Workgroups that wait would fill the device for good, if those that they wait for had yet to
+  // start. Vulkan does not promise that dispatches start in order, and has no query for it.
+  info.chains_dispatches = driver.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY ||
+                           driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   info.subgroup_size = info.min_subgroup_size = info.max_subgroup_size = subgroup.subgroupSize;
   info.subgroup_size_varies = sizes.minSubgroupSize != sizes.maxSubgroupSize;
   if (info.has("subgroupSizeControl") &&

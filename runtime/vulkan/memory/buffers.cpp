@@ -77,15 +77,18 @@ namespace shadergen {
 
 VkBuffer BufferRange::handle() const { return detail::state_of(*this).handle; }
 
-VkDeviceAddress BufferRange::address() const {
-  const detail::BufferState& state = detail::state_of(*this);
-  if ((state.usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) == 0) {
-    detail::fail({"a buffer's address needs the bufferDeviceAddress feature and usage"});
+VkDeviceAddress detail::BufferState::address() const {
+  if ((usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) == 0) {
+    fail({"a buffer's address needs the bufferDeviceAddress feature and usage"});
   }
-  const detail::LogicalDevice& device = state.device_state->device;
+  const LogicalDevice& device = device_state->device;
   const VkBufferDeviceAddressInfo which{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                        .buffer = state.handle};
-  return device.vk.GetBufferDeviceAddress(device.handle(), &which) + offset_bytes();
+                                        .buffer = handle};
+  return device.vk.GetBufferDeviceAddress(device.handle(), &which);
+}
+
+VkDeviceAddress BufferRange::address() const {
+  return detail::state_of(*this).address() + offset_bytes();
 }
 
 BufferRange BufferRange::part(std::uint64_t first, std::uint64_t count,

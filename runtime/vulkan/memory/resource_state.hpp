@@ -18,6 +18,7 @@ struct ResourceState : std::enable_shared_from_this<ResourceState> {
 
 struct BufferState : ResourceState {
   VkBufferView texel_view(Format format, std::uint64_t offset, std::uint64_t bytes) const;
+  VkDeviceAddress address() const;
 
   VkBuffer handle = VK_NULL_HANDLE;
   // Null unless it has the usage of a storage buffer, so that one comparison checks both.

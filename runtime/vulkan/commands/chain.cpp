@@ -1,0 +1,51 @@
+#include "vulkan/commands/chain.hpp"
+
+#include <cstring>
+
+#include "vulkan/commands/recording.hpp"
+
+namespace shadergen::detail {
+namespace {
+
+constexpr std::uint64_t kMostCount = INT32_MAX;
+// A cache line of its own, as every multiprocessor watches it.
+constexpr std::uint64_t kCounterBytes = 128;
+
+std::size_t offset_of(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
+  const FieldInfo* field = kernel.push.empty() ? nullptr : find_named(kernel.push[0].parts, name);
+  if (field == nullptr || field->size != bytes) {
+    fail({kernel.name, ": a chained dispatch needs a push constant ", name, " of ", bytes,
+          " bytes"});
+  }
+  return field->offset;
+}
+
+}  // namespace
+
+void Chain::start_counter() {
+  const auto buffer = make_buffer(recording_.device_state, kCounterBytes, MemoryUse::device);
+  counter_ = buffer->address();
+  workgroups_ = 0;
+  ResourceUse use{recording_.hazards.entry_for(*buffer), 0, kCounterBytes, true};
+  recording_.hazards.before({&use, 1}, PipelineStage::other);
+  recording_.vk.CmdFillBuffer(recording_.handle(), buffer->handle, 0, kCounterBytes, 0);
+}
+
+std::span<const std::byte> Chain::before(const KernelInfo& kernel, std::span<const std::byte> push,
+                                         std::span<ResourceUse> uses, std::uint64_t workgroups) {
+  const std::size_t counter_at = offset_of(kernel, "chain_counter", sizeof(counter_));
+  const std::size_t count_at = offset_of(kernel, "chain_count", sizeof(workgroups_));
+  if (workgroups > kMostCount) {
+    fail({kernel.name, ": a chained dispatch may have 2^31 - 1 workgroups, and has ", workgroups});
+  }
+  if (counter_ == 0 || workgroups_ + workgroups > kMostCount) start_counter();
+  recording_.hazards.before_chained(uses, recording_.device_state->device.info.chains_dispatches);
+
+  push_.assign(push.begin(), push.end());
+  std::memcpy(&push_[counter_at], &counter_, sizeof(counter_));
+  std::memcpy(&push_[count_at], &workgroups_, sizeof(workgroups_));
+  workgroups_ += static_cast<std::uint32_t>(workgroups);
+  return push_;
+}
+
+}  // namespace shadergen::detail
