@@ -1,5 +1,5 @@
 // What the headers of "bundled" share. Written by shadergen; edits will be lost.
-// A build system need only watch this one, as it holds a hash of the others: 126403fb3c993fd24922110637ff65f2
+// A build system need only watch this one, as it holds a hash of the others: da62f65c045c861f4a00fa5ee029ed46
 #pragma once
 
 #include "bundled/shadergen/arguments.hpp"

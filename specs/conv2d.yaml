@@ -54,7 +54,7 @@
 
 .test: &test
   cases: *cases
-  inputs:
+  inputs: &inputs
     x:
       <<: *laid_out
       shape: [BATCH, GROUPS * IN_C, IN_H, IN_W]
@@ -147,6 +147,7 @@ conv2d_depthwise:
   forall:
     DTYPE: [float, half]
     WIDTH: [{VALUE: 1, SUFFIX: x1}, {VALUE: 2, SUFFIX: x2}, {VALUE: 4, SUFFIX: x4}]
+    CHAINED: [{VALUE: false, SUFFIX: ""}, {VALUE: true, SUFFIX: chained}]
   tune:
     <<: *tune
     try:
@@ -155,10 +156,11 @@ conv2d_depthwise:
       COLUMNS: '[1, 2] if DEVICE_IS_CPU else [1, 2, 4, 7, 8]'
       SLAB: >-
         [n for n in range(1, 65) if GROUPS * OUT_C % (n * WIDTH) == 0][-4:] if CHANNELS_LAST else [1]
-    derive: {<<: *sizes, PREPARED: computed("PREPARED")}
-    where: computed("FITS") and computed("REGISTERS") <= 255
-    groups: computed("WORKGROUPS")
-    scratch: {prepared: PREPARED}
+    derive: {<<: *sizes, PREPARED: computed("PREPARED"), WORKGROUPS: computed("WORKGROUPS")}
+    # A chained kernel is timed only in a chain.
+    where: computed("FITS") and computed("REGISTERS") <= 255 and not CHAINED
+    groups: WORKGROUPS
+    scratch: {prepared: {shape: PREPARED, type: f32}}
     prepare:
       op: conv2d_tiled_weights
       set: {THREADS: 128, OUT_C: GROUPS * OUT_C, GROUPS: 1}
@@ -166,9 +168,16 @@ conv2d_depthwise:
       fold: true
   test:
     <<: *test
+    where: computed("FITS")
+    groups: WORKGROUPS + 2  # with some to spare
+    inputs: {<<: *inputs, chain_counter: {shape: 1, type: u32, range: [5, 5], where: CHAINED}}
+    outputs: {y: *output, chain_counter: {shape: 1, type: u32, where: CHAINED}}
+    expect:
+      "y[n, o, r, c]": activated[total[n, o, r, c]]
+      "chain_counter[i]": chain_count + WORKGROUPS + 2
     cases:
       <<: *defaults
-      depthwise: {IN_C: 1, OUT_C: 1, CHANNELS_LAST: true, ROWS: 2, COLUMNS: 2, ADDS: true}
+      depthwise: {IN_C: 1, OUT_C: 1, CHANNELS_LAST: true, ROWS: 2, COLUMNS: 2, ADDS: true, chain_count: 5}
       shape:
         - {BATCH: 2, GROUPS: 24, IN_H: 7, IN_W: 9, SLAB: 3, RESIDUAL: true, ACTIVATION: 2, SCALE: 3}
         - {GROUPS: 8, IN_H: 9, IN_W: 8, KERNEL_H: 2, STRIDE_H: 2, PAD_H: 3, DILATION_W: 2, PAD_W: 2,

@@ -7,6 +7,7 @@ conv2d_tensor:
   params: {DTYPE: half}
   forall:
     STAGING: [patch, gather]
+    CHAINED: [{VALUE: false, SUFFIX: ""}, {VALUE: true, SUFFIX: chained}]
   variants:
     - {NAME: conv2d_tensor_half}
     - {NAME: conv2d_tensor_float, DTYPE: float, requires: [GL_EXT_bfloat16]}
@@ -43,11 +44,13 @@ conv2d_tensor:
       STAGE_TAPS: KERNEL_H * KERNEL_W if PATCH else 1
       FRAGMENTS: computed("FRAGMENTS")
       TYPE: '"f16" if DTYPE == "half" else "f32"'
-    where: >-
-      computed("FITS") and THREADS <= 512 and computed("REGISTERS") <= min(255, 65536 // THREADS)
-      and computed("ROWS") < 2 * max(BUNDLE * OUT_C, FRAG)
-      and computed("STEPS") * FLIGHT * FRAGS_M * FRAGS_N <= 600 and (not PATCH or STAGE_TAPS > 1)
-    groups: computed("WORKGROUPS")
+      WORKGROUPS: computed("WORKGROUPS")
+      PRACTICAL: >-
+        computed("FITS") and THREADS <= 512 and computed("REGISTERS") <= min(255, 65536 // THREADS)
+        and computed("ROWS") < 2 * max(BUNDLE * OUT_C, FRAG)
+        and computed("STEPS") * FLIGHT * FRAGS_M * FRAGS_N <= 600 and (not PATCH or STAGE_TAPS > 1)
+    where: PRACTICAL and not CHAINED  # which is timed only in a chain
+    groups: WORKGROUPS
     fold: true
     flops: 2 * BATCH * GROUPS * OUT_C * OUT_H * OUT_W * IN_C * KERNEL_H * KERNEL_W
     inputs:
@@ -67,7 +70,7 @@ conv2d_tensor:
                  PAD_W: 1, DILATION_H: 1, DILATION_W: 1, CIRCULAR: false, LOW: -1, SCALE: 1,
                  SPECIAL: false, FRAGS_M: 1, FRAGS_N: 1, SUBGROUPS_M: 1, SUBGROUPS_N: 1,
                  SUBGROUPS_K: 1, DEPTH: 1, AHEAD: 1, DRAIN: 1, FLIGHT: 1, BUNDLE: 1,
-                 CHANNELS_LAST: false, RESIDUAL: false, ACTIVATION: 0}
+                 CHANNELS_LAST: false, RESIDUAL: false, ACTIVATION: 0, chain_count: 5}
       shape:
         - {BATCH: 2, IN_C: 9, OUT_C: 19, IN_H: 7, IN_W: 9}
         - {GROUPS: 2, IN_C: 13, OUT_C: 5, IN_H: 9, IN_W: 12, KERNEL_H: 2, STRIDE_H: 2, PAD_H: 3,
@@ -99,7 +102,9 @@ conv2d_tensor:
            CHANNELS_LAST: true}
         - {GROUPS: 2, IN_C: 11, OUT_C: 6, IN_H: 4, IN_W: 5, CHANNELS_LAST: true, ACTIVATION: 2,
            KERNEL_H: 1, STAGING: patch}
+    where: PRACTICAL and (CHANNELS_LAST or RESIDUAL or not CHAINED)
     # With workgroups to spare, as a folded grid has.
+    groups: WORKGROUPS + 2
     prepare: {op: conv2d_tensor_weights, set: {THREADS: DEVICE_SUBGROUP_SIZE}, groups: FRAGMENTS + 9}
     inputs:
       residual: &output
@@ -115,7 +120,8 @@ conv2d_tensor:
           [inf, nan, -inf][c % 3] if SPECIAL and (i * IN_W + j) % 29 == c else x[n, c, i, j]
       weights: {shape: [GROUPS * OUT_C, IN_C, KERNEL_H, KERNEL_W], range: [LOW, 1]}
       bias: {shape: GROUPS * OUT_C, type: TYPE, range: [-SCALE, SCALE]}
-    outputs: {y: *output}
+      chain_counter: {shape: 1, type: u32, range: [5, 5], where: CHAINED}
+    outputs: {y: *output, chain_counter: {shape: 1, type: u32, where: CHAINED}}
     let:
       "padded[n, c, i, j]": >-
         x[n, c, i % IN_H, j % IN_W] if CIRCULAR or 0 <= i < IN_H and 0 <= j < IN_W else 0
@@ -130,6 +136,7 @@ conv2d_tensor:
         else v * min(max(v + 3, 0), 6) / 6 if ACTIVATION == 4 else v * (1 + erf(v / sqrt(2))) / 2
     expect:
       "y[n, o, r, c]": activated[total[n, o, r, c]]
+      "chain_counter[i]": chain_count + WORKGROUPS + 2
     # The sums are kept in f32, so only the result is rounded to f16.
     # A product of f32 is made of bfloat16 ones, and keeps 16 bits.
     # The smooth activations have tails that are subnormal in f16.

@@ -10,18 +10,44 @@ enum class Dtype { float_, half };
 struct Choice {
   Dtype dtype = Dtype::float_;
   int width = 1;
+  bool chained = false;
 
   friend constexpr bool operator==(const Choice&, const Choice&) = default;
 };
 
 inline constexpr shadergen::Listed<Choice> kVariants[] = {
-    {"conv2d_depthwise_float_x1", {Dtype::float_, 1}, 0},
-    {"conv2d_depthwise_float_x2", {Dtype::float_, 2}, 0},
-    {"conv2d_depthwise_float_x4", {Dtype::float_, 4}, 0},
-    {"conv2d_depthwise_half_x1", {Dtype::half, 1}, 0},
-    {"conv2d_depthwise_half_x2", {Dtype::half, 2}, 0},
-    {"conv2d_depthwise_half_x4", {Dtype::half, 4}, 0},
+    {"conv2d_depthwise_float_x1", {Dtype::float_, 1, false}, 0},
+    {"conv2d_depthwise_float_x1_chained", {Dtype::float_, 1, true}, 0},
+    {"conv2d_depthwise_float_x2", {Dtype::float_, 2, false}, 0},
+    {"conv2d_depthwise_float_x2_chained", {Dtype::float_, 2, true}, 0},
+    {"conv2d_depthwise_float_x4", {Dtype::float_, 4, false}, 0},
+    {"conv2d_depthwise_float_x4_chained", {Dtype::float_, 4, true}, 0},
+    {"conv2d_depthwise_half_x1", {Dtype::half, 1, false}, 0},
+    {"conv2d_depthwise_half_x1_chained", {Dtype::half, 1, true}, 0},
+    {"conv2d_depthwise_half_x2", {Dtype::half, 2, false}, 0},
+    {"conv2d_depthwise_half_x2_chained", {Dtype::half, 2, true}, 0},
+    {"conv2d_depthwise_half_x4", {Dtype::half, 4, false}, 0},
+    {"conv2d_depthwise_half_x4_chained", {Dtype::half, 4, true}, 0},
 };
+
+struct Push {
+  std::uint64_t x{};
+  std::uint64_t prepared{};
+  std::uint64_t bias{};
+  std::uint64_t residual{};
+  std::uint64_t y{};
+  std::uint64_t chain_counter{};
+  std::uint32_t chain_count{};
+  std::byte padding_52[4]{};
+};
+static_assert(offsetof(Push, x) == 0);
+static_assert(offsetof(Push, prepared) == 8);
+static_assert(offsetof(Push, bias) == 16);
+static_assert(offsetof(Push, residual) == 24);
+static_assert(offsetof(Push, y) == 32);
+static_assert(offsetof(Push, chain_counter) == 40);
+static_assert(offsetof(Push, chain_count) == 48);
+static_assert(sizeof(Push) == 56);
 
 struct Spec {
   shadergen::Constant<std::uint32_t> THREADS{};
@@ -48,8 +74,9 @@ struct Spec {
   shadergen::Constant<std::uint32_t> ACTIVATION{};
   shadergen::Constant<float> CLAMP_LOW{};
   shadergen::Constant<float> CLAMP_HIGH{};
+  shadergen::Constant<std::uint32_t> SLOT_BYTES{};
 };
-static_assert(sizeof(Spec) == 24 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 25 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> x{};
@@ -57,11 +84,12 @@ struct Arguments {
   shadergen::Storage<> bias{};
   shadergen::Storage<> y{};
   shadergen::Storage<> residual{};
+  Push push{};
   Spec spec{};
 
   static constexpr std::size_t kIndex = 0;
   void pass(const auto& take) const {
-    take({x, prepared, bias, y, residual}, {}, shadergen::bytes_of(spec));
+    take({x, prepared, bias, y, residual}, shadergen::bytes_of(push), shadergen::bytes_of(spec));
   }
 };
 

@@ -10,16 +10,34 @@ enum class Dtype { float_, half };
 struct Choice {
   Dtype dtype = Dtype::float_;
   int width = 1;
+  bool chained = false;
 
   friend constexpr bool operator==(const Choice&, const Choice&) = default;
 };
 
 inline constexpr shadergen::Listed<Choice> kVariants[] = {
-    {"pool2d_tiled_float_x1", {Dtype::float_, 1}, 0},
-    {"pool2d_tiled_float_x4", {Dtype::float_, 4}, 0},
-    {"pool2d_tiled_half_x1", {Dtype::half, 1}, 0},
-    {"pool2d_tiled_half_x4", {Dtype::half, 4}, 0},
+    {"pool2d_tiled_float_x1", {Dtype::float_, 1, false}, 0},
+    {"pool2d_tiled_float_x1_chained", {Dtype::float_, 1, true}, 0},
+    {"pool2d_tiled_float_x4", {Dtype::float_, 4, false}, 0},
+    {"pool2d_tiled_float_x4_chained", {Dtype::float_, 4, true}, 0},
+    {"pool2d_tiled_half_x1", {Dtype::half, 1, false}, 0},
+    {"pool2d_tiled_half_x1_chained", {Dtype::half, 1, true}, 0},
+    {"pool2d_tiled_half_x4", {Dtype::half, 4, false}, 0},
+    {"pool2d_tiled_half_x4_chained", {Dtype::half, 4, true}, 0},
 };
+
+struct Push {
+  std::uint64_t x{};
+  std::uint64_t y{};
+  std::uint64_t chain_counter{};
+  std::uint32_t chain_count{};
+  std::byte padding_28[4]{};
+};
+static_assert(offsetof(Push, x) == 0);
+static_assert(offsetof(Push, y) == 8);
+static_assert(offsetof(Push, chain_counter) == 16);
+static_assert(offsetof(Push, chain_count) == 24);
+static_assert(sizeof(Push) == 32);
 
 struct Spec {
   shadergen::Constant<std::uint32_t> THREADS{};
@@ -38,17 +56,19 @@ struct Spec {
   shadergen::Constant<bool> COUNT_PAD{};
   shadergen::Constant<std::uint32_t> CHANNELS{};
   shadergen::Constant<std::uint32_t> ROWS{};
+  shadergen::Constant<std::uint32_t> SLOT_BYTES{};
 };
-static_assert(sizeof(Spec) == 16 * sizeof(shadergen::ConstantValue));
+static_assert(sizeof(Spec) == 17 * sizeof(shadergen::ConstantValue));
 
 struct Arguments {
   shadergen::Storage<> x{};
   shadergen::Storage<> y{};
+  Push push{};
   Spec spec{};
 
   static constexpr std::size_t kIndex = 0;
   void pass(const auto& take) const {
-    take({x, y}, {}, shadergen::bytes_of(spec));
+    take({x, y}, shadergen::bytes_of(push), shadergen::bytes_of(spec));
   }
 };
 

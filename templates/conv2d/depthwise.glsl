@@ -6,8 +6,10 @@
 $ONE_HALF = DTYPE == "half" and WIDTH == 1
 $if DTYPE == "half":
   #extension GL_EXT_shader_16bit_storage : require
+#include "../common/chain_extensions.glslh"
 
 #include "../common/grid.glslh"
+#include "../common/tensors.glslh"
 #include "shape.glslh"
 const uint WIDTH = ${WIDTH};
 const uint BYTES = ${4 if DTYPE == "float" else 2};
@@ -31,11 +33,24 @@ $else:
 // Not packed by packHalf2x16, which Mesa's driver for AMD rounds toward zero.
 #define output_t ${"vector_t" if DTYPE == "float" else "float16_t" if ONE_HALF else f"f16vec{WIDTH}"}
 
-layout(binding = 0) readonly buffer Input { stored_t x[]; };
-layout(binding = 1) readonly buffer Prepared { vector_t prepared[]; };
-layout(binding = 2) readonly buffer Bias { stored_t bias[]; };
-layout(binding = 3) writeonly buffer Output { output_t y[]; };
-layout(binding = 4) readonly buffer Residual { stored_t residual[]; };
+$STORED_BYTES = WIDTH * (4 if DTYPE == "float" else 2)
+TENSOR(0, ${STORED_BYTES}, readonly, Input, stored_t, x);
+WEIGHTS(1, ${WIDTH * 4}, Prepared, vector_t, prepared);
+WEIGHTS(2, ${STORED_BYTES}, Bias, stored_t, bias);
+TENSOR(3, ${STORED_BYTES}, writeonly, Output, output_t, y);
+TENSOR(4, ${STORED_BYTES}, readonly, Residual, stored_t, residual);
+$if CHAINED:
+  layout(push_constant) uniform Addresses {
+    Input x;
+    Prepared prepared;
+    Bias bias;
+    Residual residual;
+    Output y;
+    CHAIN_LINK
+  };
+
+const uint SHARED_BYTES = 0;
+#include "../common/chain.glslh"
 
 uint image, vector, top, left;
 held_t pixels[PATCH_H][PATCH_W];
@@ -62,11 +77,11 @@ void load_row(uint p) {
     const bool inside = has_row && has_column;
     $if ONE_HALF:
       // Behind a branch, the conversion would wait for each load in turn.
-      const float value = float(x[inside ? index : 0]);
+      const float value = float(x.at[inside ? index : 0]);
       pixels[p][q] = inside ? value : 0.0;
     $else:
       pixels[p][q] = held_t(0);
-      if (inside) pixels[p][q] = x[index];
+      if (inside) pixels[p][q] = x.at[index];
   }
 }
 
@@ -90,30 +105,48 @@ void store(uint r, uint c) {
   const uint index = output_at(image, vector * WIDTH, top * OUT_W + left) / WIDTH +
                      (r * OUT_W + c) * (OUT_PIXEL_STEP / WIDTH);
   vector_t total = sums[r][c];
-  if (RESIDUAL) total += unpacked(held_t(residual[index]));
+  if (RESIDUAL) total += unpacked(held_t(residual.at[index]));
   $for e in "xyzw"[:WIDTH]:
     total.${e} = activated(total.${e});
-  y[index] = output_t(total);
+  y.at[index] = output_t(total);
 }
 
 void main() {
-  const uint index = workgroup_index() * THREADS + thread_index();
-  if (index >= INVOCATIONS) return;
+  uint index = workgroup_index() * THREADS + thread_index();
+  const bool is_spare = index >= INVOCATIONS;
+  $if CHAINED:
+    if (workgroup_index() >= WORKGROUPS) {
+      await_previous();
+      signal_next();
+      return;
+    }
+    // A spare thread must reach the barriers, so it repeats the last one's loads.
+    index = min(index, INVOCATIONS - 1);
+  $else:
+    if (is_spare) return;
   const uint slab = index / (SLAB * STRIPS * BANDS);
   left = index / SLAB % STRIPS * COLUMNS;
   top = index / (SLAB * STRIPS) % BANDS * ROWS;
   vector = slab % (VECTORS / SLAB) * SLAB + index % SLAB;
   image = slab / (VECTORS / SLAB);
 
-  [[unroll]] for (uint p = 0; p < AHEAD; ++p) load_row(p);
+  // The pixels are needed first, but a chained kernel can load the rest while it waits for them.
+  $if not CHAINED:
+    [[unroll]] for (uint p = 0; p < AHEAD; ++p) load_row(p);
   [[unroll]] for (uint tap = 0; tap < TAPS; ++tap) {
-    weights[tap] = prepared[tap * (TAP_FLOATS / WIDTH) + vector];
+    weights[tap] = prepared.at[tap * (TAP_FLOATS / WIDTH) + vector];
   }
-  const vector_t offsets = unpacked(held_t(bias[vector]));
+  const vector_t offsets = unpacked(held_t(bias.at[vector]));
   [[unroll]] for (uint i = 0; i < ROWS * COLUMNS; ++i) sums[i / COLUMNS][i % COLUMNS] = offsets;
+  $if CHAINED:
+    await_previous();
+    [[unroll]] for (uint p = 0; p < AHEAD; ++p) load_row(p);
   [[unroll]] for (uint p = 0; p < PATCH_H; ++p) {
     add_row(p);
     if (p + AHEAD < PATCH_H) load_row(p + AHEAD);
   }
-  [[unroll]] for (uint i = 0; i < ROWS * COLUMNS; ++i) store(i / COLUMNS, i % COLUMNS);
+  if (!is_spare) {
+    [[unroll]] for (uint i = 0; i < ROWS * COLUMNS; ++i) store(i / COLUMNS, i % COLUMNS);
+  }
+  signal_next();
 }

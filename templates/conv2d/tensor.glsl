@@ -4,10 +4,12 @@
 // go from conv2d_tensor_weights' layout straight into registers, some steps ahead of their use.
 // f32 runs as three bfloat16 products: high x high, high x low and low x high.
 #include "tensor_extensions.glslh"
+#include "../common/chain_extensions.glslh"
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
 
 #include "../common/grid.glslh"
+#include "../common/tensors.glslh"
 #include "shape.glslh"
 const bool PATCH = ${"true" if STAGING == "patch" else "false"};
 const uint PARTS = ${2 if DTYPE == "float" else 1};
@@ -15,6 +17,7 @@ const uint PARTS = ${2 if DTYPE == "float" else 1};
 #include "activation.glslh"
 #include "fragments.glslh"
 #include "tensor_memory.glslh"
+#include "../common/chain.glslh"
 
 // Whether value `e` of the eight from `channel` on is in the input.
 bool has_channel(uint channel, uint e) {
@@ -121,7 +124,7 @@ void fetch_weights(uint phase, uint step) {
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
     [[unroll]] for (uint part = 0; part < PARTS; ++part) {
       coming[(phase * STEPS + step) % AHEAD][m][part] =
-          In16(stream).at[((step * FRAGS_M + m) * PARTS + part) * LANES];
+          Fixed16(stream).at[((step * FRAGS_M + m) * PARTS + part) * LANES];
     }
   }
 }
@@ -193,9 +196,17 @@ void run_stage(uint stage, uint phase) {
 #include "drain_pixels.glslh"
 #include "drain_planes.glslh"
 
+void fetch_first_stages() {
+  [[unroll]] for (uint stage = 0; stage < FLIGHT; ++stage) fetch_pixels(stage, stage);
+}
+
 void main() {
   const uint index = workgroup_index();
-  if (index >= WORKGROUPS) return;
+  if (index >= WORKGROUPS) {
+    await_previous();
+    signal_next();
+    return;
+  }
   // Workgroups that run together should touch neighbouring memory.
   const uint place = index / ROW_TILES;
   first_row = index % ROW_TILES * ROWS;
@@ -208,9 +219,12 @@ void main() {
   const uint first_fragment = (band * SUBGROUPS_K + subgroup.z) * STREAM_FRAGS;
   stream = prepared + uint64_t(first_fragment * PARTS * LANES + gl_SubgroupInvocationID) * 16;
 
-  [[unroll]] for (uint stage = 0; stage < FLIGHT; ++stage) fetch_pixels(stage, stage);
+  // The pixels are needed first, but a chained kernel can load the rest while it waits for them.
+  $if not CHAINED:
+    fetch_first_stages();
   [[unroll]] for (uint step = 0; step < AHEAD; ++step) fetch_weights(0, step);
-  if (EARLY_RESIDUAL) fetch_residual(0);
+  $if not CHAINED:
+    if (EARLY_RESIDUAL) fetch_residual(0);
   [[unroll]] for (uint turn = 0; turn < CEIL_DIV(ROWS, THREADS); ++turn) {
     const uint row = turn * THREADS + thread_index();
     if (row < ROWS) {
@@ -220,6 +234,10 @@ void main() {
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
     [[unroll]] for (uint n = 0; n < FRAGS_N; ++n) sums[m][n] = SumFragment(0.0);
   }
+  $if CHAINED:
+    await_previous();
+    fetch_first_stages();
+    if (EARLY_RESIDUAL) fetch_residual(0);
 
   if (STAGES <= UNROLL) {
     [[unroll]] for (uint stage = 0; stage < STAGES; ++stage) run_stage(stage, stage % FLIGHT);
@@ -238,4 +256,5 @@ void main() {
   } else {
     drain_planes();
   }
+  signal_next();
 }

@@ -4,6 +4,7 @@
 {%- if DTYPE == "half" %}
 #extension GL_EXT_shader_16bit_storage : require
 {%- endif %}
+#include "../common/chain_extensions.glslh"
 {%- set scalar = "float16_t" if DTYPE == "half" else "float" %}
 {%- set bits = "uint16_t" if DTYPE == "half" else "uint" %}
 
@@ -13,10 +14,10 @@
 // A power of two that divides THREADS.
 layout(constant_id = 20) const uint LANES = 1;
 
-layout(binding = 0) readonly buffer Input { {{ scalar }} x[]; };
-layout(binding = 1) writeonly buffer Output { {{ scalar }} y[]; };
-layout(binding = 0) readonly buffer InputBits { {{ bits }} x_bits[]; };
-layout(binding = 1) writeonly buffer OutputBits { {{ bits }} y_bits[]; };
+#define VALUE_TYPE {{ scalar }}
+#define BITS_TYPE {{ bits }}
+#define VALUE_BYTES {{ (2 if DTYPE == "half" else 4) }}
+#include "tensors.glslh"
 
 const uint OUTPUTS = PLANES * OUT_PLANE * CHANNELS;
 // Neighbouring threads take neighbouring elements: the taps of one output, or else its channels.
@@ -26,8 +27,10 @@ const uint LANE_STEP = CHANNELS == 1 ? 1 : SHARERS;
 const uint BURST = CEIL_DIV(TAPS, LANES) < 16 ? CEIL_DIV(TAPS, LANES) : 16;
 
 shared int partials[THREADS];
+const uint SHARED_BYTES = 4 * THREADS;
+#include "../common/chain.glslh"
 
-void main() {
+void pool() {
   const uint thread = thread_index();
   const uint lane = thread / LANE_STEP % LANES;
   const uint index =
@@ -48,7 +51,7 @@ void main() {
       const bool inside = tap < TAPS && (global || i < IN_H && j < IN_W);
       const uint offset = !inside ? 0 : global ? tap : i * IN_W + j;
       const uint at = (plane * IN_PLANE + offset) * CHANNELS + index % CHANNELS;
-      const int partial = AVERAGE ? floatBitsToInt(float(x[at])) : rank_of(uint(x_bits[at]));
+      const int partial = AVERAGE ? floatBitsToInt(float(x.at[at])) : rank_of(uint(x_bits.at[at]));
       burst = combine(burst, inside ? partial : NOTHING);
     }
     total = combine(total, burst);
@@ -61,8 +64,14 @@ void main() {
   }
   if (lane != 0 || index >= OUTPUTS) return;
   if (AVERAGE) {
-    y[index] = {{ scalar }}(average_of(total, row, column));
+    y.at[index] = {{ scalar }}(average_of(total, row, column));
   } else {
-    y_bits[index] = {{ bits }}(bits_of(total));
+    y_bits.at[index] = {{ bits }}(bits_of(total));
   }
+}
+
+void main() {
+  await_previous();
+  pool();
+  signal_next();
 }

@@ -6,6 +6,7 @@
 {%- if DTYPE == "half" %}
 #extension GL_EXT_shader_16bit_storage : require
 {%- endif %}
+#include "../common/chain_extensions.glslh"
 {%- set wide = "float" if WIDTH == 1 else "vec" ~ WIDTH %}
 {%- set stored = wide if DTYPE == "float" else "float16_t" if WIDTH == 1 else "f16" ~ wide %}
 {%- set words = "uint" if WIDTH == 1 else "u" ~ wide %}
@@ -16,10 +17,10 @@
 
 layout(constant_id = 20) const uint ROWS = 1;
 
-layout(binding = 0) readonly buffer Input { {{ stored }} x[]; };
-layout(binding = 1) writeonly buffer Output { {{ stored }} y[]; };
-layout(binding = 0) readonly buffer InputBits { {{ bits }} x_bits[]; };
-layout(binding = 1) writeonly buffer OutputBits { {{ bits }} y_bits[]; };
+#define VALUE_TYPE {{ stored }}
+#define BITS_TYPE {{ bits }}
+#define VALUE_BYTES {{ WIDTH * (2 if DTYPE == "half" else 4) }}
+#include "tensors.glslh"
 
 const uint WIDTH = {{ WIDTH }};
 const uint SLICES = CEIL_DIV(CHANNELS, WIDTH);
@@ -35,7 +36,10 @@ const uint LEAD = PAD_RUNS * RUN - PAD_W;
 const uint PATCH_H = (ROWS - 1) * STRIDE_H + REACH_H + 1;
 const uint PATCH_RUNS = CEIL_DIV(LEAD + (RUN - 1) * STRIDE_W + REACH_W + 1, RUN);
 
-void main() {
+const uint SHARED_BYTES = 0;
+#include "../common/chain.glslh"
+
+void pool() {
   const uint index = workgroup_index() * THREADS + thread_index();
   if (index >= INVOCATIONS) return;
   const uint slice = index % SLICES;
@@ -51,7 +55,7 @@ void main() {
       const ivec2 inside = clamp(at, ivec2(0), ivec2(IN_RUNS - 1, IN_H - 1));
       const uint source = ((plane * IN_H + inside.y) * IN_RUNS + inside.x) * SLICES + slice;
       const {{ words }} values =
-          AVERAGE ? floatBitsToUint({{ wide }}(x[source])) : {{ words }}(x_bits[source]);
+          AVERAGE ? floatBitsToUint({{ wide }}(x.at[source])) : {{ words }}(x_bits.at[source]);
 {%- for e in "xyzw"[:WIDTH] %}
       partials[i][j * WIDTH + {{ loop.index0 }}] =
           at != inside ? NOTHING : AVERAGE ? int(values.{{ e }}) : rank_of(values.{{ e }});
@@ -83,10 +87,16 @@ void main() {
     if (OUT_H % ROWS == 0 || row + r < OUT_H) {
       const uint target = ((plane * OUT_H + row + r) * OUT_RUNS + run) * SLICES + slice;
       if (AVERAGE) {
-        y[target] = {{ stored }}(averages.{{ "xyzw"[:WIDTH] }});
+        y.at[target] = {{ stored }}(averages.{{ "xyzw"[:WIDTH] }});
       } else {
-        y_bits[target] = {{ bits }}(maxima.{{ "xyzw"[:WIDTH] }});
+        y_bits.at[target] = {{ bits }}(maxima.{{ "xyzw"[:WIDTH] }});
       }
     }
   }
+}
+
+void main() {
+  await_previous();
+  pool();
+  signal_next();
 }

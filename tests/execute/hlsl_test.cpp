@@ -73,7 +73,8 @@ class Hlsl : public Program {
 TEST_F(Hlsl, GivesWhatTheOriginalGives) {
   ASSERT_EQ(
       shadergen("build '" SHADERGEN_SPECS
-                "' --only 'conv2d_direct_float' --only 'conv2d_tiled*float' --only 'p*float*' "
+                "' --only 'conv2d_direct_float' --only 'conv2d_tiled*float' --only 'pa*float*' "
+                "--only 'pool2d*float' --only 'pool2d*float_x?' "
                 "--trusted --emit hlsl,json -o out"),
       "exit 0\n");
   const auto manifest = nlohmann::json::parse(scratch.read("out/kernels.json"));

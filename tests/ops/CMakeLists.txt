@@ -6,8 +6,10 @@ target_link_libraries(shadergen_ops_reference PUBLIC shadergen::ops shadergen_ex
 shadergen_enable_warnings(shadergen_ops_reference)
 
 shadergen_test(ops INTEGRATION
-               SOURCES conv2d_test.cpp harness.cpp pad_pack_test.cpp pool2d_test.cpp prepare_test.cpp
+               SOURCES chain_test.cpp conv2d_test.cpp harness.cpp pad_pack_test.cpp pool2d_test.cpp
+                       prepare_test.cpp
                USES shadergen_ops_reference shadergen_test_device)
+target_include_directories(ops_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)
 
 # The kernels themselves are tested from their specs. The C++ tests are for the code that launches
 # them. A validation layer that is older than cooperative matrices would hide those.

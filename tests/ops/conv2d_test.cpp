@@ -40,8 +40,6 @@ ops::Conv2dShape random_conv(Dice& dice, int round) {
   return shape;
 }
 
-constexpr ops::Window kThreeByThree{.size = {3, 3}, .padding = {1, 1}};
-
 constexpr const char* kConvKernels[] = {
     "conv2d_direct_float",         "conv2d_direct_half",         "conv2d_direct_float_residual",
     "conv2d_direct_half_residual", "conv2d_tiled_float",         "conv2d_tiled_half",

@@ -5,18 +5,40 @@
 
 namespace shadergen::reference {
 
-namespace {
-
 Device& bare_device() {
   static Device device;
   return device;
 }
+
+namespace {
 
 // A validation layer hides the features that are newer than itself, such as cooperative matrices.
 // Each kernel runs on the first of these that offers it.
 std::vector<Device*> devices() {
   if (&test_device() == &bare_device()) return {&bare_device()};
   return {&test_device(), &bare_device()};
+}
+
+std::set<std::string> check_kernels(const Task& task, Scalar type, const Data& data, Dice* dice,
+                                    const ops::Options& options,
+                                    const std::function<bool(std::string_view)>& is_wanted) {
+  std::set<std::string> offered;
+  for (Device* device : devices()) {
+    Trial trial(*device, task, type, data);
+    std::map<std::string, std::vector<KernelChoice>> by_kernel;
+    for (KernelChoice& choice : trial.choices(SIZE_MAX, options))
+      by_kernel[choice.kernel].push_back(std::move(choice));
+    for (const auto& [kernel, choices] : by_kernel) {
+      if (!offered.insert(kernel).second) continue;
+      const auto last = static_cast<std::uint32_t>(choices.size() - 1);
+      const KernelChoice& choice = choices[dice != nullptr ? (*dice)(0, last) : 0];
+      if (!is_wanted(kernel)) continue;
+      EXPECT_LE(trial.error(trial.prepare({.choice = choice})), trial.tolerance())
+          << describe(task) << " as " << to_string(choice);
+    }
+  }
+  EXPECT_FALSE(offered.empty()) << describe(task);
+  return offered;
 }
 
 }  // namespace
@@ -30,27 +52,17 @@ int rounds(int usual) {
 
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data,
                                          Dice* dice, std::string_view only) {
-  std::set<std::string> offered;
   if (type == Scalar::f16 && !bare_device().info().has("storageBuffer16BitAccess")) {
     if (only.empty()) skips_without(bare_device(), {"storageBuffer16BitAccess"});
-    return offered;
+    return {};
   }
-  for (Device* device : devices()) {
-    Trial trial(*device, task, type, data);
-    std::map<std::string, std::vector<KernelChoice>> by_kernel;
-    for (KernelChoice& choice : trial.choices())
-      by_kernel[choice.kernel].push_back(std::move(choice));
-    for (const auto& [kernel, choices] : by_kernel) {
-      if (!offered.insert(kernel).second) continue;
-      const auto last = static_cast<std::uint32_t>(choices.size() - 1);
-      const KernelChoice& choice = choices[dice != nullptr ? (*dice)(0, last) : 0];
-      if (!only.empty() && kernel != only) continue;
-      EXPECT_LE(trial.error(trial.prepare({.choice = choice})), trial.tolerance())
-          << describe(task) << " as " << to_string(choice);
-    }
-  }
-  EXPECT_FALSE(offered.empty()) << describe(task);
-  return offered;
+  return check_kernels(task, type, data, dice, {},
+                       [&](std::string_view kernel) { return only.empty() || kernel == only; });
+}
+
+std::set<std::string> check_every_chained_kernel(const Task& task, Scalar type, Dice& dice) {
+  return check_kernels(task, type, {}, &dice, {.chained = true},
+                       [](std::string_view kernel) { return kernel.ends_with("_chained"); });
 }
 
 std::optional<std::string> reason_to_skip(const std::string& kernel) {

@@ -14,9 +14,12 @@
 namespace shadergen::reference {
 
 inline constexpr Scalar kTypes[] = {Scalar::f32, Scalar::f16};
+inline constexpr ops::Window kThreeByThree{.size = {3, 3}, .padding = {1, 1}};
 
 // Validated, unless $SHADERGEN_TEST_NO_LAYER is set for a machine without the layer.
 Device& test_device();
+// With no layer, and so with every feature.
+Device& bare_device();
 
 // How many random shapes a test tries: `usual`, times $SHADERGEN_TEST_EFFORT if that is set.
 int rounds(int usual);
@@ -39,6 +42,8 @@ class Dice {
 // test is marked as skipped, and goes on.
 std::set<std::string> check_every_kernel(const Task& task, Scalar type, const Data& data = {},
                                          Dice* dice = nullptr, std::string_view only = {});
+// The same for the chained kernels, on a device that can run them.
+std::set<std::string> check_every_chained_kernel(const Task& task, Scalar type, Dice& dice);
 
 // Why this build or device cannot run a kernel, or nothing if it can.
 std::optional<std::string> reason_to_skip(const std::string& kernel);

@@ -153,11 +153,12 @@ Trial::Trial(Device& device, const Task& wanted, Scalar scalar, const Data& data
   x_ = x.write(random_values(x.count(), 1, data.low));
 }
 
-std::vector<KernelChoice> Trial::choices(std::size_t most) const {
+std::vector<KernelChoice> Trial::choices(std::size_t most, const ops::Options& options) const {
   return std::visit(
       Cases{
           [&](const Pad& pad) { return ops::choices(device_, pad.shape, pad.medium, type, most); },
-          [&](const auto& shape) { return ops::choices(device_, shape, type, most); }},
+          [&](const ops::PackShape& shape) { return ops::choices(device_, shape, type, most); },
+          [&](const auto& shape) { return ops::choices(device_, shape, type, most, options); }},
       task);
 }
 

@@ -52,7 +52,8 @@ class Trial {
  public:
   Trial(Device& device, const Task& task, Scalar type, const Data& data = {});
 
-  std::vector<KernelChoice> choices(std::size_t most = SIZE_MAX) const;
+  std::vector<KernelChoice> choices(std::size_t most = SIZE_MAX,
+                                    const ops::Options& options = {}) const;
   // Does what is done once, and gives what records the op.
   Recorder prepare(const ops::Options& options = {}) const;
   // Runs it into a poisoned output, and compares about `samples` elements with the reference.

@@ -69,6 +69,7 @@ BOUNDS = {
         ("top + r >= OUT_H", "false"),
         ("left + c >= OUT_W", "false"),
         ("index >= INVOCATIONS", "false"),
+        ("min(index, INVOCATIONS - 1)", "index"),
     ],
     ("conv2d_tensor", "conv2d/tensor.glsl"): [
         ("channel + (BUNDLE_IN % 8 == 0 ? 0 : e) < BUNDLE_IN", "true"),
@@ -145,6 +146,9 @@ class Mutations(ProgramTest):
         for path in sorted((ROOT / "templates").rglob("*.*")):
             text = path.read_text()
             template = path.relative_to(ROOT / "templates").as_posix()
+            # It orders one dispatch after another, and the sanitizer sees one at a time.
+            if template == "common/chain.glslh":
+                continue
             for call in BARRIER.finditer(text):
                 count += 1
                 with self.subTest(f"{template}:{text.count(chr(10), 0, call.start()) + 1}"):

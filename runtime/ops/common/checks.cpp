@@ -74,6 +74,12 @@ Scalar check_image(const ImageView& image, ImageShape shape, const Extent& exten
   return facts(image.format()).stored;
 }
 
+std::uint64_t aligned_address(const BufferRange& buffer, std::string_view what) {
+  const std::uint64_t address = buffer.address();
+  if (address % 16 != 0) refuse(what, " must start at multiples of 16 bytes");
+  return address;
+}
+
 void check_apart(const BufferRange& x, const BufferRange& y, std::string_view what,
                  std::string_view input) {
   if (x.handle() == y.handle() && x.offset_bytes() < y.offset_bytes() + y.size_bytes() &&

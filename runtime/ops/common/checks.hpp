@@ -31,6 +31,8 @@ void check_buffer(const BufferRange& buffer, Scalar type, std::uint64_t elements
 // Returns the type of its channels.
 Scalar check_image(const ImageView& image, ImageShape shape, const Extent& extent,
                    std::string_view what);
+// For a kernel that loads and stores up to 16 bytes at a time.
+std::uint64_t aligned_address(const BufferRange& buffer, std::string_view what);
 void check_apart(const BufferRange& x, const BufferRange& y, std::string_view what,
                  std::string_view input = "input");
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/chain.hpp"
+
 namespace shadergen::ops {
 namespace {
 
@@ -36,6 +38,15 @@ Planner::Planner(const Device& device, std::string op, Scalar type)
 
 Groups Planner::row_of(std::uint64_t workgroups) const { return device_.info().folded(workgroups); }
 
+Launch Planner::launch_of(const Specialization& pipeline, std::uint64_t workgroups,
+                          bool chained) const {
+  return {pipeline, row_of(round_up(workgroups, chained ? units_of(device_.info()) : 1)), chained};
+}
+
+bool Planner::may_chain(const Options& options) const {
+  return options.chained && !options.portable && device_.info().chains_dispatches;
+}
+
 Problem Planner::problem() const {
   Problem named{{"DTYPE", type_ == Scalar::f16 ? "half" : "float"}};
   for (const auto& [name, value] : sizes().constants) {
@@ -55,7 +66,9 @@ const KernelChoice* Planner::tuned(const Options& options) const {
   if (found == nullptr || !options.portable) return found;
   const auto knobs = Specialization::of(*found);
   const auto* known = std::get_if<Specialization>(&knobs);
-  return known != nullptr && is_portable(*known) ? found : nullptr;
+  if (known == nullptr || !is_portable(*known)) return nullptr;
+  const std::optional<Launch> launch = fit(*known);
+  return launch && launch->chained ? nullptr : found;
 }
 
 std::variant<Plan, std::string> Planner::try_plan(const Specialization& knobs) const {
@@ -81,7 +94,7 @@ Plan Planner::plan(const Options& options) const {
       result = try_plan(knobs);
       return !std::holds_alternative<Plan>(result);
     };
-    propose(take_first, options.portable);
+    propose(take_first, options);
   } else if (const auto knobs = Specialization::of(*asked); knobs.index() == 0) {
     result = try_plan(std::get<Specialization>(knobs));
   } else {
@@ -94,7 +107,7 @@ Plan Planner::plan(const Options& options) const {
   return std::get<Plan>(result);
 }
 
-std::vector<KernelChoice> Planner::choices(std::size_t most) const {
+std::vector<KernelChoice> Planner::choices(std::size_t most, const Options& options) const {
   std::vector<KernelChoice> found;
   const auto collect = [&](const Specialization& knobs) {
     if (found.size() < most && std::holds_alternative<Plan>(try_plan(knobs))) {
@@ -102,7 +115,7 @@ std::vector<KernelChoice> Planner::choices(std::size_t most) const {
     }
     return found.size() < most;
   };
-  propose(collect, false);
+  propose(collect, options);
   return found;
 }
 

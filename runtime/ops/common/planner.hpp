@@ -23,7 +23,7 @@ class Planner {
 
   // Throws if the device can run nothing, or not what the options ask for.
   Plan plan(const Options& options) const;
-  std::vector<KernelChoice> choices(std::size_t most) const;
+  std::vector<KernelChoice> choices(std::size_t most, const Options& options = {}) const;
   // As a tuning file names it.
   Problem problem() const;
   // Null if the options' tuning has no entry that they allow.
@@ -42,7 +42,7 @@ class Planner {
   Planner(const Device& device, std::string op, Scalar type);
 
   // Offers kernels with their knobs, best first. They need not fit the problem or the device.
-  virtual void propose(const Visit& visit, bool portable) const = 0;
+  virtual void propose(const Visit& visit, const Options& options) const = 0;
   // Adds the problem's constants. Nothing for knobs that would not solve it.
   virtual std::optional<Launch> fit(const Specialization& knobs) const = 0;
   // The constants that tell this problem from others, as the spec's `tune` names them.
@@ -55,6 +55,9 @@ class Planner {
   Scalar type() const { return type_; }
   // A row of workgroups, folded to fit the device. The kernels find theirs by workgroup_index.
   Groups row_of(std::uint64_t workgroups) const;
+  // A chained launch has spare workgroups, so that it takes a slot of every multiprocessor.
+  Launch launch_of(const Specialization& pipeline, std::uint64_t workgroups, bool chained) const;
+  bool may_chain(const Options& options) const;
 
  private:
   // Or says why there is none.

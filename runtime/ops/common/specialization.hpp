@@ -15,6 +15,7 @@ using SpecOf = decltype(Arguments::spec);
 // It is small and has no heap memory, as conv2d rates thousands.
 class Specialization {
  public:
+  explicit Specialization(Kernel kernel) : kernel_(&kernel.info()) {}
   template <typename Arguments>
   Specialization(const TypedKernel<Arguments>& kernel, const SpecOf<Arguments>& spec)
       : Specialization(Specialization(kernel.info()).with(spec)) {}
@@ -54,7 +55,6 @@ class Specialization {
   template <typename Spec>
   using Values = std::array<ConstantValue, sizeof(Spec) / sizeof(ConstantValue)>;
 
-  explicit Specialization(const KernelInfo& kernel) : kernel_(&kernel) {}
   ConstantValue at(std::size_t slot) const { return {bits_[slot], is_set_[slot] ? 1U : 0U}; }
   void set(std::size_t slot, std::uint32_t bits) {
     bits_[slot] = bits;
@@ -70,6 +70,7 @@ class Specialization {
 struct Launch {
   Specialization pipeline;
   Groups groups;
+  bool chained = false;
 
   // `Arguments` must be that of the kernel's op. An Addressed may follow them.
   template <typename Arguments>

@@ -35,24 +35,25 @@ class ConvPlanner : public Planner {
   }
 
   // Offers the knobs that fit, those that the model expects to be fastest first.
-  bool offer(const ConvMethod& method, const Visit& visit) const {
-    const std::vector<Specialization> space = method.space(problem_);
-    const CostRates* rates = method.rates(problem_);
-    if (rates == nullptr) return std::ranges::all_of(space, visit);
+  bool offer(const ConvMethod& method, const Visit& visit, bool in_chain) const {
+    std::vector<Specialization> space = method.space(problem_);
+    if (method.rates(problem_, false) == nullptr) return std::ranges::all_of(space, visit);
+    if (in_chain) std::ranges::copy(method.chained_space(problem_), std::back_inserter(space));
     std::vector<std::pair<double, const Specialization*>> rated;
     for (const Specialization& knobs : space) {
       const std::optional<WorkEstimate> work = method.work(problem_, knobs);
-      if (work && is_practical(*work, problem_.traits)) {
-        rated.emplace_back(nanoseconds(*work, *rates, problem_.traits), &knobs);
-      }
+      if (!work || !is_practical(*work, problem_.traits)) continue;
+      const double own =
+          nanoseconds(*work, *method.rates(problem_, work->chained), problem_.traits);
+      rated.emplace_back(own + (in_chain && !work->chained ? kChainBreakNanoseconds : 0), &knobs);
     }
     std::ranges::sort(rated);
     return std::ranges::all_of(rated, [&](const auto& entry) { return visit(*entry.second); });
   }
 
-  void propose(const Visit& visit, bool portable) const override {
+  void propose(const Visit& visit, const Options& options) const override {
     std::vector<const ConvMethod*> methods{
-        portable || !has_tensor_cores() ? nullptr : tensor_method(), &tiled_method(),
+        options.portable || !has_tensor_cores() ? nullptr : tensor_method(), &tiled_method(),
         &depthwise_method(), &direct_method()};
     // A CPU only emulates cooperative matrices.
     if (problem_.traits.is_cpu) std::swap(methods[0], methods[1]);
@@ -61,8 +62,10 @@ class ConvPlanner : public Planner {
     if (std::uint64_t{filter.c} * (filter.n / problem_.shape.groups) <= 4) {
       std::ranges::rotate(methods, methods.begin() + 2);
     }
+    // The chained kernels' rates are those of channels-last tensors.
+    const bool in_chain = may_chain(options) && problem_.channels_last();
     for (const ConvMethod* method : methods) {
-      if (method != nullptr && !offer(*method, visit)) return;
+      if (method != nullptr && !offer(*method, visit, in_chain)) return;
     }
   }
 
@@ -70,7 +73,7 @@ class ConvPlanner : public Planner {
     const ConvMethod* method = method_of(knobs);
     const auto work = method != nullptr ? method->work(problem_, knobs) : std::nullopt;
     if (!work) return {};
-    return Launch{method->pipeline(problem_, knobs), row_of(work->workgroups)};
+    return launch_of(method->pipeline(problem_, knobs), work->workgroups, work->chained);
   }
 
   KernelChoice sizes() const override {
@@ -201,8 +204,8 @@ void conv2d(Device& device, Commands& commands, const Conv2dShape& shape, const 
 }
 
 std::vector<KernelChoice> choices(const Device& device, const Conv2dShape& shape, Scalar type,
-                                  std::size_t most) {
-  return ConvPlanner(device, shape, type).choices(most);
+                                  std::size_t most, const Options& options) {
+  return ConvPlanner(device, shape, type).choices(most, options);
 }
 
 }  // namespace shadergen::ops

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/chain.hpp"
+
 namespace shadergen::ops {
 namespace {
 
@@ -20,17 +22,16 @@ double overlapped(double overlap, std::initializer_list<double> times) {
 }
 
 double allowed_registers(const WorkEstimate& work) {
-  return std::min(kThreadRegisters, kRegisters / work.threads);
+  return std::min(kThreadRegisters, (work.chained ? kSlotRegisters : kRegisters) / work.threads);
 }
 
 }  // namespace
 
 DeviceTraits DeviceTraits::of(const DeviceInfo& info) {
-  constexpr std::uint32_t kTypicalUnits = 16;
   constexpr std::uint32_t kNvidia = 0x10de;
   const VkPhysicalDeviceLimits& limits = info.limits();
   DeviceTraits traits{
-      .units = info.compute_units != 0 ? info.compute_units : kTypicalUnits,
+      .units = units_of(info),
       .shared_bytes = limits.maxComputeSharedMemorySize,
       .threads = std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]),
       .is_cpu = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU};
@@ -54,11 +55,18 @@ bool is_practical(const WorkEstimate& work, const DeviceTraits& traits) {
   constexpr double kMostCpuCode = 250;
   constexpr double kMostCpuThreads = 128;
   constexpr double kMostCode = 2500;
+  // Past its slot, a kernel does not spill. It only may start later.
+  constexpr double kSlotExcess = 1.2;
+  if (work.chained &&
+      (work.workgroups > traits.units || work.shared_bytes > slot_bytes(traits.shared_bytes))) {
+    return false;
+  }
   if (traits.is_cpu) {
     return work.registers <= kMostCpuRegisters && work.code <= kMostCpuCode &&
            work.threads <= kMostCpuThreads;
   }
-  return work.registers <= allowed_registers(work) && work.code <= kMostCode;
+  const double most = allowed_registers(work) * (work.chained ? kSlotExcess : 1);
+  return work.registers <= std::min(most, kThreadRegisters) && work.code <= kMostCode;
 }
 
 double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits) {

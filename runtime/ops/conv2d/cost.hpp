@@ -26,8 +26,9 @@ struct DeviceTraits {
   static DeviceTraits of(const DeviceInfo& info);
 };
 
-// What a kernel does. All but the first two are counts for one workgroup.
+// What a kernel does. From `threads` on, these are counts for one workgroup.
 struct WorkEstimate {
+  bool chained = false;
   std::uint64_t workgroups = 0;
   double tensor_bytes = 0;
   double threads = 0;
@@ -73,10 +74,14 @@ struct CostRates {
 };
 
 // Fitted to an H100 by tests/benchmarks/kernel_fit.cpp.
-extern const CostRates kTensorRates, kChannelsLastRates, kTiledRates, kDepthwiseRates;
+extern const CostRates kTensorRates, kChannelsLastRates, kChainedTensorRates, kTiledRates,
+    kDepthwiseRates, kChainedDepthwiseRates;
 
-// False for one that would spill many registers, or take long to compile.
+// False for one that would spill many registers or take long to compile, and for a chained one
+// whose workgroups do not each have a slot.
 bool is_practical(const WorkEstimate& work, const DeviceTraits& traits);
 double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits);
+// What an unchained kernel costs on top of that among chained ones: the next one needs a barrier.
+inline constexpr double kChainBreakNanoseconds = 1500;
 
 }  // namespace shadergen::ops

@@ -10,16 +10,20 @@ namespace {
 
 namespace depthwise = bundled::conv2d_depthwise;
 
+const depthwise::Choice& variant_of(const Specialization& knobs) {
+  return choice_of(depthwise::kVariants, depthwise::info(), knobs);
+}
+
 struct DepthwiseVariant {
   std::uint64_t WIDTH, BYTES;
+  bool CHAINED;
 };
 
 struct DepthwiseGeometry : Geometry<depthwise::Spec>, DepthwiseVariant {
   DepthwiseGeometry(const ConvProblem& problem, const Specialization& knobs)
       : Geometry(problem.with_sizes(knobs.spec<depthwise::Spec>())),
-        DepthwiseVariant{
-            static_cast<uint>(choice_of(depthwise::kVariants, depthwise::info(), knobs).width),
-            facts(problem.type).bytes} {}
+        DepthwiseVariant{static_cast<uint>(variant_of(knobs).width), facts(problem.type).bytes,
+                         variant_of(knobs).chained} {}
 
 #include "conv2d/geometry/depthwise.glslh"
 };
@@ -65,7 +69,8 @@ WorkEstimate depthwise_work(const DepthwiseGeometry& g) {
   const double patch = (down * count(g.ROWS * g.STRIDE_H) + halos * count(g.REACH_H)) *
                        count((across * g.COLUMNS - 1) * g.STRIDE_W + g.REACH_W + 1);
   const std::uint64_t slab_bytes = slab * vector_bytes;
-  return {.workgroups = g.WORKGROUPS,
+  return {.chained = g.CHAINED,
+          .workgroups = g.WORKGROUPS,
           .tensor_bytes = g.tensor_bytes(g.BYTES),
           .threads = count(g.THREADS),
           .registers = count(g.REGISTERS),
@@ -87,29 +92,27 @@ class DepthwiseMethod : public ConvMethod {
   const OpInfo& op() const override { return depthwise::info(); }
 
   std::vector<Specialization> space(const ConvProblem& problem) const override {
-    std::vector<Specialization> all;
-    if (problem.shape.weights().c != 1) return all;
-    for (const auto& variant : depthwise::kVariants) {
-      if (variant.choice.dtype == dtype_of<depthwise::Dtype>(problem.type)) {
-        add_tiles(problem, variant.choice, all);
-      }
-    }
-    return all;
+    return tiles(problem, false);
+  }
+
+  std::vector<Specialization> chained_space(const ConvProblem& problem) const override {
+    return tiles(problem, true);
   }
 
   std::optional<WorkEstimate> work(const ConvProblem& problem,
                                    const Specialization& knobs) const override {
     const DepthwiseGeometry geometry(problem, knobs);
-    const depthwise::Choice& variant = choice_of(depthwise::kVariants, op(), knobs);
-    if (variant.dtype != dtype_of<depthwise::Dtype>(problem.type)) return {};
+    if (variant_of(knobs).dtype != dtype_of<depthwise::Dtype>(problem.type)) return {};
     if (!geometry.in_range || !geometry.FITS) return {};
     return depthwise_work(geometry);
   }
 
-  const CostRates* rates(const ConvProblem& /*problem*/) const override { return &kDepthwiseRates; }
+  const CostRates* rates(const ConvProblem& /*problem*/, bool chained) const override {
+    return chained ? &kChainedDepthwiseRates : &kDepthwiseRates;
+  }
 
   Specialization pipeline(const ConvProblem& problem, const Specialization& knobs) const override {
-    return knobs.with(problem.with_all(knobs.spec<depthwise::Spec>()));
+    return knobs.with(problem.with_slot(knobs.spec<depthwise::Spec>()));
   }
 
   WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const override {
@@ -119,6 +122,7 @@ class DepthwiseMethod : public ConvMethod {
   }
 
   void record(Commands& commands, const Launch& launch, const ConvTensors& tensors) const override {
+    if (launch.chained) return tensors.record_addresses<depthwise::Arguments>(commands, launch);
     // As bytes, since f16 is read in words.
     launch.record<depthwise::Arguments>(commands, {.x = tensors.x.as<std::byte>(),
                                                    .prepared = tensors.weights,
@@ -128,6 +132,18 @@ class DepthwiseMethod : public ConvMethod {
   }
 
  private:
+  static std::vector<Specialization> tiles(const ConvProblem& problem, bool chained) {
+    std::vector<Specialization> all;
+    if (problem.shape.weights().c != 1) return all;
+    for (const auto& variant : depthwise::kVariants) {
+      if (variant.choice.dtype == dtype_of<depthwise::Dtype>(problem.type) &&
+          variant.choice.chained == chained) {
+        add_tiles(problem, variant.choice, all);
+      }
+    }
+    return all;
+  }
+
   static void add_tiles(const ConvProblem& problem, const depthwise::Choice& variant,
                         std::vector<Specialization>& all) {
     const auto kernel = depthwise::find(variant);
@@ -136,7 +152,9 @@ class DepthwiseMethod : public ConvMethod {
       for (const std::uint32_t rows : {1, 2, 4, 7, 8}) {
         for (const std::uint32_t columns : {1, 2, 4, 7, 8}) {
           if (oversized(rows, output.h, 1) || oversized(columns, output.w, 1)) continue;
-          for (const std::uint32_t threads : {64, 128, 256}) {
+          for (const std::uint32_t threads : {64, 128, 256, 512}) {
+            // A chained kernel has only so many workgroups.
+            if (threads > 256 && !variant.chained) continue;
             all.push_back(
                 {kernel, {.THREADS = threads, .ROWS = rows, .COLUMNS = columns, .SLAB = slab}});
           }

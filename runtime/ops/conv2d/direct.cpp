@@ -25,7 +25,9 @@ class DirectMethod : public ConvMethod {
     return WorkEstimate{.workgroups = ceil_div(threads, g.THREADS)};
   }
 
-  const CostRates* rates(const ConvProblem& /*problem*/) const override { return nullptr; }
+  const CostRates* rates(const ConvProblem& /*problem*/, bool /*chained*/) const override {
+    return nullptr;
+  }
 
   Specialization pipeline(const ConvProblem& problem, const Specialization& knobs) const override {
     return knobs.with(problem.with_all(knobs.spec<direct::Spec>()));

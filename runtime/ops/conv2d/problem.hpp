@@ -1,6 +1,7 @@
 // A convolution as its kernels see it, and what the host does for each family of kernels.
 #pragma once
 
+#include "common/chain.hpp"
 #include "common/checks.hpp"
 #include "conv2d/cost.hpp"
 
@@ -42,11 +43,31 @@ struct ConvProblem {
     spec.CLAMP_HIGH = shape.activation.high;
     return with_sizes(spec);
   }
+  // And with that of chain.glslh.
+  template <typename Spec>
+  Spec with_slot(Spec spec) const {
+    spec.SLOT_BYTES = slot_bytes(traits.shared_bytes);
+    return with_all(spec);
+  }
 };
 
 // `residual` is `x` if there is none, as some kernels bind one either way.
 struct ConvTensors {
   BufferRange x, weights, bias, residual, y;
+
+  // For a kernel that takes them by their addresses.
+  template <typename Arguments>
+  void record_addresses(Commands& commands, const Launch& launch) const {
+    constexpr std::string_view kWhat = "conv2d: x, y and the residual";
+    launch.record<Arguments>(
+        commands,
+        {.push = {.x = aligned_address(x, kWhat),
+                  .prepared = weights.address(),
+                  .bias = bias.address(),
+                  .residual = aligned_address(residual, kWhat),
+                  .y = aligned_address(y, kWhat)}},
+        Addressed{.reads = {x, weights, bias, residual}, .writes = {y}, .chained = launch.chained});
+  }
 };
 
 // The weights as a kernel reads them.
@@ -67,11 +88,14 @@ class ConvMethod {
   virtual const OpInfo& op() const = 0;
   // The knobs worth rating. They need not fit.
   virtual std::vector<Specialization> space(const ConvProblem& problem) const = 0;
+  virtual std::vector<Specialization> chained_space(const ConvProblem& /*problem*/) const {
+    return {};
+  }
   // Nothing for knobs that do not fit the problem or the device.
   virtual std::optional<WorkEstimate> work(const ConvProblem& problem,
                                            const Specialization& knobs) const = 0;
   // Null if `space` is in order already.
-  virtual const CostRates* rates(const ConvProblem& problem) const = 0;
+  virtual const CostRates* rates(const ConvProblem& problem, bool chained) const = 0;
   virtual Specialization pipeline(const ConvProblem& problem,
                                   const Specialization& knobs) const = 0;
   virtual WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const = 0;

@@ -8,15 +8,6 @@ namespace {
 
 namespace weights_op = bundled_tensor::conv2d_tensor_weights;
 
-// The kernel loads and stores up to 16 bytes at a time.
-std::uint64_t aligned_address(const BufferRange& buffer) {
-  const std::uint64_t address = buffer.address();
-  if (address % kVectorBytes != 0) {
-    throw Error("conv2d: x, y and the residual must start at multiples of 16 bytes");
-  }
-  return address;
-}
-
 // Only some compilers have the variants for f32, so those have no enumerator to rely on. `half` is
 // the same choice for f16, whose variant is the first and so the default.
 template <typename Choice, std::size_t N>
@@ -34,13 +25,17 @@ class TensorMethod : public ConvMethod {
   const OpInfo& op() const override { return tensor::info(); }
 
   std::vector<Specialization> space(const ConvProblem& problem) const override {
-    return tensor_space(problem);
+    return tensor_space(problem, false);
+  }
+
+  std::vector<Specialization> chained_space(const ConvProblem& problem) const override {
+    return tensor_space(problem, true);
   }
 
   std::optional<WorkEstimate> work(const ConvProblem& problem,
                                    const Specialization& knobs) const override {
     const TensorGeometry g = geometry(problem, knobs);
-    const auto kernel = tensor_kernel(problem.type, g.PATCH);
+    const auto kernel = tensor_kernel(problem.type, g.PATCH, g.CHAINED);
     if (!kernel || !knobs.is(*kernel) || !g.in_range || !g.FITS) return {};
     if (g.BUNDLE != 1 && !problem.may_bundle()) return {};
     // A dense sum finds its taps from the window's corner, whose index is an int.
@@ -50,12 +45,15 @@ class TensorMethod : public ConvMethod {
     return tensor_work(g);
   }
 
-  const CostRates* rates(const ConvProblem& problem) const override {
+  const CostRates* rates(const ConvProblem& problem, bool chained) const override {
+    if (chained) return &kChainedTensorRates;
     return problem.channels_last() ? &kChannelsLastRates : &kTensorRates;
   }
 
   Specialization pipeline(const ConvProblem& problem, const Specialization& knobs) const override {
-    return knobs.with(problem.with_all(knobs.spec<tensor::Spec>()));
+    // The chained variants' constants are the others' and one more.
+    static_assert(offsetof(tensor::Spec2, SLOT_BYTES) == sizeof(tensor::Spec));
+    return knobs.with(problem.with_slot(knobs.spec<tensor::Spec2>()));
   }
 
   WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const override {
@@ -78,31 +76,27 @@ class TensorMethod : public ConvMethod {
   }
 
   void record(Commands& commands, const Launch& launch, const ConvTensors& tensors) const override {
-    const auto& [x, weights, bias, residual, y] = tensors;
-    const tensor::Push addresses{.x = aligned_address(x),
-                                 .prepared = weights.address(),
-                                 .bias = bias.address(),
-                                 .residual = aligned_address(residual),
-                                 .y = aligned_address(y)};
-    launch.record<tensor::Arguments>(
-        commands, {.push = addresses},
-        Addressed{.reads = {x, weights, bias, residual}, .writes = {y}});
+    if (launch.chained) return tensors.record_addresses<tensor::Arguments2>(commands, launch);
+    tensors.record_addresses<tensor::Arguments>(commands, launch);
   }
 
  private:
   TensorGeometry geometry(const ConvProblem& problem, const Specialization& knobs) const {
-    const bool patch = choice_of(tensor::kVariants, op(), knobs).staging == tensor::Staging::patch;
-    return {problem, patch, knobs.spec<tensor::Spec>()};
+    const tensor::Choice& variant = choice_of(tensor::kVariants, op(), knobs);
+    return {problem, variant.staging == tensor::Staging::patch, variant.chained,
+            knobs.spec<tensor::Spec>()};
   }
 };
 
 }  // namespace
 
-std::optional<TypedKernel<tensor::Arguments>> tensor_kernel(Scalar type, bool patch) {
-  const tensor::Choice* found =
-      variant_for(type, tensor::kVariants,
-                  {.staging = patch ? tensor::Staging::patch : tensor::Staging::gather});
-  return found != nullptr ? std::optional(tensor::find(*found)) : std::nullopt;
+std::optional<Kernel> tensor_kernel(Scalar type, bool patch, bool chained) {
+  const tensor::Choice* found = variant_for(
+      type, tensor::kVariants,
+      {.staging = patch ? tensor::Staging::patch : tensor::Staging::gather, .chained = chained});
+  if (found == nullptr) return {};
+  if (chained) return tensor::find<tensor::Arguments2>(*found);
+  return tensor::find(*found);
 }
 
 const ConvMethod* tensor_method() {

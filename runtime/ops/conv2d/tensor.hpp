@@ -13,21 +13,21 @@ namespace shadergen::ops {
 namespace tensor = bundled_tensor::conv2d_tensor;
 
 struct TensorVariant {
-  bool PATCH;
+  bool PATCH, CHAINED;
   std::uint64_t PARTS;
 };
 
 struct TensorGeometry : Geometry<tensor::Spec>, TensorVariant {
-  TensorGeometry(const ConvProblem& problem, bool patch, const tensor::Spec& knobs)
+  TensorGeometry(const ConvProblem& problem, bool patch, bool chained, const tensor::Spec& knobs)
       : Geometry(problem.with_sizes(knobs)),
-        TensorVariant{patch, problem.type == Scalar::f16 ? 1U : 2U} {}
+        TensorVariant{patch, chained, problem.type == Scalar::f16 ? 1U : 2U} {}
 
 #include "conv2d/geometry/tensor.glslh"
 };
 
 // Nothing if this build lacks it, as one without bfloat16 does for f32.
-std::optional<TypedKernel<tensor::Arguments>> tensor_kernel(Scalar type, bool patch);
-std::vector<Specialization> tensor_space(const ConvProblem& problem);
+std::optional<Kernel> tensor_kernel(Scalar type, bool patch, bool chained);
+std::vector<Specialization> tensor_space(const ConvProblem& problem, bool chained);
 WorkEstimate tensor_work(const TensorGeometry& g);
 
 }  // namespace shadergen::ops

@@ -25,7 +25,7 @@ std::uint32_t widest(std::uint64_t most, std::uint64_t size) {
 // Each function sets some of the knobs in every way, and calls the next for each.
 class TensorSpace {
  public:
-  explicit TensorSpace(const ConvProblem& problem) : problem_(problem) {}
+  TensorSpace(const ConvProblem& problem, bool chained) : problem_(problem), chained_(chained) {}
 
   std::vector<Specialization> all() && {
     knobs_.FRAG = problem_.traits.fragment;
@@ -42,8 +42,11 @@ class TensorSpace {
   }
 
  private:
-  TensorGeometry geometry() const { return {problem_, patch_, knobs_}; }
+  TensorGeometry geometry() const { return {problem_, patch_, chained_, knobs_}; }
   std::uint32_t most_subgroups() const { return problem_.channels_last() ? 8 : 16; }
+  std::uint64_t most_shared_bytes() const {
+    return chained_ ? slot_bytes(problem_.traits.shared_bytes) : problem_.traits.shared_bytes;
+  }
 
   void add_rows() {
     const TensorGeometry g = geometry();
@@ -104,6 +107,7 @@ class TensorSpace {
 
   void add_sums(std::uint32_t planar_store) {
     const TensorGeometry g = geometry();
+    if (chained_ && g.WORKGROUPS > problem_.traits.units) return;
     const std::uint64_t blocks = g.K_FRAGS / g.STAGE_TAPS;
     for (const std::uint32_t subgroups_k : kSubgroupsAlongAxis) {
       const std::uint64_t subgroups = g.SUBGROUPS_M * g.SUBGROUPS_N * subgroups_k;
@@ -134,13 +138,27 @@ class TensorSpace {
   void add_pipelines() {
     knobs_.FLIGHT = {};
     const TensorGeometry g = geometry();
-    if (g.STAGE_WORDS * kVectorBytes > problem_.traits.shared_bytes) return;
+    if (g.STAGE_WORDS * kVectorBytes > most_shared_bytes()) return;
     knobs_.UNROLL = unroll(g);
+    add_rings(g);
+    // A chained kernel is short, so that the fetching of its code counts.
+    if (chained_ && !g.DENSE && g.STAGES > 1 && g.STAGES <= unroll(g)) {
+      knobs_.UNROLL = 1;
+      add_rings(g);
+    }
+  }
+
+  void add_rings(const TensorGeometry& g) {
     for (const std::uint32_t flight : {1, 2, 4}) {
       if (flight > (g.VECTORS ? g.STAGES : 1)) continue;
+      knobs_.FLIGHT = {};
       if (flight > 1) knobs_.FLIGHT = flight;
-      knobs_.AHEAD = ahead(g, flight * g.STEPS);
+      const std::uint32_t usual = ahead(g, flight * g.STEPS, 1);
+      knobs_.AHEAD = usual;
       add_drains();
+      // A chained kernel loads that many while it waits.
+      knobs_.AHEAD = ahead(g, flight * g.STEPS, 2);
+      if (chained_ && knob(knobs_.AHEAD) != usual) add_drains();
     }
   }
 
@@ -157,10 +175,10 @@ class TensorSpace {
     return tests && products * g.BYTES <= kMostBriefProductBytes ? kBriefUnroll : 1;
   }
 
-  // Weights are loaded as early as a few dozen registers allow.
-  static std::uint32_t ahead(const TensorGeometry& g, std::uint64_t steps) {
+  // Weights are loaded as early as `shares` of a few dozen registers allow.
+  static std::uint32_t ahead(const TensorGeometry& g, std::uint64_t steps, std::uint64_t shares) {
     const bool large_tile = g.FRAGS_M * g.FRAGS_N * g.BYTES >= 20;
-    const std::uint64_t most = (large_tile ? 48 : 72) / (2 * g.BYTES * g.FRAGS_M);
+    const std::uint64_t most = shares * (large_tile ? 48 : 72) / (2 * g.BYTES * g.FRAGS_M);
     std::uint64_t early =
         std::clamp<std::uint64_t>(most, 1, g.CHANNELS_LAST ? steps : std::min(steps, kMostAhead));
     while (steps % early != 0) --early;
@@ -178,8 +196,9 @@ class TensorSpace {
       knobs_.DRAIN = narrow(drain);
       const TensorGeometry g = geometry();
       const bool is_least = drain == 1 || g.DRAIN_WORDS <= g.STAGE_WORDS;
-      if (g.SHARED_BYTES <= problem_.traits.shared_bytes && (is_least || !offered)) {
-        space_.emplace_back(*tensor_kernel(problem_.type, patch_), knobs_);
+      if (g.SHARED_BYTES <= most_shared_bytes() && (is_least || !offered)) {
+        space_.push_back(
+            Specialization(*tensor_kernel(problem_.type, patch_, chained_)).with(knobs_));
         offered = true;
       }
       if (is_least) return;
@@ -187,6 +206,7 @@ class TensorSpace {
   }
 
   const ConvProblem& problem_;
+  bool chained_;
   bool patch_ = false;
   tensor::Spec knobs_;
   std::vector<Specialization> space_;
@@ -194,9 +214,9 @@ class TensorSpace {
 
 }  // namespace
 
-std::vector<Specialization> tensor_space(const ConvProblem& problem) {
-  if (problem.traits.fragment == 0 || !tensor_kernel(problem.type, false)) return {};
-  return TensorSpace(problem).all();
+std::vector<Specialization> tensor_space(const ConvProblem& problem, bool chained) {
+  if (problem.traits.fragment == 0 || !tensor_kernel(problem.type, false, chained)) return {};
+  return TensorSpace(problem, chained).all();
 }
 
 }  // namespace shadergen::ops

@@ -104,7 +104,10 @@ WorkEstimate tensor_work(const TensorGeometry& g) {
   const std::uint64_t sums = g.ROWS * g.COLUMNS * g.SUBGROUPS_K;
   const std::uint64_t sums_in_line = g.PACKED ? 32 : 16;  // each is written and read again
   const Traffic traffic = g.CHANNELS_LAST ? channels_last_traffic(g) : planar_traffic(g);
-  return {.workgroups = g.WORKGROUPS,
+  // A chained kernel loads the weights of its first steps while it waits.
+  const std::uint64_t loading = steps - (g.CHAINED ? std::min(g.AHEAD, steps) : 0);
+  return {.chained = g.CHAINED,
+          .workgroups = g.WORKGROUPS,
           .tensor_bytes = g.tensor_bytes(g.BYTES),
           .threads = count(g.THREADS),
           .registers = count(g.REGISTERS),
@@ -115,9 +118,9 @@ WorkEstimate tensor_work(const TensorGeometry& g) {
           .shared_lines =
               count(g.SUBGROUPS * steps * g.FRAGS_N * g.PARTS * kFragmentLines +
                     g.STAGES * g.STAGE_WORDS * kVectorBytes / kLineBytes + sums / sums_in_line),
-          .weight_lines = count(g.SUBGROUPS * steps * g.FRAGS_M * g.PARTS * kFragmentLines),
+          .weight_lines = count(g.SUBGROUPS * loading * g.FRAGS_M * g.PARTS * kFragmentLines),
           .pixel_lines = count(traffic.pixel_lines),
-          .weight_bytes = count(steps * g.SUBGROUPS_K * g.ROWS * g.FRAG * g.BYTES),
+          .weight_bytes = count(loading * g.SUBGROUPS_K * g.ROWS * g.FRAG * g.BYTES),
           .pixel_bytes = count(traffic.pixel_bytes),
           .stored_lines = count(traffic.stored_lines),
           .stages = count(g.STAGES),
@@ -125,7 +128,7 @@ WorkEstimate tensor_work(const TensorGeometry& g) {
                           : g.SUBGROUPS_K > 1 ? g.FRAGS_M * g.ROUNDS
                                               : 0),
           .pixel_waits = count(ceil_div(g.STAGES, g.FLIGHT)),
-          .weight_waits = count(ceil_div(steps, g.AHEAD))};
+          .weight_waits = count(ceil_div(loading, g.AHEAD))};
 }
 
 }  // namespace shadergen::ops

@@ -93,7 +93,9 @@ class TiledMethod : public ConvMethod {
     return tiled_work(g, facts(problem.type).bytes);
   }
 
-  const CostRates* rates(const ConvProblem& /*problem*/) const override { return &kTiledRates; }
+  const CostRates* rates(const ConvProblem& /*problem*/, bool /*chained*/) const override {
+    return &kTiledRates;
+  }
 
   Specialization pipeline(const ConvProblem& problem, const Specialization& knobs) const override {
     return knobs.with(problem.with_all(knobs.spec<tiled::Spec>()));

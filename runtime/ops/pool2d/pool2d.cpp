@@ -3,6 +3,7 @@
 
 #include "bundled/pool2d_reduce.hpp"
 #include "bundled/pool2d_tiled.hpp"
+#include "common/chain.hpp"
 #include "common/checks.hpp"
 #include "common/planners.hpp"
 
@@ -27,11 +28,11 @@ class PoolPlanner : public Planner {
   // The most values that a thread of the tiled kernel keeps in registers.
   static constexpr std::uint64_t kMostPatch = 160;
 
-  TypedKernel<patches::Arguments> tiled(int width) const {
-    return patches::find({dtype_of<patches::Dtype>(type()), width});
+  TypedKernel<patches::Arguments> tiled(int width, bool chained) const {
+    return patches::find({dtype_of<patches::Dtype>(type()), width, chained});
   }
-  TypedKernel<reduce::Arguments> reducing() const {
-    return reduce::find({dtype_of<reduce::Dtype>(type())});
+  TypedKernel<reduce::Arguments> reducing(bool chained) const {
+    return reduce::find({dtype_of<reduce::Dtype>(type()), chained});
   }
 
   template <typename Spec>
@@ -43,17 +44,52 @@ class PoolPlanner : public Planner {
     return with_window(spec, shape_.input, shape_.window);
   }
 
-  void propose(const Visit& visit, bool /*portable*/) const override {
+  template <typename Spec>
+  Spec with_all(Spec spec) const {
+    spec.SLOT_BYTES = slot_bytes(device().info().limits().maxComputeSharedMemorySize);
+    return with_sizes(spec);
+  }
+
+  void propose(const Visit& visit, const Options& options) const override {
+    const auto visit_in_slots = [&](const Specialization& knobs) {
+      const std::optional<Launch> launch = fit(knobs);
+      return !launch || launch->groups.x != units_of(device().info()) || visit(knobs);
+    };
+    if (may_chain(options) &&
+        !(offer_chained_tiles(visit_in_slots) && offer_reductions(visit_in_slots, true)))
+      return;
+    if (offer_tiles(visit)) offer_reductions(visit, false);
+  }
+
+  // These return whether to go on.
+  bool offer_tiles(const Visit& visit) const {
+    if (is_global()) return true;
     // Vectors take threads from a small problem.
     const bool large = output_.elements() >= kLargeOutput / (channels_ > 1 ? 8 : 1);
-    const bool global = output_.h * output_.w == 1;
     for (const int width : {large ? 4 : 1, large ? 1 : 4}) {
       for (const std::uint32_t rows : {2, 1, 4}) {
         for (const std::uint32_t threads : {128, 256, 64}) {
-          if (!global && !visit({tiled(width), {.THREADS = threads, .ROWS = rows}})) return;
+          if (!visit({tiled(width, false), {.THREADS = threads, .ROWS = rows}})) return false;
         }
       }
     }
+    return true;
+  }
+
+  // The least work for each thread first.
+  bool offer_chained_tiles(const Visit& visit) const {
+    if (is_global()) return true;
+    for (const int width : {1, 4}) {
+      for (const std::uint32_t threads : {128, 256, 512}) {
+        if (!visit({tiled(width, true), {.THREADS = threads, .ROWS = 1}})) return false;
+      }
+    }
+    return true;
+  }
+
+  bool offer_reductions(const Visit& visit, bool chained) const {
+    // With more outputs, threads that each take a tile are faster.
+    if (chained && !is_global()) return true;
     constexpr std::uint64_t kTapsForEachLane = 8;
     const std::uint64_t taps = std::uint64_t{shape_.window.size.h} * shape_.window.size.w;
     const std::uint64_t lanes = std::bit_ceil(ceil_div(taps, kTapsForEachLane));
@@ -62,20 +98,25 @@ class PoolPlanner : public Planner {
       const auto best = static_cast<std::uint32_t>(
           std::min<std::uint64_t>(lanes, threads / std::bit_floor(std::min(channels_, 16U))));
       for (const std::uint32_t count : {best, best / 2, best * 2, best / 4}) {
-        if (!visit({reducing(), {.THREADS = threads, .LANES = count}})) return;
+        if (!visit({reducing(chained), {.THREADS = threads, .LANES = count}})) return false;
+        // Fewer lanes might fit a chain, and lose more than it saves.
+        if (chained) break;
       }
     }
+    return true;
   }
 
-  std::optional<Launch> fit_reducing(const reduce::Spec& spec) const {
+  bool is_global() const { return output_.h * output_.w == 1; }
+
+  std::optional<Launch> fit_reducing(const reduce::Spec& spec, bool chained) const {
     const std::uint64_t threads = knob(spec.THREADS);
     const std::uint64_t lanes = knob(spec.LANES);
     if (threads == 0 || !std::has_single_bit(lanes) || threads % lanes != 0) return {};
-    return Launch{{reducing(), with_sizes(spec)},
-                  row_of(ceil_div(output_.elements(), threads / lanes))};
+    return launch_of({reducing(chained), with_all(spec)},
+                     ceil_div(output_.elements(), threads / lanes), chained);
   }
 
-  std::optional<Launch> fit_tiled(const patches::Spec& spec, int vector) const {
+  std::optional<Launch> fit_tiled(const patches::Spec& spec, int vector, bool chained) const {
     const std::uint64_t threads = knob(spec.THREADS);
     const std::uint64_t rows = knob(spec.ROWS);
     if (threads * rows == 0) return {};
@@ -91,21 +132,24 @@ class PoolPlanner : public Planner {
              std::uint64_t{window.size.*axis - 1} * window.dilation.*axis + 1;
     };
     if (patch(rows, &Hw::h) > kMostPatch / (patch(columns, &Hw::w) * (width / columns))) return {};
-    return Launch{
-        {tiled(vector), with_sizes(spec)},
-        row_of(ceil_div(planes_ * ceil_div(output_.h, rows) * row_length / width, threads))};
+    return launch_of({tiled(vector, chained), with_all(spec)},
+                     ceil_div(planes_ * ceil_div(output_.h, rows) * row_length / width, threads),
+                     chained);
   }
 
   std::optional<Launch> fit(const Specialization& knobs) const override {
-    if (knobs.is(reducing())) return fit_reducing(knobs.spec<reduce::Spec>());
-    for (const int width : {1, 4}) {
-      if (knobs.is(tiled(width))) return fit_tiled(knobs.spec<patches::Spec>(), width);
+    for (const bool chained : {false, true}) {
+      if (knobs.is(reducing(chained))) return fit_reducing(knobs.spec<reduce::Spec>(), chained);
+      for (const int width : {1, 4}) {
+        if (knobs.is(tiled(width, chained)))
+          return fit_tiled(knobs.spec<patches::Spec>(), width, chained);
+      }
     }
     return {};
   }
 
   KernelChoice sizes() const override {
-    return Specialization(reducing(), with_sizes(reduce::Spec{})).choice();
+    return Specialization(reducing(false), with_sizes(reduce::Spec{})).choice();
   }
 
   Pool2dShape shape_;
@@ -114,6 +158,15 @@ class PoolPlanner : public Planner {
   std::uint32_t channels_;
   std::uint32_t planes_;
 };
+
+template <typename Arguments>
+void record(Commands& commands, const Launch& launch, const BufferRange& x, const BufferRange& y) {
+  if (!launch.chained) return launch.record<Arguments>(commands, {.x = x, .y = y});
+  constexpr std::string_view kWhat = "pool2d: x and y";
+  launch.record<Arguments>(
+      commands, {.push = {.x = aligned_address(x, kWhat), .y = aligned_address(y, kWhat)}},
+      Addressed{.reads = {x}, .writes = {y}, .chained = true});
+}
 
 }  // namespace
 
@@ -138,15 +191,15 @@ void pool2d(Device& device, Commands& commands, const Pool2dShape& shape, const 
   check_apart(x, y, "pool2d");
   const Launch launch = planner.plan(options).launch;
   if (launch.pipeline.is_of(reduce::info())) {
-    launch.record<reduce::Arguments>(commands, {.x = x, .y = y});
+    record<reduce::Arguments>(commands, launch, x, y);
   } else {
-    launch.record<patches::Arguments>(commands, {.x = x, .y = y});
+    record<patches::Arguments>(commands, launch, x, y);
   }
 }
 
 std::vector<KernelChoice> choices(const Device& device, const Pool2dShape& shape, Scalar type,
-                                  std::size_t most) {
-  return PoolPlanner(device, shape, type).choices(most);
+                                  std::size_t most, const Options& options) {
+  return PoolPlanner(device, shape, type).choices(most, options);
 }
 
 }  // namespace shadergen::ops

@@ -43,6 +43,9 @@ struct Options {
   std::optional<KernelChoice> choice;
   // Keeps off the tensor cores, whose kernels need buffers with device addresses.
   bool portable = false;
+  // Lets a short convolution or pooling start before the one before it has ended, and wait for it
+  // on a counter in place of a barrier. The buffers then need device addresses.
+  bool chained = false;
 };
 
 enum class Padding { zeros, circular };
@@ -169,9 +172,9 @@ enum class Medium { buffer, texture };
 
 // Up to `most` ways in which the device can run an op, the built-in choice first.
 std::vector<KernelChoice> choices(const Device& device, const Conv2dShape& shape, Scalar type,
-                                  std::size_t most = SIZE_MAX);
+                                  std::size_t most = SIZE_MAX, const Options& options = {});
 std::vector<KernelChoice> choices(const Device& device, const Pool2dShape& shape, Scalar type,
-                                  std::size_t most = SIZE_MAX);
+                                  std::size_t most = SIZE_MAX, const Options& options = {});
 std::vector<KernelChoice> choices(const Device& device, const PadShape& shape, Medium medium,
                                   Scalar type, std::size_t most = SIZE_MAX);
 std::vector<KernelChoice> choices(const Device& device, const PackShape& shape, Scalar type,
