@@ -24,14 +24,14 @@ shadergen_benchmark(wgsl_results
 shadergen_benchmark(sanitize_bench USES shadergen_sanitize shadergen_glsl shadergen_platform)
 shadergen_benchmark(sanitize_results USES shadergen_made_up shadergen_wgsl shadergen_platform)
 
-shadergen_benchmark(kernel_bench USES shadergen_ops_reference shadergen_ext::json)
+shadergen_add_kernels(matrix_kernels SPECS shaders/matrices.yaml)
+shadergen_benchmark(kernel_bench USES shadergen_ops_reference shadergen_ext::json matrix_kernels)
 if(SHADERGEN_REFERENCE_DIR)
   shadergen_add_kernels(peer_kernels SPECS ${SHADERGEN_REFERENCE_DIR} OPTIONS -O2)
   target_link_libraries(kernel_bench PRIVATE peer_kernels)
 endif()
 
 shadergen_benchmark(network_bench USES shadergen_ops_reference shadergen_ext::json)
-shadergen_add_kernels(matrix_kernels SPECS shaders/matrices.yaml)
 shadergen_benchmark(matrix_bench USES shadergen_ops_reference matrix_kernels)
 
 shadergen_benchmark(kernel_sweep USES shadergen_ops_reference)

@@ -8,6 +8,7 @@
 #include <shadergen/named_arguments.hpp>
 #include <shadergen/timing.hpp>
 
+#include "kernel_bound.hpp"
 #include "kernel_workloads.hpp"
 #if __has_include("peer_kernels.hpp")
 #include "peer_kernels.hpp"
@@ -125,12 +126,19 @@ class Workload {
     fused.layout = ops::Layout::nhwc;
     fused.finite_input = true;
     fused.activation = ops::Activation::relu();
-    for (const auto& [column, shape, type] :
-         {std::tuple("f16", *conv, Scalar::f16), std::tuple("relu_f16", fused, Scalar::f16),
-          std::tuple("relu_f32", fused, Scalar::f32)}) {
-      Trial& trial = trials_.emplace_back(device, shape, type);
-      add(column, trial, trial.prepare({.tuning = tuning}));
+    Trial& planar = trials_.emplace_back(device, *conv, Scalar::f16);
+    add("f16", planar, planar.prepare({.tuning = tuning}));
+    for (const Scalar type : {Scalar::f16, Scalar::f32}) {
+      const std::string suffix(facts(type).name);
+      Trial& trial = trials_.emplace_back(device, fused, type);
+      add("relu_" + suffix, trial, trial.prepare({.tuning = tuning}));
+      add("chained_" + suffix, trial, trial.prepare({.tuning = tuning, .chained = true}));
+      if (conv->groups == 1) bounded_.push_back(&trial);
     }
+    if (conv->groups == 1) return;
+    fused.finite_input = false;
+    Trial& unpromised = trials_.emplace_back(device, fused, Scalar::f16);
+    add("any_input_f16", unpromised, unpromised.prepare({.tuning = tuning}));
   }
 
   void warm(Device& device) const { warm_up(device, columns_[0].second); }
@@ -138,11 +146,16 @@ class Workload {
   Json timed(Device& device) const {
     Json row = row_;
     for (const auto& [column, recorder] : columns_) row[column] = measure(device, recorder, kRuns);
+    for (const Trial* trial : bounded_) {
+      if (const auto least = least_microseconds(device, *trial, *bounded_[0])) {
+        row["bound_" + std::string(facts(trial->type).name)] = *least;
+      }
+    }
     return row;
   }
 
  private:
-  void add(const char* column, Trial& trial, Recorder recorder) {
+  void add(const std::string& column, Trial& trial, Recorder recorder) {
     const double error = trial.error(recorder, kSamples);
     if (!(error <= trial.tolerance())) {
       throw Error(fmt::format("{}, {}: the error is {}", describe(trial.task), column, error));
@@ -153,7 +166,8 @@ class Workload {
 
   Json row_;
   std::deque<Trial> trials_;  // which the recorders point to
-  std::vector<std::pair<const char*, Recorder>> columns_;
+  std::vector<std::pair<std::string, Recorder>> columns_;
+  std::vector<const Trial*> bounded_;  // f16 first
 };
 
 void run_benchmark(const Tuning* tuning) {

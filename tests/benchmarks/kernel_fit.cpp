@@ -1,12 +1,13 @@
 // Fits the rates of conv2d's cost model to the times that kernel_sweep prints, and prints them for
 // runtime/ops/conv2d/rates.cpp.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <iostream>
 #include <random>
+#include <ranges>
 #include <sstream>
 
 #include "conv2d/problem.hpp"
@@ -99,9 +100,9 @@ Problems read_problems(std::istream& input, const CostRates& rates) {
     }
     const auto knobs = std::get<Specialization>(Specialization::of(choice));
     const ConvMethod& method = *method_of(knobs);
-    if (method.rates(conv_problem(problem)) != &rates) continue;
     const std::optional<WorkEstimate> work = method.work(conv_problem(problem), knobs);
-    if (work && is_practical(*work, kH100))
+    if (work && method.rates(conv_problem(problem), work->chained) == &rates &&
+        is_practical(*work, kH100))
       samples[problem].push_back({*work, microseconds * 1000});
   }
   Problems problems;
@@ -190,12 +191,16 @@ void report(const CostRates& start) {
 int main(int argc, char** argv) {
   try {
     using namespace shadergen::ops;
-    const std::map<std::string_view, const CostRates*> all{{"tensor", &kTensorRates},
-                                                           {"channels-last", &kChannelsLastRates},
-                                                           {"tiled", &kTiledRates},
-                                                           {"depthwise", &kDepthwiseRates}};
+    const std::map<std::string_view, const CostRates*> all{
+        {"tensor", &kTensorRates},
+        {"channels-last", &kChannelsLastRates},
+        {"chained-tensor", &kChainedTensorRates},
+        {"tiled", &kTiledRates},
+        {"depthwise", &kDepthwiseRates},
+        {"chained-depthwise", &kChainedDepthwiseRates}};
     if (argc != 2 || !all.contains(argv[1])) {
-      throw shadergen::Error("usage: kernel_fit tensor|channels-last|tiled|depthwise <TIMES");
+      throw shadergen::Error(
+          fmt::format("usage: kernel_fit {} <TIMES", fmt::join(std::views::keys(all), "|")));
     }
     report(*all.at(argv[1]));
   } catch (const std::exception& error) {

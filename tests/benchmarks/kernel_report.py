@@ -72,10 +72,17 @@ def kind_of(row: Row) -> str:
 CONV_COMPARISONS = [
     ("relu_f16", "cudnn_relu_f16", "NHWC f16 with bias and ReLU", "cuDNN, the same work"),
     ("relu_f16", "cudnn_f16", "", "cuDNN alone"),
+    ("chained_f16", "cudnn_relu_f16", "the same, chained", "cuDNN, the same work"),
+    ("any_input_f16", "cudnn_relu_f16", "the same, unchained and without `finite_input`",
+     "cuDNN, the same work"),
+    ("bound_f16", "cudnn_relu_f16", "the bound in f16", "cuDNN, the same work"),
     ("relu_f32", "cudnn_relu_f32", "NHWC f32 with bias and ReLU", "cuDNN, the same work"),
     ("relu_f32", "cudnn_relu_tf32", "", "cuDNN with TF32, the same work"),
     ("relu_f32", "cudnn_f32", "", "cuDNN alone"),
     ("relu_f32", "cudnn_tf32", "", "cuDNN alone with TF32"),
+    ("chained_f32", "cudnn_relu_f32", "the same, chained", "cuDNN, the same work"),
+    ("chained_f32", "cudnn_relu_tf32", "", "cuDNN with TF32, the same work"),
+    ("bound_f32", "cudnn_relu_tf32", "the bound in f32", "cuDNN with TF32, the same work"),
     ("f16", "torch_f16", "NCHW f16 with bias", "PyTorch's `Conv2d`"),
     ("f32", "torch_f32", "NCHW f32 with bias", "PyTorch's `Conv2d`"),
     ("portable", "cudnn_f32", "the same, portable", "cuDNN alone"),
@@ -83,10 +90,14 @@ CONV_COMPARISONS = [
 ]
 CONV_COLUMNS = {
     "relu_f16": "f16",
+    "chained_f16": "chained",
+    "bound_f16": "bound",
     "cudnn_relu_f16": "cuDNN",
     "cudnn_f16": "alone",
     "copy": "copy",
     "relu_f32": "f32",
+    "chained_f32": "chained",
+    "bound_f32": "bound",
     "cudnn_relu_f32": "cuDNN",
     "cudnn_relu_tf32": "with TF32",
     "f16": "NCHW f16",
@@ -103,7 +114,8 @@ def table(header: list[str], lines: list[list[str]], labels: int = 1) -> str:
 
 def summary(rows: list[Row]) -> str:
     def mean(kind: str, ours: str, theirs: str) -> str:
-        ratios = [row[theirs] / row[ours] for row in rows if kind_of(row) == kind and theirs in row]
+        ratios = [row[theirs] / row[ours] for row in rows
+                  if kind_of(row) == kind and ours in row and theirs in row]
         return f"{statistics.geometric_mean(ratios):.2f}× ({min(ratios):.2f})" if ratios else ""
 
     lines = [[*names, *(mean(kind, ours, theirs) for kind in ("dense", "grouped"))]

@@ -2,7 +2,7 @@
 // microseconds, a problem and a choice, as in a tuning file:
 //   9.88 BATCH=8 DTYPE=half IN_C=64 ... conv2d_tensor_half_patch AHEAD=9 DEPTH=2 ...
 // The first line of a problem is the built-in choice.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>
@@ -78,15 +78,19 @@ std::size_t differences(const KernelChoice& a, const KernelChoice& b) {
 
 // First it tries choices from all over the model's ranking, most of them near its top, and then
 // neighbours of the fastest.
-void sweep(Device& device, const ops::Conv2dShape& shape, Scalar type, Random& random,
+void sweep(Device& device, const ops::Conv2dShape& shape, Scalar type, bool chained, Random& random,
            std::size_t tries, Clock::time_point deadline) {
   constexpr std::size_t kMostRanked = 3000;
   constexpr std::uint64_t kSamples = 200;
+  std::vector<KernelChoice> ranked =
+      ops::choices(device, shape, type, kMostRanked, {.chained = chained});
+  if (chained && !ranked[0].kernel.ends_with("_chained")) return;
   Trial trial(device, shape, type);
-  std::vector<KernelChoice> ranked = trial.choices(kMostRanked);
   // Those of one op, whose name ends where the type's begins.
   const std::string op = ranked[0].kernel.substr(0, ranked[0].kernel.find('_', sizeof("conv2d")));
-  std::erase_if(ranked, [&](const KernelChoice& choice) { return !choice.kernel.starts_with(op); });
+  std::erase_if(ranked, [&](const KernelChoice& choice) {
+    return !choice.kernel.starts_with(op) || choice.kernel.ends_with("_chained") != chained;
+  });
   const ops::Layer layer = shape;
   const Problem problem =
       ops::prepare(device, {&layer, 1}, type, {.choice = ranked[0]}).entries()[0].problem;
@@ -123,17 +127,19 @@ void sweep(Device& device, const ops::Conv2dShape& shape, Scalar type, Random& r
 // apart.
 void sweep_layers(std::string_view family, int seconds, std::size_t tries, unsigned seed) {
   const Clock::time_point deadline = Clock::now() + std::chrono::seconds(seconds);
+  const bool chained = family == "chained";
   Device device;
   std::atomic<unsigned> next_seed = seed;
   const auto work = [&] {
     while (Clock::now() < deadline) {
       Random random(next_seed++);
-      ops::Conv2dShape shape = any_layer(random, family == "depthwise");
+      ops::Conv2dShape shape =
+          any_layer(random, family == "depthwise" || (chained && random() % 5 == 0));
       const bool planar = family == "planar" || (family == "depthwise" && random() % 4 == 0);
       shape.layout = planar ? ops::Layout::nchw : ops::Layout::nhwc;
       shape.finite_input = true;
       const Scalar type = random() % 4 == 0 ? Scalar::f32 : Scalar::f16;
-      if (is_plausible(shape)) sweep(device, shape, type, random, tries, deadline);
+      if (is_plausible(shape)) sweep(device, shape, type, chained, random, tries, deadline);
     }
   };
   std::vector<std::future<void>> workers(std::thread::hardware_concurrency());
@@ -151,9 +157,10 @@ void sweep_layers(std::string_view family, int seconds, std::size_t tries, unsig
 int main(int argc, char** argv) {
   try {
     const std::string_view family = argc == 5 ? argv[1] : "";
-    if (family != "planar" && family != "channels-last" && family != "depthwise") {
-      throw shadergen::Error(
-          "usage: kernel_sweep planar|channels-last|depthwise SECONDS CHOICES_FOR_EACH SEED");
+    const std::set<std::string_view> families{"planar", "channels-last", "depthwise", "chained"};
+    if (!families.contains(family)) {
+      throw shadergen::Error(fmt::format("usage: kernel_sweep {} SECONDS CHOICES_FOR_EACH SEED",
+                                         fmt::join(families, "|")));
     }
     shadergen::reference::sweep_layers(family, std::stoi(argv[2]), std::stoul(argv[3]),
                                        static_cast<unsigned>(std::stoul(argv[4])));

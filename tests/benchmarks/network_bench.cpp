@@ -1,5 +1,6 @@
-// Times a whole network in f16, in one recording. It saves the layers, their values and the result
-// in a folder, for network_report.py to do the same in PyTorch.
+// Times a whole network in f16, in one recording, both chained and with barriers. It saves the
+// layers, their values and the results in a folder, for network_report.py to do the same in
+// PyTorch.
 #include <fmt/format.h>
 
 #include <chrono>
@@ -42,8 +43,11 @@ std::vector<std::vector<Half>> values_for(const Network& net) {
 // A network on a device.
 class Runner {
  public:
-  Runner(Device& device, const Network& net, const std::vector<std::vector<Half>>& values)
-      : device_(device), net_(net), tuning_(ops::prepare(device, net.layers, Scalar::f16)) {
+  Runner(Device& device, const Network& net, const std::vector<std::vector<Half>>& values,
+         bool chained)
+      : device_(device),
+        net_(net),
+        tuning_(ops::prepare(device, net.layers, Scalar::f16, {.chained = chained})) {
     auto next = values.begin();
     buffers_.push_back(device.upload(*next++));
     tensors_.push_back(buffers_[0]);
@@ -71,6 +75,8 @@ class Runner {
     }
   }
   void operator()(Commands& commands) const {
+    // When it is timed, one image must not overlap the next.
+    commands.barrier();
     for (std::size_t layer = 0; layer < net_.layers.size(); ++layer) record(commands, layer);
   }
 
@@ -150,11 +156,12 @@ std::vector<Half> planar(const std::vector<Half>& pixels, const ops::Nchw& shape
 }
 
 // What as many dependent dispatches take when each only moves one number.
-double least_microseconds(Device& device, std::size_t layers) {
+double least_microseconds(Device& device, std::size_t layers, bool chained) {
   const Buffer<Half> numbers[] = {device.buffer<Half>(1), device.buffer<Half>(1)};
   return measure(device, [&](Commands& commands) {
     for (std::size_t layer = 0; layer < layers; ++layer) {
-      ops::pool2d(device, commands, {}, numbers[layer % 2], numbers[1 - layer % 2]);
+      ops::pool2d(device, commands, {}, numbers[layer % 2], numbers[1 - layer % 2],
+                  {.chained = chained});
     }
   });
 }
@@ -168,7 +175,7 @@ void run_network(const std::string& name, const Network& net, const std::filesys
   };
   Device device;
   const double opened = seconds();
-  const Runner runner(device, net, values);
+  const Runner runner(device, net, values, true);
   Commands commands = device.record();
   runner(commands);
   commands.submit().wait();
@@ -182,13 +189,20 @@ void run_network(const std::string& name, const Network& net, const std::filesys
       "{:.2f} s opened the device; {} pipelines.\n",
       name, net.tensors[0].n, microseconds, net.layers.size(), first, opened,
       device.statistics().pipelines);
-  fmt::print("As many layers of one element take {:.1f} µs.\n",
-             least_microseconds(device, net.layers.size()));
+  fmt::print("As many layers of one element take {:.1f} µs, or {:.1f} µs with barriers.\n",
+             least_microseconds(device, net.layers.size(), true),
+             least_microseconds(device, net.layers.size(), false));
+
+  const Runner unchained(device, net, values, false);
+  warm_up(device, std::cref(unchained));
+  const double with_barriers = measure(device, std::cref(unchained), kRuns);
+  fmt::print("With a barrier between layers it takes {:.1f} µs.\n", with_barriers);
 
   Json saved{{"name", name},
              {"device", device.info().name},
              {"input", sizes_of(net.tensors[0])},
-             {"microseconds", microseconds}};
+             {"microseconds", microseconds},
+             {"with_barriers", with_barriers}};
   for (std::size_t layer = 0; layer < net.layers.size(); ++layer) {
     Json& json = saved["layers"].emplace_back(json_of(net.layers[layer], net.wiring[layer]));
     json["choice"] = runner.choice(layer);
@@ -199,6 +213,7 @@ void run_network(const std::string& name, const Network& net, const std::filesys
   values[0] = planar(values[0], net.tensors[0]);
   save(folder / "values.bin", values);
   save(folder / "output.bin", {result});
+  save(folder / "output_with_barriers.bin", {unchained.result()});
 }
 
 }  // namespace

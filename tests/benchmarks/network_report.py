@@ -104,14 +104,16 @@ def report(folder: Path, saved: dict[str, Any], values: Any,
 
     print(f"{saved['name']} at batch {saved['input'][0]}; {saved['device']}; {versions()}")
     print("| | microseconds | error |\n|---|--:|--:|")
-    error = show("shadergen", saved["microseconds"], read_halves(folder / "output.bin"))
+    errors = [show("shadergen, chained", saved["microseconds"], read_halves(folder / "output.bin")),
+              show("shadergen, with barriers", saved["with_barriers"],
+                   read_halves(folder / "output_with_barriers.bin"))]
     # The device's clock has dropped while the processor compiled.
     deadline = time.monotonic() + 0.5
     while time.monotonic() < deadline:
         module(image).sum().item()
     for name, work in peers.items():
         show(name, measure(work), work())
-    if not error <= MOST_ERROR:
+    if not all(error <= MOST_ERROR for error in errors):
         raise SystemExit("error: the results differ")
 
 
