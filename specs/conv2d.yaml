@@ -186,6 +186,9 @@ conv2d_depthwise:
            DILATION_H: 2, COLUMNS: 1, SPECIAL: true}
         - {BATCH: 2, GROUPS: 3, OUT_C: 2, IN_H: 9, IN_W: 5, ROWS: 4, CHANNELS_LAST: false,
            RESIDUAL: true}
+        - {BATCH: 2, GROUPS: 6, IN_C: 4, OUT_C: 4, IN_H: 5, IN_W: 7, ROWS: 1, SLAB: 2, RESIDUAL: true,
+           ACTIVATION: 1}
+        - {GROUPS: 5, IN_C: 2, OUT_C: 2, IN_H: 7, IN_W: 9, KERNEL_H: 2, STRIDE_W: 2, SPECIAL: true}
 
 conv2d_tiled_weights:
   source: ../templates/conv2d/tiled_weights.glsl

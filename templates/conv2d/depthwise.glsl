@@ -1,7 +1,7 @@
 #version 450
 // conv2d where each output channel reads one input channel. A thread keeps the sums of a tile of
 // outputs in registers, and loads each pixel of the patch under them once. With the channels last,
-// it takes ${WIDTH} of them at a time.
+// it takes ${WIDTH} of them at a time. Those may also be one group, whose outputs each read them all.
 #extension GL_EXT_control_flow_attributes : require
 $ONE_HALF = DTYPE == "half" and WIDTH == 1
 $if DTYPE == "half":
@@ -54,7 +54,7 @@ const uint SHARED_BYTES = 0;
 
 uint image, vector, top, left;
 held_t pixels[PATCH_H][PATCH_W];
-vector_t weights[TAPS];
+vector_t weights[TAPS][IN_C];
 vector_t sums[ROWS][COLUMNS];
 
 // Whether line `line` of every thread's patch is in the input. Its loads then need no test.
@@ -63,7 +63,7 @@ bool always_inside(uint line, uint last_start, uint pad, uint size) {
 }
 
 void load_row(uint p) {
-  const uint first = input_at(image, vector * WIDTH / OUT_C, 0) / WIDTH;
+  const uint first = input_at(image, vector * WIDTH / OUT_C * IN_C, 0) / WIDTH;
   const uint row = top * STRIDE_H + p;
   const bool has_row =
       always_inside(p, (BANDS - 1) * ROWS * STRIDE_H, PAD_H, IN_H) || row - PAD_H < IN_H;
@@ -93,8 +93,14 @@ void add_row(uint p) {
     [[unroll]] for (uint i = 0; i < KERNEL_W * COLUMNS; ++i) {
       const uint j = i / COLUMNS;
       const uint c = i % COLUMNS;
-      sums[r][c] += weights[down / DILATION_H * KERNEL_W + j] *
-                    unpacked(pixels[p][c * STRIDE_W + j * DILATION_W]);
+      const uint tap = down / DILATION_H * KERNEL_W + j;
+      const vector_t pixel = unpacked(pixels[p][c * STRIDE_W + j * DILATION_W]);
+      $if WIDTH == 1:
+        sums[r][c] += weights[tap][0] * pixel;
+      $else:
+        [[unroll]] for (uint k = 0; k < IN_C; ++k) {
+          sums[r][c] += weights[tap][k] * (IN_C == 1 ? pixel : vector_t(pixel[k]));
+        }
     }
   }
 }
@@ -133,8 +139,9 @@ void main() {
   // The pixels are needed first, but a chained kernel can load the rest while it waits for them.
   $if not CHAINED:
     [[unroll]] for (uint p = 0; p < AHEAD; ++p) load_row(p);
-  [[unroll]] for (uint tap = 0; tap < TAPS; ++tap) {
-    weights[tap] = prepared.at[tap * (TAP_FLOATS / WIDTH) + vector];
+  [[unroll]] for (uint i = 0; i < TAPS * IN_C; ++i) {
+    const uint row = i / IN_C * 4 + i % IN_C;
+    weights[i / IN_C][i % IN_C] = prepared.at[row * (ROW_FLOATS / WIDTH) + vector];
   }
   const vector_t offsets = unpacked(held_t(bias.at[vector]));
   [[unroll]] for (uint i = 0; i < ROWS * COLUMNS; ++i) sums[i / COLUMNS][i % COLUMNS] = offsets;

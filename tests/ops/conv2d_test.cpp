@@ -86,6 +86,26 @@ TEST(Conv2d, EveryKernelIsLaunchedRightlyOnDepthwiseShapes) {
                                           "conv2d_depthwise_half_x2", "conv2d_depthwise_half_x4"}));
 }
 
+// A CPU is offered this kernel only with a small filter.
+TEST(Conv2d, TakesAGroupOfTwoOrFourChannelsAsOneVector) {
+  for (const Scalar type : kTypes) {
+    for (const std::uint32_t width : {2, 4}) {
+      const ops::Conv2dShape shape{.input = {2, 5 * width, 5, 7},
+                                   .out_channels = 5 * width,
+                                   .window = {.size = {4 / width, 4 / width}, .padding = {1, 0}},
+                                   .groups = 5,
+                                   .layout = Layout::nhwc,
+                                   .residual = true};
+      const std::set<std::string> ran = check_every_kernel(shape, type);
+      if (testing::Test::IsSkipped()) return;
+      const std::string chosen = ops::choices(test_device(), shape, type, 1)[0].kernel;
+      EXPECT_THAT(chosen, testing::AllOf(testing::StartsWith("conv2d_depthwise"),
+                                         testing::EndsWith("_x" + std::to_string(width))));
+      EXPECT_THAT(ran, testing::Contains(chosen));
+    }
+  }
+}
+
 TEST(Conv2d, HandlesNarrowGroupsAndLargeFilters) {
   check_every_kernel(
       ops::Conv2dShape{{2, 24, 5, 6}, 24, kThreeByThree, 6, ops::Padding::zeros, Layout::nhwc},

@@ -33,9 +33,13 @@ Device navi21() {
 std::vector<ops::Layer> layers() {
   std::vector<ops::Layer> all = resnet50(1).layers;
   std::ranges::copy(mobilenet_v2(32).layers, std::back_inserter(all));
-  for (const Task& task : workloads()) {
-    if (const auto* conv = std::get_if<ops::Conv2dShape>(&task)) all.emplace_back(*conv);
+  for (Task task : workloads()) {
     if (const auto* pool = std::get_if<ops::Pool2dShape>(&task)) all.emplace_back(*pool);
+    auto* conv = std::get_if<ops::Conv2dShape>(&task);
+    if (conv == nullptr) continue;
+    all.emplace_back(*conv);
+    conv->layout = ops::Layout::nhwc;
+    all.emplace_back(*conv);
   }
   return all;
 }

@@ -52,15 +52,18 @@ class ConvPlanner : public Planner {
   }
 
   void propose(const Visit& visit, const Options& options) const override {
-    std::vector<const ConvMethod*> methods{
-        options.portable || !has_tensor_cores() ? nullptr : tensor_method(), &tiled_method(),
-        &depthwise_method(), &direct_method()};
+    const ConvMethod* tensor = options.portable || !has_tensor_cores() ? nullptr : tensor_method();
+    std::vector<const ConvMethod*> methods{tensor, &tiled_method(), &depthwise_method(),
+                                           &direct_method()};
     // A CPU only emulates cooperative matrices.
     if (problem_.traits.is_cpu) std::swap(methods[0], methods[1]);
     // The tiles of a matrix product would be mostly padding.
     const Nchw filter = problem_.shape.weights();
     if (std::uint64_t{filter.c} * (filter.n / problem_.shape.groups) <= 4) {
       std::ranges::rotate(methods, methods.begin() + 2);
+    } else if (filter.c == 4 && (tensor == nullptr || !problem_.may_bundle())) {
+      // Of the kernels for narrow groups, only the depthwise one does better, where it fits.
+      std::rotate(methods.begin(), methods.begin() + 2, methods.begin() + 3);
     }
     // The chained kernels' rates are those of channels-last tensors.
     const bool in_chain = may_chain(options) && problem_.channels_last();

@@ -1,6 +1,7 @@
 // The host's side of templates/conv2d/depthwise.glsl.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "bundled/conv2d_depthwise.hpp"
 #include "conv2d/geometry.hpp"
@@ -48,10 +49,11 @@ WorkEstimate depthwise_work(const DepthwiseGeometry& g) {
   const std::uint64_t subgroups = ceil_div(g.THREADS, kSubgroupLanes);
   const std::uint64_t loads = g.PATCH_H * g.PATCH_W;
   const std::uint64_t stores = g.ROWS * g.COLUMNS * (g.RESIDUAL ? 2 : 1);
-  const std::uint64_t products = g.ROWS * g.COLUMNS * g.TAPS * g.WIDTH;
+  const std::uint64_t weights = g.TAPS * g.IN_C;  // vectors
+  const std::uint64_t products = g.ROWS * g.COLUMNS * weights * g.WIDTH;
   const std::uint64_t unpacking = g.BYTES == 2 ? g.WIDTH : 0;
   const std::uint64_t instructions = loads * (kLoadInstructions + unpacking) +
-                                     stores * (kStoreInstructions + 2 * g.WIDTH) + 2 * g.TAPS +
+                                     stores * (kStoreInstructions + 2 * g.WIDTH) + 2 * weights +
                                      kSetUpInstructions;
   // That one access of a subgroup touches, when its threads are `step` pixels apart.
   const std::uint64_t vector_bytes = g.WIDTH * g.BYTES;
@@ -77,9 +79,9 @@ WorkEstimate depthwise_work(const DepthwiseGeometry& g) {
           .code = count(products + instructions),
           .products = count(subgroups * products),
           .instructions = count(subgroups * instructions),
-          .weight_lines = count(subgroups * g.TAPS * g.WIDTH),
+          .weight_lines = count(subgroups * weights * g.WIDTH),
           .pixel_lines = count(subgroups * loads) * lines(g.COLUMNS * g.STRIDE_W),
-          .weight_bytes = count(g.TAPS * slab * g.WIDTH * sizeof(float)),
+          .weight_bytes = count(weights * slab * g.WIDTH * sizeof(float)),
           .pixel_bytes =
               patch * count(g.CHANNELS_LAST ? round_up(slab_bytes, kSectorBytes) : slab_bytes),
           .stored_lines = count(subgroups * stores) * lines(g.COLUMNS),
@@ -117,7 +119,8 @@ class DepthwiseMethod : public ConvMethod {
 
   WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const override {
     ConvProblem one_group = problem;
-    one_group.shape.groups = one_group.shape.input.c = 1;
+    one_group.shape.input.c = problem.shape.weights().c;
+    one_group.shape.groups = 1;
     return tiled_weights(one_group, DepthwiseGeometry(problem, knobs).PREPARED);
   }
 
@@ -134,10 +137,13 @@ class DepthwiseMethod : public ConvMethod {
  private:
   static std::vector<Specialization> tiles(const ConvProblem& problem, bool chained) {
     std::vector<Specialization> all;
-    if (problem.shape.weights().c != 1) return all;
+    const std::uint32_t channels = problem.shape.weights().c;
+    // A chained kernel holds all its weights while it waits, and a group has too many.
+    if (chained && channels != 1) return all;
     for (const auto& variant : depthwise::kVariants) {
       if (variant.choice.dtype == dtype_of<depthwise::Dtype>(problem.type) &&
-          variant.choice.chained == chained) {
+          variant.choice.chained == chained &&
+          (channels == 1 || std::cmp_equal(channels, variant.choice.width))) {
         add_tiles(problem, variant.choice, all);
       }
     }
