@@ -102,8 +102,8 @@ TEST_F(Chain, RefusesWhatCannotWaitOnACounter) {
   const auto library = glsl(R"(
     #extension GL_EXT_buffer_reference : require
     layout(buffer_reference) buffer Cell { uint value; };
-    layout(push_constant) uniform P { Cell chain_counter; };
-    void main() { chain_counter.value = 1; })");
+    layout(push_constant) uniform P { Cell chain_counter; float chain_count; };
+    void main() { chain_counter.value = uint(chain_count); })");
   Commands commands = device.record();
   const Addressed listed{.writes = {x}, .chained = true};
   const auto reversing = [&](const Grid& grid, const Addressed& addressed) {
@@ -111,6 +111,8 @@ TEST_F(Chain, RefusesWhatCannotWaitOnACounter) {
   };
   EXPECT_EQ(reversing(Groups{1}, {.chained = true}),
             "reverse: a chained dispatch must list its buffers");
+  EXPECT_EQ(reversing(Groups{1}, {.writes = {x}}),
+            "reverse: chain_counter is null; set `chained` beside the dispatch's buffers");
   EXPECT_EQ(reversing(Indirect{x}, listed), "reverse: a chained dispatch cannot be indirect");
   EXPECT_EQ(reversing(Groups{65535, 65535}, listed),
             "reverse: a chained dispatch may have 2^31 - 1 workgroups, and has 4294836225");
@@ -119,9 +121,9 @@ TEST_F(Chain, RefusesWhatCannotWaitOnACounter) {
             }),
             "increment: a chained kernel cannot have bindings");
   NamedArguments countless(library.kernel());
-  countless.set("chain_counter", 0);
+  countless.set("chain_counter", 0).set("chain_count", 0);
   EXPECT_EQ(refusal_of([&] { commands.dispatch(countless, Groups{1}, listed); }),
-            "k: a chained dispatch needs a push constant chain_count of 4 bytes");
+            "k: a chained dispatch needs a push constant chain_count, an integer of 4 bytes");
   commands.submit();
   EXPECT_EQ(device.download(x), counting<uint32_t>(4));
 }

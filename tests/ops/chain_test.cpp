@@ -166,7 +166,7 @@ TEST_F(Chained, RefusesATensorThatIsNotAligned) {
   Commands commands = device.record();
   expect_refusal(
       [&] { ops::pool2d(device, commands, kPool, x.slice(1, y.size()), y, {.chained = true}); },
-      "pool2d: x and y must start at multiples of 16 bytes");
+      "pool2d: x starts at byte 4, and a chained or tensor-core kernel needs a multiple of 16");
 }
 
 }  // namespace

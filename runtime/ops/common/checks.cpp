@@ -76,7 +76,10 @@ Scalar check_image(const ImageView& image, ImageShape shape, const Extent& exten
 
 std::uint64_t aligned_address(const BufferRange& buffer, std::string_view what) {
   const std::uint64_t address = buffer.address();
-  if (address % 16 != 0) refuse(what, " must start at multiples of 16 bytes");
+  if (address % 16 != 0) {
+    refuse(what, " starts at byte " + std::to_string(buffer.offset_bytes()) +
+                     ", and a chained or tensor-core kernel needs a multiple of 16");
+  }
   return address;
 }
 

@@ -58,14 +58,13 @@ struct ConvTensors {
   // For a kernel that takes them by their addresses.
   template <typename Arguments>
   void record_addresses(Commands& commands, const Launch& launch) const {
-    constexpr std::string_view kWhat = "conv2d: x, y and the residual";
     launch.record<Arguments>(
         commands,
-        {.push = {.x = aligned_address(x, kWhat),
+        {.push = {.x = aligned_address(x, "conv2d: x"),
                   .prepared = weights.address(),
                   .bias = bias.address(),
-                  .residual = aligned_address(residual, kWhat),
-                  .y = aligned_address(y, kWhat)}},
+                  .residual = aligned_address(residual, "conv2d: the residual"),
+                  .y = aligned_address(y, "conv2d: y")}},
         Addressed{.reads = {x, weights, bias, residual}, .writes = {y}, .chained = launch.chained});
   }
 };

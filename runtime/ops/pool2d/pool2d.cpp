@@ -162,9 +162,9 @@ class PoolPlanner : public Planner {
 template <typename Arguments>
 void record(Commands& commands, const Launch& launch, const BufferRange& x, const BufferRange& y) {
   if (!launch.chained) return launch.record<Arguments>(commands, {.x = x, .y = y});
-  constexpr std::string_view kWhat = "pool2d: x and y";
   launch.record<Arguments>(
-      commands, {.push = {.x = aligned_address(x, kWhat), .y = aligned_address(y, kWhat)}},
+      commands,
+      {.push = {.x = aligned_address(x, "pool2d: x"), .y = aligned_address(y, "pool2d: y")}},
       Addressed{.reads = {x}, .writes = {y}, .chained = true});
 }
 

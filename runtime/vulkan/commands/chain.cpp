@@ -11,16 +11,33 @@ constexpr std::uint64_t kMostCount = INT32_MAX;
 // A cache line of its own, as every multiprocessor watches it.
 constexpr std::uint64_t kCounterBytes = 128;
 
-std::size_t offset_of(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
+// Null unless it is an integer of that size.
+const FieldInfo* link_field(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
   const FieldInfo* field = kernel.push.empty() ? nullptr : find_named(kernel.push[0].parts, name);
-  if (field == nullptr || field->size != bytes) {
-    fail({kernel.name, ": a chained dispatch needs a push constant ", name, " of ", bytes,
-          " bytes"});
+  const bool fits = field != nullptr && field->size == bytes && facts(field->scalar).kind != 'f';
+  return fits ? field : nullptr;
+}
+
+std::size_t offset_of(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
+  const FieldInfo* field = link_field(kernel, name, bytes);
+  if (field == nullptr) {
+    fail({kernel.name, ": a chained dispatch needs a push constant ", name, ", an integer of ",
+          bytes, " bytes"});
   }
   return field->offset;
 }
 
 }  // namespace
+
+void check_unchained(const KernelInfo& kernel, std::span<const std::byte> push) {
+  const FieldInfo* field = link_field(kernel, "chain_counter", sizeof(VkDeviceAddress));
+  if (field == nullptr || field->unused) return;
+  VkDeviceAddress counter = 0;
+  std::memcpy(&counter, &push[field->offset], sizeof(counter));
+  if (counter == 0) {
+    fail({kernel.name, ": chain_counter is null; set `chained` beside the dispatch's buffers"});
+  }
+}
 
 void Chain::start_counter() {
   const auto buffer = make_buffer(recording_.device_state, kCounterBytes, MemoryUse::device);

@@ -7,6 +7,9 @@ namespace shadergen::detail {
 
 class Recording;
 
+// Throws if a kernel that waits on a counter has been given none.
+void check_unchained(const KernelInfo& kernel, std::span<const std::byte> push);
+
 // It counts the workgroups that have finished. Each first waits for those of the earlier
 // dispatches, so the count passes the total of one dispatch before the next adds to it.
 class Chain {

@@ -97,6 +97,7 @@ void Recording::list_uses(const Addressed* addressed) {
 [[gnu::noinline]] void Recording::bind_resources(const KernelInfo& kernel, const Call& call,
                                                  const Grid& grid, const Addressed* addressed) {
   const bool indirect = grid.unit == Grid::Unit::indirect;
+  if (bound_->follows_addresses && kernel.bindings.empty()) check_unchained(kernel, call.push);
   list_uses(addressed);
   // An empty list, as `{}` gives, must not switch the barriers off.
   const bool is_listed = !unbound_uses_.empty();
