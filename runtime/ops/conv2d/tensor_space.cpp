@@ -156,9 +156,10 @@ class TensorSpace {
       const std::uint32_t usual = ahead(g, flight * g.STEPS, 1);
       knobs_.AHEAD = usual;
       add_drains();
+      if (!chained_) continue;
       // A chained kernel loads that many while it waits.
       knobs_.AHEAD = ahead(g, flight * g.STEPS, 2);
-      if (chained_ && knob(knobs_.AHEAD) != usual) add_drains();
+      if (knob(knobs_.AHEAD) != usual) add_drains();
     }
   }
 
