@@ -99,11 +99,13 @@ TEST_F(Chain, AnyOtherCommandHasABarrierOnEitherSide) {
 
 TEST_F(Chain, RefusesWhatCannotWaitOnACounter) {
   const auto x = device.upload(counting<uint32_t>(4));
-  const auto library = glsl(R"(
-    #extension GL_EXT_buffer_reference : require
-    layout(buffer_reference) buffer Cell { uint value; };
-    layout(push_constant) uniform P { Cell chain_counter; float chain_count; };
-    void main() { chain_counter.value = uint(chain_count); })");
+  const auto with_count = [](const std::string& member) {
+    return glsl(R"(
+      #extension GL_EXT_buffer_reference : require
+      layout(buffer_reference) buffer Cell { uint value; };
+      layout(push_constant) uniform P { Cell chain_counter; )" +
+                member + "; }; void main() { chain_counter.value = 1; }");
+  };
   Commands commands = device.record();
   const Addressed listed{.writes = {x}, .chained = true};
   const auto reversing = [&](const Grid& grid, const Addressed& addressed) {
@@ -120,10 +122,13 @@ TEST_F(Chain, RefusesWhatCannotWaitOnACounter) {
               commands.dispatch(kernels::increment::get(), {.values = x}, Groups{1}, listed);
             }),
             "increment: a chained kernel cannot have bindings");
-  NamedArguments countless(library.kernel());
-  countless.set("chain_counter", 0).set("chain_count", 0);
-  EXPECT_EQ(refusal_of([&] { commands.dispatch(countless, Groups{1}, listed); }),
-            "k: a chained dispatch needs a push constant chain_count, an integer of 4 bytes");
+  for (const char* member : {"uint other", "float chain_count"}) {
+    const auto library = with_count(member);
+    NamedArguments countless(library.kernel());
+    countless.set("chain_counter", 0);
+    EXPECT_EQ(refusal_of([&] { commands.dispatch(countless, Groups{1}, listed); }),
+              "k: a chained dispatch needs a push constant chain_count, an integer of 4 bytes");
+  }
   commands.submit();
   EXPECT_EQ(device.download(x), counting<uint32_t>(4));
 }
