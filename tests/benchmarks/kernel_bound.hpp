@@ -1,4 +1,4 @@
-// Measures a time that no Vulkan kernel for a dense convolution on tensor cores can beat.
+// Measures about the least time of a dense convolution on cooperative matrices, after a barrier.
 #pragma once
 
 #include <algorithm>

@@ -41,7 +41,7 @@ struct Options {
   const Tuning* tuning = nullptr;
   // Overrides the tuning and the built-in choice; see `choices`.
   std::optional<KernelChoice> choice;
-  // Keeps off the tensor cores, whose kernels need buffers with device addresses.
+  // Keeps off the tensor cores and the chained kernels, which need buffers with device addresses.
   bool portable = false;
   // Lets a short convolution or pooling start before the one before it has ended, and wait for it
   // on a counter in place of a barrier. The buffers then need device addresses.
