@@ -21,8 +21,8 @@ add_library(shadergen_runtime STATIC $<TARGET_OBJECTS:shadergen_format>
   vulkan/commands/chain.cpp
   vulkan/commands/commands.cpp vulkan/commands/descriptors.cpp vulkan/commands/dispatch.cpp
   vulkan/commands/fields.cpp vulkan/commands/hazards.cpp vulkan/commands/named_arguments.cpp
-  vulkan/commands/queue.cpp vulkan/commands/recording.cpp vulkan/commands/spans.cpp
-  vulkan/commands/timing.cpp
+  vulkan/commands/prerequisites.cpp vulkan/commands/queue.cpp vulkan/commands/recording.cpp
+  vulkan/commands/spans.cpp vulkan/commands/timing.cpp
   vulkan/device/api.cpp vulkan/device/device.cpp vulkan/device/features.cpp
   vulkan/device/instance.cpp vulkan/device/loader.cpp vulkan/device/logical_device.cpp
   vulkan/device/properties.cpp vulkan/device/selection.cpp vulkan/memory/allocator.cpp

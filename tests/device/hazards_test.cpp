@@ -21,6 +21,37 @@ TEST_F(Hazards, ThreeIncrementsTakeTwoBarriersAndCanBeSubmittedAgain) {
   EXPECT_EQ(device.download(values), counting<uint32_t>(37, 9));
 }
 
+TEST_F(Hazards, ARecordingIsRefusedUntilAllThatItRequiresAreSubmitted) {
+  const auto x = device.buffer<uint32_t>(2);
+  const auto y = poisoned<uint32_t>(device, 2);
+  Commands low = device.record();
+  Commands high = device.record();
+  Commands commands = device.record();
+  commands.require(low.fill(x.slice(0, 1), 1).as_prerequisite("low"))
+      .require(high.fill(x.slice(1, 1), 2).as_prerequisite("high"))
+      .require(commands.as_prerequisite("itself"));
+  EXPECT_EQ(refusal_of([&] { commands.submit(); }),
+            "submit low first, as this one needs its results");
+  low.submit();
+  EXPECT_THAT(refusal_of([&] { commands.submit(); }), HasSubstr("submit high first"));
+  high.submit();
+  commands.copy(x, y).submit();
+  EXPECT_THAT(device.download(y), ElementsAre(1, 2));
+}
+
+TEST_F(Hazards, APrerequisiteOutlivesItsRecording) {
+  const Prerequisite dropped = device.record().as_prerequisite("the dropped one");
+  const Prerequisite done = [&] {
+    Commands commands = device.record();
+    Prerequisite made = commands.as_prerequisite("the submitted one");
+    commands.submit().wait();
+    return made;
+  }();
+  device.record().require(done).submit().wait();
+  EXPECT_THAT(refusal_of([&] { device.record().require(dropped).submit(); }),
+              HasSubstr("the dropped one"));
+}
+
 TEST_F(Hazards, ReadersNeedNoBarrierUntilAWriteFollows) {
   const auto x = device.upload(std::vector<float>(64, 1));
   const auto y = poisoned<float>(device, 128);

@@ -271,6 +271,21 @@ TEST(Conv2d, RefusesAResidualThatDoesNotMatchTheShape) {
   refused(false, x, "a residual was given, and the shape has none");
 }
 
+TEST(Conv2d, RefusesToRunBeforeItsWeightsHaveBeenCopied) {
+  Device& device = test_device();
+  const auto y = device.buffer<float>(2);
+  Commands set_up = device.record();
+  const ops::Conv2d conv(device, set_up, {.input = {1, 1, 1, 2}},
+                         device.upload(std::vector<float>{3}), {});
+  Commands commands = device.record();
+  conv(commands, device.upload(std::vector<float>{1, 2}), y);
+  expect_refusal([&] { commands.submit(); },
+                 "submit the recording in which a Conv2d was made first");
+  set_up.submit();
+  commands.submit();
+  EXPECT_THAT(device.download(y), testing::ElementsAre(3, 6));
+}
+
 TEST(Conv2d, RefusesShapesThatMakeNoSense) {
   const auto refused = [](const ops::Conv2dShape& shape, const std::string& text) {
     expect_refusal([&] { ops::choices(test_device(), shape, Scalar::f32); }, text);

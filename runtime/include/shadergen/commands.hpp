@@ -10,6 +10,7 @@ namespace shadergen {
 class NamedArguments;
 
 namespace detail {
+struct PrerequisiteState;
 class Queue;
 class Recording;
 class SubmissionState;
@@ -69,6 +70,16 @@ class Submission {
   std::shared_ptr<detail::SubmissionState> state_;
 };
 
+// Stands for a recording whose results other recordings need, without keeping it alive.
+class Prerequisite {
+ private:
+  friend class Commands;
+  explicit Prerequisite(std::shared_ptr<const detail::PrerequisiteState> state)
+      : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::PrerequisiteState> state_;
+};
+
 // A recording. Its commands take effect in order: a barrier goes wherever one touches what an
 // earlier one wrote, or writes what an earlier one read, and nowhere else. A command that throws
 // has no effect. One thread uses it at a time; several threads may each have their own.
@@ -112,6 +123,11 @@ class Commands {
   // `submit` ends those that are still open.
   Commands& begin_label(const std::string& name);
   Commands& end_label();
+
+  // `what` names this recording in the error, as in "the recording that fills the table".
+  Prerequisite as_prerequisite(std::string what);
+  // Makes `submit` throw, and do nothing, for as long as that other recording is not submitted.
+  Commands& require(const Prerequisite& earlier);
 
   // Ends the recording. It may be submitted again, which first waits for its previous run.
   // Submissions take effect in order, and their results are visible to the host after `wait`.

@@ -150,6 +150,7 @@ struct Conv2d::State {
   Launch launch;
   KernelChoice choice;
   Buffer<> weights, bias;
+  Prerequisite set_up;  // which fills those two
 };
 
 Conv2d::Conv2d(Device& device, Commands& commands, const Conv2dShape& shape,
@@ -160,15 +161,21 @@ Conv2d::Conv2d(Device& device, Commands& commands, const Conv2dShape& shape,
   const ConvPlanner planner(device, shape, type);
   const Plan plan = planner.plan(options);
   const WeightLayout layout = planner.weights(plan.knobs);
-  State state{type,        shape.input.elements(), shape.output().elements(),    shape.residual,
-              plan.launch, plan.knobs.choice(),    device.buffer(layout.bytes())};
+  State state{.type = type,
+              .inputs = shape.input.elements(),
+              .outputs = shape.output().elements(),
+              .has_residual = shape.residual,
+              .launch = plan.launch,
+              .choice = plan.knobs.choice(),
+              .weights = device.buffer(layout.bytes()),
+              .bias = device.buffer(std::uint64_t{shape.out_channels} * facts(type).bytes),
+              .set_up = commands.as_prerequisite("the recording in which a Conv2d was made")};
   if (layout.kernel) {
     const Launch launch{*layout.kernel, device.info().folded(layout.workgroups)};
     method_of(plan.knobs)->rearrange(commands, launch, weights, state.weights);
   } else {
     commands.copy(weights, state.weights);
   }
-  state.bias = device.buffer(std::uint64_t{shape.out_channels} * facts(type).bytes);
   if (bias) {
     commands.copy(bias, state.bias);
   } else {
@@ -196,6 +203,7 @@ void Conv2d::operator()(Commands& commands, const BufferRange& x, const BufferRa
   if (residual) check_apart(residual, y, "conv2d", "residual");
   method_of(state.launch.pipeline)
       ->record(commands, state.launch, {x, state.weights, state.bias, residual ? residual : x, y});
+  commands.require(state.set_up);
 }
 
 const KernelChoice& Conv2d::choice() const { return state_->choice; }

@@ -169,6 +169,16 @@ Commands& Commands::end_label() {
   return *this;
 }
 
+Prerequisite Commands::as_prerequisite(std::string what) {
+  return Prerequisite(still_open(recording_).prerequisites.offer(std::move(what)));
+}
+
+Commands& Commands::require(const Prerequisite& earlier) {
+  if (!earlier.state_) fail({"the Prerequisite was moved from"});
+  still_open(recording_).prerequisites.require(earlier.state_);
+  return *this;
+}
+
 Submission Commands::submit() {
   const auto queue = existing(recording_).queue.lock();
   if (!queue) fail({"cannot submit the recording: its Device is gone"});

@@ -48,6 +48,7 @@ Queue::~Queue() {
 }
 
 std::shared_ptr<SubmissionState> Queue::start(const std::shared_ptr<Recording>& recording) {
+  recording->prerequisites.check();
   recording->end();
   auto submission = std::make_shared<SubmissionState>(recording);
   VkCommandBuffer commands = recording->handle();
@@ -58,7 +59,10 @@ std::shared_ptr<SubmissionState> Queue::start(const std::shared_ptr<Recording>& 
   const VkResult result =
       recording->vk.QueueSubmit(device_state_->device.handles.queue, 1, &work, submission->fence());
   if (result != VK_SUCCESS) running_.pop_back();
-  if (result == VK_SUCCESS) recording->last_submission = submission;
+  if (result == VK_SUCCESS) {
+    recording->last_submission = submission;
+    recording->prerequisites.mark_submitted();
+  }
   device_state_->check_work(result, "submit the recording");
   return submission;
 }

@@ -2,6 +2,7 @@
 
 #include "vulkan/commands/chain.hpp"
 #include "vulkan/commands/descriptors.hpp"
+#include "vulkan/commands/prerequisites.hpp"
 #include "vulkan/commands/spans.hpp"
 
 namespace shadergen::detail {
@@ -50,6 +51,7 @@ class Recording {
  public:
   Hazards hazards;
   Spans spans;
+  Prerequisites prerequisites;
 
  private:
   bool is_bound(const KernelInfo& kernel, std::span<const std::byte> constants) const;

@@ -84,8 +84,8 @@ struct Conv2dShape {
 // A convolution with its own copy of the weights, laid out for the kernel that it chose.
 class Conv2d {
  public:
-  // Records the copying into `commands`, which must be submitted before the convolution runs.
-  // `bias` may be `{}`.
+  // Records the copying into `commands`. Until they are submitted, `submit` throws for any other
+  // recording that calls the convolution. `bias` may be `{}`.
   Conv2d(Device& device, Commands& commands, const Conv2dShape& shape, const BufferRange& weights,
          const BufferRange& bias, const Options& options = {});
 
