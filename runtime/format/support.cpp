@@ -250,7 +250,21 @@ std::string check_matrices(const DeviceInfo& device, const SpecializedKernel& sp
   return "";
 }
 
+const FieldInfo* push_integer(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
+  const FieldInfo* field = kernel.push.empty() ? nullptr : find_named(kernel.push[0].parts, name);
+  const bool fits = field != nullptr && field->size == bytes && facts(field->scalar).kind != 'f';
+  return fits ? field : nullptr;
+}
+
 }  // namespace
+
+const FieldInfo* chain_counter_of(const KernelInfo& kernel) {
+  return push_integer(kernel, "chain_counter", sizeof(VkDeviceAddress));
+}
+
+const FieldInfo* chain_count_of(const KernelInfo& kernel) {
+  return push_integer(kernel, "chain_count", sizeof(std::uint32_t));
+}
 
 std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,
                         std::string_view limit_name) {

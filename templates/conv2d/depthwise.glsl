@@ -141,9 +141,10 @@ void main() {
     [[unroll]] for (uint p = 0; p < AHEAD; ++p) load_row(p);
   [[unroll]] for (uint i = 0; i < TAPS * IN_C; ++i) {
     const uint row = i / IN_C * 4 + i % IN_C;
-    weights[i / IN_C][i % IN_C] = prepared.at[row * (ROW_FLOATS / WIDTH) + vector];
+    weights[i / IN_C][i % IN_C] =
+        prepared.at[row * (ROW_FLOATS / WIDTH) + vector];  // sanitize: allow incoherent read
   }
-  const vector_t offsets = unpacked(held_t(bias.at[vector]));
+  const vector_t offsets = unpacked(held_t(bias.at[vector]));  // sanitize: allow incoherent read
   [[unroll]] for (uint i = 0; i < ROWS * COLUMNS; ++i) sums[i / COLUMNS][i % COLUMNS] = offsets;
   $if CHAINED:
     await_previous();

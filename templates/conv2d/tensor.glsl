@@ -124,7 +124,7 @@ void fetch_weights(uint phase, uint step) {
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
     [[unroll]] for (uint part = 0; part < PARTS; ++part) {
       coming[(phase * STEPS + step) % AHEAD][m][part] =
-          Fixed16(stream).at[((step * FRAGS_M + m) * PARTS + part) * LANES];
+          Fixed16(stream).at[((step * FRAGS_M + m) * PARTS + part) * LANES];  // sanitize: allow incoherent read
     }
   }
 }

@@ -5,7 +5,8 @@ shadergen_enable_warnings(shadergen_test_kernels)
 shadergen_reuse_headers(shadergen_test_kernels shadergen_test_support)
 
 shadergen_test(sanitize
-  SOURCES bounds_test.cpp control_test.cpp races_test.cpp undefined_test.cpp values_test.cpp
+  SOURCES bounds_test.cpp chain_test.cpp control_test.cpp races_test.cpp undefined_test.cpp
+          values_test.cpp
   USES shadergen_test_kernels)
 
 add_library(shadergen_made_up STATIC made_up.cpp)

@@ -1,5 +1,6 @@
-"""Takes each barrier and bounds check out of the bundled kernels, and expects a finding."""
+"""Takes each barrier, bounds check and link of a chain out of the bundled kernels, and expects a finding."""
 
+import itertools
 import re
 import shutil
 
@@ -107,6 +108,21 @@ BOUNDS = {
     ],
 }
 
+# Likewise for what the chained kernels share. Each is tried with every op that has such kernels.
+CHAIN = {
+    "common/chain.glslh": [
+        ("< chain_count", "< chain_count - 1"),
+        ("  }\n  buffer_barrier();\n}", "  }\n}"),
+        ("  buffer_barrier();\n  if (thread_index() != 0)", "  if (thread_index() != 0)"),
+        ("if (thread_index() != 0) return;", ""),
+        ("gl_StorageSemanticsBuffer,\n            gl_SemanticsRelease", "0, 0"),
+    ],
+    "common/tensors.glslh": [("CHAIN_COHERENT queuefamilycoherent", "CHAIN_COHERENT")],
+}
+CHAINED = {"conv2d/depthwise.glsl": "conv2d_depthwise", "conv2d/tensor.glsl": "conv2d_tensor",
+           "pool2d/reduce.glsl": "pool2d_reduce", "pool2d/tiled.glsl": "pool2d_tiled"}
+LINK = re.compile(r"\b(await_previous|signal_next)\(\);")
+
 # Every call is taken out in turn, so a barrier that is added must be one that a case needs.
 BARRIER = re.compile(r"\b(barrier|team_barrier|controlBarrier|workgroupBarrier)\([^;{]*\);")
 FINDING = re.compile(r"error: (out of bounds|data race|uninitialised read): ")
@@ -129,16 +145,16 @@ class Mutations(ProgramTest):
                     without_references(section)
             self.write(f"specs/{spec.name}", yaml.safe_dump(ops, sort_keys=False))
 
-    def expect_finding(self, op, template, mutated):
+    def expect_finding(self, op, template, mutated, only="*half*", finding=FINDING):
         if op == "conv2d_tensor" and not self.has_matrices:
             self.skipTest("this glslang has no cooperative matrices")
         path = self.folder / "templates" / template
         original = path.read_text()
         path.write_text(mutated)
         done = self.shadergen("test", "specs", "--op", op, "--sanitize", "--subgroup-size", "32",
-                              "--only", "*half*", "--cache-dir", "cache", status=None)
+                              "--only", only, "--cache-dir", "cache", status=None)
         path.write_text(original)
-        self.assertTrue(FINDING.search(done.stderr), done.stdout)
+        self.assertTrue(finding.search(done.stderr), done.stdout)
 
     def test_each_barrier_is_missed(self):
         ops = {template: op for op, template in BOUNDS}
@@ -146,8 +162,7 @@ class Mutations(ProgramTest):
         for path in sorted((ROOT / "templates").rglob("*.*")):
             text = path.read_text()
             template = path.relative_to(ROOT / "templates").as_posix()
-            # It orders one dispatch after another, and the sanitizer sees one at a time.
-            if template == "common/chain.glslh":
+            if template in CHAIN:
                 continue
             for call in BARRIER.finditer(text):
                 count += 1
@@ -163,3 +178,24 @@ class Mutations(ProgramTest):
                 with self.subTest(f"{template}: {guard} -> {rest}"):
                     self.assertEqual(text.count(guard), 1)
                     self.expect_finding(op, template, text.replace(guard, rest))
+
+    def expect_broken_chain(self, op, template, mutated):
+        self.expect_finding(op, template, mutated, "*half*chained",
+                            re.compile("error: broken chain: "))
+
+    def test_each_wait_and_signal_is_missed(self):
+        for template, op in CHAINED.items():
+            text = (ROOT / "templates" / template).read_text()
+            calls = list(LINK.finditer(text))
+            self.assertGreaterEqual(len(calls), 2)
+            for call in calls:
+                with self.subTest(f"{template}:{text.count(chr(10), 0, call.start()) + 1}"):
+                    self.expect_broken_chain(op, template, text[:call.start()] + text[call.end():])
+
+    def test_each_part_of_the_chain_is_missed(self):
+        for template, parts in CHAIN.items():
+            text = (ROOT / "templates" / template).read_text()
+            for (part, rest), op in itertools.product(parts, CHAINED.values()):
+                with self.subTest(f"{op}: {part} -> {rest}"):
+                    self.assertEqual(text.count(part), 1)
+                    self.expect_broken_chain(op, template, text.replace(part, rest))

@@ -4,9 +4,10 @@ set(decoder
   decode/images.cpp decode/matrices.cpp decode/memory.cpp decode/subgroups.cpp decode/variables.cpp
   finding.cpp program.cpp)
 set(machine
-  machine/access.cpp machine/control.cpp machine/images.cpp machine/launch.cpp machine/locate.cpp
-  machine/ordering.cpp machine/registers.cpp machine/report.cpp machine/selections.cpp
-  machine/shadow.cpp machine/subgroups.cpp machine/texels.cpp machine/values.cpp run.cpp)
+  machine/access.cpp machine/chain.cpp machine/control.cpp machine/images.cpp machine/launch.cpp
+  machine/locate.cpp machine/ordering.cpp machine/registers.cpp machine/report.cpp
+  machine/selections.cpp machine/shadow.cpp machine/subgroups.cpp machine/texels.cpp
+  machine/values.cpp run.cpp)
 shadergen_stage(sanitize
   SOURCES code/operations.cpp ${decoder} ${machine}
   USES shadergen_spirv shadergen::format

@@ -3,9 +3,9 @@
 namespace shadergen::tool::sanitize {
 
 std::string_view name_of(Kind kind) {
-  constexpr std::string_view kNames[] = {"out of bounds",       "data race",
-                                         "uninitialised read",  "divergent barrier",
-                                         "undefined operation", "endless loop"};
+  constexpr std::string_view kNames[] = {
+      "out of bounds",       "data race",    "uninitialised read", "divergent barrier",
+      "undefined operation", "endless loop", "broken chain",       "incoherent read"};
   return kNames[static_cast<size_t>(kind)];
 }
 

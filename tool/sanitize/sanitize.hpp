@@ -116,6 +116,12 @@ struct AddressRange {
   uint64_t size = UINT64_MAX;
 };
 
+// Where a chained kernel has chain_counter and chain_count among its push constants.
+struct ChainLink {
+  uint32_t counter_offset = 0;
+  uint32_t count_offset = 0;
+};
+
 struct Dispatch {
   std::array<uint32_t, 3> groups{1, 1, 1};
   std::array<uint32_t, 3> base_group{};
@@ -124,6 +130,8 @@ struct Dispatch {
   // Called for an address that lies in no range that it has given yet, by one thread at a time.
   // The Memory must last, and its bytes stay where they are, until the run ends.
   std::function<AddressRange(uint64_t address)> find_address;
+  // Checks that the kernel waits for the dispatch before it, and signals the next.
+  std::optional<ChainLink> chain;
 };
 
 struct Options {
@@ -147,7 +155,9 @@ enum class Kind : uint8_t {
   uninitialised_read,
   divergent_barrier,
   undefined_operation,
-  endless_loop
+  endless_loop,
+  broken_chain,
+  incoherent_read
 };
 
 // "out of bounds", "data race" and so on.

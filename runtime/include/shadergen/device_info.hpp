@@ -89,5 +89,9 @@ inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::
   return value.is_set != 0 ? value.bits : constant.default_bits;
 }
 
+// The two push constants of a chained kernel. Each is null unless it is an integer of its size.
+const FieldInfo* chain_counter_of(const KernelInfo& kernel);
+const FieldInfo* chain_count_of(const KernelInfo& kernel);
+
 }  // namespace detail
 }  // namespace shadergen

@@ -11,26 +11,15 @@ constexpr std::uint64_t kMostCount = INT32_MAX;
 // A cache line of its own, as every multiprocessor watches it.
 constexpr std::uint64_t kCounterBytes = 128;
 
-// Null unless it is an integer of that size.
-const FieldInfo* link_field(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
-  const FieldInfo* field = kernel.push.empty() ? nullptr : find_named(kernel.push[0].parts, name);
-  const bool fits = field != nullptr && field->size == bytes && facts(field->scalar).kind != 'f';
-  return fits ? field : nullptr;
-}
-
-std::size_t offset_of(const KernelInfo& kernel, std::string_view name, std::size_t bytes) {
-  const FieldInfo* field = link_field(kernel, name, bytes);
-  if (field == nullptr) {
-    fail({kernel.name, ": a chained dispatch needs a push constant ", name, ", an integer of ",
-          bytes, " bytes"});
-  }
+std::size_t offset_of(const FieldInfo* field, const KernelInfo& kernel, std::string_view what) {
+  if (field == nullptr) fail({kernel.name, ": a chained dispatch needs a push constant ", what});
   return field->offset;
 }
 
 }  // namespace
 
 void check_unchained(const KernelInfo& kernel, std::span<const std::byte> push) {
-  const FieldInfo* field = link_field(kernel, "chain_counter", sizeof(VkDeviceAddress));
+  const FieldInfo* field = chain_counter_of(kernel);
   if (field == nullptr || field->unused) return;
   VkDeviceAddress counter = 0;
   std::memcpy(&counter, &push[field->offset], sizeof(counter));
@@ -50,8 +39,10 @@ void Chain::start_counter() {
 
 std::span<const std::byte> Chain::before(const KernelInfo& kernel, std::span<const std::byte> push,
                                          std::span<ResourceUse> uses, std::uint64_t workgroups) {
-  const std::size_t counter_at = offset_of(kernel, "chain_counter", sizeof(counter_));
-  const std::size_t count_at = offset_of(kernel, "chain_count", sizeof(workgroups_));
+  const std::size_t counter_at =
+      offset_of(chain_counter_of(kernel), kernel, "chain_counter, an integer of 8 bytes");
+  const std::size_t count_at =
+      offset_of(chain_count_of(kernel), kernel, "chain_count, an integer of 4 bytes");
   if (workgroups > kMostCount) {
     fail({kernel.name, ": a chained dispatch may have 2^31 - 1 workgroups, and has ", workgroups});
   }

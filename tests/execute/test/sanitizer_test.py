@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from programs import ROOT
 from suites import NO_DRIVER, SuiteTest
 
 
@@ -79,3 +80,32 @@ class Sanitized(SuiteTest):
         self.total()
         for flags in (["--validate"], ["--device", 0], ["--repeat", 2]):
             self.run_total(*flags, status=2)
+
+
+class Chained(SuiteTest):
+    def reverse(self, old="", new="", counter=True):
+        text = (ROOT / "tests/device/shaders/reverse.comp").read_text()
+        self.assertIn(old, text)
+        self.write("reverse.comp", text.replace(old, new))
+        test = {"cases": {"n": 100, "chain_count": 0}, "threads": "n + 64",
+                "inputs": {"x": {"shape": "n", "type": "u32", "range": [0, 99]}},
+                "outputs": {"y": {"shape": "n", "type": "u32"}},
+                "expect": {"y[i]": "x[n - 1 - i] + 1"}}
+        if counter:
+            test["inputs"]["chain_counter"] = {"shape": 1, "type": "u32", "range": [0, 0]}
+            test["outputs"]["chain_counter"] = {"shape": 1, "type": "u32"}
+            test["expect"]["chain_counter[i]"] = 3
+        self.spec({"reverse": {"test": test}})
+
+    def test_a_fault_that_no_result_shows_is_found_at_its_line(self):
+        self.reverse()
+        self.passes("--sanitize")
+        self.reverse("while (", "if (")
+        self.assertRegex(self.fails("--sanitize"), r"^reverse.comp:24:\d+: error: broken chain: ")
+        self.reverse("buffer Values { queuefamilycoherent", "queuefamilycoherent buffer Values {")
+        self.assertRegex(self.fails("--sanitize"), r"reverse.comp:24:\d+: error: incoherent read: ")
+
+    def test_an_address_that_nothing_sets_is_asked_for_as_a_tensor(self):
+        self.reverse(counter=False)
+        self.assertRegex(self.fails("--sanitize"),
+                         "nothing sets chain_counter of reverse; .* a tensor under 'inputs'")

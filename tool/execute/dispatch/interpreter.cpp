@@ -53,6 +53,13 @@ sanitize::Specialization specialization_of(const KernelInfo& kernel, const Call&
   return result;
 }
 
+std::optional<sanitize::ChainLink> chain_link_of(const KernelInfo& kernel) {
+  const FieldInfo* counter = detail::chain_counter_of(kernel);
+  const FieldInfo* count = detail::chain_count_of(kernel);
+  if (counter == nullptr || count == nullptr) return std::nullopt;
+  return {{counter->offset, count->offset}};
+}
+
 std::optional<sanitize::Image> image_of(const BoundArray& array) {
   if (array.texels != Format::unknown) {
     const auto texels = array.initial.bytes.size() / facts(array.texels).texel_bytes();
@@ -95,7 +102,9 @@ class HostWorkload {
     for (const auto& [field, array] : dispatch.addresses)
       arguments.set(field, (index_of(array) + 1) * kAddressSpacing);
     const Call call = arguments.call();
-    sanitize::Dispatch launch{.push = call.push, .descriptors = descriptors_of(dispatch, call)};
+    sanitize::Dispatch launch{.push = call.push,
+                              .descriptors = descriptors_of(dispatch, call),
+                              .chain = chain_link_of(kernel)};
     std::ranges::copy(dispatch.groups(), launch.groups.begin());
     launch.find_address = [&](uint64_t address) -> sanitize::AddressRange {
       const uint64_t number = address / kAddressSpacing;

@@ -184,8 +184,11 @@ void Launcher::complete(Dispatch& dispatch, const Launch& launch, const GridSpec
          fmt::to_string(fmt::join(unbound, ", ")), kernel.name.view());
   }
   if (const auto unset = dispatch.unset_fields(); !unset.empty()) {
-    fail(grid.counts->where(), "nothing sets {} of {}; give each a value under 'derive'",
-         fmt::to_string(fmt::join(unset, ", ")), kernel.name.view());
+    const bool any_address = std::ranges::any_of(
+        unset, [&](const std::string& name) { return takes_address(kernel, name); });
+    fail(grid.counts->where(), "nothing sets {} of {}; give each a value under 'derive'{}",
+         fmt::to_string(fmt::join(unset, ", ")), kernel.name.view(),
+         any_address ? ", or for an address a tensor under 'inputs' or 'outputs'" : "");
   }
   set_grid(dispatch, grid, scope, device_);
 }

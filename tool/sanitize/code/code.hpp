@@ -169,6 +169,7 @@ struct Access {
   uint32_t alignment = 1;    // that an address is declared to have
   uint32_t accessor = 0;
   bool checked_already = false;  // a texel, whose bounds are the image's
+  bool coherent = false;         // with the whole device
   bool reads = true;             // of an atomic
   Update update = Update::none;
   uint32_t operation = 0;  // for Update::combine

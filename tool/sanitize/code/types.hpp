@@ -38,6 +38,7 @@ struct Member {
   uint64_t first_scalar = 0;
   uint64_t offset = 0;
   MatrixLayout matrix;
+  bool coherent = false;
 };
 
 // A value is a flat list of scalars, each in a register. An address is a 64-bit scalar, an image or

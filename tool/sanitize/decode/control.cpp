@@ -49,13 +49,6 @@ std::vector<Id> structured_successors(std::span<const Instruction> block, IsWide
   return all;
 }
 
-Reach reach_of(spirv::Scope scope) {
-  return scope == spirv::Scope::Invocation  ? Reach::invocation
-         : scope == spirv::Scope::Subgroup  ? Reach::subgroup
-         : scope == spirv::Scope::Workgroup ? Reach::workgroup
-                                            : Reach::device;
-}
-
 }  // namespace
 
 const Decoder::Function& Decoder::function(Id id) {
@@ -173,12 +166,20 @@ void Decoder::lower_switch(spirv::OpSwitch instruction, Frame& frame) {
   out_.jump(edge(frame, instruction.default_label()));
 }
 
+Reach Decoder::reach(Id of) const {
+  const spirv::Scope scope{constant(of)};
+  return scope == spirv::Scope::Invocation  ? Reach::invocation
+         : scope == spirv::Scope::Subgroup  ? Reach::subgroup
+         : scope == spirv::Scope::Workgroup ? Reach::workgroup
+                                            : Reach::device;
+}
+
 Synchronization Decoder::synchronization(Id scope, Id semantics) {
   using enum spirv::MemorySemantics;
   const uint32_t bits = constant(semantics);
   const auto has = [&](spirv::MemorySemantics flag) { return (bits & spirv::word(flag)) != 0; };
   const bool both = has(AcquireRelease) || has(SequentiallyConsistent);
-  return {.memory = reach_of(spirv::Scope{constant(scope)}),
+  return {.memory = reach(scope),
           .orders = {has(WorkgroupMemory), has(UniformMemory), has(ImageMemory)},
           .acquires = both || has(Acquire),
           .releases = both || has(Release)};
@@ -192,7 +193,7 @@ void Decoder::lower_barrier(Instruction instruction) {
   }
   const spirv::OpControlBarrier barrier{instruction};
   code_.synchronizations.push_back(synchronization(barrier.memory(), barrier.semantics()));
-  code_.synchronizations.back().execution = reach_of(spirv::Scope{constant(barrier.execution())});
+  code_.synchronizations.back().execution = reach(barrier.execution());
   const Label start = out_.label();
   out_.jump(start);
   out_.place(start);

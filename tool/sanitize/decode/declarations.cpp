@@ -133,6 +133,8 @@ void Decoder::annotate_member(Instruction instruction) {
     member.matrix.stride = decorate.parameters().front();
   } else if (decorate.decoration() == Decoration::RowMajor) {
     member.matrix.row_major = true;
+  } else if (decorate.decoration() == Decoration::Coherent) {
+    member.coherent = true;
   }
 }
 

@@ -100,11 +100,13 @@ class Decoder {
   uint32_t phi_variable(Frame& frame, Instruction phi);
   void lower_switch(spirv::OpSwitch instruction, Frame& frame);
   void lower_barrier(Instruction instruction);
+  Reach reach(Id of) const;
   Synchronization synchronization(Id scope, Id semantics);
 
   // memory.cpp
   bool lower_memory(Instruction instruction);
   Pointer pointer(Id id) const;
+  Pointer pointer(Id id, spirv::MemoryAccess flags, spirv::WordSpan parameters) const;
   void define_pointer(Instruction instruction, Pointer made);
   void descend(Pointer& at, const Value& index);
   void add_index(Pointer& at, const Value& index, Index shape);
@@ -166,7 +168,8 @@ class Decoder {
 
   // matrices.cpp
   bool lower_cooperative(Instruction instruction);
-  Regs move_matrix(Id through, const Type& matrix, Id layout, Id stride, const Regs& stored);
+  Regs move_matrix(const Pointer& start, const Type& matrix, Id layout, Id stride,
+                   const Regs& stored);
   Regs multiply_add(spirv::OpCooperativeMatrixMulAddKHR instruction);
 
   const spirv::Module module_;

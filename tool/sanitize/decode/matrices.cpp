@@ -4,13 +4,12 @@
 namespace shadergen::tool::sanitize {
 
 // Each lane loads its own elements, or stores them if they are given.
-Regs Decoder::move_matrix(Id through, const Type& matrix, Id layout, Id stride,
+Regs Decoder::move_matrix(const Pointer& start, const Type& matrix, Id layout, Id stride,
                           const Regs& stored) {
   const spirv::CooperativeMatrixLayout order{constant(layout)};
   if (order > spirv::CooperativeMatrixLayout::ColumnMajorKHR) {
     refuse("blocked layouts of cooperative matrices");
   }
-  const Pointer start = pointer(through);
   const Reg pitch = stride != 0 ? out_.resize(value(stride)[0], false) : out_.constant(0);
   Regs uniform = start.indices;
   uniform.insert(uniform.end(), {start.base, pitch});
@@ -89,10 +88,12 @@ Regs Decoder::multiply_add(spirv::OpCooperativeMatrixMulAddKHR instruction) {
 
 bool Decoder::lower_cooperative(Instruction instruction) {
   if (const auto loaded = instruction.as<spirv::OpCooperativeMatrixLoadKHR>()) {
-    define(instruction, move_matrix(loaded.pointer(), type(loaded.result_type()),
-                                    loaded.memory_layout(), loaded.stride(), {}));
+    const Pointer from = pointer(loaded.pointer(), loaded.memory_operand(), loaded.parameters());
+    define(instruction, move_matrix(from, type(loaded.result_type()), loaded.memory_layout(),
+                                    loaded.stride(), {}));
   } else if (const auto stored = instruction.as<spirv::OpCooperativeMatrixStoreKHR>()) {
-    move_matrix(stored.pointer(), type(stored.object()), stored.memory_layout(), stored.stride(),
+    const Pointer to = pointer(stored.pointer(), stored.memory_operand(), stored.parameters());
+    move_matrix(to, type(stored.object()), stored.memory_layout(), stored.stride(),
                 regs(stored.object()));
   } else if (const auto product = instruction.as<spirv::OpCooperativeMatrixMulAddKHR>()) {
     define(instruction, multiply_add(product));

@@ -39,14 +39,6 @@ std::string without_leading_dot(const std::string& name) {
   return name.starts_with('.') ? name.substr(1) : name;
 }
 
-template <typename Named>
-Pointer aligned(Pointer at, Named instruction) {
-  if ((spirv::word(instruction.memory_access()) & spirv::word(spirv::MemoryAccess::Aligned)) != 0) {
-    at.access.alignment = std::max(instruction.parameters().front(), 1U);
-  }
-  return at;
-}
-
 }  // namespace
 
 Pointer Decoder::pointer(Id id) const {
@@ -64,6 +56,20 @@ Pointer Decoder::pointer(Id id) const {
       .type = &type(declared.type()),
       .access = {.space = Space::address, .name = std::string(name.empty() ? "a reference" : name)},
       .base = found[0]};
+}
+
+// With what the memory operands of a load or a store say of it.
+Pointer Decoder::pointer(Id id, spirv::MemoryAccess flags, spirv::WordSpan parameters) const {
+  using enum spirv::MemoryAccess;
+  const auto has = [&](spirv::MemoryAccess flag) {
+    return (spirv::word(flags) & spirv::word(flag)) != 0;
+  };
+  Pointer at = pointer(id);
+  if (has(Aligned)) at.access.alignment = std::max(parameters.front(), 1U);
+  if (has(MakePointerAvailable) || has(MakePointerVisible)) {
+    at.access.coherent = reach(parameters[has(Aligned) ? 1 : 0]) == Reach::device;
+  }
+  return at;
 }
 
 void Decoder::define_pointer(Instruction instruction, Pointer made) {
@@ -112,6 +118,7 @@ void Decoder::descend(Pointer& at, const Value& index) {
     const Member& member = whole.members.at(known.value_or(0));
     at.access.offset += static_cast<int64_t>(is_local ? member.first_scalar : member.offset);
     at.access.name += selector_text(whole, spirv::word(known.value_or(0)));
+    at.access.coherent = at.access.coherent || member.coherent;
     at.matrix = member.matrix;
     at.type = member.type;
     return;
@@ -235,7 +242,8 @@ void Decoder::store(const Pointer& at, const Regs& values) {
 
 // To index a constant array, glslang first copies it to a variable. The copy is then dead.
 void Decoder::lower_store(spirv::OpStore instruction) {
-  const Pointer at = aligned(pointer(instruction.pointer()), instruction);
+  const Pointer at =
+      pointer(instruction.pointer(), instruction.memory_access(), instruction.parameters());
   const uint32_t variable = at.access.object;
   if (at.access.space == Space::local && at.indices.empty() && at.type->is(Op::OpTypeArray) &&
       at.type == code_.variables[variable].type && module_[instruction.object()]) {
@@ -272,7 +280,8 @@ bool Decoder::lower_memory(Instruction instruction) {
     }
     case OpLoad: {
       const spirv::OpLoad named{instruction};
-      define(instruction, load(aligned(pointer(named.pointer()), named)));
+      define(instruction,
+             load(pointer(named.pointer(), named.memory_access(), named.parameters())));
       break;
     }
     case OpStore:
@@ -322,6 +331,7 @@ bool Decoder::lower_atomic(Instruction instruction) {
   Access access = at.access;
   access.reads = op != OpAtomicStore;
   access.synchronization = synchronization(words[1], words[2]);
+  access.coherent = access.synchronization.memory == Reach::device;
   if (access.synchronization.acquires || access.synchronization.releases) {
     code_.implicit_acquire = false;
   }

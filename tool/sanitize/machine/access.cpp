@@ -94,6 +94,8 @@ void Machine::load(const Step& step) {
   }
   for (const Batch& batch : batches_) {
     const View& view = views_[batch.view];
+    // Not only the ends: a lane between them may have waited less than they.
+    if (launch_.chain) follow_chain(step, uniform ? active_.lanes : batch.lanes);
     if (view.shadow != nullptr &&
         !view.shadow->postpone(ordering_, access, batch.lanes, batch.offsets)) {
       RaceCheck races(*view.shadow, ordering_, code_, access.accessor);
@@ -193,6 +195,7 @@ void Machine::store(const Step& step) {
   locate(step, access, active_.lanes);
   for (const Batch& batch : batches_) {
     const View& view = views_[batch.view];
+    if (launch_.chain) follow_chain(step, batch.lanes);
     if (view.shadow == nullptr) continue;  // a store of no bytes fits even where nothing is bound
     size_t stored = 0;
     const auto touch = [&](RaceCheck& races, Extent run, size_t first, size_t count) {
@@ -229,7 +232,8 @@ void Machine::atomic(const Step& step) {
     std::optional<RaceCheck> races;
     if (view.shadow != nullptr) races.emplace(*view.shadow, ordering_, code_, access.accessor);
     // Each lane by itself if it needs the page's lock, or what the lane before it released.
-    const bool one_by_one = code_.releases || (races && view.shadow->settings().locks);
+    const bool one_by_one =
+        code_.releases || launch_.chain || (races && view.shadow->settings().locks);
     const size_t together = one_by_one ? 1 : batch.lanes.size();
     for (size_t first = 0; first < batch.lanes.size(); first += together) {
       const Batch some{batch.view, batch.lanes.subspan(first, together),
@@ -244,9 +248,11 @@ void Machine::atomic(const Step& step) {
                        report_race(step, access.accessor, some.lanes[i], view, other, false);
                      });
       }
+      const uint32_t before = launch_.chain ? read_as<uint32_t>(place) : 0;
       if (update(step, some) && code_.releases) {
         ordering_.release(some.lanes[0], place, access.reads, access.synchronization);
       }
+      if (launch_.chain) chained_atomic(step, some, before, read_as<uint32_t>(place));
     }
   }
 }

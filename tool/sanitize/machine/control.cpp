@@ -53,6 +53,7 @@ void Machine::start(uint64_t ordinal) {
   iterations_ = idle_iterations_ = 0;
   has_polled_ = has_waited_ = false;
   first_to_leave_.reset();
+  if (launch_.chain) chain_ = {std::vector<ChainProgress::Lane>(code_.lanes())};
   pending_ = {{}};
   waiting_[0] = all_lanes_;
 }
@@ -244,7 +245,9 @@ Machine::Status Machine::resume() {
       running = take_next();
     }
   }
-  return pending_.empty() ? Status::finished : Status::waiting;
+  if (!pending_.empty()) return Status::waiting;
+  if (launch_.chain) end_chained_workgroup();
+  return Status::finished;
 }
 
 }  // namespace shadergen::tool::sanitize

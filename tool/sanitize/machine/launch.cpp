@@ -1,5 +1,6 @@
 #include "sanitize/machine/launch.hpp"
 
+#include <cstring>
 #include <numeric>
 
 #include "sanitize/machine/texels.hpp"
@@ -69,16 +70,18 @@ Launch::Launch(const Code& kernel, const Dispatch& work, const Options& settings
       limit(groups.size()),
       lessons_(lessons),
       written_(lessons.written),
+      push_(work.push.begin(), work.push.end()),
       views_(kernel.resources.size()),
       resource_of_(kernel.resources.size()) {
+  if (dispatch.chain) join_chain(*dispatch.chain);
   std::iota(resource_of_.begin(), resource_of_.end(), 0);
   for (uint32_t i = 0; i < code.resources.size(); ++i) {
     const Resource& resource = code.resources[i];
     views_[i].name = resource.name;
     if (resource.is_push) {
+      views_[i].data = push_.data();
       // Valid SPIR-V never stores there.
-      views_[i].data = const_cast<std::byte*>(dispatch.push.data());
-      views_[i].size = resource.written ? 0 : dispatch.push.size();
+      views_[i].size = resource.written ? 0 : push_.size();
     } else if (resource.storage != Storage::shared) {
       for (const Descriptor& descriptor : dispatch.descriptors) {
         if (descriptor.set == resource.set && descriptor.binding == resource.binding) {
@@ -88,6 +91,19 @@ Launch::Launch(const Code& kernel, const Dispatch& work, const Options& settings
     }
   }
   add_shadows();
+}
+
+void Launch::join_chain(const ChainLink& link) {
+  Chain joined;
+  if (link.counter_offset + sizeof joined.counter > push_.size() ||
+      link.count_offset + sizeof joined.count > push_.size()) {
+    fail(Location{}, "the push constants end before chain_counter or chain_count");
+  }
+  std::memcpy(&joined.counter, &push_[link.counter_offset], sizeof joined.counter);
+  std::memcpy(&joined.count, &push_[link.count_offset], sizeof joined.count);
+  ++joined.count;
+  std::memcpy(&push_[link.count_offset], &joined.count, sizeof joined.count);
+  chain = joined;
 }
 
 View Launch::view_of(Memory* memory, uint64_t offset, uint64_t size) const {

@@ -56,6 +56,13 @@ struct Lessons {
   std::set<const Memory*> written;
 };
 
+// A chained kernel is shown a count that is one higher than it was given. That stands for a
+// workgroup of the dispatch before it, which has yet to finish.
+struct Chain {
+  uint64_t counter = 0;  // its address
+  uint32_t count = 0;
+};
+
 // One attempt at a dispatch: what its machines share.
 class Launch {
  public:
@@ -67,6 +74,7 @@ class Launch {
   const Options& options;
   const Grid& grid;
   const bool is_parallel;
+  std::optional<Chain> chain;
 
   // Workgroups from this ordinal on need not run, as after an endless loop.
   std::atomic<uint64_t> limit;
@@ -88,6 +96,7 @@ class Launch {
   void undo_writes();
 
  private:
+  void join_chain(const ChainLink& link);
   void bind(uint32_t resource, const Descriptor& descriptor);
   View view_of(Memory* memory, uint64_t offset, uint64_t size) const;
   void add_shadows();
@@ -96,6 +105,7 @@ class Launch {
 
   Lessons& lessons_;
   std::set<const Memory*> written_;  // through addresses, as far as was known at the start
+  std::vector<std::byte> push_;
   std::vector<View> views_;
   std::vector<uint32_t> resource_of_;  // by view
   std::map<std::pair<uint32_t, uint32_t>, uint32_t> elements_;

@@ -66,6 +66,18 @@ class Machine {
     uint8_t initial_flag = kUnwrittenByte;
   };
 
+  // How far a workgroup of a chained kernel has come.
+  struct ChainProgress {
+    struct Lane {
+      uint32_t polls = 0;
+      bool has_waited = false;
+      Record latest = 0;  // of its accesses to what passes between the dispatches
+    };
+    std::vector<Lane> lanes;
+    std::vector<Record> waits;       // the reads of the counter that found it high enough
+    std::optional<uint32_t> signal;  // the site that added to it
+  };
+
   // The lanes of an access that are in bounds, in runs that share a view.
   struct Batch {
     uint32_t view = 0;
@@ -136,6 +148,14 @@ class Machine {
   void set_flags(const Step& step, uint32_t view, uint32_t lane, uint64_t offset, uint32_t bytes,
                  const Undefined& value);
 
+  // chain.cpp
+  bool has_waited(uint32_t lane);
+  void follow_chain(const Step& step, std::span<const uint16_t> lanes);
+  void chained_atomic(const Step& step, const Batch& one, uint32_t before, uint32_t after);
+  void poll_counter(const Step& step, uint32_t lane, uint32_t value);
+  void signal(const Step& step, uint32_t lane, const void* counter, uint32_t added);
+  void end_chained_workgroup();
+
   // images.cpp
   std::optional<uint64_t> find_texel(const Step& step, uint32_t lane);
   Undefined outside_image(const Step& step, uint32_t lane);
@@ -170,6 +190,7 @@ class Machine {
   std::string target_text(const Step& step, uint32_t lane);
   std::string origin_text(const Undefined& undefined) const;
   Kind kind_of(const Undefined& undefined) const;
+  static std::string_view verb_of(Use use);
   static std::string memory_text(const View& view);
   void require_defined(const Step& step, const Register& reg, std::string_view use) {
     if (reg.taint != Taint::none) report_uses(step, reg, use);
@@ -206,6 +227,7 @@ class Machine {
   std::optional<std::pair<uint32_t, uint32_t>> first_to_leave_;  // a lane and a site
   std::map<uint32_t, std::optional<Selection>> selections_;      // by the block that branches
   std::vector<Doubt> doubts_;
+  ChainProgress chain_;
 
   // To tell a loop that waits from one that works.
   uint64_t own_changes_ = 0;

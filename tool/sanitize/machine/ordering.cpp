@@ -183,4 +183,10 @@ void Ordering::release(uint32_t lane, const void* place, bool carries_on,
   }
 }
 
+bool Ordering::is_released(Record access, const void* place, Storage storage) {
+  const auto head = graph_.heads.find(place);
+  const Node node = head != graph_.heads.end() ? head->second[static_cast<size_t>(storage)] : 0;
+  return node != 0 && graph_.covers(node, access, 0);
+}
+
 }  // namespace shadergen::tool::sanitize

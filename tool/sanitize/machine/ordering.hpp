@@ -86,6 +86,8 @@ class Ordering {
   // the releases before it.
   void acquire(uint32_t lane, const void* place, const Synchronization& how);
   void release(uint32_t lane, const void* place, bool carries_on, const Synchronization& how);
+  // Whether another workgroup that acquired from `place` now would be ordered after `access`.
+  bool is_released(Record access, const void* place, Storage storage);
 
  private:
   using Node = ReleaseGraph::Node;

@@ -17,12 +17,6 @@ std::string with_numbers(std::string text, const std::function<int64_t(size_t)>&
   return text;
 }
 
-std::string_view verb_of(Use use) {
-  constexpr std::string_view kVerbs[] = {"reads", "writes", "atomically reads",
-                                         "atomically writes"};
-  return kVerbs[static_cast<size_t>(use)];
-}
-
 std::string texel_text(const View& view, int64_t x, int64_t y, int64_t z, int64_t level) {
   return fmt::format("texel ({}, {}, {}){} of {}", x, y, z,
                      level != 0 ? fmt::format(" of level {}", level) : "", view.name);
@@ -58,6 +52,12 @@ std::string Machine::who(uint32_t lane, uint64_t ordinal) const {
   const auto [x, y, z] = code_.workgroup_size;
   return fmt::format("invocation ({}, {}, {}) of workgroup ({})", lane % x, lane / x % y,
                      lane / x / y, fmt::join(launch_.grid[ordinal], ", "));
+}
+
+std::string_view Machine::verb_of(Use use) {
+  constexpr std::string_view kVerbs[] = {"reads", "writes", "atomically reads",
+                                         "atomically writes"};
+  return kVerbs[static_cast<size_t>(use)];
 }
 
 std::string Machine::memory_text(const View& view) {

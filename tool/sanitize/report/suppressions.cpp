@@ -21,6 +21,7 @@ bool names_location(std::string_view place, const Location& where) {
 
 std::vector<std::string_view> kinds_of_finding() {
   std::vector<std::string_view> names;
+  // The kinds after this one are of chained kernels, which the layer does not check as such.
   for (int kind = 0; kind <= static_cast<int>(sanitize::Kind::endless_loop); ++kind) {
     names.push_back(name_of(static_cast<sanitize::Kind>(kind)));
   }
