@@ -68,6 +68,7 @@ TEST(Chain, EachRightWayToWaitAndSignalPasses) {
   for (const Parts& parts : {
            Parts{},
            Parts{.count = 0},
+           Parts{.wait = "if (t == 0) for (uint seen = 0; seen < count;) seen = POLL;"},
            Parts{.wait = "while (POLL < count) {}", .after_wait = ""},
            Parts{.wait = "if (subgroupElect()) while (POLL < count) {}",
                  .after_wait = "SYNC(gl_ScopeSubgroup);"},
@@ -88,15 +89,18 @@ TEST(Chain, EachRightWayToWaitAndSignalPasses) {
 TEST(Chain, AnAccessMustFollowAWaitThatLastsUntilTheCountIsReached) {
   for (const std::string_view wait :
        {"", "if (t == 0 && POLL < count) {}", "if (t == 0) while (POLL + 1 < count) {}",
-        "if (t == 0) while (POLL > count) {}", "if (g == 0) while (POLL < count) {}"}) {
+        "if (t == 0) while (POLL > count) {}", "if (g == 0) while (POLL < count) {}",
+        "if (t == 0) while (POLL < min(count, 9)) {}"}) {
     EXPECT_THAT(findings({.wait = wait}),
                 ElementsAre(broken_at(12, "reads X.at["), broken_at(14, "before it has waited")))
         << wait;
   }
-  EXPECT_THAT(findings({.wait = "y.at[g] = 1; if (t == 0) while (POLL < count) {}"}),
-              ElementsAre("10: broken chain: invocation (0, 0, 0) of workgroup (0, 0, 0) writes "
-                          "Y.at[0], before its workgroup has waited for chain_counter to reach "
-                          "chain_count"));
+  EXPECT_THAT(
+      findings({.wait = "y.at[g] = 1; if (t == 0) while (POLL < count) {}"}),
+      ElementsAre(
+          "10: broken chain: invocation (0, 0, 0) of workgroup (0, 0, 0) writes "
+          "Y.at[0], in the buffer, before its workgroup has waited for chain_counter to reach "
+          "chain_count"));
 }
 
 TEST(Chain, TheOtherInvocationsNeedABarrierOnBuffersAfterTheWait) {
@@ -111,23 +115,40 @@ TEST(Chain, TheOtherInvocationsNeedABarrierOnBuffersAfterTheWait) {
 }
 
 TEST(Chain, AWaitThatNeverEndsIsAnEndlessLoop) {
-  for (const Parts& parts :
-       {Parts{.count = kFinished + 1}, Parts{.wait = "if (t == 0) while (POLL <= count) {}"},
-        Parts{.wait = "if (t == 0) while (POLL != count) {}"}}) {
-    EXPECT_THAT(findings(parts), ElementsAre(testing::StartsWith("10: endless loop")))
-        << parts.wait;
+  const auto while_it_is = [](const std::string& value) {
+    return ElementsAre(testing::AllOf(testing::StartsWith("10: endless loop"),
+                                      testing::EndsWith("while chain_counter is " + value)));
+  };
+  EXPECT_THAT(findings({.count = kFinished + 2}), while_it_is("chain_count-2"));
+  EXPECT_THAT(findings({.wait = "if (t == 0) while (POLL <= count) {}"}),
+              while_it_is("chain_count+0"));
+  EXPECT_THAT(findings({.wait = "if (t == 0) while (POLL != count) {}"}),
+              while_it_is("chain_count+1"));
+}
+
+TEST(Chain, AWaitMayNotGiveUp) {
+  for (const std::string_view wait :
+       {"if (t == 0) for (uint i = 0; i < 1000000 && POLL < count; ++i) {}",
+        "for (uint left = ~0u; POLL < count;) if (--left == 0) break;"}) {
+    EXPECT_THAT(findings({.wait = wait}), ElementsAre(broken_at(10, "counts its tries"))) << wait;
   }
 }
 
 TEST(Chain, WhatPassesBetweenDispatchesMustBeCoherent) {
   for (const std::string_view qualifier : {"", "workgroupcoherent", "nonprivate"}) {
-    EXPECT_THAT(
-        findings({.x_qualifier = qualifier}),
-        ElementsAre(testing::StartsWith("12: incoherent read: invocation (0, 0, 0) of workgroup "
-                                        "(0, 0, 0) reads X.at[0], which is not")));
+    EXPECT_THAT(findings({.x_qualifier = qualifier}),
+                ElementsAre(testing::AllOf(testing::StartsWith("12: incoherent read: "),
+                                           HasSubstr("reads X.at[0], in the buffer, with no"))));
     EXPECT_THAT(findings({.y_qualifier = qualifier}),
-                ElementsAre(broken_at(12, "writes Y.at[0], which is not queuefamilycoherent, so")));
+                ElementsAre(broken_at(12, "writes Y.at[0], in the buffer, with no coherence")));
   }
+}
+
+TEST(Chain, OnlyAtomicReadsAndAdditionsMayTouchTheCounter) {
+  EXPECT_THAT(findings({.work = "y.at[g] = min(counter.at, 1);"}),
+              testing::Contains(broken_at(12, "which only atomics may touch")));
+  EXPECT_THAT(findings({.signal = "if (t == 0) atomicMax(counter.at, count + 1);"}),
+              testing::Contains(broken_at(14, "but may only add to chain_counter")));
 }
 
 TEST(Chain, WeightsMayBeReadAtAnyTimeOnALineThatSaysSo) {
@@ -136,6 +157,13 @@ TEST(Chain, WeightsMayBeReadAtAnyTimeOnALineThatSaysSo) {
                         .work = "y.at[g] = w + 1;",
                         .x_qualifier = ""}),
               IsEmpty());
+}
+
+TEST(Chain, WhatTheDispatchWritesIsNoWeight) {
+  EXPECT_THAT(findings({.work = "y.at[g] = 1;\n"
+                                "y.at[g] = X(y).at[g];  // sanitize: allow incoherent read",
+                        .x_qualifier = ""}),
+              ElementsAre(broken_at(13, "reads X.at[0]")));
 }
 
 TEST(Chain, TheSignalMustReleaseEveryInvocationsAccesses) {

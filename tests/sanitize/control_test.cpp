@@ -91,6 +91,12 @@ TEST(Subgroups, OnlyModulesThatUseThemDependOnTheirSize) {
   };
   EXPECT_FALSE(depends("gl_LocalInvocationIndex"));
   EXPECT_TRUE(depends("gl_SubgroupSize"));
+  EXPECT_FALSE(depends("3; controlBarrier(gl_ScopeWorkgroup, gl_ScopeWorkgroup, 0, 0)"));
+  EXPECT_TRUE(depends("0; controlBarrier(gl_ScopeSubgroup, gl_ScopeWorkgroup, 0, 0)"));
+  EXPECT_TRUE(
+      depends("0; memoryBarrier(gl_ScopeSubgroup, gl_StorageSemanticsBuffer, "
+              "gl_SemanticsRelease)"));
+  EXPECT_TRUE(depends("atomicAdd(y, 1, gl_ScopeSubgroup, 0, 0)"));
 }
 
 TEST(Subgroups, EverySizeIsEmulated) {

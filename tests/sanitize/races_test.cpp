@@ -162,10 +162,11 @@ TEST(Races, AReleaseAndAnAcquireOrderAMessageWhoeverRunsFirst) {
   EXPECT_THAT(message(2, 5, "Release", "Acquire", "Workgroup"), testing::Contains("4: data race"));
 }
 
+// The fence before the store releases nothing of it.
 TEST(Races, TheLastWorkgroupMayReadWhatAllHaveFenced) {
   const auto with_fence = [](const char* fence) {
     Trial trial = kernel(4, "shared bool last;",
-                         fmt::format(R"(y[2 + g] = g; {} barrier();
+                         fmt::format(R"(memoryBarrierBuffer(); y[2 + g] = g; {} barrier();
       if (t == 0) last = atomicAdd(y[0], 1) == gl_NumWorkGroups.x - 1; barrier();
       if (last && t == 1) for (uint i = 0; i < 200; ++i) y[1] += y[2 + i];)",
                                      fence));

@@ -1,5 +1,6 @@
 #include <bit>
 #include <optional>
+#include <set>
 
 #include "sanitize/decode/decoder.hpp"
 
@@ -58,15 +59,28 @@ std::array<uint32_t, 3> Program::workgroup_size() const { return code_->workgrou
 
 bool depends_on_subgroup_size(spirv::WordSpan module) {
   using enum spirv::Capability;
+  std::set<spirv::Id> subgroup_scopes;  // the constants with that scope's number
   for (const spirv::Instruction instruction : spirv::Instructions(module)) {
-    // Every subgroup operation, built-in and scope needs one of these.
-    const auto declared = instruction.as<spirv::OpCapability>();
-    if (!declared) break;
-    const spirv::Capability capability = declared.capability();
-    if ((capability >= GroupNonUniform && capability <= GroupNonUniformQuad) ||
-        capability == GroupNonUniformRotateKHR || capability == CooperativeMatrixKHR ||
-        capability == SubgroupBallotKHR || capability == SubgroupVoteKHR) {
-      return true;
+    if (const auto declared = instruction.as<spirv::OpCapability>()) {
+      // Every subgroup operation and built-in needs one of these, but a barrier does not.
+      const spirv::Capability capability = declared.capability();
+      if ((capability >= GroupNonUniform && capability <= GroupNonUniformQuad) ||
+          capability == GroupNonUniformRotateKHR || capability == CooperativeMatrixKHR ||
+          capability == SubgroupBallotKHR || capability == SubgroupVoteKHR) {
+        return true;
+      }
+    } else if (const auto constant = instruction.as<spirv::OpConstant>()) {
+      if (spirv::Scope{constant.value().front()} == spirv::Scope::Subgroup)
+        subgroup_scopes.insert(instruction.result());
+    } else if (const auto barrier = instruction.as<spirv::OpControlBarrier>()) {
+      if (subgroup_scopes.contains(barrier.execution()) ||
+          subgroup_scopes.contains(barrier.memory()))
+        return true;
+    } else if (const auto fence = instruction.as<spirv::OpMemoryBarrier>()) {
+      if (subgroup_scopes.contains(fence.memory())) return true;
+    } else if (spirv::within(instruction.op(), spirv::Op::OpAtomicLoad, spirv::Op::OpAtomicXor) ||
+               instruction.op() == spirv::Op::OpAtomicFAddEXT) {
+      if (subgroup_scopes.contains(instruction.operands()[1])) return true;
     }
   }
   return false;

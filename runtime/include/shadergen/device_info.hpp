@@ -92,6 +92,8 @@ inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::
 // The two push constants of a chained kernel. Each is null unless it is an integer of its size.
 const FieldInfo* chain_counter_of(const KernelInfo& kernel);
 const FieldInfo* chain_count_of(const KernelInfo& kernel);
+// Throws Error unless the kernel has both, and no bindings.
+void check_chainable(const KernelInfo& kernel);
 
 }  // namespace detail
 }  // namespace shadergen

@@ -11,11 +11,6 @@ constexpr std::uint64_t kMostCount = INT32_MAX;
 // A cache line of its own, as every multiprocessor watches it.
 constexpr std::uint64_t kCounterBytes = 128;
 
-std::size_t offset_of(const FieldInfo* field, const KernelInfo& kernel, std::string_view what) {
-  if (field == nullptr) fail({kernel.name, ": a chained dispatch needs a push constant ", what});
-  return field->offset;
-}
-
 }  // namespace
 
 void check_unchained(const KernelInfo& kernel, std::span<const std::byte> push) {
@@ -39,10 +34,6 @@ void Chain::start_counter() {
 
 std::span<const std::byte> Chain::before(const KernelInfo& kernel, std::span<const std::byte> push,
                                          std::span<ResourceUse> uses, std::uint64_t workgroups) {
-  const std::size_t counter_at =
-      offset_of(chain_counter_of(kernel), kernel, "chain_counter, an integer of 8 bytes");
-  const std::size_t count_at =
-      offset_of(chain_count_of(kernel), kernel, "chain_count, an integer of 4 bytes");
   if (workgroups > kMostCount) {
     fail({kernel.name, ": a chained dispatch may have 2^31 - 1 workgroups, and has ", workgroups});
   }
@@ -50,8 +41,8 @@ std::span<const std::byte> Chain::before(const KernelInfo& kernel, std::span<con
   recording_.hazards.before_chained(uses, recording_.device_state->device.info.chains_dispatches);
 
   push_.assign(push.begin(), push.end());
-  std::memcpy(&push_[counter_at], &counter_, sizeof(counter_));
-  std::memcpy(&push_[count_at], &workgroups_, sizeof(workgroups_));
+  std::memcpy(&push_[chain_counter_of(kernel)->offset], &counter_, sizeof(counter_));
+  std::memcpy(&push_[chain_count_of(kernel)->offset], &workgroups_, sizeof(workgroups_));
   workgroups_ += static_cast<std::uint32_t>(workgroups);
   return push_;
 }

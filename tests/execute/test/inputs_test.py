@@ -138,6 +138,11 @@ copy:
 #extension GL_EXT_buffer_reference : require
 layout(buffer_reference) buffer Floats { float at[]; };
 layout(push_constant) uniform P { Floats x; };"""))
+        self.write("halves.comp", glsl("y[gl_WorkGroupID.x] = Floats(x).at[gl_WorkGroupID.x];", """
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_buffer_reference : require
+layout(buffer_reference) buffer Floats { float at[]; };
+layout(push_constant) uniform P { uvec2 x; };"""))
         self.passes_spec("""
 two:
   test:
@@ -153,7 +158,9 @@ two:
       expect: {y: x}
 far:
   test: {groups: 3, inputs: {x: {shape: 3, type: f32}}, outputs: {y: 3}, expect: {y: 2 * x}}
-""", 3)
+halves:
+  test: {groups: 3, inputs: {x: {shape: 3, type: f32}}, outputs: {y: 3}, expect: {y: x}}
+""", 4)
 
     def test_a_buffer_is_padded_to_a_whole_element(self):
         self.write("pairs.comp", """#version 450

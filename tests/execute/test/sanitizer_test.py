@@ -83,7 +83,7 @@ class Sanitized(SuiteTest):
 
 
 class Chained(SuiteTest):
-    def reverse(self, old="", new="", counter=True):
+    def reverse(self, old="", new="", counter="u32"):
         text = (ROOT / "tests/device/shaders/reverse.comp").read_text()
         self.assertIn(old, text)
         self.write("reverse.comp", text.replace(old, new))
@@ -92,8 +92,8 @@ class Chained(SuiteTest):
                 "outputs": {"y": {"shape": "n", "type": "u32"}},
                 "expect": {"y[i]": "x[n - 1 - i] + 1"}}
         if counter:
-            test["inputs"]["chain_counter"] = {"shape": 1, "type": "u32", "range": [0, 0]}
-            test["outputs"]["chain_counter"] = {"shape": 1, "type": "u32"}
+            test["inputs"]["chain_counter"] = {"shape": 1, "type": counter, "range": [0, 0]}
+            test["outputs"]["chain_counter"] = {"shape": 1, "type": counter}
             test["expect"]["chain_counter[i]"] = 3
         self.spec({"reverse": {"test": test}})
 
@@ -105,7 +105,19 @@ class Chained(SuiteTest):
         self.reverse("buffer Values { queuefamilycoherent", "queuefamilycoherent buffer Values {")
         self.assertRegex(self.fails("--sanitize"), r"reverse.comp:24:\d+: error: incoherent read: ")
 
+    def test_a_counter_of_64_bits_is_a_finding(self):
+        self.reverse("layout(buffer_reference) buffer Counter { uint finished; };", """
+#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require
+#extension GL_EXT_shader_atomic_int64 : require
+layout(buffer_reference) buffer Counter { uint64_t finished; };""", counter="u64")
+        self.assertIn("but chain_counter has 32 bits", self.fails("--sanitize"))
+
+    def test_a_kernel_that_the_runtime_would_not_chain_is_refused(self):
+        self.reverse("uint chain_count, n;", "float chain_count; uint n;")
+        self.assertIn("needs a push constant chain_count, an integer of 4 bytes",
+                      self.fails("--sanitize"))
+
     def test_an_address_that_nothing_sets_is_asked_for_as_a_tensor(self):
-        self.reverse(counter=False)
+        self.reverse(counter=None)
         self.assertRegex(self.fails("--sanitize"),
                          "nothing sets chain_counter of reverse; .* a tensor under 'inputs'")

@@ -40,7 +40,7 @@ DeviceWorkload::BoundCall DeviceWorkload::bind(const Dispatch& dispatch, Guards 
   }
   for (const auto& [field, array] : dispatch.addresses) {
     call.addressed.push_back(on_device(array).buffer());
-    call.arguments.set(field, call.addressed.back().address());
+    set_address(call.arguments, field, call.addressed.back().address());
   }
   return call;
 }

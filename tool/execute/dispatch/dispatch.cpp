@@ -21,6 +21,15 @@ const ConstantInfo* constant_named(const KernelInfo& kernel, std::string_view na
   return detail::find_named(kernel.constants, name);
 }
 
+void set_address(NamedArguments& arguments, const std::string& name, uint64_t address) {
+  const FieldInfo* field = detail::find_named(arguments.kernel()->push[0].parts, name);
+  if (field->shape == Shape::scalar) {
+    arguments.set(name, address);
+  } else {
+    arguments.set(name, {address & UINT32_MAX, address >> 32});
+  }
+}
+
 std::string numbers_of(const BindingInfo& binding) {
   return fmt::format("{}.{}", binding.set, binding.binding);
 }
@@ -28,7 +37,7 @@ std::string numbers_of(const BindingInfo& binding) {
 NamedArguments Dispatch::arguments() const {
   NamedArguments named(info());
   for (const auto& [name, numbers] : values) named.set(name, numbers);
-  for (const auto& [name, array] : addresses) named.set(name, 0);
+  for (const auto& [name, array] : addresses) set_address(named, name, 0);
   for (const FieldInfo& block : info().push) {
     const bool is_unread = std::ranges::all_of(block.parts, &FieldInfo::unused);
     if (is_unread && named.call().push.empty()) named.push(std::vector<std::byte>(block.size));

@@ -55,9 +55,9 @@ sanitize::Specialization specialization_of(const KernelInfo& kernel, const Call&
 
 std::optional<sanitize::ChainLink> chain_link_of(const KernelInfo& kernel) {
   const FieldInfo* counter = detail::chain_counter_of(kernel);
-  const FieldInfo* count = detail::chain_count_of(kernel);
-  if (counter == nullptr || count == nullptr) return std::nullopt;
-  return {{counter->offset, count->offset}};
+  if (counter == nullptr) return std::nullopt;
+  detail::check_chainable(kernel);
+  return {{counter->offset, detail::chain_count_of(kernel)->offset}};
 }
 
 std::optional<sanitize::Image> image_of(const BoundArray& array) {
@@ -100,7 +100,7 @@ class HostWorkload {
     NamedArguments arguments = dispatch.arguments();
     check(dispatch, arguments.call());
     for (const auto& [field, array] : dispatch.addresses)
-      arguments.set(field, (index_of(array) + 1) * kAddressSpacing);
+      set_address(arguments, field, (index_of(array) + 1) * kAddressSpacing);
     const Call call = arguments.call();
     sanitize::Dispatch launch{.push = call.push,
                               .descriptors = descriptors_of(dispatch, call),

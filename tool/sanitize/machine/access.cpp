@@ -95,7 +95,7 @@ void Machine::load(const Step& step) {
   for (const Batch& batch : batches_) {
     const View& view = views_[batch.view];
     // Not only the ends: a lane between them may have waited less than they.
-    if (launch_.chain) follow_chain(step, uniform ? active_.lanes : batch.lanes);
+    if (launch_.chain) follow_chain(step, batch, uniform ? active_.lanes : batch.lanes);
     if (view.shadow != nullptr &&
         !view.shadow->postpone(ordering_, access, batch.lanes, batch.offsets)) {
       RaceCheck races(*view.shadow, ordering_, code_, access.accessor);
@@ -195,7 +195,7 @@ void Machine::store(const Step& step) {
   locate(step, access, active_.lanes);
   for (const Batch& batch : batches_) {
     const View& view = views_[batch.view];
-    if (launch_.chain) follow_chain(step, batch.lanes);
+    if (launch_.chain) follow_chain(step, batch, batch.lanes);
     if (view.shadow == nullptr) continue;  // a store of no bytes fits even where nothing is bound
     size_t stored = 0;
     const auto touch = [&](RaceCheck& races, Extent run, size_t first, size_t count) {

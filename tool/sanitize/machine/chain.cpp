@@ -8,8 +8,15 @@ namespace {
 
 // A lane's first reads find the counter one short, so that only a loop gets past them.
 constexpr uint32_t kEarlyPolls = 4;
+// After so many more that change nothing, the loop is taken to be endless.
+constexpr uint32_t kMostRepeats = 64;
 
 }  // namespace
+
+bool Machine::is_counter(const Step& step, const Batch& batch) const {
+  return code_.accesses[step.detail].space == Space::address &&
+         views_[batch.view].address + batch.offsets.front() == launch_.chain->counter;
+}
 
 // Itself, or through a barrier after another lane's wait.
 bool Machine::has_waited(uint32_t lane) {
@@ -20,23 +27,31 @@ bool Machine::has_waited(uint32_t lane) {
   return known;
 }
 
+void Machine::report_incoherent(const Step& step, const Batch& batch) {
+  const View& view = views_[batch.view];
+  // Only what the dispatch writes has a shadow.
+  const bool may_be_weights = view.shadow == nullptr;
+  const Kind kind = may_be_weights ? Kind::incoherent_read : Kind::broken_chain;
+  report_access(step, batch.lanes.front(), kind, [&] {
+    return fmt::format(
+        "in {}, with no coherence; put queuefamilycoherent on the block's member, under `#pragma "
+        "use_vulkan_memory_model`{}",
+        memory_text(view),
+        may_be_weights ? ", or for weights `// sanitize: allow incoherent read` on this line" : "");
+  });
+}
+
 // For a load, a store, or an atomic on anything but the counter.
-void Machine::follow_chain(const Step& step, std::span<const uint16_t> lanes) {
+void Machine::follow_chain(const Step& step, const Batch& batch, std::span<const uint16_t> lanes) {
   const Access& access = code_.accesses[step.detail];
   if (access.space != Space::address) return;
+  chain_.spin.reset();
   const auto broken = [&](uint32_t lane, std::string_view why) {
-    report_access(step, lane, Kind::broken_chain, [&] { return std::string(why); });
+    report_access(step, lane, Kind::broken_chain,
+                  [&] { return fmt::format("in {}, {}", memory_text(views_[batch.view]), why); });
   };
-  if (!access.coherent && is_write(code_.accessors[access.accessor].use)) {
-    return broken(lanes.front(),
-                  "which is not queuefamilycoherent, so the next dispatch may not see it");
-  }
-  if (!access.coherent) {
-    return report_access(step, lanes.front(), Kind::incoherent_read, [] {
-      return "which is not queuefamilycoherent; if no dispatch of the chain writes it, add "
-             "`// sanitize: allow incoherent read`";
-    });
-  }
+  if (is_counter(step, batch)) return broken(lanes.front(), "which only atomics may touch");
+  if (!access.coherent) return report_incoherent(step, batch);
   if (chain_.signal) return broken(lanes.front(), "after its workgroup has added to chain_counter");
   for (const uint16_t lane : lanes) {
     if (!has_waited(lane)) {
@@ -51,31 +66,57 @@ void Machine::follow_chain(const Step& step, std::span<const uint16_t> lanes) {
 
 // After one lane's atomic, with the word that it found and the one that it left.
 void Machine::chained_atomic(const Step& step, const Batch& one, uint32_t before, uint32_t after) {
-  const View& view = views_[one.view];
+  if (!is_counter(step, one)) return follow_chain(step, one, one.lanes);
   const Access& access = code_.accesses[step.detail];
-  const bool is_counter =
-      access.space == Space::address && view.address + one.offsets[0] == launch_.chain->counter;
-  if (!is_counter) return follow_chain(step, one.lanes);
-  if (!access.coherent) {
-    report_access(step, one.lanes[0], Kind::broken_chain,
-                  [] { return "with a scope that is narrower than the queue family"; });
-  }
+  const uint32_t lane = one.lanes.front();
+  const bool adds =
+      access.update == Update::combine && access.operation == operation_number(Fn::add, false);
+  const char* const fault = access.size != sizeof before ? "but chain_counter has 32 bits"
+                            : !access.coherent ? "with a scope narrower than the queue family"
+                            : after != before && !adds ? "but may only add to chain_counter"
+                                                       : nullptr;
+  if (fault != nullptr) report_access(step, lane, Kind::broken_chain, [&] { return fault; });
   if (after != before) {
-    signal(step, one.lanes[0], view.data + one.offsets[0], after - before);
+    signal(step, lane, views_[one.view].data + one.offsets.front(), after - before);
   } else if (step.results != 0) {
-    poll_counter(step, one.lanes[0], before);
+    poll_counter(step, lane, before);
   }
 }
 
 void Machine::poll_counter(const Step& step, uint32_t lane, uint32_t value) {
   const uint32_t count = launch_.chain->count;
   ChainProgress::Lane& progress = chain_.lanes[lane];
-  const bool is_early = !has_waited(lane) && progress.polls++ < kEarlyPolls;
-  const uint32_t seen = is_early ? count - 1 : value + 1;
+  const bool is_early = !has_waited(lane) && ++progress.polls <= kEarlyPolls;
+  const uint32_t seen = is_early ? count - 1 : value + Chain::kEarlierWorkgroups;
   result(step).set(lane, seen);
+  follow_spin(step, lane, seen);
   if (seen < count || progress.has_waited) return;
   progress.has_waited = true;
   chain_.waits.push_back(ordering_.now() | Record{lane} << kAccessorBits);
+}
+
+void Machine::spin_moves(const Register& value) {
+  constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
+  ChainProgress::Spin& spin = *chain_.spin;
+  if (std::ranges::binary_search(active_.lanes, spin.lane)) {
+    spin.round = (spin.round + value[spin.lane] + 1) * kMultiplier;
+  }
+}
+
+// A loop whose rounds are all the same lasts for as long as the counter stands still. One whose
+// rounds differ may give up, after more of them than could be run here.
+void Machine::follow_spin(const Step& step, uint32_t lane, uint32_t seen) {
+  if (!chain_.spin) chain_.spin = {.lane = lane};
+  ChainProgress::Spin& spin = *chain_.spin;
+  if (spin.lane != lane) return;
+  spin.repeats = spin.seen == seen && spin.round == spin.last_round ? spin.repeats + 1 : 0;
+  spin.seen = seen;
+  spin.last_round = std::exchange(spin.round, 0);
+  if (chain_.lanes[lane].polls == kEarlyPolls && spin.repeats == 0) {
+    report_access(step, lane, Kind::broken_chain,
+                  [] { return "in a loop that counts its tries, and so may give up too soon"; });
+  }
+  if (spin.repeats > kMostRepeats) iterations_ = launch_.options.max_steps;
 }
 
 void Machine::signal(const Step& step, uint32_t lane, const void* counter, uint32_t added) {

@@ -101,7 +101,7 @@ void Launch::join_chain(const ChainLink& link) {
   }
   std::memcpy(&joined.counter, &push_[link.counter_offset], sizeof joined.counter);
   std::memcpy(&joined.count, &push_[link.count_offset], sizeof joined.count);
-  ++joined.count;
+  joined.count += Chain::kEarlierWorkgroups;
   std::memcpy(&push_[link.count_offset], &joined.count, sizeof joined.count);
   chain = joined;
 }

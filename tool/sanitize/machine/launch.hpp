@@ -56,9 +56,11 @@ struct Lessons {
   std::set<const Memory*> written;
 };
 
-// A chained kernel is shown a count that is one higher than it was given. That stands for a
-// workgroup of the dispatch before it, which has yet to finish.
+// A chained kernel is shown a higher count than it was given. That stands for a dispatch before it
+// with so many more workgroups, which have yet to finish.
 struct Chain {
+  static constexpr uint32_t kEarlierWorkgroups = 1000;
+
   uint64_t counter = 0;  // its address
   uint32_t count = 0;
 };

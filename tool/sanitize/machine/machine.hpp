@@ -73,7 +73,16 @@ class Machine {
       bool has_waited = false;
       Record latest = 0;  // of its accesses to what passes between the dispatches
     };
+    // A lane's reads of the counter, with no other access to a buffer between them.
+    struct Spin {
+      uint32_t lane = 0;
+      uint32_t seen = 0;
+      uint64_t round = 0;  // a hash of the values that it has moved to variables since the last
+      uint64_t last_round = 0;
+      uint32_t repeats = 0;  // of rounds that were the same
+    };
     std::vector<Lane> lanes;
+    std::optional<Spin> spin;
     std::vector<Record> waits;       // the reads of the counter that found it high enough
     std::optional<uint32_t> signal;  // the site that added to it
   };
@@ -149,10 +158,14 @@ class Machine {
                  const Undefined& value);
 
   // chain.cpp
+  bool is_counter(const Step& step, const Batch& batch) const;
   bool has_waited(uint32_t lane);
-  void follow_chain(const Step& step, std::span<const uint16_t> lanes);
+  void report_incoherent(const Step& step, const Batch& batch);
+  void follow_chain(const Step& step, const Batch& batch, std::span<const uint16_t> lanes);
   void chained_atomic(const Step& step, const Batch& one, uint32_t before, uint32_t after);
   void poll_counter(const Step& step, uint32_t lane, uint32_t value);
+  void spin_moves(const Register& value);
+  void follow_spin(const Step& step, uint32_t lane, uint32_t seen);
   void signal(const Step& step, uint32_t lane, const void* counter, uint32_t added);
   void end_chained_workgroup();
 

@@ -29,7 +29,7 @@ bool ReleaseGraph::covers(Node known, Record access, Record own_workgroup) {
     const Record until = std::max({release.by_all, lane == release.lane ? release.by_lane : 0,
                                    release.by_each.empty() ? 0 : release.by_each[lane]});
     return access >= release.workgroup && access < until &&
-           (release.to_device || release.workgroup == own_workgroup);
+           (access < release.to_device || release.workgroup == own_workgroup);
   };
   if (const auto after = found_.upper_bound(access); after != found_.begin()) {
     for (auto at = found_.lower_bound(std::prev(after)->first); at != after; ++at) {
@@ -71,8 +71,8 @@ void Ordering::begin_workgroup() {
   tick();
   start_ = now_;
   for (Clocks& times : clocks_) {
-    times.released = times.settled = start_;
-    times.has_released = times.has_visible = times.to_device = false;
+    times.released = times.settled = times.to_device = start_;
+    times.has_released = times.has_visible = false;
     if (!code_.releases) continue;
     times.observed.assign(code_.lanes(), 0);
     times.known.assign(code_.lanes(), 0);
@@ -96,7 +96,7 @@ void Ordering::fence(const LaneList& lanes, const Synchronization& how) {
       }
     }
     if (!how.releases) continue;
-    times.to_device = times.to_device || how.memory == Reach::device;
+    if (how.memory == Reach::device) times.to_device = now_;
     if (how.memory >= Reach::workgroup && lanes.size() == code_.lanes()) {
       times.released = now_;
       continue;
@@ -147,12 +147,12 @@ Ordering::Node Ordering::add_release(Clocks& times, uint32_t lane, Node earlier,
                                      Reach scope) {
   const Record own = now ? now_ : std::max(times.released, times.subgroup.released[lane]);
   // Under GLSL's older model, it is usual for one lane's fence to serve another's atomic.
-  if (own <= start_ && !(code_.implicit_acquire && times.to_device)) return earlier;
+  if (own <= start_ && !(code_.implicit_acquire && times.to_device > start_)) return earlier;
   ReleaseGraph::Release made{.workgroup = start_,
                              .by_all = times.settled,
                              .lane = lane,
                              .by_lane = own,
-                             .to_device = times.to_device || (now && scope == Reach::device),
+                             .to_device = now && scope == Reach::device ? now_ : times.to_device,
                              .parents = {earlier, times.known[lane]}};
   if (times.has_visible) {
     made.by_each = times.workgroup.visible;

@@ -35,7 +35,7 @@ class ReleaseGraph {
     uint32_t lane = 0;
     Record by_lane = 0;
     std::vector<Record> by_each;  // may be empty
-    bool to_device = false;
+    Record to_device = 0;         // other workgroups see only those from before this too
     std::array<Node, 2> parents{};
   };
 
@@ -107,7 +107,7 @@ class Ordering {
     LaneTimes workgroup;
     bool has_released = false;  // whether those lists are in use
     bool has_visible = false;
-    bool to_device = false;
+    Record to_device = 0;        // the latest fence with that scope, by any lane
     std::vector<Node> observed;  // by atomics, and not yet acquired
     std::vector<Node> known;
   };

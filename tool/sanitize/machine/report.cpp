@@ -236,6 +236,12 @@ void Machine::report_endless(const Step& step) {
   // It may be waiting for a workgroup that was left out.
   if (has_waited_ && code_.polls_storage && !launch_.grid.is_whole()) return;
   report(Kind::endless_loop, step.site, {}, [&](Finding& finding) {
+    if (chain_.spin && chain_.spin->repeats != 0) {
+      finding.text =
+          fmt::format("{} waits for ever, while chain_counter is chain_count{:+}",
+                      who(chain_.spin->lane), int64_t{chain_.spin->seen} - launch_.chain->count);
+      return;
+    }
     finding.text = fmt::format("{} is still in this loop after its workgroup's {} iterations",
                                who(active_.lanes.front()), launch_.options.max_steps);
   });
