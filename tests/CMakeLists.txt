@@ -31,11 +31,11 @@ shadergen_reuse_headers(shadergen_test_device shadergen_test_support)
 # Builds what the tests with the label `unit` need. They are those that run under the sanitizers.
 add_custom_target(unit_tests)
 
-# shadergen_test(<name> [INTEGRATION] SOURCES ... USES ...) declares the GoogleTest program
-# <name>_test, and for each case a test <name>_test.<suite>.<case>. They are unit tests unless
-# INTEGRATION says that they run many kernels or the whole generator.
+# shadergen_test(<name> [INTEGRATION] SOURCES ... USES ... [PROPERTIES ...]) declares the GoogleTest
+# program <name>_test, and for each case a test <name>_test.<suite>.<case>. They are unit tests
+# unless INTEGRATION says that they run many kernels or the whole generator.
 function(shadergen_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "INTEGRATION" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTEGRATION" "" "SOURCES;USES;PROPERTIES")
   add_executable(${name}_test ${arg_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${arg_USES} shadergen_test_support)
   shadergen_program(${name}_test)
@@ -46,7 +46,8 @@ function(shadergen_test name)
     add_dependencies(unit_tests ${name}_test)
   endif()
   gtest_discover_tests(${name}_test TEST_PREFIX ${name}_test. NO_PRETTY_VALUES
-                       DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS ${label})
+                       DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${label} ${arg_PROPERTIES})
 endfunction()
 
 find_package(Python3 3.10 REQUIRED)

@@ -29,6 +29,13 @@ add_test(NAME generated_is_fresh COMMAND ${generate} --check
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  shadergen_test(spills INTEGRATION SOURCES spills_test.cpp USES shadergen_ops_reference)
+  # Mesa 26 needs it to compile for a card that is absent.
+  find_library(SHADERGEN_DRM_SHIM amdgpu_noop_drm_shim)
+  if(SHADERGEN_DRM_SHIM)
+    set(with_shim ENVIRONMENT LD_PRELOAD=${SHADERGEN_DRM_SHIM}
+                  ENVIRONMENT_MODIFICATION AMDGPU_GPU_ID=set:navi21)
+  endif()
+  shadergen_test(spills INTEGRATION SOURCES spills_test.cpp USES shadergen_ops_reference
+                 PROPERTIES ${with_shim})
   target_include_directories(spills_test PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)
 endif()

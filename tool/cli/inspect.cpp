@@ -60,11 +60,10 @@ std::vector<tool::Dispatch> with_constants(const std::vector<const tool::Library
 }
 
 // One kernel that the device cannot take does not keep the others from their figures.
-std::vector<std::string> statistics_of(const std::vector<const tool::LibraryKernel*>& kernels,
+std::vector<std::string> statistics_of(const Device& device,
+                                       const std::vector<const tool::LibraryKernel*>& kernels,
                                        const StatisticsFlags& flags, unsigned jobs) {
   const std::vector<tool::Dispatch> dispatches = with_constants(kernels, flags.constants);
-  const Device device =
-      flags.amd_chip.empty() ? Device(flags.device) : tool::compiler_for_amd(flags.amd_chip);
   tool::require_statistics(device.info());
   const tool::DriverCrashReport crash_report("one of the kernels, as their pipelines were made");
   std::vector<std::string> texts(kernels.size());
@@ -98,6 +97,9 @@ Action declare_inspect(CLI::App& command) {
 
   return [request, statistics, &command] {
     settle_request(command, *request);
+    // Before any message, as the command may have to start again for it.
+    std::optional<Device> device;
+    if (!statistics->amd_chip.empty()) device = tool::compiler_for_amd(statistics->amd_chip);
     request->progress = progress_line();
     tool::Workspace workspace;
     const tool::Compilation compilation = plan_and_compile(*request, workspace);
@@ -106,9 +108,10 @@ Action declare_inspect(CLI::App& command) {
     for (const tool::LibraryOp& op : compilation.library.ops) {
       for (const tool::LibraryKernel& kernel : op.kernels) kernels.push_back(&kernel);
     }
+    if (statistics->wanted && !device) device.emplace(statistics->device);
     const std::vector<std::string> figures =
-        statistics->wanted ? statistics_of(kernels, *statistics, request->jobs)
-                           : std::vector<std::string>(kernels.size());
+        device ? statistics_of(*device, kernels, *statistics, request->jobs)
+               : std::vector<std::string>(kernels.size());
     for (size_t i = 0; i < kernels.size(); ++i) {
       print(fmt::format("{}{}{}", i == 0 ? "" : "\n", describe(*kernels[i]), figures[i]));
       if (command.count("--disassemble") != 0)

@@ -1,10 +1,13 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "execute/dispatch/statistics.hpp"
 #include "execute/test/device_process.hpp"
 #include "platform/crash.hpp"
+#include "platform/process.hpp"
 
 #ifdef SHADERGEN_MIMALLOC
 #include <mimalloc.h>
@@ -41,6 +44,15 @@ int show_usage_fault(const CLI::App& app, const CLI::ParseError& error, std::spa
   return kWrongUsage;
 }
 
+int run_again(std::span<char*> words, const tool::NeedsEnvironment& needs) {
+  std::vector<std::string> command(words.begin(), words.end());
+  command[0] = tool::path_text(tool::this_program());
+  const tool::ExitStatus status =
+      tool::ChildProcess({command, needs.variables}).wait_relaying_signals();
+  if (status.code == 128 + SIGABRT) throw tool::Error({needs.if_it_crashes});
+  return status.code;
+}
+
 int run_command_line(int argc, char** argv) {
   if (argc == 2 && argv[1] == tool::kServeDevice) {
     tool::serve_device();
@@ -75,7 +87,11 @@ int run_command_line(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return show_usage_fault(app, error, {argv, static_cast<size_t>(argc)});
   }
-  return actions.at(app.get_subcommands()[0]->get_name())();
+  try {
+    return actions.at(app.get_subcommands()[0]->get_name())();
+  } catch (const tool::NeedsEnvironment& needs) {
+    return run_again({argv, static_cast<size_t>(argc)}, needs);
+  }
 }
 
 }  // namespace

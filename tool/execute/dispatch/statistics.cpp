@@ -1,25 +1,38 @@
 #include "execute/dispatch/statistics.hpp"
 
-#include "base/diagnostic.hpp"
+#include <cstdlib>
+
 #include "base/text.hpp"
 #include "platform/driver_crash.hpp"
 #include "platform/process.hpp"
 
 namespace shadergen::tool {
 
+// Mesa 25 and earlier pretend to have the chip that a variable names. Later ones need a library to
+// stand in for the kernel's driver. Either aborts on a name that it does not know.
 Device compiler_for_amd(const std::string& chip) {
+  constexpr std::string_view kShim = "libamdgpu_noop_drm_shim.so";
+  constexpr const char* kAdvice =
+      "give the name of a chip that this Mesa knows, such as polaris10, vega10, navi10 or navi21";
   set_environment_variable("RADV_FORCE_FAMILY", chip);
-  // RADV aborts on a name that it does not know.
-  const DriverCrashReport crash_report(
-      fmt::format("--gpu {}", chip),
-      "give the name of a chip that this Mesa knows, such as polaris10, vega10, navi10 or navi21");
+  const DriverCrashReport crash_report(fmt::format("--gpu {}", chip), kAdvice);
   try {
     return Device({.device = "RADV " + chip});
   } catch (const shadergen::Error& error) {
-    fail(Location{},
-         "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide; Debian and Ubuntu "
-         "have it in mesa-vulkan-drivers. Here, {}",
-         error.what());
+    const char* const variable = std::getenv("LD_PRELOAD");
+    const std::string_view preloaded = variable != nullptr ? variable : "";
+    if (mentions(preloaded, kShim)) {
+      fail(Location{},
+           "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide, and with Mesa 26 "
+           "its drm-shim; Debian has them in mesa-vulkan-drivers and mesa-drm-shim. Here, {}",
+           error.what());
+    }
+    NeedsEnvironment again;
+    again.variables = {{"LD_PRELOAD", fmt::format("{} {}", preloaded, kShim)},
+                       {"AMDGPU_GPU_ID", chip}};
+    again.if_it_crashes = {.text = fmt::format("Mesa's drm-shim crashed on --gpu {}", chip),
+                           .notes = {{.text = kAdvice}}};
+    throw std::move(again);
   }
 }
 

@@ -3,12 +3,19 @@
 
 #include <shadergen/device.hpp>
 
+#include "base/diagnostic.hpp"
 #include "execute/dispatch/dispatch.hpp"
 
 namespace shadergen::tool {
 
+// The command can work only in a new process, which starts with these variables.
+struct NeedsEnvironment : std::exception {
+  std::vector<std::pair<std::string, std::string>> variables;
+  Diagnostic if_it_crashes;
+};
+
 // A device that compiles for an AMD chip such as "navi21", which need not be present, and runs
-// nothing. It must be this process's first device. Throws Error.
+// nothing. It must be this process's first device. Throws Error or NeedsEnvironment.
 Device compiler_for_amd(const std::string& chip);
 
 // Throws Error if the device gives none.
