@@ -262,18 +262,16 @@ const FieldInfo* chain_counter_of(const KernelInfo& kernel) {
   return push_integer(kernel, "chain_counter", sizeof(VkDeviceAddress));
 }
 
-const FieldInfo* chain_count_of(const KernelInfo& kernel) {
-  return push_integer(kernel, "chain_count", sizeof(std::uint32_t));
-}
-
-void check_chainable(const KernelInfo& kernel) {
+ChainOffsets chain_offsets(const KernelInfo& kernel) {
   // The validation layer would see their hazards, and no barrier.
   if (!kernel.bindings.empty()) fail({kernel.name, ": a chained kernel cannot have bindings"});
-  const char* const lacking = !chain_counter_of(kernel) ? "chain_counter, an integer of 8 bytes"
-                              : !chain_count_of(kernel) ? "chain_count, an integer of 4 bytes"
-                                                        : nullptr;
-  if (lacking != nullptr)
-    fail({kernel.name, ": a chained dispatch needs a push constant ", lacking});
+  const auto offset_of = [&](const FieldInfo* field, std::string_view what) {
+    if (field == nullptr) fail({kernel.name, ": a chained dispatch needs a push constant ", what});
+    return field->offset;
+  };
+  return {offset_of(chain_counter_of(kernel), "chain_counter, an integer of 8 bytes"),
+          offset_of(push_integer(kernel, "chain_count", sizeof(std::uint32_t)),
+                    "chain_count, an integer of 4 bytes")};
 }
 
 std::string check_limit(std::uint64_t needed, std::string_view what, std::uint64_t limit,

@@ -29,7 +29,7 @@ add_test(NAME generated_is_fresh COMMAND ${generate} --check
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # Mesa 26 needs it to compile for a card that is absent.
+  # A newer Mesa needs it to compile for a card that is absent.
   find_library(SHADERGEN_DRM_SHIM amdgpu_noop_drm_shim)
   if(SHADERGEN_DRM_SHIM)
     set(with_shim ENVIRONMENT LD_PRELOAD=${SHADERGEN_DRM_SHIM}

@@ -89,11 +89,15 @@ inline std::uint64_t bits_of(const ConstantInfo& constant, std::span<const std::
   return value.is_set != 0 ? value.bits : constant.default_bits;
 }
 
-// The two push constants of a chained kernel. Each is null unless it is an integer of its size.
+// The push constant of that name, or null unless it is an integer of 8 bytes.
 const FieldInfo* chain_counter_of(const KernelInfo& kernel);
-const FieldInfo* chain_count_of(const KernelInfo& kernel);
-// Throws Error unless the kernel has both, and no bindings.
-void check_chainable(const KernelInfo& kernel);
+
+struct ChainOffsets {
+  std::uint32_t counter, count;
+};
+
+// Of a chained kernel's two push constants. Throws Error unless it has both, and no bindings.
+ChainOffsets chain_offsets(const KernelInfo& kernel);
 
 }  // namespace detail
 }  // namespace shadergen

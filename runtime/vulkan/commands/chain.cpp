@@ -34,6 +34,7 @@ void Chain::start_counter() {
 
 std::span<const std::byte> Chain::before(const KernelInfo& kernel, std::span<const std::byte> push,
                                          std::span<ResourceUse> uses, std::uint64_t workgroups) {
+  const ChainOffsets offsets = chain_offsets(kernel);
   if (workgroups > kMostCount) {
     fail({kernel.name, ": a chained dispatch may have 2^31 - 1 workgroups, and has ", workgroups});
   }
@@ -41,8 +42,8 @@ std::span<const std::byte> Chain::before(const KernelInfo& kernel, std::span<con
   recording_.hazards.before_chained(uses, recording_.device_state->device.info.chains_dispatches);
 
   push_.assign(push.begin(), push.end());
-  std::memcpy(&push_[chain_counter_of(kernel)->offset], &counter_, sizeof(counter_));
-  std::memcpy(&push_[chain_count_of(kernel)->offset], &workgroups_, sizeof(workgroups_));
+  std::memcpy(&push_[offsets.counter], &counter_, sizeof(counter_));
+  std::memcpy(&push_[offsets.count], &workgroups_, sizeof(workgroups_));
   workgroups_ += static_cast<std::uint32_t>(workgroups);
   return push_;
 }

@@ -16,8 +16,8 @@ class Chain {
  public:
   explicit Chain(Recording& recording) : recording_(recording) {}
 
-  // Records what must come before a dispatch of a chainable kernel with these uses. Returns its
-  // push constants with the counter filled in, which last until the next call.
+  // Records what must come before a chained dispatch with these uses. Returns its push constants
+  // with the counter filled in, which last until the next call.
   std::span<const std::byte> before(const KernelInfo& kernel, std::span<const std::byte> push,
                                     std::span<ResourceUse> uses, std::uint64_t workgroups);
 

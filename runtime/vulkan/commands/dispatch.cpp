@@ -87,7 +87,6 @@ void Recording::list_uses(const Addressed* addressed) {
                                                               const Addressed& addressed) {
   if (grid.unit == Grid::Unit::indirect)
     fail({kernel.name, ": a chained dispatch cannot be indirect"});
-  check_chainable(kernel);
   list_uses(&addressed);
   if (unbound_uses_.empty()) fail({kernel.name, ": a chained dispatch must list its buffers"});
   return chain_.before(kernel, call.push, unbound_uses_, workgroups);

@@ -121,3 +121,6 @@ layout(buffer_reference) buffer Counter { uint64_t finished; };""", counter="u64
         self.reverse(counter=None)
         self.assertRegex(self.fails("--sanitize"),
                          "nothing sets chain_counter of reverse; .* a tensor under 'inputs'")
+        done = self.shadergen("run", "reverse.comp", "--sanitize", "--groups", 1, "--bind",
+                              "x=zeros:u32:4", status=1)
+        self.assertIn("'x' is a push constant; to give it a buffer's address", done.stderr)

@@ -21,6 +21,12 @@ const ConstantInfo* constant_named(const KernelInfo& kernel, std::string_view na
   return detail::find_named(kernel.constants, name);
 }
 
+bool takes_address(const KernelInfo& kernel, std::string_view name) {
+  const FieldInfo* field =
+      kernel.push.empty() ? nullptr : detail::find_named(kernel.push[0].parts, name);
+  return field != nullptr && field->size == sizeof(VkDeviceAddress);
+}
+
 void set_address(NamedArguments& arguments, const std::string& name, uint64_t address) {
   const FieldInfo* field = detail::find_named(arguments.kernel()->push[0].parts, name);
   if (field->shape == Shape::scalar) {

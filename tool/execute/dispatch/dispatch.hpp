@@ -53,7 +53,8 @@ struct Dispatch {
 // The specialisation constant that is "NAME" or "spec.NAME", or null.
 const ConstantInfo* constant_named(const KernelInfo& kernel, std::string_view name);
 
-// Of a push constant, which is a reference, a uint64_t or a uvec2.
+// Whether a push constant of that name can hold one, as a reference, a uint64_t or a uvec2 does.
+bool takes_address(const KernelInfo& kernel, std::string_view name);
 void set_address(NamedArguments& arguments, const std::string& name, uint64_t address);
 
 // "SET.BINDING", which NamedArguments never finds ambiguous.

@@ -54,10 +54,9 @@ sanitize::Specialization specialization_of(const KernelInfo& kernel, const Call&
 }
 
 std::optional<sanitize::ChainLink> chain_link_of(const KernelInfo& kernel) {
-  const FieldInfo* counter = detail::chain_counter_of(kernel);
-  if (counter == nullptr) return std::nullopt;
-  detail::check_chainable(kernel);
-  return {{counter->offset, detail::chain_count_of(kernel)->offset}};
+  if (detail::chain_counter_of(kernel) == nullptr) return std::nullopt;
+  const auto [counter, count] = detail::chain_offsets(kernel);
+  return {{counter, count}};
 }
 
 std::optional<sanitize::Image> image_of(const BoundArray& array) {

@@ -8,8 +8,8 @@
 
 namespace shadergen::tool {
 
-// Mesa 25 and earlier pretend to have the chip that a variable names. Later ones need a library to
-// stand in for the kernel's driver. Either aborts on a name that it does not know.
+// Mesa 25.0 pretends to have the chip that a variable names. Mesa 26.2 needs a library that stands
+// in for the operating system's driver. Either aborts on a name that it does not know.
 Device compiler_for_amd(const std::string& chip) {
   constexpr std::string_view kShim = "libamdgpu_noop_drm_shim.so";
   constexpr const char* kAdvice =
@@ -19,16 +19,18 @@ Device compiler_for_amd(const std::string& chip) {
   try {
     return Device({.device = "RADV " + chip});
   } catch (const shadergen::Error& error) {
-    const char* const variable = std::getenv("LD_PRELOAD");
-    const std::string_view preloaded = variable != nullptr ? variable : "";
-    if (mentions(preloaded, kShim)) {
+    const auto variable = [](const char* name) {
+      const char* const value = std::getenv(name);
+      return std::string_view(value != nullptr ? value : "");
+    };
+    if (variable("AMDGPU_GPU_ID") == chip) {
       fail(Location{},
-           "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide, and with Mesa 26 "
-           "its drm-shim; Debian has them in mesa-vulkan-drivers and mesa-drm-shim. Here, {}",
+           "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide, and for a newer "
+           "Mesa its drm-shim; Debian has them in mesa-vulkan-drivers and mesa-drm-shim. Here, {}",
            error.what());
     }
     NeedsEnvironment again;
-    again.variables = {{"LD_PRELOAD", fmt::format("{} {}", preloaded, kShim)},
+    again.variables = {{"LD_PRELOAD", fmt::format("{} {}", variable("LD_PRELOAD"), kShim)},
                        {"AMDGPU_GPU_ID", chip}};
     again.if_it_crashes = {.text = fmt::format("Mesa's drm-shim crashed on --gpu {}", chip),
                            .notes = {{.text = kAdvice}}};

@@ -17,12 +17,6 @@ const BindingInfo* find_binding(const KernelInfo& kernel, std::string_view name)
   return detail::find_named(kernel.bindings, name);
 }
 
-bool takes_address(const KernelInfo& kernel, std::string_view name) {
-  const FieldInfo* field =
-      kernel.push.empty() ? nullptr : detail::find_named(kernel.push[0].parts, name);
-  return field != nullptr && field->size == sizeof(VkDeviceAddress);
-}
-
 [[noreturn]] void fail_binding(const KernelInfo& kernel, const std::string& name,
                                const Location& where) {
   std::vector<std::string_view> known;

@@ -19,10 +19,19 @@ struct Slot {
   }
 };
 
+const BindingInfo& binding_named(const KernelInfo& kernel, std::string_view name) {
+  if (takes_address(kernel, name) && detail::find_named(kernel.bindings, name) == nullptr) {
+    fail(Location{},
+         "'{}' is a push constant; to give it a buffer's address, list that tensor in a spec's "
+         "launch, and run the spec with no grid",
+         name);
+  }
+  return NamedArguments(kernel).binding(name);
+}
+
 Slot slot_named(const KernelInfo& kernel, std::string_view name) {
   const size_t bracket = name.ends_with(']') ? name.find('[') : std::string_view::npos;
-  const NamedArguments names(kernel);
-  const BindingInfo& binding = names.binding(name.substr(0, bracket));
+  const BindingInfo& binding = binding_named(kernel, name.substr(0, bracket));
   if (bracket == std::string_view::npos && binding.count <= 1) return {&binding, 0};
   const auto index = bracket == std::string_view::npos
                          ? std::nullopt
@@ -80,8 +89,7 @@ void bind_next(RunLaunch& launch, const BindingInfo& binding, const SharedArray&
 void bind_source(RunLaunch& launch, const Assignment& bind, const RunOptions& options,
                  const DeviceInfo& device) {
   Dispatch& dispatch = launch.workload.dispatches[0];
-  const NamedArguments names(dispatch.info());
-  const BindingInfo& binding = names.binding(bind.name);
+  const BindingInfo& binding = binding_named(dispatch.info(), bind.name);
   if (binding.kind == BindingKind::sampler || bind.value.starts_with("sampler:"))
     return dispatch.bind(binding, {.sampler = sampler_from(binding, bind.value)});
   const uint64_t most_bytes =
