@@ -84,6 +84,20 @@ TEST(Programs, WhatIsNotSupportedIsRefusedByName) {
   EXPECT_EQ(refusal(Trial({1, 2, 3})), "the module is not SPIR-V");
 }
 
+TEST(Programs, AFindingIsAtItsStatementAndNotAtAConstantThatItUses) {
+  Trial trial(glsl_module(R"(layout(constant_id = 0) const uint N = 0;
+const uint NONE = N * 2;
+const uint MANY = N +
+                  NONE + 9;
+layout(binding = 0) buffer Y { uint y[]; };
+void main() {
+const uint t = y[0];
+y[0] = t / NONE;
+const uint far = y[t + MANY];
+})"));
+  EXPECT_THAT(trial.zeros(1).places(), ElementsAre("8: undefined operation", "9: out of bounds"));
+}
+
 TEST(Subgroups, OnlyModulesThatUseThemDependOnTheirSize) {
   const auto depends = [](std::string_view value) {
     return depends_on_subgroup_size(glsl_module(fmt::format(

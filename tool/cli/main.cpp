@@ -49,7 +49,8 @@ int run_again(std::span<char*> words, const tool::NeedsEnvironment& needs) {
   command[0] = tool::path_text(tool::this_program());
   const tool::ExitStatus status =
       tool::ChildProcess({command, needs.variables}).wait_relaying_signals();
-  if (status.code == 128 + SIGABRT) throw tool::Error({needs.if_it_crashes});
+  if (status.code == 128 + SIGABRT || status.code == 128 + SIGSEGV)
+    throw tool::Error({needs.if_it_crashes});
   return status.code;
 }
 

@@ -23,17 +23,16 @@ Device compiler_for_amd(const std::string& chip) {
       const char* const value = std::getenv(name);
       return std::string_view(value != nullptr ? value : "");
     };
-    if (variable("AMDGPU_GPU_ID") == chip) {
-      fail(Location{},
-           "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide, and for a newer "
-           "Mesa its drm-shim; Debian has them in mesa-vulkan-drivers and mesa-drm-shim. Here, {}",
-           error.what());
-    }
+    const std::string lack = fmt::format(
+        "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide, and for a newer Mesa "
+        "its drm-shim; Debian has them in mesa-vulkan-drivers and mesa-drm-shim. Here, {}",
+        error.what());
+    if (variable("AMDGPU_GPU_ID") == chip) fail(Location{}, "{}", lack);
     NeedsEnvironment again;
     again.variables = {{"LD_PRELOAD", fmt::format("{} {}", variable("LD_PRELOAD"), kShim)},
                        {"AMDGPU_GPU_ID", chip}};
     again.if_it_crashes = {.text = fmt::format("Mesa's drm-shim crashed on --gpu {}", chip),
-                           .notes = {{.text = kAdvice}}};
+                           .notes = {{.text = kAdvice}, {.text = lack}}};
     throw std::move(again);
   }
 }

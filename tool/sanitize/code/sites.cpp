@@ -16,6 +16,15 @@ void drop_preamble(std::string& text) {
   }
 }
 
+// Whether the line is part of a `const` declaration that starts in the first column.
+bool declares_constant(const Source& file, uint32_t line) {
+  const std::string_view text = file.text;
+  size_t start = file.offset_of_line(line);
+  if (start >= text.size()) return false;
+  while (start > 1 && is_space(text[start])) start = text.rfind('\n', start - 2) + 1;
+  return text.substr(start).starts_with("const ");
+}
+
 // Of NonSemantic.Shader.DebugInfo.100, which glslang's -gV writes in place of OpLine.
 constexpr uint32_t kDebugSource = 35;
 constexpr uint32_t kDebugLine = 103;
@@ -37,6 +46,15 @@ Sites::Sites(const spirv::Module& module) : files_(1), functions_{"the module"} 
   };
   uint32_t continued = 0;
   Entry entry{.word = spirv::Header::kWords};
+  // Where a statement first uses a constant that is derived from a specialisation constant, glslang
+  // goes back to the line of its declaration, and may stay there for the rest of the statement.
+  const auto move_to = [&](uint32_t file, uint32_t line, uint32_t column) {
+    const bool goes_back = entry.line != 0 && (file != entry.file || line < entry.line);
+    if (goes_back && declares_constant(files_[file], line)) return;
+    entry.file = file;
+    entry.line = line;
+    entry.column = column;
+  };
   entries_.reserve(module.instructions().size());
   for (const spirv::Instruction instruction : module.instructions()) {
     entry.op = instruction.op();
@@ -47,17 +65,14 @@ Sites::Sites(const spirv::Module& module) : files_(1), functions_{"the module"} 
     } else if (const auto more = instruction.as<spirv::OpSourceContinued>()) {
       files_[continued].text += more.continued_source();
     } else if (const auto line = instruction.as<spirv::OpLine>()) {
-      entry.file = file_of(line.file());
-      entry.line = line.line();
-      entry.column = line.column();
+      move_to(file_of(line.file()), line.line(), line.column());
     } else if (const auto debug = debug_instruction(module, instruction)) {
       const spirv::WordSpan ids = debug.arguments();
       if (debug.instruction() == kDebugSource && ids.size() > 1) {
         files_[file_of(ids[0])].text = module[ids[1]].as<spirv::OpString>().string();
       } else if (debug.instruction() == kDebugLine) {
-        entry.file = file_of(spirv::OpExtInst{module[ids[0]]}.arguments().front());
-        entry.line = module.constant_value(ids[1]);
-        entry.column = module.constant_value(ids[3]);
+        move_to(file_of(spirv::OpExtInst{module[ids[0]]}.arguments().front()),
+                module.constant_value(ids[1]), module.constant_value(ids[3]));
       }
     } else if (entry.op == spirv::Op::OpNoLine || entry.op == spirv::Op::OpFunctionEnd) {
       entry.line = 0;
