@@ -40,7 +40,10 @@ VkResult SubmissionState::wait() const {
 
 void finish(const SubmissionState& submission) {
   submission.recording->device_state->check_work(submission.wait(), "finish the submitted work");
-  if (const auto queue = submission.recording->queue.lock()) queue->collect();
+  if (const auto queue = submission.recording->queue.lock()) {
+    queue->wait_for_prints();
+    queue->collect();
+  }
 }
 
 Queue::~Queue() {
@@ -110,6 +113,14 @@ void Queue::collect() {
     done = std::move(running_.front());
     running_.pop_front();
   }
+}
+
+void Queue::wait_for_prints() {
+  const LogicalDevice& device = device_state_->device;
+  if (!device.instance.prints) return;
+  const std::lock_guard lock(mutex_);
+  device_state_->check_work(device.vk.QueueWaitIdle(device.handles.queue),
+                            "finish the submitted work");
 }
 
 bool Queue::wait_idle() {

@@ -41,6 +41,9 @@ class Queue {
   void initialise_image(const std::shared_ptr<ImageState>& image);
   // Releases the submissions that are done.
   void collect();
+  // Newer validation layers deliver what shaders print some time after a fence is signalled, but
+  // before the queue counts as idle.
+  void wait_for_prints();
   // Returns whether there was anything to wait for.
   bool wait_idle();
 

@@ -35,8 +35,8 @@
   X(FlushMappedMemoryRanges) X(InvalidateMappedMemoryRanges) \
   X(EndCommandBuffer) X(FreeMemory) X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) \
   X(GetDeviceQueue) X(GetFenceStatus) X(GetImageMemoryRequirements) X(GetPipelineCacheData) \
-  X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) X(ResetCommandPool) X(ResetFences) \
-  X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) \
+  X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) X(QueueWaitIdle) X(ResetCommandPool) \
+  X(ResetFences) X(CreateDescriptorUpdateTemplate) X(DestroyDescriptorUpdateTemplate) \
   X(UpdateDescriptorSetWithTemplate) X(WaitForFences) \
   X(GetPipelineExecutablePropertiesKHR) X(GetPipelineExecutableStatisticsKHR)
 // clang-format on

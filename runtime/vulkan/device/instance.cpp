@@ -86,7 +86,8 @@ bool has_instance_extension(const Api& api, std::string_view name) {
 }  // namespace
 
 Instance::Instance(const DeviceOptions& options)
-    : owned_(true),
+    : prints(options.shader_print),
+      owned_(true),
       on_message_(options.on_message ? options.on_message : MessageHandler(print_message)) {
   api.GetInstanceProcAddr = entry_point_or_loader(options.get_instance_proc_addr);
   // Any later loader takes any version, and a device may be newer than its loader.

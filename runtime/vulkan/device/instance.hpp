@@ -22,6 +22,7 @@ class Instance {
   VkInstance handle = VK_NULL_HANDLE;
   std::uint32_t version = kNewestVersion;   // that the application asked for
   std::uint32_t known_header = UINT32_MAX;  // of the validation layer, if that is on
+  bool prints = false;                      // it delivers the output of debugPrintfEXT
 
  private:
   bool owned_ = false;

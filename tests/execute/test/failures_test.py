@@ -215,10 +215,13 @@ class WhileItRuns(SuiteTest):
 
     def test_a_terminal_gets_a_progress_line(self):
         self.needs_half()
-        self.suite()
-        self.spec({"scale": op(cases={"ROWS": list(range(1, 60)), "COLS": 5})})
+        self.suite(expect=None, reference={"python": "reference.py:f"},
+                   cases={"ROWS": [1, 2], "COLS": 5})
+        # The line is shown only once some time has passed.
+        self.write("reference.py", "import time\n"
+                   "def f(x, gain): return time.sleep(0.1) or x * gain[:, None]")
         ours, theirs = pty.openpty()
         self.passes(stderr=theirs, env={"TERM": "xterm"})
-        self.assertRegex(os.read(ours, 4096), rb"\[\d+/118\] scale_")
+        self.assertRegex(os.read(ours, 4096), rb"\[\d+/4\] scale_")
         os.close(ours)
         os.close(theirs)
