@@ -1,4 +1,4 @@
-"""Takes each barrier, bounds check and link of a chain out of the bundled kernels, and expects a finding."""
+"""Takes each barrier, bounds check, wait and signal out of the bundled kernels in turn."""
 
 import itertools
 import re

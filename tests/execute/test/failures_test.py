@@ -9,7 +9,7 @@ import xml.etree.ElementTree as xml
 
 import numpy as np
 from programs import SHADERGEN, glsl
-from suites import NO_DRIVER, SCALE, SuiteTest, op
+from suites import NO_DRIVER, SCALE, SuiteTest
 
 
 class WrongKernels(SuiteTest):
