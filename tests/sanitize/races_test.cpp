@@ -162,14 +162,13 @@ TEST(Races, AReleaseAndAnAcquireOrderAMessageWhoeverRunsFirst) {
   EXPECT_THAT(message(2, 5, "Release", "Acquire", "Workgroup"), testing::Contains("4: data race"));
 }
 
-// The fence before the store releases nothing of it.
 TEST(Races, TheLastWorkgroupMayReadWhatAllHaveFenced) {
-  const auto with_fence = [](const char* fence) {
+  const auto with_fence = [](const char* fence, const char* too_early = "") {
     Trial trial = kernel(4, "shared bool last;",
-                         fmt::format(R"(memoryBarrierBuffer(); y[2 + g] = g; {} barrier();
+                         fmt::format(R"({} y[2 + g] = g; {} barrier();
       if (t == 0) last = atomicAdd(y[0], 1) == gl_NumWorkGroups.x - 1; barrier();
       if (last && t == 1) for (uint i = 0; i < 200; ++i) y[1] += y[2 + i];)",
-                                     fence));
+                                     too_early, fence));
     const std::vector<std::string> places = trial.zeros(202).groups(50).places();
     EXPECT_EQ(trial.values(0)[1], 199U * 100);
     return places;
@@ -177,6 +176,9 @@ TEST(Races, TheLastWorkgroupMayReadWhatAllHaveFenced) {
   EXPECT_THAT(with_fence("memoryBarrierBuffer();"), IsEmpty());
   EXPECT_THAT(with_fence("groupMemoryBarrier();"), kRace);
   EXPECT_THAT(with_fence(""), kRace);
+  EXPECT_THAT(with_fence("memoryBarrierBuffer();", "memoryBarrierBuffer();"), IsEmpty());
+  EXPECT_THAT(with_fence("groupMemoryBarrier();", "memoryBarrierBuffer();"), kRace);
+  EXPECT_THAT(with_fence("", "memoryBarrierBuffer();"), kRace);
 }
 
 TEST(Races, ALockOrdersItsHolders) {
