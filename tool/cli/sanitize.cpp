@@ -30,9 +30,8 @@ tool::fs::path find_layer_folder() {
 std::vector<std::pair<std::string, std::string>> layer_environment(
     const tool::report::Settings& settings) {
   const auto prepend = [](const char* variable, const std::string& item) {
-    const char* const old = std::getenv(variable);
-    const bool is_empty = old == nullptr || *old == '\0';
-    return std::pair(variable, is_empty ? item : item + tool::kPathListSeparator + old);
+    const std::string old = tool::environment_variable(variable);
+    return std::pair(variable, old.empty() ? item : item + tool::kPathListSeparator + old);
   };
   // The loader ignores the second of these if the first is set.
   const char* const path =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdlib>
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
@@ -67,6 +68,11 @@ ChildProcess::ChildProcess(const ProcessOptions& options) {
   } catch (const std::system_error& error) {
     fail(Location{}, "cannot start '{}': {}", options.command.at(0), error.code().message());
   }
+}
+
+std::string environment_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
 }
 
 }  // namespace shadergen::tool

@@ -23,6 +23,8 @@ fs::path this_program();
 // For code in a shared library, which is then never unloaded.
 void keep_this_library_loaded();
 
+// Empty if it is not set.
+std::string environment_variable(const char* name);
 // For this process and its children. No other thread may be running.
 void set_environment_variable(const std::string& name, const std::string& value);
 

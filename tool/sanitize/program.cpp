@@ -78,8 +78,7 @@ bool depends_on_subgroup_size(spirv::WordSpan module) {
         return true;
     } else if (const auto fence = instruction.as<spirv::OpMemoryBarrier>()) {
       if (subgroup_scopes.contains(fence.memory())) return true;
-    } else if (spirv::within(instruction.op(), spirv::Op::OpAtomicLoad, spirv::Op::OpAtomicXor) ||
-               instruction.op() == spirv::Op::OpAtomicFAddEXT) {
+    } else if (is_atomic(instruction.op())) {
       if (subgroup_scopes.contains(instruction.operands()[1])) return true;
     }
   }

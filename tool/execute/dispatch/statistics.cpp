@@ -1,7 +1,5 @@
 #include "execute/dispatch/statistics.hpp"
 
-#include <cstdlib>
-
 #include "base/text.hpp"
 #include "platform/driver_crash.hpp"
 #include "platform/process.hpp"
@@ -19,18 +17,15 @@ Device compiler_for_amd(const std::string& chip) {
   try {
     return Device({.device = "RADV " + chip});
   } catch (const shadergen::Error& error) {
-    const auto variable = [](const char* name) {
-      const char* const value = std::getenv(name);
-      return std::string_view(value != nullptr ? value : "");
-    };
     const std::string lack = fmt::format(
         "--gpu needs Mesa's driver RADV, which VK_DRIVER_FILES must not hide, and for a newer Mesa "
         "its drm-shim; Debian has them in mesa-vulkan-drivers and mesa-drm-shim. Here, {}",
         error.what());
-    if (variable("AMDGPU_GPU_ID") == chip) fail(Location{}, "{}", lack);
+    if (environment_variable("AMDGPU_GPU_ID") == chip) fail(Location{}, "{}", lack);
     NeedsEnvironment again;
-    again.variables = {{"LD_PRELOAD", fmt::format("{} {}", variable("LD_PRELOAD"), kShim)},
-                       {"AMDGPU_GPU_ID", chip}};
+    again.variables = {
+        {"LD_PRELOAD", fmt::format("{} {}", environment_variable("LD_PRELOAD"), kShim)},
+        {"AMDGPU_GPU_ID", chip}};
     again.if_it_crashes = {.text = fmt::format("Mesa's drm-shim crashed on --gpu {}", chip),
                            .notes = {{.text = kAdvice}, {.text = lack}}};
     throw std::move(again);

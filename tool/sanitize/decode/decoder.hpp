@@ -35,6 +35,9 @@ struct Value {
   Reg operator[](size_t i) const { return regs.at(regs.size() == 1 ? 0 : i); }
 };
 
+// The operands of each start with a pointer, a scope and semantics.
+bool is_atomic(spirv::Op op);
+
 // Fills `code` from a module's entry point. Each file of this folder has one family of members.
 class Decoder {
  public:

@@ -39,7 +39,24 @@ std::string without_leading_dot(const std::string& name) {
   return name.starts_with('.') ? name.substr(1) : name;
 }
 
+// The atomics that combine the old value with an operand, and how.
+const std::map<spirv::Op, Fn>& combining() {
+  using enum spirv::Op;
+  static const std::map<spirv::Op, Fn> kCombining = {
+      {OpAtomicIAdd, Fn::add},       {OpAtomicISub, Fn::add},     {OpAtomicIIncrement, Fn::add},
+      {OpAtomicIDecrement, Fn::add}, {OpAtomicSMin, Fn::s_min},   {OpAtomicUMin, Fn::u_min},
+      {OpAtomicSMax, Fn::s_max},     {OpAtomicUMax, Fn::u_max},   {OpAtomicAnd, Fn::bit_and},
+      {OpAtomicOr, Fn::bit_or},      {OpAtomicXor, Fn::bit_xor},  {OpAtomicFAddEXT, Fn::f_add},
+      {OpAtomicFMinEXT, Fn::f_min},  {OpAtomicFMaxEXT, Fn::f_max}};
+  return kCombining;
+}
+
 }  // namespace
+
+bool is_atomic(spirv::Op op) {
+  return combining().contains(op) ||
+         spirv::within(op, spirv::Op::OpAtomicLoad, spirv::Op::OpAtomicCompareExchange);
+}
 
 Pointer Decoder::pointer(Id id) const {
   const Value& found = value(id);
@@ -312,17 +329,8 @@ bool Decoder::lower_memory(Instruction instruction) {
 
 bool Decoder::lower_atomic(Instruction instruction) {
   using enum spirv::Op;
-  static const std::map<Op, Fn> kCombining = {
-      {OpAtomicIAdd, Fn::add},       {OpAtomicISub, Fn::add},     {OpAtomicIIncrement, Fn::add},
-      {OpAtomicIDecrement, Fn::add}, {OpAtomicSMin, Fn::s_min},   {OpAtomicUMin, Fn::u_min},
-      {OpAtomicSMax, Fn::s_max},     {OpAtomicUMax, Fn::u_max},   {OpAtomicAnd, Fn::bit_and},
-      {OpAtomicOr, Fn::bit_or},      {OpAtomicXor, Fn::bit_xor},  {OpAtomicFAddEXT, Fn::f_add},
-      {OpAtomicFMinEXT, Fn::f_min},  {OpAtomicFMaxEXT, Fn::f_max}};
   const Op op = instruction.op();
-  if (!kCombining.contains(op) && !spirv::within(op, OpAtomicLoad, OpAtomicCompareExchange)) {
-    return false;
-  }
-  // All start with a pointer, a scope and semantics.
+  if (!is_atomic(op)) return false;
   const spirv::WordSpan words = instruction.operands();
   const Pointer at = pointer(words[0]);
   const Number number = at.type->number;
@@ -347,9 +355,9 @@ bool Decoder::lower_atomic(Instruction instruction) {
       operand = out_.op(Fn::subtract, out_.integer(operand, 0), operand);
     }
     operands.push_back(operand);
-    access.update = kCombining.contains(op) ? Update::combine : Update::exchange;
-    if (kCombining.contains(op))
-      access.operation = operation_number(kCombining.at(op), number.wide());
+    access.update = combining().contains(op) ? Update::combine : Update::exchange;
+    if (combining().contains(op))
+      access.operation = operation_number(combining().at(op), number.wide());
   }
   const Regs old = op == OpAtomicStore ? Regs{} : out_.temporaries(*at.type);
   out_.step(Action::atomic, old, operands,

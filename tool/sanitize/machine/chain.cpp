@@ -19,8 +19,8 @@ bool Machine::is_counter(const Step& step, const Batch& batch) const {
 }
 
 // Itself, or through a barrier after another lane's wait.
-bool Machine::has_waited(uint32_t lane) {
-  bool& known = chain_.lanes[lane].has_waited;
+bool Machine::is_past_wait(uint32_t lane) {
+  bool& known = chain_.lanes[lane].is_past_wait;
   known = known || std::ranges::any_of(chain_.waits, [&](Record wait) {
             return ordering_.by_barriers(wait, lane, Storage::buffer);
           });
@@ -54,7 +54,7 @@ void Machine::follow_chain(const Step& step, const Batch& batch, std::span<const
   if (!access.coherent) return report_incoherent(step, batch);
   if (chain_.signal) return broken(lanes.front(), "after its workgroup has added to chain_counter");
   for (const uint16_t lane : lanes) {
-    if (!has_waited(lane)) {
+    if (!is_past_wait(lane)) {
       return broken(lane, chain_.waits.empty()
                               ? "before its workgroup has waited for chain_counter to reach "
                                 "chain_count"
@@ -86,20 +86,19 @@ void Machine::chained_atomic(const Step& step, const Batch& one, uint32_t before
 void Machine::poll_counter(const Step& step, uint32_t lane, uint32_t value) {
   const uint32_t count = launch_.chain->count;
   ChainProgress::Lane& progress = chain_.lanes[lane];
-  const bool is_early = !has_waited(lane) && ++progress.polls <= kEarlyPolls;
+  const bool is_early = !is_past_wait(lane) && ++progress.polls <= kEarlyPolls;
   const uint32_t seen = is_early ? count - 1 : value + Chain::kEarlierWorkgroups;
   result(step).set(lane, seen);
   follow_spin(step, lane, seen);
-  if (seen < count || progress.has_waited) return;
-  progress.has_waited = true;
+  if (seen < count || progress.is_past_wait) return;
+  progress.is_past_wait = true;
   chain_.waits.push_back(ordering_.now() | Record{lane} << kAccessorBits);
 }
 
 void Machine::spin_moves(const Register& value) {
-  constexpr uint64_t kMultiplier = 0x9e3779b97f4a7c15;
   ChainProgress::Spin& spin = *chain_.spin;
   if (std::ranges::binary_search(active_.lanes, spin.lane)) {
-    spin.round = (spin.round + value[spin.lane] + 1) * kMultiplier;
+    spin.round = combine(spin.round, {.low = value[spin.lane]});
   }
 }
 
@@ -111,7 +110,7 @@ void Machine::follow_spin(const Step& step, uint32_t lane, uint32_t seen) {
   if (spin.lane != lane) return;
   spin.repeats = spin.seen == seen && spin.round == spin.last_round ? spin.repeats + 1 : 0;
   spin.seen = seen;
-  spin.last_round = std::exchange(spin.round, 0);
+  spin.last_round = std::exchange(spin.round, {});
   if (chain_.lanes[lane].polls == kEarlyPolls && spin.repeats == 0) {
     report_access(step, lane, Kind::broken_chain,
                   [] { return "in a loop that counts its tries, and so may give up too soon"; });
@@ -132,7 +131,7 @@ void Machine::signal(const Step& step, uint32_t lane, const void* counter, uint3
   }
   if (added != 1) return broken(fmt::format("{} to chain_counter, and not 1", added));
   // The count would pass that of the earlier dispatches while one of them is still running.
-  if (!has_waited(lane)) return broken("to chain_counter before it has waited for chain_count");
+  if (!is_past_wait(lane)) return broken("to chain_counter before it has waited for chain_count");
   for (const ChainProgress::Lane& other : chain_.lanes) {
     if (other.latest == 0 || ordering_.is_released(other.latest, counter, Storage::buffer))
       continue;

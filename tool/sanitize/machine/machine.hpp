@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/hash.hpp"
 #include "sanitize/machine/launch.hpp"
 #include "sanitize/machine/texels.hpp"
 
@@ -70,15 +71,15 @@ class Machine {
   struct ChainProgress {
     struct Lane {
       uint32_t polls = 0;
-      bool has_waited = false;
+      bool is_past_wait = false;
       Record latest = 0;  // of its accesses to what passes between the dispatches
     };
     // A lane's reads of the counter, with no other access to a buffer between them.
     struct Spin {
       uint32_t lane = 0;
       uint32_t seen = 0;
-      uint64_t round = 0;  // a hash of the values that it has moved to variables since the last
-      uint64_t last_round = 0;
+      Hash round{};  // of the values that it has moved to variables since the last
+      Hash last_round{};
       uint32_t repeats = 0;  // of rounds that were the same
     };
     std::vector<Lane> lanes;
@@ -159,7 +160,7 @@ class Machine {
 
   // chain.cpp
   bool is_counter(const Step& step, const Batch& batch) const;
-  bool has_waited(uint32_t lane);
+  bool is_past_wait(uint32_t lane);
   void report_incoherent(const Step& step, const Batch& batch);
   void follow_chain(const Step& step, const Batch& batch, std::span<const uint16_t> lanes);
   void chained_atomic(const Step& step, const Batch& one, uint32_t before, uint32_t after);

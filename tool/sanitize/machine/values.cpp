@@ -97,7 +97,6 @@ void Machine::write_variable(Reg variable, Register& source) {
 
 void Machine::move(const Step& step) {
   if (chain_.spin) spin_moves(operand(step, 0));
-
   const Reg target = code_.registers[step.first];
   const Reg source = code_.registers[step.first + 1];
   if (step.consumes && !regs_[source].uniform &&
