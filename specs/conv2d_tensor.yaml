@@ -35,20 +35,21 @@ conv2d_tensor:
       UNROLL: 12 if computed("DENSE") and not DEVICE_IS_CPU else 1
       LOAD: >-
         2 if DTYPE == "half" and not CHANNELS_LAST
-        and (IN_W % 2 == 0 if PATCH else computed("POINTWISE") and IN_H * IN_W % 2 == 0) else 1
+        and (IN_W % 2 == 0 and not computed("DENSE") if PATCH
+        else computed("POINTWISE") and IN_H * IN_W % 2 == 0) else 1
       STORE: >-
         max(n for n in (1, 2, 4, 8 if CHANNELS_LAST and DTYPE == "half" else 4)
         if (BUNDLE * OUT_C if CHANNELS_LAST else OUT_W if PATCH else OUT_H * OUT_W) % n == 0)
       TILE_W: TILE_FRAGS * FRAG or OUT_W if PATCH else 1
       TILE_H: max(1, min(computed("MOST_TILE_H"), OUT_H)) if PATCH else 1
-      STAGE_TAPS: KERNEL_H * KERNEL_W if PATCH else 1
       FRAGMENTS: computed("FRAGMENTS")
       TYPE: '"f16" if DTYPE == "half" else "f32"'
       WORKGROUPS: computed("WORKGROUPS")
       PRACTICAL: >-
         computed("FITS") and THREADS <= 512 and computed("REGISTERS") <= min(255, 65536 // THREADS)
         and computed("ROWS") < 2 * max(BUNDLE * OUT_C, FRAG)
-        and computed("STEPS") * FLIGHT * FRAGS_M * FRAGS_N <= 600 and (not PATCH or STAGE_TAPS > 1)
+        and computed("STEPS") * FLIGHT * FRAGS_M * FRAGS_N <= 600
+        and (not PATCH or KERNEL_H * KERNEL_W > 1)
     where: PRACTICAL and not CHAINED  # which is timed only in a chain
     groups: WORKGROUPS
     fold: true
@@ -80,6 +81,12 @@ conv2d_tensor:
         - {BATCH: 2, IN_C: 21, OUT_C: 35, IN_H: 5, IN_W: 6, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0,
            STAGING: gather, RESIDUAL: true, ACTIVATION: 3}
         - {GROUPS: 6, IN_C: 1, OUT_C: 1, IN_H: 9, IN_W: 11, STAGING: gather}
+        # Patches of few channels. A special value must stay out of the windows beside it.
+        - {BATCH: 2, IN_C: 3, OUT_C: 9, IN_H: 13, IN_W: 21, KERNEL_H: 5, KERNEL_W: 5, STRIDE_H: 2,
+           STRIDE_W: 2, PAD_W: 2, STAGING: patch, CHANNELS_LAST: true, SPECIAL: true, FRAGS_N: 2, AHEAD: 3}
+        - {GROUPS: 2, IN_C: 3, OUT_C: 5, IN_H: 9, IN_W: 27, STRIDE_W: 8, KERNEL_W: 7, DILATION_H: 2,
+           STAGING: patch, SPECIAL: true, TILE_FRAGS: 0}
+        - {IN_C: 2, OUT_C: 5, IN_H: 6, IN_W: 7, STRIDE_H: 2, CIRCULAR: true, STAGING: patch}
         # Terms of one sign show up a sum that is rounded one way.
         - {IN_C: 512, OUT_C: 4, IN_H: 3, IN_W: 4, LOW: 0}
         - {DTYPE: float, IN_C: 24, OUT_C: 10, IN_H: 6, IN_W: 8, SCALE: 1e-20}
@@ -90,6 +97,9 @@ conv2d_tensor:
         - {IN_C: 70, OUT_C: 20, IN_H: 5, IN_W: 7, SUBGROUPS_K: 2, FRAGS_M: 2, FRAGS_N: 2, DRAIN: 2,
            RESIDUAL: true, ACTIVATION: 4}
         - {IN_C: 17, OUT_C: 3, IN_H: 9, IN_W: 11, SUBGROUPS_N: 2, FRAGS_N: 3, DRAIN: 2, TILE_FRAGS: 0}
+        # Unrolled stages, with a ring of weights that does not repeat.
+        - {IN_C: 90, OUT_C: 9, IN_H: 4, IN_W: 5, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0,
+           STAGING: gather, RESIDUAL: true, DEPTH: 3, AHEAD: 5, UNROLL: 4}
         # Channels-last: a product, vectors at taps, bundles, and channels that make no vectors.
         - {BATCH: 2, IN_C: 136, OUT_C: 24, IN_H: 8, IN_W: 7, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0,
            PAD_W: 0, STAGING: gather, CHANNELS_LAST: true, RESIDUAL: true, ACTIVATION: 5,

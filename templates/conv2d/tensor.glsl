@@ -27,6 +27,7 @@ bool has_channel(uint channel, uint e) {
 // The staging header maps the tile to memory:
 //   a slot is one pixel's place in shared memory, and holds STAGE_K values of each part;
 //   a run is LOAD neighbouring pixels, the unit of loading;
+//   step_word finds a step's fragment, from the slot of its column;
 //   run_source finds value k + e of a run at element first + further of the input, where `further`
 //   is known at compile time wherever that is possible.
 $if STAGING == "patch":
@@ -49,8 +50,8 @@ uvec3 subgroup;  // (n, m, k)
 SumFragment sums[FRAGS_M][FRAGS_N];
 SumFragment stage_sums[FRAGS_M][FRAGS_N];
 
-// Registers are rings. A stage's `phase` is its place in that of pixels, and is known at compile
-// time even where the stage is not.
+// Registers are rings. A stage's `phase` gives its place in them, and is known at compile time even
+// where the stage is not.
 uint64_t stream;
 uvec4 coming[AHEAD][FRAGS_M][PARTS];
 uint held[FLIGHT * TURNS][8];
@@ -113,7 +114,7 @@ void stash_pixels(uint stage, uint phase) {
           pairs[i] = VECTORS && PARTS == 1 ? words[i]
                                            : parts_of(words[2 * i], words[2 * i + 1], pixel)[part];
         }
-        scratch[slot * PITCH + part * OCTETS + octet] = pairs;
+        scratch[slot * PITCH + part * PART_WORDS + octet] = pairs;
       }
     }
   }
@@ -139,6 +140,8 @@ uint fragment_word(uint n) {
   return slot * PITCH + subgroup.z * DEPTH * (FRAG / 8);
 }
 
+#include "tail_mask.glslh"
+
 void multiply(uint phase, uint step) {
   WeightFragment a[FRAGS_M][PARTS];
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
@@ -149,12 +152,14 @@ void multiply(uint phase, uint step) {
       }
     }
   }
-  const uint offset = tap_slot(step % STAGE_TAPS) * PITCH + step / STAGE_TAPS * (FRAG / 8);
+  // NVIDIA's compiler unrolls the steps only while their code is short, so this is found once.
+  const uint offset = step_word(step);
   [[unroll]] for (uint n = 0; n < FRAGS_N; ++n) {
     PixelFragment b[PARTS];
     [[unroll]] for (uint part = 0; part < PARTS; ++part) {
-      coopMatLoad(b[part], scratch, fragment_word(n) + (offset + part * OCTETS), PITCH,
+      coopMatLoad(b[part], scratch, fragment_word(n) + (offset + part * PART_WORDS), PITCH,
                   gl_CooperativeMatrixLayoutColumnMajor);
+      if (TAIL != 0) b[part] = masked(b[part], step);
     }
     [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
       SumFragment sum = stage_sums[m][n];
@@ -167,9 +172,10 @@ void multiply(uint phase, uint step) {
 }
 
 void run_stage(uint stage, uint phase) {
-  stash_pixels(stage, phase);
+  stash_pixels(stage, phase % FLIGHT);
   barrier();
-  fetch_pixels(stage + FLIGHT, phase);
+  fetch_pixels(stage + FLIGHT, phase % FLIGHT);
+  if (TAIL != 0) load_mask();
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
     [[unroll]] for (uint n = 0; n < FRAGS_N; ++n) {
       stage_sums[m][n] = sums[m][n];
@@ -231,6 +237,7 @@ void main() {
       row_bias[row] = load_bias(bundle * BUNDLE_OUT + min(first_row + row, BUNDLE_OUT - 1));
     }
   }
+  if (TAIL != 0) write_mask();
   [[unroll]] for (uint m = 0; m < FRAGS_M; ++m) {
     [[unroll]] for (uint n = 0; n < FRAGS_N; ++n) sums[m][n] = SumFragment(0.0);
   }
@@ -239,8 +246,11 @@ void main() {
     fetch_first_stages();
     if (EARLY_RESIDUAL) fetch_residual(0);
 
-  if (STAGES <= UNROLL) {
-    [[unroll]] for (uint stage = 0; stage < STAGES; ++stage) run_stage(stage, stage % FLIGHT);
+  if (UNROLLED) {
+    // NVIDIA's compiler leaves a long body rolled, where a phase that varies would spill the rings.
+    [[unroll]] for (uint stage = 0; stage < STAGES; ++stage) {
+      run_stage(stage, RING_REPEATS ? stage % FLIGHT : stage);
+    }
   } else {
     const uint whole = STAGES / FLIGHT * FLIGHT;
     [[dont_unroll]] for (uint stage = 0; stage < whole; stage += FLIGHT) {

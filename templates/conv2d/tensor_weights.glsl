@@ -7,7 +7,7 @@
 #include "../common/grid.glslh"
 #include "shape.glslh"
 const uint PARTS = ${2 if DTYPE == "float" else 1};
-KNOB(29, STAGE_TAPS, 1);
+CONSTANT(29, bool, PATCH, false);
 #include "geometry/fragments.glslh"
 #include "fragments.glslh"
 
@@ -17,12 +17,22 @@ layout(binding = 1) writeonly buffer Prepared { uvec4 prepared[]; };
 
 shared uvec4 rows[PARTS * LANES];
 
-// The bits of each part of the weight at place `k` of fragment `step` of the whole sum.
-uvec2 weight_parts(uint bundle, uint out_channel, uint step, uint k) {
-  const uint channel = DENSE ? (step * FRAG + k) / TAPS : step / TAPS * FRAG + k;
-  const uint tap = DENSE ? (step * FRAG + k) % TAPS : step % TAPS;
+// The (channel, tap) at place `k` of fragment `step` of the sum. Padding has too high a channel.
+uvec2 term_at(uint step, uint k) {
+  if (DENSE_PATCH) {
+    const uint along = step % ROW_FRAGS * FRAG + k;
+    if (along / PIXEL_K >= KERNEL_W) return uvec2(BUNDLE_IN, 0);
+    return uvec2(along % PIXEL_K, step / ROW_FRAGS * KERNEL_W + along / PIXEL_K);
+  }
+  if (DENSE) return uvec2((step * FRAG + k) / TAPS, (step * FRAG + k) % TAPS);
+  return uvec2(step / TAPS * FRAG + k, step % TAPS);
+}
+
+// The bits of each part of a weight.
+uvec2 weight_parts(uint bundle, uint out_channel, uvec2 term) {
+  const uint channel = term.x;
   if (out_channel >= BUNDLE_OUT || channel / IN_C != out_channel / OUT_C) return uvec2(0);
-  const uint index = ((bundle * BUNDLE_OUT + out_channel) * IN_C + channel % IN_C) * TAPS + tap;
+  const uint index = ((bundle * BUNDLE_OUT + out_channel) * IN_C + channel % IN_C) * TAPS + term.y;
   $if DTYPE == "half":
     return uvec2(uint(part_to_bits(weights[index])), 0);
   $else:
@@ -45,7 +55,7 @@ void main() {
   for (uint part = 0; part < PARTS; ++part) {
     uvec4 words = uvec4(0);
     for (uint e = 0; e < 8; ++e) {
-      const uvec2 bits = weight_parts(bundle, out_channel, step, lane * 8 % FRAG + e);
+      const uvec2 bits = weight_parts(bundle, out_channel, term_at(step, lane * 8 % FRAG + e));
       words[e / 2] |= bits[part] << (e % 2 * 16);
     }
     rows[part * LANES + lane] = words;

@@ -36,4 +36,6 @@ shadergen_benchmark(matrix_bench USES shadergen_ops_reference matrix_kernels)
 
 shadergen_benchmark(kernel_sweep USES shadergen_ops_reference)
 shadergen_benchmark(kernel_fit USES shadergen_ops_reference)
-target_include_directories(kernel_fit PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)
+foreach(name kernel_sweep kernel_fit)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/runtime/ops)
+endforeach()

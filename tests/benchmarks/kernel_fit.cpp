@@ -19,6 +19,7 @@ constexpr DeviceTraits kH100{.units = 132, .shared_bytes = 49152, .threads = 102
 
 struct Sample {
   WorkEstimate work;
+  DeviceTraits traits;
   double nanoseconds;
 };
 // The samples of each problem, fastest first.
@@ -57,7 +58,9 @@ constexpr std::string_view kRateNames[] = {"product",
                                            "cached_code",
                                            "uncached_code",
                                            "unit_overlap",
-                                           "wait_overlap"};
+                                           "wait_overlap",
+                                           "late_start",
+                                           "early_byte"};
 static_assert(std::size(kRateNames) == std::tuple_size_v<RateList>);
 
 ConvProblem conv_problem(const Problem& problem) {
@@ -101,9 +104,12 @@ Problems read_problems(std::istream& input, const CostRates& rates) {
     const auto knobs = std::get<Specialization>(Specialization::of(choice));
     const ConvMethod& method = *method_of(knobs);
     const std::optional<WorkEstimate> work = method.work(conv_problem(problem), knobs);
+    DeviceTraits traits = kH100;
+    if (choice.constants["SLOT_BYTES"] > slot_bytes(Slot::half, traits.shared_bytes))
+      traits.slot = Slot::whole;
     if (work && method.rates(conv_problem(problem), work->chained) == &rates &&
-        is_practical(*work, kH100))
-      samples[problem].push_back({*work, microseconds * 1000});
+        is_practical(*work, traits))
+      samples[problem].push_back({*work, traits, microseconds * 1000});
   }
   Problems problems;
   for (auto& [problem, some] : samples) {
@@ -120,7 +126,8 @@ double loss(const Problems& problems, const CostRates& rates) {
   std::vector<double> expected;
   for (const std::vector<Sample>& samples : problems) {
     expected.clear();
-    for (const Sample& sample : samples) expected.push_back(nanoseconds(sample.work, rates, kH100));
+    for (const Sample& sample : samples)
+      expected.push_back(nanoseconds(sample.work, rates, sample.traits));
     const double least = std::ranges::min(expected);
     double weights = 0, sum = 0, squares = 0;
     for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -152,8 +159,9 @@ CostRates fitted(const Problems& problems, const CostRates& start) {
     double own =
         loss(problems, std::bit_cast<CostRates>(changed)) / static_cast<double>(problems.size());
     // A rate about which the times say little stays near where it was.
-    for (std::size_t i = 0; i < first.size(); ++i)
-      own += 1e-5 * std::pow(std::log(changed[i] / first[i]), 2);
+    for (std::size_t i = 0; i < first.size(); ++i) {
+      if (first[i] != 0) own += 1e-5 * std::pow(std::log(changed[i] / first[i]), 2);
+    }
     if (own < least) {
       least = own;
       best = changed;
@@ -166,8 +174,9 @@ CostRates fitted(const Problems& problems, const CostRates& start) {
 double regret(const Problems& problems, const CostRates& rates) {
   double logs = 0;
   for (const std::vector<Sample>& samples : problems) {
-    const auto favourite = std::ranges::min_element(
-        samples, {}, [&](const Sample& sample) { return nanoseconds(sample.work, rates, kH100); });
+    const auto favourite = std::ranges::min_element(samples, {}, [&](const Sample& sample) {
+      return nanoseconds(sample.work, rates, sample.traits);
+    });
     logs += std::log(favourite->nanoseconds / samples[0].nanoseconds);
   }
   return std::exp(logs / static_cast<double>(problems.size()));
@@ -181,6 +190,7 @@ void report(const CostRates& start) {
              problems.size(), regret(problems, rates), regret(problems, start));
   const auto values = std::bit_cast<RateList>(rates);
   for (std::size_t i = 0; i < values.size(); ++i) {
+    if (values[i] == 0) continue;
     fmt::print("    .{} = {},\n", kRateNames[i], std::stod(fmt::format("{:.3g}", values[i])));
   }
 }

@@ -14,6 +14,7 @@
 #include <shadergen/timing.hpp>
 #include <thread>
 
+#include "common/planners.hpp"
 #include "kernel_workloads.hpp"
 
 namespace shadergen::reference {
@@ -82,8 +83,9 @@ void sweep(Device& device, const ops::Conv2dShape& shape, Scalar type, bool chai
            std::size_t tries, Clock::time_point deadline) {
   constexpr std::size_t kMostRanked = 3000;
   constexpr std::uint64_t kSamples = 200;
+  const ops::Slot slot = random() % 3 == 0 ? ops::Slot::whole : ops::Slot::half;
   std::vector<KernelChoice> ranked =
-      ops::choices(device, shape, type, kMostRanked, {.chained = chained});
+      ops::planner_for(device, shape, type)->choices(kMostRanked, {.chained = chained}, slot);
   if (chained && !ranked[0].kernel.ends_with("_chained")) return;
   Trial trial(device, shape, type);
   // Those of one op, whose name ends where the type's begins.

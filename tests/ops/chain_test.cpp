@@ -63,15 +63,44 @@ TEST_F(Chained, EachLaunchTakesOneSlotOfEveryMultiprocessor) {
   for (const ops::Layer& layer : std::initializer_list<ops::Layer>{kDepthwise, kDense, kPool}) {
     const auto planner = std::visit(
         [&](const auto& shape) { return ops::planner_for(device, shape, Scalar::f16); }, layer);
-    for (const KernelChoice& choice : planner->choices(SIZE_MAX, {.chained = true})) {
-      if (!is_chained(choice)) continue;
-      const ops::Launch launch = planner->plan({.choice = choice}).launch;
-      ASSERT_EQ(launch.groups.x, ops::units_of(device.info())) << to_string(choice);
-      ASSERT_GT(launch.pipeline.choice().constants["SLOT_BYTES"],
-                device.info().limits().maxComputeSharedMemorySize / 3)
-          << to_string(choice);
+    for (const auto& [slot, slots] : {std::pair(ops::Slot::half, 2), {ops::Slot::whole, 1}}) {
+      for (const KernelChoice& choice : planner->choices(SIZE_MAX, {.chained = true}, slot)) {
+        if (!is_chained(choice)) continue;
+        const ops::Launch launch = planner->plan({.choice = choice}).launch;
+        ASSERT_EQ(launch.groups.x, ops::units_of(device.info())) << to_string(choice);
+        const double bytes = launch.pipeline.choice().constants["SLOT_BYTES"];
+        ASSERT_EQ(static_cast<int>(device.info().limits().maxComputeSharedMemorySize / bytes),
+                  slots)
+            << to_string(choice);
+      }
     }
   }
+}
+
+TEST_F(Chained, AWholeSlotGivesTheRightResult) {
+  for (const ops::Conv2dShape& shape : {kDepthwise, kDense}) {
+    const auto all = ops::planner_for(device, shape, Scalar::f16)
+                         ->choices(SIZE_MAX, {.chained = true}, ops::Slot::whole);
+    const auto found = std::ranges::find_if(all, is_chained);
+    // A dense one needs tensor cores.
+    if (found == all.end() && shape.groups == 1) continue;
+    ASSERT_NE(found, all.end());
+    Trial trial(device, shape, Scalar::f16);
+    EXPECT_LE(trial.error(trial.prepare({.choice = *found})), trial.tolerance());
+  }
+}
+
+// Between layers that are too large to chain, it would have a barrier on either side anyway.
+TEST_F(Chained, APreparedNetworkIsOnlyIfThatPaysAsAWhole) {
+  ops::Conv2dShape large = kDepthwise;
+  large.input = {64, 16, 224, 224};
+  const auto chains = [&](const std::vector<ops::Layer>& layers) {
+    const Tuning chosen = ops::prepare(device, layers, Scalar::f32, {.chained = true});
+    return std::ranges::any_of(chosen.entries(),
+                               [](const TunedChoice& entry) { return is_chained(entry.choice); });
+  };
+  EXPECT_TRUE(chains({large, kDepthwise, kDepthwise, kDepthwise, kPool, large}));
+  EXPECT_FALSE(chains({large, kPool, large}));
 }
 
 // Each layer overwrites what the one before it has read. A layer that started early, or that read

@@ -68,6 +68,28 @@ TEST_P(Conv2dKernel, IsLaunchedRightlyOnRandomShapes) {
 INSTANTIATE_TEST_SUITE_P(Each, Conv2dKernel, testing::ValuesIn(kConvKernels),
                          [](const auto& kernel) { return std::string(kernel.param); });
 
+// The stride decides how a pixel is padded in shared memory.
+TEST(Conv2d, TakesAPatchOfFewChannelsAtAnyStride) {
+  const std::string kernel = "conv2d_tensor_half_patch";
+  if (const auto reason = reason_to_skip(kernel)) GTEST_SKIP() << *reason;
+  Dice dice(9);
+  int ran = 0;
+  for (int round = 0; round < rounds(4); ++round) {
+    const std::uint32_t stride = (dice.one_in(4) ? 3U : 1U) << round % 4;
+    const std::uint32_t groups = dice(1, 2);
+    const ops::Conv2dShape shape{
+        .input = {dice(1, 2), groups * dice(1, 3), dice(5, 9), stride * dice(7, 20)},
+        .out_channels = groups * 4 * dice(9, 16),
+        .window = {{dice(1, 3), dice(2, 5)}, {dice(1, 2), stride}, {dice(0, 2), dice(0, 3)}},
+        .groups = groups,
+        .padding = dice.one_in(3) ? ops::Padding::circular : ops::Padding::zeros,
+        .layout = Layout::nhwc};
+    ran += check_every_kernel(shape, Scalar::f16, {}, &dice, kernel).contains(kernel) ? 1 : 0;
+  }
+  // A CPU is not offered the widest patches.
+  EXPECT_GE(2 * ran, rounds(4));
+}
+
 TEST(Conv2d, EveryKernelIsLaunchedRightlyOnDepthwiseShapes) {
   Dice dice(5);
   std::set<std::string> ran;

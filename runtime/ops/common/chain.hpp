@@ -1,5 +1,5 @@
-// How the ops lay a chained kernel over a device. Each multiprocessor holds one workgroup of the
-// dispatch that runs and one of the dispatch that waits, so that each has a slot of half of it.
+// How the ops lay chained kernels over a device. Each multiprocessor runs one workgroup of a
+// dispatch.
 #pragma once
 
 #include "shadergen/device_info.hpp"
@@ -12,12 +12,18 @@ inline std::uint32_t units_of(const DeviceInfo& info) {
   return info.compute_units != 0 ? info.compute_units : kTypicalUnits;
 }
 
-inline constexpr std::uint32_t kSlotRegisters = 32768;
+// A workgroup's share of its multiprocessor. With a half, one of the next dispatch waits beside it.
+// A chain keeps to one size: after a whole slot, or after two dispatches that run side by side, the
+// device fills both halves from one dispatch, and goes on doing so.
+enum class Slot { half, whole };
 
 // Of shared memory. The driver keeps some for each workgroup.
-constexpr std::uint32_t slot_bytes(std::uint64_t workgroup_limit) {
+constexpr std::uint32_t slot_bytes(Slot slot, std::uint64_t workgroup_limit) {
   constexpr std::uint32_t kMargin = 576;
-  return static_cast<std::uint32_t>(workgroup_limit / 2 - kMargin);
+  return static_cast<std::uint32_t>(workgroup_limit / (slot == Slot::half ? 2 : 1) - kMargin);
 }
+
+// What a chained layer loses to an unchained one before it, as it then needs a barrier.
+inline constexpr double kChainBreakNanoseconds = 1500;
 
 }  // namespace shadergen::ops

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "common/chain.hpp"
-
 namespace shadergen::ops {
 namespace {
 
@@ -85,7 +83,13 @@ std::variant<Plan, std::string> Planner::try_plan(const Specialization& knobs) c
   return Plan{knobs, *launch};
 }
 
-Plan Planner::plan(const Options& options) const {
+void Planner::propose_padded(const Visit& visit, const Options& options, Slot slot) const {
+  const std::uint32_t bytes = slot_bytes(slot, device_.info().limits().maxComputeSharedMemorySize);
+  propose([&](const Specialization& knobs) { return visit(knobs.with("SLOT_BYTES", bytes)); },
+          options, slot);
+}
+
+Plan Planner::plan(const Options& options, Slot slot) const {
   const KernelChoice* asked = options.choice ? &*options.choice : tuned(options);
   std::variant<Plan, std::string> result = "no kernel fits this problem";
   if (asked == nullptr) {
@@ -94,7 +98,7 @@ Plan Planner::plan(const Options& options) const {
       result = try_plan(knobs);
       return !std::holds_alternative<Plan>(result);
     };
-    propose(take_first, options);
+    propose_padded(take_first, options, slot);
   } else if (const auto knobs = Specialization::of(*asked); knobs.index() == 0) {
     result = try_plan(std::get<Specialization>(knobs));
   } else {
@@ -107,7 +111,8 @@ Plan Planner::plan(const Options& options) const {
   return std::get<Plan>(result);
 }
 
-std::vector<KernelChoice> Planner::choices(std::size_t most, const Options& options) const {
+std::vector<KernelChoice> Planner::choices(std::size_t most, const Options& options,
+                                           Slot slot) const {
   std::vector<KernelChoice> found;
   const auto collect = [&](const Specialization& knobs) {
     if (found.size() < most && std::holds_alternative<Plan>(try_plan(knobs))) {
@@ -115,7 +120,7 @@ std::vector<KernelChoice> Planner::choices(std::size_t most, const Options& opti
     }
     return found.size() < most;
   };
-  propose(collect, options);
+  propose_padded(collect, options, slot);
   return found;
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "common/chain.hpp"
 #include "common/specialization.hpp"
 
 namespace shadergen::ops {
@@ -22,8 +23,11 @@ class Planner {
   virtual ~Planner() = default;
 
   // Throws if the device can run nothing, or not what the options ask for.
-  Plan plan(const Options& options) const;
-  std::vector<KernelChoice> choices(std::size_t most, const Options& options = {}) const;
+  Plan plan(const Options& options, Slot slot = Slot::half) const;
+  std::vector<KernelChoice> choices(std::size_t most, const Options& options = {},
+                                    Slot slot = Slot::half) const;
+  // What a plan is expected to take as a layer of a network. 0 where there is no model.
+  virtual double nanoseconds(const Plan& /*plan*/, Slot /*slot*/) const { return 0; }
   // As a tuning file names it.
   Problem problem() const;
   // Null if the options' tuning has no entry that they allow.
@@ -42,7 +46,7 @@ class Planner {
   Planner(const Device& device, std::string op, Scalar type);
 
   // Offers kernels with their knobs, best first. They need not fit the problem or the device.
-  virtual void propose(const Visit& visit, const Options& options) const = 0;
+  virtual void propose(const Visit& visit, const Options& options, Slot slot) const = 0;
   // Adds the problem's constants. Nothing for knobs that would not solve it.
   virtual std::optional<Launch> fit(const Specialization& knobs) const = 0;
   // The constants that tell this problem from others, as the spec's `tune` names them.
@@ -60,6 +64,8 @@ class Planner {
   bool may_chain(const Options& options) const;
 
  private:
+  // As `propose`, with each chained kernel padded to the slot.
+  void propose_padded(const Visit& visit, const Options& options, Slot slot) const;
   // Or says why there is none.
   std::variant<Plan, std::string> try_plan(const Specialization& knobs) const;
 

@@ -32,6 +32,13 @@ bool Specialization::is_of(const OpInfo& op) const {
   return std::ranges::any_of(op.kernels, [&](const KernelInfo& own) { return is(own); });
 }
 
+Specialization Specialization::with(std::string_view name, std::uint32_t value) const {
+  Specialization result = *this;
+  if (const ConstantInfo* constant = detail::find_named(kernel_->constants, name))
+    result.set(constant->slot, value);
+  return result;
+}
+
 std::vector<std::byte> Specialization::constants() const {
   std::array<ConstantValue, kMostConstants> values;
   for (std::size_t slot = 0; slot < values.size(); ++slot) values[slot] = at(slot);

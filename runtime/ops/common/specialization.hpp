@@ -44,6 +44,8 @@ class Specialization {
     }
     return result;
   }
+  // The same with one more value, if the kernel has that constant.
+  Specialization with(std::string_view name, std::uint32_t value) const;
   // As Call::constants.
   std::vector<std::byte> constants() const;
   KernelChoice choice() const;

@@ -28,30 +28,45 @@ class ConvPlanner : public Planner {
     return all;
   }
 
+  double nanoseconds(const Plan& plan, Slot slot) const override {
+    const ConvMethod& method = *method_of(plan.knobs);
+    const CostRates* rates = method.rates(problem_, plan.launch.chained);
+    const std::optional<WorkEstimate> work = method.work(problem_, plan.knobs);
+    if (rates == nullptr || !work) return 0;
+    return nanoseconds_in_network(*work, *rates, problem_in(slot).traits);
+  }
+
  private:
   bool has_tensor_cores() const {
     return device().info().has("cooperativeMatrix") && device().info().has("bufferDeviceAddress") &&
            (type() == Scalar::f16 || device().info().has("shaderBFloat16CooperativeMatrix"));
   }
 
+  ConvProblem problem_in(Slot slot) const {
+    ConvProblem problem = problem_;
+    problem.traits.slot = slot;
+    return problem;
+  }
+
   // Offers the knobs that fit, those that the model expects to be fastest first.
-  bool offer(const ConvMethod& method, const Visit& visit, bool in_chain) const {
-    std::vector<Specialization> space = method.space(problem_);
-    if (method.rates(problem_, false) == nullptr) return std::ranges::all_of(space, visit);
-    if (in_chain) std::ranges::copy(method.chained_space(problem_), std::back_inserter(space));
+  static bool offer(const ConvMethod& method, const ConvProblem& problem, const Visit& visit,
+                    bool in_chain) {
+    std::vector<Specialization> space = method.space(problem);
+    if (method.rates(problem, false) == nullptr) return std::ranges::all_of(space, visit);
+    if (in_chain) std::ranges::copy(method.chained_space(problem), std::back_inserter(space));
+    const auto time_of = in_chain ? cold_nanoseconds : ops::nanoseconds;
     std::vector<std::pair<double, const Specialization*>> rated;
     for (const Specialization& knobs : space) {
-      const std::optional<WorkEstimate> work = method.work(problem_, knobs);
-      if (!work || !is_practical(*work, problem_.traits)) continue;
-      const double own =
-          nanoseconds(*work, *method.rates(problem_, work->chained), problem_.traits);
+      const std::optional<WorkEstimate> work = method.work(problem, knobs);
+      if (!work || !is_practical(*work, problem.traits)) continue;
+      const double own = time_of(*work, *method.rates(problem, work->chained), problem.traits);
       rated.emplace_back(own + (in_chain && !work->chained ? kChainBreakNanoseconds : 0), &knobs);
     }
     std::ranges::sort(rated);
     return std::ranges::all_of(rated, [&](const auto& entry) { return visit(*entry.second); });
   }
 
-  void propose(const Visit& visit, const Options& options) const override {
+  void propose(const Visit& visit, const Options& options, Slot slot) const override {
     const ConvMethod* tensor = options.portable || !has_tensor_cores() ? nullptr : tensor_method();
     std::vector<const ConvMethod*> methods{tensor, &tiled_method(), &depthwise_method(),
                                            &direct_method()};
@@ -68,7 +83,7 @@ class ConvPlanner : public Planner {
     // The chained kernels' rates are those of channels-last tensors.
     const bool in_chain = may_chain(options) && problem_.channels_last();
     for (const ConvMethod* method : methods) {
-      if (method != nullptr && !offer(*method, visit, in_chain)) return;
+      if (method != nullptr && !offer(*method, problem_in(slot), visit, in_chain)) return;
     }
   }
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "common/chain.hpp"
-
 namespace shadergen::ops {
 namespace {
 
@@ -21,8 +19,12 @@ double overlapped(double overlap, std::initializer_list<double> times) {
   return std::pow(sum, 1 / (1 + overlap));
 }
 
-double allowed_registers(const WorkEstimate& work) {
-  return std::min(kThreadRegisters, (work.chained ? kSlotRegisters : kRegisters) / work.threads);
+bool has_half(const WorkEstimate& work, const DeviceTraits& traits) {
+  return work.chained && traits.slot == Slot::half;
+}
+
+double allowed_registers(const WorkEstimate& work, const DeviceTraits& traits) {
+  return std::min(kThreadRegisters, kRegisters / (has_half(work, traits) ? 2 : 1) / work.threads);
 }
 
 }  // namespace
@@ -55,22 +57,22 @@ bool is_practical(const WorkEstimate& work, const DeviceTraits& traits) {
   constexpr double kMostCpuCode = 250;
   constexpr double kMostCpuThreads = 128;
   constexpr double kMostCode = 2500;
-  // Past its slot, a kernel does not spill. It only may start later.
+  // Past half a multiprocessor's registers, a kernel does not spill. It only may start later.
   constexpr double kSlotExcess = 1.2;
-  if (work.chained &&
-      (work.workgroups > traits.units || work.shared_bytes > slot_bytes(traits.shared_bytes))) {
+  if (work.chained && (work.workgroups > traits.units ||
+                       work.shared_bytes > slot_bytes(traits.slot, traits.shared_bytes))) {
     return false;
   }
   if (traits.is_cpu) {
     return work.registers <= kMostCpuRegisters && work.code <= kMostCpuCode &&
            work.threads <= kMostCpuThreads;
   }
-  const double most = allowed_registers(work) * (work.chained ? kSlotExcess : 1);
+  const double most = allowed_registers(work, traits) * (has_half(work, traits) ? kSlotExcess : 1);
   return work.registers <= std::min(most, kThreadRegisters) && work.code <= kMostCode;
 }
 
 double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits) {
-  const double allowed = allowed_registers(work);
+  const double allowed = allowed_registers(work, traits);
   const double registers = std::min(work.registers + rates.spare_registers, allowed);
   const double room =
       std::floor(std::min({kRegisters / (registers * work.threads),
@@ -105,7 +107,28 @@ double nanoseconds(const WorkEstimate& work, const CostRates& rates, const Devic
 
   const double strain = std::max(work.registers / allowed - rates.comfort, 0.0) * rates.crowding +
                         std::max(work.code - rates.cached_code, 0.0) * rates.uncached_code;
-  return rates.launch + overlapped(rates.wait_overlap, {busy, waves * alone}) * (1 + strain);
+  const double late =
+      has_half(work, traits) ? 0 : rates.late_start + work.early_bytes * rates.early_byte;
+  return rates.launch + late + overlapped(rates.wait_overlap, {busy, waves * alone}) * (1 + strain);
+}
+
+double cold_nanoseconds(const WorkEstimate& work, const CostRates& rates,
+                        const DeviceTraits& traits) {
+  constexpr double kInstructionFetch = 1;
+  return nanoseconds(work, rates, traits) + work.code * kInstructionFetch;
+}
+
+double nanoseconds_in_network(const WorkEstimate& work, const CostRates& rates,
+                              const DeviceTraits& traits) {
+  // Past its fixed waits, a chained layer takes longer by these shares, in ResNet-50 at batches 1
+  // to 8.
+  constexpr double kFixedWaits = 2500;
+  constexpr double kHalfSlotLoss = 0.7;
+  constexpr double kWholeSlotLoss = 0.3;
+  const double own = cold_nanoseconds(work, rates, traits);
+  if (!work.chained) return own;
+  return own + std::max(own - kFixedWaits, 0.0) *
+                   (has_half(work, traits) ? kHalfSlotLoss : kWholeSlotLoss);
 }
 
 }  // namespace shadergen::ops

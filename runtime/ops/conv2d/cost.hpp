@@ -1,7 +1,7 @@
 // A model of a convolution kernel's time, by which the built-in choice is made.
 #pragma once
 
-#include "shadergen/device_info.hpp"
+#include "common/chain.hpp"
 
 namespace shadergen::ops {
 
@@ -22,6 +22,7 @@ struct DeviceTraits {
   std::uint64_t threads = 0;  // in a workgroup
   bool is_cpu = false;
   std::uint32_t fragment = 0;  // the side of the cooperative matrices, or 0
+  Slot slot = Slot::half;      // of its chained kernels
 
   static DeviceTraits of(const DeviceInfo& info);
 };
@@ -43,6 +44,7 @@ struct WorkEstimate {
   double weight_lines = 0;  // that loads touch
   double pixel_lines = 0;
   double weight_bytes = 0;  // from beyond the multiprocessor
+  double early_bytes = 0;   // of weights, which a chained kernel loads before it waits
   double pixel_bytes = 0;
   double stored_lines = 0;
 
@@ -71,6 +73,8 @@ struct CostRates {
   double comfort, crowding, cached_code, uncached_code;
   // Activities that overlap take the p-norm of their times, with these values of p - 1.
   double unit_overlap, wait_overlap;
+  // For a chained kernel with a whole slot, which starts only as the one before it ends.
+  double late_start = 0, early_byte = 0;
 };
 
 // Fitted to an H100 by tests/benchmarks/kernel_fit.cpp.
@@ -81,7 +85,11 @@ extern const CostRates kTensorRates, kChannelsLastRates, kChainedTensorRates, kT
 // whose workgroups do not each have a slot.
 bool is_practical(const WorkEstimate& work, const DeviceTraits& traits);
 double nanoseconds(const WorkEstimate& work, const CostRates& rates, const DeviceTraits& traits);
-// What an unchained kernel costs on top of that among chained ones: the next one needs a barrier.
-inline constexpr double kChainBreakNanoseconds = 1500;
+// That is for a layer which repeats. This is for one whose code is in no cache.
+double cold_nanoseconds(const WorkEstimate& work, const CostRates& rates,
+                        const DeviceTraits& traits);
+// And this for one among others, with which it shares the way to memory.
+double nanoseconds_in_network(const WorkEstimate& work, const CostRates& rates,
+                              const DeviceTraits& traits);
 
 }  // namespace shadergen::ops

@@ -114,7 +114,7 @@ class DepthwiseMethod : public ConvMethod {
   }
 
   Specialization pipeline(const ConvProblem& problem, const Specialization& knobs) const override {
-    return knobs.with(problem.with_slot(knobs.spec<depthwise::Spec>()));
+    return knobs.with(problem.with_all(knobs.spec<depthwise::Spec>()));
   }
 
   WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const override {

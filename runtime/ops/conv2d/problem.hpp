@@ -1,7 +1,6 @@
 // A convolution as its kernels see it, and what the host does for each family of kernels.
 #pragma once
 
-#include "common/chain.hpp"
 #include "common/checks.hpp"
 #include "conv2d/cost.hpp"
 
@@ -42,12 +41,6 @@ struct ConvProblem {
     spec.CLAMP_LOW = shape.activation.low;
     spec.CLAMP_HIGH = shape.activation.high;
     return with_sizes(spec);
-  }
-  // And with that of chain.glslh.
-  template <typename Spec>
-  Spec with_slot(Spec spec) const {
-    spec.SLOT_BYTES = slot_bytes(traits.shared_bytes);
-    return with_all(spec);
   }
 };
 

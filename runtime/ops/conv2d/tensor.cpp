@@ -53,19 +53,20 @@ class TensorMethod : public ConvMethod {
   Specialization pipeline(const ConvProblem& problem, const Specialization& knobs) const override {
     // The chained variants' constants are the others' and one more.
     static_assert(offsetof(tensor::Spec2, SLOT_BYTES) == sizeof(tensor::Spec));
-    return knobs.with(problem.with_slot(knobs.spec<tensor::Spec2>()));
+    return knobs.with(problem.with_all(knobs.spec<tensor::Spec2>()));
   }
 
   WeightLayout weights(const ConvProblem& problem, const Specialization& knobs) const override {
     const TensorGeometry g = geometry(problem, knobs);
     const weights_op::Spec spec{.THREADS = static_cast<std::uint32_t>(g.LANES),
+                                .STRIDE_W = g.spec.STRIDE_W,
                                 .FRAG = g.spec.FRAG,
                                 .BUNDLE = g.spec.BUNDLE,
                                 .FRAGS_M = g.spec.FRAGS_M,
                                 .SUBGROUPS_M = g.spec.SUBGROUPS_M,
                                 .SUBGROUPS_K = g.spec.SUBGROUPS_K,
                                 .DEPTH = g.spec.DEPTH,
-                                .STAGE_TAPS = static_cast<std::uint32_t>(g.STAGE_TAPS)};
+                                .PATCH = g.PATCH};
     const auto kernel = weights_op::find(*variant_for(problem.type, weights_op::kVariants, {}));
     return {g.PREPARED, g.BYTES, Specialization(kernel, problem.with_filter(spec)), g.FRAGMENTS};
   }

@@ -28,6 +28,8 @@ struct TensorGeometry : Geometry<tensor::Spec>, TensorVariant {
 // Nothing if this build lacks it, as one without bfloat16 does for f32.
 std::optional<Kernel> tensor_kernel(Scalar type, bool patch, bool chained);
 std::vector<Specialization> tensor_space(const ConvProblem& problem, bool chained);
+// The products of fragments that one subgroup makes.
+std::uint64_t products_of(const TensorGeometry& g);
 WorkEstimate tensor_work(const TensorGeometry& g);
 
 }  // namespace shadergen::ops

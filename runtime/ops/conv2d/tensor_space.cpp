@@ -1,6 +1,7 @@
 // The knobs of conv2d_tensor that are worth rating.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "conv2d/tensor.hpp"
 
@@ -14,6 +15,7 @@ constexpr std::uint32_t kMostFrags = 20;  // of sums, in one subgroup
 constexpr std::uint32_t kSubgroupsAlongAxis[] = {1, 2, 4, 8};
 constexpr std::uint64_t kMostAhead = 9;
 constexpr std::uint32_t kMostLoadBytes = 4;
+constexpr std::uint32_t kBriefUnroll = 4;
 
 constexpr std::uint32_t narrow(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
 
@@ -45,7 +47,8 @@ class TensorSpace {
   TensorGeometry geometry() const { return {problem_, patch_, chained_, knobs_}; }
   std::uint32_t most_subgroups() const { return problem_.channels_last() ? 8 : 16; }
   std::uint64_t most_shared_bytes() const {
-    return chained_ ? slot_bytes(problem_.traits.shared_bytes) : problem_.traits.shared_bytes;
+    const DeviceTraits& traits = problem_.traits;
+    return chained_ ? slot_bytes(traits.slot, traits.shared_bytes) : traits.shared_bytes;
   }
 
   void add_rows() {
@@ -81,11 +84,12 @@ class TensorSpace {
       knobs_.LOAD = g.POINTWISE ? load(g.OUT_PLANE) : 1;
       add_sums(widest(4, g.OUT_PLANE));
     }
-    if (g.TAPS == 1 || g.DENSE) return;
+    // From planes, few channels under a small filter are gathered faster.
+    if (g.TAPS == 1 || (g.DENSE && !g.CHANNELS_LAST && g.TAPS <= 9)) return;
 
     // Rows of whole fragments waste no columns, and the full width loads no halo twice.
     patch_ = true;
-    knobs_.LOAD = load(g.IN_W);
+    knobs_.LOAD = g.DENSE ? 1 : load(g.IN_W);
     for (const std::uint64_t width : {g.FRAG, 2 * g.FRAG, 4 * g.FRAG, g.OUT_W}) {
       if (width > g.COLUMNS || oversized(width, g.OUT_W, 1)) continue;
       knobs_.TILE_W = narrow(width);
@@ -140,26 +144,28 @@ class TensorSpace {
     const TensorGeometry g = geometry();
     if (g.STAGE_WORDS * kVectorBytes > most_shared_bytes()) return;
     knobs_.UNROLL = unroll(g);
-    add_rings(g);
-    // A chained kernel is short, so that the fetching of its code counts.
-    if (chained_ && !g.DENSE && g.STAGES > 1 && g.STAGES <= unroll(g)) {
-      knobs_.UNROLL = 1;
-      add_rings(g);
-    }
+    add_rings();
+    // A chained kernel is short, so that the fetching of its code counts. But unrolled, it can hold
+    // any share of its weights while it waits.
+    if (!chained_ || g.DENSE || problem_.traits.is_cpu || g.STAGES == 1 || g.STAGES > kBriefUnroll)
+      return;
+    knobs_.UNROLL = unroll(g) == 1 ? kBriefUnroll : 1;
+    if (unroll(g) != 1 || always_unrolls(g)) add_rings();
   }
 
-  void add_rings(const TensorGeometry& g) {
+  void add_rings() {
+    const TensorGeometry g = geometry();
     for (const std::uint32_t flight : {1, 2, 4}) {
       if (flight > (g.VECTORS ? g.STAGES : 1)) continue;
       knobs_.FLIGHT = {};
       if (flight > 1) knobs_.FLIGHT = flight;
-      const std::uint32_t usual = ahead(g, flight * g.STEPS, 1);
-      knobs_.AHEAD = usual;
-      add_drains();
-      if (!chained_) continue;
       // A chained kernel loads that many while it waits.
-      knobs_.AHEAD = ahead(g, flight * g.STEPS, 2);
-      if (knob(knobs_.AHEAD) != usual) add_drains();
+      std::uint32_t last = 0;
+      for (std::uint32_t shares = 1; shares <= (chained_ ? 3 : 1); ++shares) {
+        const std::uint32_t early = ahead(g, flight, shares);
+        knobs_.AHEAD = early;
+        if (std::exchange(last, early) != early) add_drains();
+      }
     }
   }
 
@@ -167,7 +173,6 @@ class TensorSpace {
   // the compiler would then put off the loads.
   std::uint32_t unroll(const TensorGeometry& g) const {
     constexpr std::uint32_t kMostBriefProductBytes = 640;
-    constexpr std::uint32_t kBriefUnroll = 4;
     constexpr std::uint32_t kDenseUnroll = 12;
     if (problem_.traits.is_cpu) return 1;
     if (g.DENSE) return kDenseUnroll;
@@ -176,13 +181,21 @@ class TensorSpace {
     return tests && products * g.BYTES <= kMostBriefProductBytes ? kBriefUnroll : 1;
   }
 
+  // NVIDIA's compiler may leave the stages of a longer sum in a loop, whatever it is asked.
+  static bool always_unrolls(const TensorGeometry& g) {
+    constexpr std::uint64_t kMostProducts = 192;
+    return g.STAGES == 1 || products_of(g) <= kMostProducts;
+  }
+
   // Weights are loaded as early as `shares` of a few dozen registers allow.
-  static std::uint32_t ahead(const TensorGeometry& g, std::uint64_t steps, std::uint64_t shares) {
+  static std::uint32_t ahead(const TensorGeometry& g, std::uint64_t flight, std::uint64_t shares) {
+    const bool is_free = g.UNROLLED && always_unrolls(g) && (g.CHAINED || g.DENSE_PATCH);
+    const std::uint64_t steps = (is_free ? g.STAGES : flight) * g.STEPS;
     const bool large_tile = g.FRAGS_M * g.FRAGS_N * g.BYTES >= 20;
     const std::uint64_t most = shares * (large_tile ? 48 : 72) / (2 * g.BYTES * g.FRAGS_M);
     std::uint64_t early =
         std::clamp<std::uint64_t>(most, 1, g.CHANNELS_LAST ? steps : std::min(steps, kMostAhead));
-    while (steps % early != 0) --early;
+    while (!is_free && steps % early != 0) --early;
     return narrow(early);
   }
 

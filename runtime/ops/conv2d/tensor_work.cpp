@@ -14,8 +14,10 @@ constexpr std::uint32_t kPlainAddressing = 24;
 constexpr std::uint32_t kGatherAddressing = 26;  // on top of those two
 constexpr std::uint32_t kKnownDenseAddressing = 30;
 constexpr std::uint32_t kDenseAddressing = 140;
+constexpr std::uint32_t kDensePatchAddressing = 40;
 constexpr std::uint32_t kHalfConversion = 14;
 constexpr std::uint32_t kSplitConversion = 56;
+constexpr std::uint32_t kMasking = 4;  // of a fragment's part
 // Instructions outside the main loop:
 constexpr std::uint32_t kTurnSetUp = 30;
 constexpr std::uint32_t kPackedStore = 3;
@@ -30,9 +32,10 @@ constexpr std::uint32_t kFragmentLines = 4;
 
 std::uint64_t staging_instructions(const TensorGeometry& g) {
   const std::uint64_t conversion = g.PARTS > 1 ? kSplitConversion : g.VECTORS ? 0 : kHalfConversion;
+  if (g.DENSE_PATCH) return conversion + kDensePatchAddressing;
   if (g.DENSE) {
     // A gathered tap is cheap to find only where it is known at compile time.
-    const bool known_taps = g.RUNS % g.THREADS == 0 && g.STAGES <= g.UNROLL;
+    const bool known_taps = g.RUNS % g.THREADS == 0 && g.UNROLLED;
     return conversion + (known_taps ? kKnownDenseAddressing : kDenseAddressing);
   }
   return conversion + (g.VECTORS ? kVectorAddressing : kPlainAddressing) +
@@ -66,6 +69,14 @@ std::uint64_t pixels_stored(const TensorGeometry& g) {
   return g.PATCH ? g.TILE_H * g.TILE_W : g.COLUMNS;
 }
 
+// Of a dense patch, whose every load of a subgroup takes one value from each of its slots.
+Traffic dense_patch_traffic(const TensorGeometry& g, std::uint64_t stored_lines) {
+  const std::uint64_t values = g.SLOTS * g.STRIDE_W * g.BUNDLE_IN;
+  const std::uint64_t spread = g.STRIDE_W * (g.CHANNELS_LAST ? g.IN_CHANNELS : 1) * g.BYTES;
+  return {values * std::min<std::uint64_t>(spread, kLineBytes) / kLineBytes + values / g.ROW_SLOTS,
+          values * g.BYTES, stored_lines};
+}
+
 Traffic planar_traffic(const TensorGeometry& g) {
   // Of input that are not contiguous, for each channel.
   const std::uint64_t rows = g.PATCH ? (g.TILES_X == 1 ? 1 : g.PATCH_H)
@@ -94,18 +105,27 @@ Traffic channels_last_traffic(const TensorGeometry& g) {
 
 }  // namespace
 
+std::uint64_t products_of(const TensorGeometry& g) {
+  return g.STAGES * g.STEPS * g.FRAGS_M * g.FRAGS_N * (g.PARTS == 1 ? 1 : 3);
+}
+
 WorkEstimate tensor_work(const TensorGeometry& g) {
   const std::uint64_t steps = g.STAGES * g.STEPS;
-  const std::uint64_t products = steps * g.FRAGS_M * g.FRAGS_N * (g.PARTS == 1 ? 1 : 3);
-  const std::uint64_t instructions = g.TURNS * (g.STAGES * staging_instructions(g) + kTurnSetUp) +
-                                     steps * (g.FRAGS_M + g.FRAGS_N) * g.PARTS +
-                                     drain_instructions(g);
-  const std::uint64_t passes = g.STAGES <= g.UNROLL ? 1 : g.STAGES / g.FLIGHT;
+  const std::uint64_t products = products_of(g);
+  const std::uint64_t masking = g.TAIL != 0 ? g.KERNEL_H * g.FRAGS_N * g.PARTS * kMasking : 0;
+  const std::uint64_t instructions =
+      masking + g.TURNS * (g.STAGES * staging_instructions(g) + kTurnSetUp) +
+      steps * (g.FRAGS_M + g.FRAGS_N) * g.PARTS + drain_instructions(g);
+  const std::uint64_t passes = g.UNROLLED ? 1 : g.STAGES / g.FLIGHT;
   const std::uint64_t sums = g.ROWS * g.COLUMNS * g.SUBGROUPS_K;
   const std::uint64_t sums_in_line = g.PACKED ? 32 : 16;  // each is written and read again
-  const Traffic traffic = g.CHANNELS_LAST ? channels_last_traffic(g) : planar_traffic(g);
-  // A chained kernel loads the weights of its first steps while it waits.
-  const std::uint64_t loading = steps - (g.CHAINED ? std::min(g.AHEAD, steps) : 0);
+  Traffic traffic = g.CHANNELS_LAST ? channels_last_traffic(g) : planar_traffic(g);
+  if (g.DENSE_PATCH) traffic = dense_patch_traffic(g, traffic.stored_lines);
+  // A chained kernel loads the weights of its first steps while it waits. A loop makes up for that,
+  // by loading as many past the end.
+  const std::uint64_t early = g.CHAINED ? std::min(g.AHEAD, steps) : 0;
+  const std::uint64_t loading = steps - (passes == 1 ? early : 0);
+  const std::uint64_t step_bytes = g.SUBGROUPS_K * g.ROWS * g.FRAG * g.BYTES;
   return {.chained = g.CHAINED,
           .workgroups = g.WORKGROUPS,
           .tensor_bytes = g.tensor_bytes(g.BYTES),
@@ -120,7 +140,8 @@ WorkEstimate tensor_work(const TensorGeometry& g) {
                     g.STAGES * g.STAGE_WORDS * kVectorBytes / kLineBytes + sums / sums_in_line),
           .weight_lines = count(g.SUBGROUPS * loading * g.FRAGS_M * g.PARTS * kFragmentLines),
           .pixel_lines = count(traffic.pixel_lines),
-          .weight_bytes = count(loading * g.SUBGROUPS_K * g.ROWS * g.FRAG * g.BYTES),
+          .weight_bytes = count(loading * step_bytes),
+          .early_bytes = count(early * step_bytes),
           .pixel_bytes = count(traffic.pixel_bytes),
           .stored_lines = count(traffic.stored_lines),
           .stages = count(g.STAGES),
@@ -128,7 +149,7 @@ WorkEstimate tensor_work(const TensorGeometry& g) {
                           : g.SUBGROUPS_K > 1 ? g.FRAGS_M * g.ROUNDS
                                               : 0),
           .pixel_waits = count(ceil_div(g.STAGES, g.FLIGHT)),
-          .weight_waits = count(ceil_div(loading, g.AHEAD))};
+          .weight_waits = count(ceil_div(steps - early, g.AHEAD))};
 }
 
 }  // namespace shadergen::ops

@@ -25,7 +25,7 @@ class PackPlanner : public Planner {
     return spec;
   }
 
-  void propose(const Visit& visit, const Options& /*options*/) const override {
+  void propose(const Visit& visit, const Options& /*options*/, Slot /*slot*/) const override {
     using Sizes = std::uint32_t[7][2];
     constexpr Sizes kWide = {{16, 8}, {32, 8}, {8, 16}, {32, 4}, {64, 2}, {8, 8}, {128, 1}};
     constexpr Sizes kTall = {{4, 32}, {8, 16}, {8, 32}, {4, 64}, {16, 8}, {16, 16}, {8, 8}};

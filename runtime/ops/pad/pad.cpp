@@ -32,7 +32,7 @@ class BufferPadPlanner : public Planner {
         outputs_(shape.output().elements()) {}
 
  private:
-  void propose(const Visit& visit, const Options& /*options*/) const override {
+  void propose(const Visit& visit, const Options& /*options*/, Slot /*slot*/) const override {
     constexpr std::uint32_t kFew[] = {2, 4, 1, 8};
     constexpr std::uint32_t kMany[] = {8, 4, 16, 2};
     for (const std::uint32_t threads : {256, 128, 512}) {
@@ -69,7 +69,7 @@ class TexturePadPlanner : public Planner {
         output_(shape.output()) {}
 
  private:
-  void propose(const Visit& visit, const Options& /*options*/) const override {
+  void propose(const Visit& visit, const Options& /*options*/, Slot /*slot*/) const override {
     constexpr std::uint32_t kWorkgroups[][3] = {{8, 16, 1}, {16, 8, 1}, {4, 8, 4},  {8, 8, 2},
                                                 {8, 8, 4},  {32, 8, 1}, {32, 4, 1}, {4, 32, 1}};
     for (const auto& [x, y, z] : kWorkgroups) {

@@ -44,13 +44,7 @@ class PoolPlanner : public Planner {
     return with_window(spec, shape_.input, shape_.window);
   }
 
-  template <typename Spec>
-  Spec with_all(Spec spec) const {
-    spec.SLOT_BYTES = slot_bytes(device().info().limits().maxComputeSharedMemorySize);
-    return with_sizes(spec);
-  }
-
-  void propose(const Visit& visit, const Options& options) const override {
+  void propose(const Visit& visit, const Options& options, Slot /*slot*/) const override {
     const auto visit_in_slots = [&](const Specialization& knobs) {
       const std::optional<Launch> launch = fit(knobs);
       return !launch || launch->groups.x != units_of(device().info()) || visit(knobs);
@@ -112,7 +106,7 @@ class PoolPlanner : public Planner {
     const std::uint64_t threads = knob(spec.THREADS);
     const std::uint64_t lanes = knob(spec.LANES);
     if (threads == 0 || !std::has_single_bit(lanes) || threads % lanes != 0) return {};
-    return launch_of({reducing(chained), with_all(spec)},
+    return launch_of({reducing(chained), with_sizes(spec)},
                      ceil_div(output_.elements(), threads / lanes), chained);
   }
 
@@ -132,7 +126,7 @@ class PoolPlanner : public Planner {
              std::uint64_t{window.size.*axis - 1} * window.dilation.*axis + 1;
     };
     if (patch(rows, &Hw::h) > kMostPatch / (patch(columns, &Hw::w) * (width / columns))) return {};
-    return launch_of({tiled(vector, chained), with_all(spec)},
+    return launch_of({tiled(vector, chained), with_sizes(spec)},
                      ceil_div(planes_ * ceil_div(output_.h, rows) * row_length / width, threads),
                      chained);
   }

@@ -127,6 +127,7 @@ using Layer = std::variant<Conv2dShape, Pool2dShape>;
 
 // Chooses the layers' kernels and makes their pipelines, on all the processor's cores. Returns
 // `options.tuning` with those choices added. Pass that to the ops, and they need not choose again.
+// With `chained`, the layers should be in the order in which they run.
 Tuning prepare(Device& device, std::span<const Layer> layers, Scalar type,
                const Options& options = {});
 
