@@ -188,7 +188,7 @@ TEST(Conv2d, GroupsShareATileOnlyIfTheInputIsPromisedToBeFinite) {
   if (const auto reason = reason_to_skip("conv2d_tensor_half_gather")) GTEST_SKIP() << *reason;
   Device device;  // the validation layer may hide cooperative matrices
   ops::Conv2dShape shape{
-      .input = {1, 16, 4, 4}, .out_channels = 16, .groups = 4, .layout = Layout::nhwc};
+      .input = {1, 16, 8, 8}, .out_channels = 16, .groups = 4, .layout = Layout::nhwc};
   const auto is_bundle = [](const KernelChoice& choice) {
     return choice.constants.contains("BUNDLE") && choice.constants.at("BUNDLE") > 1;
   };
@@ -224,13 +224,13 @@ TEST(Conv2d, KeepsOffTensorCoresWhereAWindowStartsTooFarBeforeTheInput) {
 TEST(Conv2d, OnTensorCoresWaitsOnlyForItsOwnTensors) {
   if (const auto reason = reason_to_skip("conv2d_tensor_half_gather")) GTEST_SKIP() << *reason;
   Device device;
-  const ops::Conv2dShape shape{.input = {1, 16, 4, 4}, .out_channels = 16, .residual = true};
+  const ops::Conv2dShape shape{.input = {1, 32, 4, 8}, .out_channels = 32, .residual = true};
   const std::vector<KernelChoice> choices = ops::choices(device, shape, Scalar::f16);
   const auto choice =
       std::ranges::find(choices, "conv2d_tensor_half_gather", &KernelChoice::kernel);
   ASSERT_NE(choice, choices.end());
-  const auto tensors = device.buffer<Half>(std::uint64_t{5} * 256);
-  const auto tensor = [&](std::uint64_t index) { return tensors.slice(index * 256, 256); };
+  const auto tensors = device.buffer<Half>(std::uint64_t{5} * 1024);
+  const auto tensor = [&](std::uint64_t index) { return tensors.slice(index * 1024, 1024); };
   Commands commands = device.record();
   const ops::Conv2d conv(device, commands, shape, tensor(0), {}, {.choice = *choice});
   const auto waits = [&](std::uint64_t x, std::uint64_t residual, std::uint64_t y) {

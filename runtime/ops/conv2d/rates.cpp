@@ -106,6 +106,7 @@ const CostRates kChainedTensorRates{
     .uncached_code = 0.000457,
     .unit_overlap = 0.301,
     .wait_overlap = 0.241,
+    // These two are estimates.
     .late_start = 300,
     .early_byte = 0.006,
 };
