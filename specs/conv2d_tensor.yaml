@@ -97,9 +97,9 @@ conv2d_tensor:
         - {IN_C: 70, OUT_C: 20, IN_H: 5, IN_W: 7, SUBGROUPS_K: 2, FRAGS_M: 2, FRAGS_N: 2, DRAIN: 2,
            RESIDUAL: true, ACTIVATION: 4}
         - {IN_C: 17, OUT_C: 3, IN_H: 9, IN_W: 11, SUBGROUPS_N: 2, FRAGS_N: 3, DRAIN: 2, TILE_FRAGS: 0}
-        # Unrolled stages, with a ring of weights that does not repeat.
-        - {IN_C: 90, OUT_C: 9, IN_H: 4, IN_W: 5, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0, PAD_W: 0,
-           STAGING: gather, RESIDUAL: true, DEPTH: 3, AHEAD: 5, UNROLL: 4}
+        # Unrolled stages, with a ring of weights that does not repeat. A CPU unrolls none.
+        - {IN_C: 4, OUT_C: 9, IN_H: 6, IN_W: 7, KERNEL_H: 5, KERNEL_W: 5, STAGING: gather,
+           RESIDUAL: true, DEPTH: 2, AHEAD: 5}
         # Channels-last: a product, vectors at taps, bundles, and channels that make no vectors.
         - {BATCH: 2, IN_C: 136, OUT_C: 24, IN_H: 8, IN_W: 7, KERNEL_H: 1, KERNEL_W: 1, PAD_H: 0,
            PAD_W: 0, STAGING: gather, CHANNELS_LAST: true, RESIDUAL: true, ACTIVATION: 5,

@@ -13,8 +13,8 @@ inline std::uint32_t units_of(const DeviceInfo& info) {
 }
 
 // A workgroup's share of its multiprocessor. With a half, one of the next dispatch waits beside it.
-// A chain keeps to one size: after a whole slot, or after two dispatches that run side by side, the
-// device fills both halves from one dispatch, and goes on doing so.
+// A chain keeps to one size, as a multiprocessor with both halves free may fill both from one
+// dispatch.
 enum class Slot { half, whole };
 
 // Of shared memory. The driver keeps some for each workgroup.

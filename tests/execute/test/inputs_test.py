@@ -235,6 +235,11 @@ narrow:
             self.assertIn(line, (self.folder / "spec.yaml").read_text().splitlines()[number - 1],
                           errors)
 
+    def test_a_case_may_not_set_what_the_tuning_derives(self):
+        self.write("scale.glsl", SCALE.replace("FAULT", ""))
+        self.spec({"scale": op() | {"tune": {"derive": {"ROWS": 4}}}})
+        self.assertIn("error: this replaces the value that the cases give 'ROWS'", self.fails())
+
 
 class Run(SuiteTest):
     def run_float(self, *flags, **options):

@@ -75,14 +75,15 @@ Diagnostics unused_names(const TestSpec& section, const std::vector<const BuiltK
       check(name, "cases", (key != nullptr ? *key : cases).where());
     }
   }
+  const bool inherits = op.tune && section.node->find("derive") == nullptr;
   const Names of_cases = checked;
-  for (const auto& [key, value] : entries_under(*section.node, "derive")) {
+  for (const auto& [key, value] : entries_under(inherits ? *op.tune : *section.node, "derive")) {
     if (of_cases.contains(key->text) && !is_read_in(*value, key->text)) {
       messages.push_back(
           {.where = key->where(),
            .text = fmt::format("this replaces the value that the cases give '{}'", key->text)});
     }
-    check(root_of(key->text), "derive", key->where());
+    if (!inherits) check(root_of(key->text), "derive", key->where());
   }
   return messages;
 }
