@@ -27,6 +27,10 @@ const KernelChoice* find_entry(const Tuning& tuning, const std::string& device,
 
 }  // namespace
 
+bool may_chain(const Device& device, const Options& options) {
+  return options.chained && !options.portable && device.info().chains_dispatches;
+}
+
 Planner::Planner(const Device& device, std::string op, Scalar type)
     : device_(device), op_(std::move(op)), type_(type) {
   if (type != Scalar::f32 && type != Scalar::f16) {
@@ -39,10 +43,6 @@ Groups Planner::row_of(std::uint64_t workgroups) const { return device_.info().f
 Launch Planner::launch_of(const Specialization& pipeline, std::uint64_t workgroups,
                           bool chained) const {
   return {pipeline, row_of(round_up(workgroups, chained ? units_of(device_.info()) : 1)), chained};
-}
-
-bool Planner::may_chain(const Options& options) const {
-  return options.chained && !options.portable && device_.info().chains_dispatches;
 }
 
 Problem Planner::problem() const {

@@ -12,6 +12,8 @@ constexpr std::uint64_t ceil_div(std::uint64_t a, std::uint64_t b) { return (a +
 
 constexpr std::uint64_t round_up(std::uint64_t a, std::uint64_t b) { return ceil_div(a, b) * b; }
 
+bool may_chain(const Device& device, const Options& options);
+
 struct Plan {
   Specialization knobs;
   Launch launch;
@@ -61,7 +63,6 @@ class Planner {
   Groups row_of(std::uint64_t workgroups) const;
   // A chained launch has spare workgroups, so that it takes a slot of every multiprocessor.
   Launch launch_of(const Specialization& pipeline, std::uint64_t workgroups, bool chained) const;
-  bool may_chain(const Options& options) const;
 
  private:
   // As `propose`, with each chained kernel padded to the slot.

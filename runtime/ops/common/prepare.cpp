@@ -64,8 +64,8 @@ Schedule schedule_of(const Network& network, const Options& options, Slot slot) 
 }
 
 // Whether to chain, and in which slots, is one choice for all the layers.
-Schedule fastest_schedule(const Network& network, const Options& options) {
-  if (!options.chained) return schedule_of(network, options, Slot::half);
+Schedule fastest_schedule(const Device& device, const Network& network, const Options& options) {
+  if (!may_chain(device, options)) return schedule_of(network, options, Slot::half);
   Options unchained = options;
   unchained.chained = false;
   return std::ranges::min(
@@ -78,7 +78,7 @@ Schedule fastest_schedule(const Network& network, const Options& options) {
 
 Tuning prepare(Device& device, std::span<const Layer> layers, Scalar type, const Options& options) {
   const Network network = network_of(device, layers, type);
-  const Schedule schedule = fastest_schedule(network, options);
+  const Schedule schedule = fastest_schedule(device, network, options);
   std::mutex mutex;
   Tuning chosen = options.tuning != nullptr ? *options.tuning : Tuning();
   // Problems can share the kernel that rearranges weights, and two threads would each compile it.

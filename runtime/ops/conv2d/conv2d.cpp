@@ -81,7 +81,7 @@ class ConvPlanner : public Planner {
       std::rotate(methods.begin(), methods.begin() + 2, methods.begin() + 3);
     }
     // The chained kernels' rates are those of channels-last tensors.
-    const bool in_chain = may_chain(options) && problem_.channels_last();
+    const bool in_chain = may_chain(device(), options) && problem_.channels_last();
     for (const ConvMethod* method : methods) {
       if (method != nullptr && !offer(*method, problem_in(slot), visit, in_chain)) return;
     }

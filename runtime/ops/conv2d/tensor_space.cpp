@@ -143,17 +143,19 @@ class TensorSpace {
     knobs_.FLIGHT = {};
     const TensorGeometry g = geometry();
     if (g.STAGE_WORDS * kVectorBytes > most_shared_bytes()) return;
-    knobs_.UNROLL = unroll(g);
-    add_rings();
-    // A chained kernel is short, so that the fetching of its code counts. But unrolled, it can hold
-    // any share of its weights while it waits.
+    const std::uint32_t usual = unroll(g);
+    add_rings(usual);
     if (!chained_ || g.DENSE || problem_.traits.is_cpu || g.STAGES == 1 || g.STAGES > kBriefUnroll)
       return;
-    knobs_.UNROLL = unroll(g) == 1 ? kBriefUnroll : 1;
-    if (unroll(g) != 1 || always_unrolls(g)) add_rings();
+    if (usual != 1) {
+      add_rings(1);  // a chained kernel is short, so that the fetching of its code counts
+    } else if (always_unrolls(g)) {
+      add_rings(kBriefUnroll);  // it can then hold any share of its weights while it waits
+    }
   }
 
-  void add_rings() {
+  void add_rings(std::uint32_t unrolled_stages) {
+    knobs_.UNROLL = unrolled_stages;
     const TensorGeometry g = geometry();
     for (const std::uint32_t flight : {1, 2, 4}) {
       if (flight > (g.VECTORS ? g.STAGES : 1)) continue;

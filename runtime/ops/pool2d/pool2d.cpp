@@ -49,7 +49,7 @@ class PoolPlanner : public Planner {
       const std::optional<Launch> launch = fit(knobs);
       return !launch || launch->groups.x != units_of(device().info()) || visit(knobs);
     };
-    if (may_chain(options) &&
+    if (may_chain(device(), options) &&
         !(offer_chained_tiles(visit_in_slots) && offer_reductions(visit_in_slots, true)))
       return;
     if (offer_tiles(visit)) offer_reductions(visit, false);
